@@ -1,0 +1,4 @@
+//! Pi Tooltime's engine.
+
+pub mod classify;
+pub mod vocabulary;

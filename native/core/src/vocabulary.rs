@@ -1,0 +1,137 @@
+//! The closed sets of words that a trace may hold in place of raw text.
+
+/// Declares an enum whose variants are stored and shown as fixed words.
+macro_rules! vocabulary {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum $name { $($(#[$doc])* $variant),+ }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+            pub const WORDS: &[&str] = &[$($word),+];
+
+            pub fn parse(word: &str) -> Option<Self> {
+                match word {
+                    $($word => Some(Self::$variant),)+
+                    _ => None,
+                }
+            }
+
+            pub fn as_str(self) -> &'static str {
+                Self::WORDS[self as usize]
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.pad(self.as_str())
+            }
+        }
+
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.as_str())
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                Self::parse(&String::deserialize(deserializer)?).ok_or_else(|| {
+                    serde::de::Error::custom(format_args!("expected one of {}", Self::WORDS.join(", ")))
+                })
+            }
+        }
+    };
+}
+pub(crate) use vocabulary;
+
+vocabulary! {
+    Outcome { Completed = "completed", Error = "error", Aborted = "aborted" }
+}
+
+vocabulary! {
+    /// Declared in code-point order, which is how an analysis lists them.
+    Mode { Analytics = "analytics", Coach = "coach", Off = "off" }
+}
+
+vocabulary! {
+    /// The one source that a prompt explicitly asks for.
+    Intent { Repository = "repository", Web = "web", Database = "database" }
+}
+
+vocabulary! {
+    Family {
+        Repository = "repository",
+        Web = "web",
+        Database = "database",
+        Issues = "issues",
+        Process = "process",
+        Test = "test",
+        Shell = "shell",
+        Other = "other",
+    }
+}
+
+impl Family {
+    /// The label that stands in for a tool name which may not be stored or shown.
+    pub fn coarse_tool_name(self) -> &'static str {
+        match self {
+            Self::Test | Self::Shell => Self::Other.as_str(),
+            family => family.as_str(),
+        }
+    }
+}
+
+vocabulary! {
+    Operation {
+        Read = "read",
+        Search = "search",
+        Analyze = "analyze",
+        Mutate = "mutate",
+        Interact = "interact",
+        Query = "query",
+        Request = "request",
+        Command = "command",
+        TestTargeted = "test-targeted",
+        TestFull = "test-full",
+        Report = "report",
+        Unknown = "unknown",
+    }
+}
+
+impl Operation {
+    pub fn always_mutates(self) -> bool {
+        matches!(self, Self::Mutate | Self::Interact | Self::Command | Self::Unknown)
+    }
+}
+
+vocabulary! {
+    Scope {
+        Targeted = "targeted",
+        Project = "project",
+        Outside = "outside",
+        Root = "root",
+        Full = "full",
+        Unknown = "unknown",
+    }
+}
+
+vocabulary! {
+    ResultKind { Nonempty = "nonempty", Empty = "empty", Error = "error", Unknown = "unknown" }
+}
+
+vocabulary! {
+    /// Only `High` findings can promote a Guidance Rule.
+    Confidence { High = "high", Medium = "medium" }
+}
+
+vocabulary! {
+    /// Where a trace came from, when it was not recorded live.
+    Source { PiSession = "pi-session" }
+}
+
+vocabulary! {
+    /// The side of a randomised draw that a session fell on.
+    Arm { Coach = "coach", Holdout = "holdout" }
+}
