@@ -15,13 +15,15 @@ let serial = 0;
 
 /**
  * Starts Pi in a terminal and waits until it takes input. The default mode is `regular`, because there a
- * line that is too wide crashes Pi, and the whole transcript is in the scrollback.
+ * line that is too wide crashes Pi, and the whole transcript is in the scrollback. With a
+ * `subcommand` such as `config`, it runs that instead and does not wait.
  *
- * @param {import("./pi.js").Launch & {width?: number, height?: number, tuiMode?: "regular" | "fullscreen"}} [options]
+ * @param {import("./pi.js").Launch & {width?: number, height?: number, tuiMode?: "regular" | "fullscreen", subcommand?: string}} [options]
  */
 export async function startTui(scratch, options = {}) {
-  const { width = 100, height = 40, tuiMode = "regular", args = [], ...launch } = options;
-  const { argv, cwd, env } = scratch.command({ ...launch, args: ["--tui-mode", tuiMode, ...args] });
+  const { width = 100, height = 40, tuiMode = "regular", subcommand, args = [], ...launch } = options;
+  const lead = subcommand ? [subcommand] : ["--tui-mode", tuiMode];
+  const { argv, cwd, env } = scratch.command({ ...launch, args: [...lead, ...args] });
   const server = ["-u", "-S", join(scratch.root, `tmux-${++serial}`)];
   const tmux = (...words) => execFileSync("tmux", [...server, ...words], { env, encoding: "utf8" });
   const paneFact = (name) => tmux("display-message", "-p", `#{${name}}`).trim();
@@ -69,6 +71,6 @@ export async function startTui(scratch, options = {}) {
   });
 
   // Pi titles the terminal once it has bound its extensions and handles submitted text.
-  await tui.waitFor(() => paneFact("pane_title").includes("π"));
+  if (!subcommand) await tui.waitFor(() => paneFact("pane_title").includes("π"));
   return tui;
 }
