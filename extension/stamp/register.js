@@ -3,7 +3,7 @@
 /** @import { EntryRenderer, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 
 import { ENTRY_TYPE, plainText } from "./entries.js";
-import { stampRow } from "./row.js";
+import { cacheWrapper, stampRow } from "./row.js";
 import { openSettings } from "./settings-file.js";
 
 // Outside the factory, which Pi calls again for every session and reload.
@@ -16,8 +16,12 @@ let saidStandingDown = false;
 export function registerStamps(pi, layout) {
   // On /reload Pi draws the transcript before session_start, so the settings cannot wait for that event.
   const file = openSettings();
-  pi.registerEntryRenderer(ENTRY_TYPE, ({ data }, { expanded }, theme) =>
-    stampRow(data, { settings: file.settings, debug: expanded, theme, layout }),
+  pi.registerEntryRenderer(
+    ENTRY_TYPE,
+    /** @this {unknown} */ function ({ data }, { expanded }, theme) {
+      cacheWrapper(this);
+      return stampRow(data, { settings: file.settings, debug: expanded, theme, layout });
+    },
   );
 
   // The mode and other extensions' commands are known only once the session starts.

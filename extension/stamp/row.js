@@ -4,6 +4,7 @@
 /** @import * as Tui from "@earendil-works/pi-tui" */
 /** @import { Settings } from "./settings.js" */
 
+import { ENTRY_TYPE } from "./entries.js";
 import { stampLines } from "./labels.js";
 
 /** @typedef {Pick<typeof Tui, "truncateToWidth" | "visibleWidth" | "wrapTextWithAnsi">} TextLayout */
@@ -26,19 +27,41 @@ export function stampRow(data, { settings, debug, theme, layout }) {
     return " ".repeat(Math.max(0, width - layout.visibleWidth(fitted))) + theme.fg("dim", fitted);
   }
 
-  /** @type {{width: number, rows: string[]} | undefined} */
-  let drawn;
   return {
     // Pi renders every row on every keystroke, so this has to be a look-up.
-    render(width) {
-      if (drawn?.width !== width) {
-        const wrapped = lines.flatMap((line) => layout.wrapTextWithAnsi(line, Math.max(1, width)));
-        drawn = { width, rows: wrapped.map((text) => alignRight(text, width)) };
-      }
-      return drawn.rows;
-    },
-    invalidate() {
-      drawn = undefined;
-    },
+    render: cachedByWidth((width) =>
+      lines
+        .flatMap((line) => layout.wrapTextWithAnsi(line, Math.max(1, width)))
+        .map((text) => alignRight(text, width)),
+    ),
+    invalidate() {},
+  };
+}
+
+/**
+ * Pi wraps each entry's row in a container with a spacer, and rendering those on every keystroke costs as
+ * much as the rest of the transcript. It calls the renderer as that container's method whenever it refills it,
+ * so the container's own lines can be kept until the next call. Pi does not promise this: given any other
+ * `this`, stamps look the same and typing is slower.
+ *
+ * @param {any} wrapper
+ */
+export function cacheWrapper(wrapper) {
+  const render = wrapper && Object.getPrototypeOf(wrapper)?.render;
+  if (typeof render !== "function" || wrapper.entry?.customType !== ENTRY_TYPE) return;
+  Reflect.set(wrapper, "render", cachedByWidth(render.bind(wrapper)));
+}
+
+/** @param {Tui.Component["render"]} render @returns {Tui.Component["render"]} */
+function cachedByWidth(render) {
+  let drawnWidth = -1;
+  /** @type {readonly string[]} */
+  let drawn = [];
+  return (width) => {
+    if (width !== drawnWidth) {
+      drawn = render(width);
+      drawnWidth = width;
+    }
+    return drawn;
   };
 }

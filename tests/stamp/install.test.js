@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { packageRoot, runPi, startRpc } from "../support/pi.js";
 import { startTui } from "../support/tui.js";
-import { stampScratch } from "./support.js";
+import { stampScratch, waitUntilIdle } from "./support.js";
 
 const NEIGHBOUR = 'export default (pi) => pi.registerCommand("neighbour", { handler: async () => {} });';
 
@@ -29,6 +29,7 @@ test("an installed copy stamps, keeps its settings through a bad /reload, and op
   tui.submit("Go");
   await tui.waitFor(/Answer\s+[\d:]+ [AP]M/);
   scratch.write(scratch.settingsPath, "{");
+  await waitUntilIdle(tui);
   tui.submit("/reload");
   await tui.waitFor("Reloaded");
   tui.submit("/stamp");

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { mock, test } from "node:test";
 import * as layout from "@earendil-works/pi-tui";
 import * as fc from "fast-check";
 import { isMessageStamp, storedText } from "../../extension/stamp/entries.js";
 import { formatCost, formatElapsed, stampLines } from "../../extension/stamp/labels.js";
-import { stampRow } from "../../extension/stamp/row.js";
+import { cacheWrapper, stampRow } from "../../extension/stamp/row.js";
 import { resolveSettings } from "../../extension/stamp/settings.js";
 import { EVERYTHING_ON, readFixture } from "./support.js";
 
@@ -201,10 +201,25 @@ test("every line ends at the right edge, at widths 1 to 200", () => {
   }
 });
 
-test("a row is laid out again only when the width changes or Pi invalidates it", () => {
+test("Pi's wrapper keeps its lines until the width changes or the renderer is called again", () => {
+  const wrapper = Object.assign(new layout.Container(), { entry: { customType: "pi-stamp" } });
   const row = stampRow(version4, view);
-  const first = row.render(80);
-  assert.equal(row.render(80), first);
-  row.invalidate();
-  assert.notEqual(row.render(80), first);
+  const render = mock.method(row, "render");
+  wrapper.addChild(row);
+  cacheWrapper(wrapper);
+  for (const width of [80, 80, 40, 40]) wrapper.render(width);
+  cacheWrapper(wrapper);
+  assert.deepEqual(wrapper.render(40), stampRow(version4, view).render(40));
+  assert.deepEqual(
+    render.mock.calls.map((call) => call.arguments[0]),
+    [80, 40, 40],
+  );
+  assert.equal(row.render(40), row.render(40));
+});
+
+test("anything else that the renderer is called on is left alone", () => {
+  for (const other of [undefined, {}, new layout.Container()]) {
+    cacheWrapper(other);
+    assert.equal(Object.hasOwn(other ?? {}, "render"), false);
+  }
 });

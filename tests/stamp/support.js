@@ -63,3 +63,6 @@ export function showsInOrder(screen, wanted) {
   }
   return left.length === 0;
 }
+
+/** Pi refuses /reload while it is still working. */
+export const waitUntilIdle = (tui) => tui.waitFor((screen) => !screen.includes("Working"));

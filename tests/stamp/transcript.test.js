@@ -17,6 +17,7 @@ import {
   stampExtension,
   stampScratch,
   textContent,
+  waitUntilIdle,
 } from "./support.js";
 
 const CLOCK = /^\d\d:\d\d:\d\d$/;
@@ -34,16 +35,13 @@ const waitForRows = (tui, ...rows) =>
 const waitForStamps = (scratch, count) =>
   waitUntil(() => scratch.stamps().length >= count && scratch.stamps());
 
-/** Picks each option in turn from the list that is open, and waits for that list to go. */
+/** Picks each option in turn from the list that is open. No option may be on the list before its own. */
 async function choose(tui, ...options) {
   for (const option of options) {
     const rows = rowsOf(await waitForRows(tui, new RegExp(`^(→ )?${option}$`)));
     const cursor = rows.findLastIndex((row) => row.startsWith("→ "));
     const wanted = rows.findLastIndex((row) => row.replace("→ ", "") === option);
     tui.keys(...Array(wanted - cursor).fill("Down"), "Enter");
-    await tui.waitFor(
-      (screen) => !rowsOf(screen).includes(rows[cursor + 1]) && !rowsOf(screen).includes(`→ ${option}`),
-    );
   }
 }
 
@@ -73,7 +71,14 @@ test("by default each message gets a dim local time at the right edge, and the m
     times[4],
   );
   assert.ok(screen.includes(`\n${times[0].padStart(100)}\n`));
-  assert.ok(["m", "m "].some((codeEnd) => tui.capture({ styled: true }).includes(codeEnd + times[4])));
+  // Pi's footer is dim too.
+  const styled = tui.capture({ styled: true });
+  const colourOf = (text) =>
+    styled
+      .slice(0, styled.lastIndexOf(text))
+      .match(/\[38;[\d;]+m/g)
+      .at(-1);
+  assert.equal(colourOf(times[4]), colourOf(scratch.project));
 
   const stored = scratch.sessionEntries();
   const messages = stored
@@ -135,6 +140,7 @@ test("parallel tools are stamped in source order after their block, and survive 
     byPiStamp.slice(0, 3).map(({ data }) => fieldsOf(data)),
   );
 
+  await waitUntilIdle(tui);
   tui.submit("/reload");
   await waitForRows(tui, ...rows, /^Reloaded/);
   scratch.model.reply("Again");
@@ -239,7 +245,7 @@ for (const tuiMode of ["regular", "fullscreen"]) {
     tui.submit("Asia/Taipei");
     await waitForRows(tui, "10:32:08 PM", "tool read · 1.3s · success", "10:32:10 PM");
     await choose(tui, "Back", "Close");
-    assert.doesNotMatch(tui.capture(), /14:32|Stamp/);
+    assert.doesNotMatch(await tui.waitFor((screen) => !screen.includes("Close")), /14:32|Stamp/);
   });
 }
 

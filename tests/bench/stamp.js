@@ -1,0 +1,120 @@
+// What stamps add to the CPU time of a keystroke in a long session: node tests/bench/stamp.js
+//
+// Two real Pis show the same session, one with every stamp option on and one without the extension. They take
+// turns at being typed into, so that a busy machine slows both.
+
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import {
+  EVERYTHING_ON,
+  messageEntry,
+  readFixture,
+  sessionArgs,
+  stampEntry,
+  stampExtension,
+  stampScratch,
+  textContent,
+} from "../stamp/support.js";
+import { waitUntil } from "../support/pi.js";
+import { startTui } from "../support/tui.js";
+
+const EXCHANGES = 300;
+const ROUNDS = 9;
+const KEYS = "abcdefghijklmnopqrst";
+const LIMIT = 1.5;
+
+const ANSWER =
+  "The folder holds **one** file.\n\n- read it\n- change it\n- test it\n\n```js\nconst a = 1;\n```\n\n";
+const stamps = JSON.parse(readFixture("entries.json"));
+
+const CPU_PROBE = `
+import { renameSync, writeFileSync } from "node:fs";
+export default () => void process.on("SIGUSR2", () => {
+  const { user, system } = process.cpuUsage();
+  writeFileSync("cpu.tmp", String((user + system) / 1000));
+  renameSync("cpu.tmp", "cpu");
+});`;
+
+/** A prompt, a tool call and an answer, with their four stamps. */
+function exchange(number) {
+  const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 };
+  const origin = { api: "openai-completions", provider: "scripted", model: "model" };
+  const reply = { ...origin, usage: { ...cost, totalTokens: 0, cost } };
+  const call = { type: "toolCall", id: `call_${number}`, name: "bash", arguments: { command: "ls" } };
+  return [
+    messageEntry("user", textContent(`Question ${number}`)),
+    stampEntry(stamps.version2),
+    messageEntry("assistant", [call], { ...reply, stopReason: "toolUse" }),
+    messageEntry("toolResult", textContent("README.md"), { toolCallId: call.id, toolName: "bash" }),
+    stampEntry(stamps.version4),
+    stampEntry(stamps.tool),
+    messageEntry("assistant", textContent(`${ANSWER}Answer ${number}`), { ...reply, stopReason: "stop" }),
+    stampEntry(stamps.version4),
+  ];
+}
+
+async function cpuMs(scratch, tui) {
+  const report = join(scratch.project, "cpu");
+  rmSync(report, { force: true });
+  process.kill(tui.pid, "SIGUSR2");
+  await waitUntil(() => existsSync(report));
+  return Number(readFileSync(report, "utf8"));
+}
+
+/** Waits for each key to show, or Pi would draw several in one frame. */
+async function msPerKeystroke(scratch, tui) {
+  const before = await cpuMs(scratch, tui);
+  let typed = "";
+  for (const key of `#${KEYS}`) {
+    tui.type(key);
+    typed += key;
+    await tui.waitFor(typed);
+  }
+  const spent = (await cpuMs(scratch, tui)) - before;
+  tui.keys("C-u");
+  await tui.waitFor((screen) => !screen.includes("#"));
+  return spent / typed.length;
+}
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+async function compare(tuiMode) {
+  const scratch = await stampScratch(undefined, EVERYTHING_ON);
+  try {
+    const entries = Array.from({ length: EXCHANGES }, (_, at) => exchange(at + 1)).flat();
+    const probe = scratch.write("cpu-probe.mjs", CPU_PROBE);
+    const open = (...extensions) =>
+      startTui(scratch, {
+        tuiMode,
+        width: 120,
+        extensions: [probe, ...extensions],
+        args: sessionArgs(scratch, entries),
+      });
+    const alone = await open();
+    const stamped = await open(stampExtension);
+    await alone.waitFor(`Answer ${EXCHANGES}`);
+    await stamped.waitFor(new RegExp(`Answer ${EXCHANGES}[^]*est cost`));
+
+    const rounds = [];
+    for (let round = 0; round <= ROUNDS; round++) {
+      rounds.push([await msPerKeystroke(scratch, alone), await msPerKeystroke(scratch, stamped)]);
+    }
+    const warm = rounds.slice(1);
+    return {
+      aloneMs: median(warm.map(([ms]) => ms)),
+      stampedMs: median(warm.map(([, ms]) => ms)),
+      ratio: median(warm.map(([aloneMs, stampedMs]) => stampedMs / aloneMs)),
+    };
+  } finally {
+    await scratch.cleanUp();
+  }
+}
+
+for (const tuiMode of ["fullscreen", "regular"]) {
+  const { aloneMs, stampedMs, ratio } = await compare(tuiMode);
+  console.log(
+    `keystroke at ${EXCHANGES} exchanges, ${tuiMode}: Pi ${aloneMs.toFixed(1)} ms of CPU, ` +
+      `with stamps ${stampedMs.toFixed(1)} ms, ratio ${ratio.toFixed(2)} (limit ${LIMIT})`,
+  );
+  if (ratio > LIMIT) process.exitCode = 1;
+}
