@@ -1,7 +1,7 @@
 // What stamps add to the CPU time of a keystroke in a long session: node tests/bench/stamp.js
 //
 // Two real Pis show the same session, one with every stamp option on and one without the extension. They take
-// turns at being typed into, so that a busy machine slows both.
+// turns key by key, so that a busy machine slows both.
 
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -19,8 +19,9 @@ import { waitUntil } from "../support/pi.js";
 import { startTui } from "../support/tui.js";
 
 const EXCHANGES = 300;
-const ROUNDS = 9;
-const KEYS = "abcdefghijklmnopqrst";
+const WARM_UP_LINES = 2;
+const LINES = 10;
+const LINE = "#abcdefghijklmnopqr";
 const LIMIT = 1.5;
 
 const ANSWER =
@@ -62,21 +63,20 @@ async function cpuMs(scratch, tui) {
 }
 
 /** Waits for each key to show, or Pi would draw several in one frame. */
-async function msPerKeystroke(scratch, tui) {
-  const before = await cpuMs(scratch, tui);
-  let typed = "";
-  for (const key of `#${KEYS}`) {
-    tui.type(key);
-    typed += key;
-    await tui.waitFor(typed);
+async function typeLines(tuis, count) {
+  for (let line = 0; line < count; line++) {
+    for (const [at, key] of [...LINE].entries()) {
+      for (const tui of tuis) {
+        tui.type(key);
+        await tui.waitFor(LINE.slice(0, at + 1));
+      }
+    }
+    for (const tui of tuis) {
+      tui.keys("C-u");
+      await tui.waitFor((screen) => !screen.includes(LINE));
+    }
   }
-  const spent = (await cpuMs(scratch, tui)) - before;
-  tui.keys("C-u");
-  await tui.waitFor((screen) => !screen.includes("#"));
-  return spent / typed.length;
 }
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 async function compare(tuiMode) {
   const scratch = await stampScratch(undefined, EVERYTHING_ON);
@@ -95,23 +95,21 @@ async function compare(tuiMode) {
     await alone.waitFor(`Answer ${EXCHANGES}`);
     await stamped.waitFor(new RegExp(`Answer ${EXCHANGES}[^]*est cost`));
 
-    const rounds = [];
-    for (let round = 0; round <= ROUNDS; round++) {
-      rounds.push([await msPerKeystroke(scratch, alone), await msPerKeystroke(scratch, stamped)]);
-    }
-    const warm = rounds.slice(1);
-    return {
-      aloneMs: median(warm.map(([ms]) => ms)),
-      stampedMs: median(warm.map(([, ms]) => ms)),
-      ratio: median(warm.map(([aloneMs, stampedMs]) => stampedMs / aloneMs)),
-    };
+    const tuis = [alone, stamped];
+    const readCpu = async () => [await cpuMs(scratch, alone), await cpuMs(scratch, stamped)];
+    await typeLines(tuis, WARM_UP_LINES);
+    const before = await readCpu();
+    await typeLines(tuis, LINES);
+    const keystrokes = LINES * (LINE.length + 1);
+    return (await readCpu()).map((ms, at) => (ms - before[at]) / keystrokes);
   } finally {
     await scratch.cleanUp();
   }
 }
 
 for (const tuiMode of ["fullscreen", "regular"]) {
-  const { aloneMs, stampedMs, ratio } = await compare(tuiMode);
+  const [aloneMs, stampedMs] = await compare(tuiMode);
+  const ratio = stampedMs / aloneMs;
   console.log(
     `keystroke at ${EXCHANGES} exchanges, ${tuiMode}: Pi ${aloneMs.toFixed(1)} ms of CPU, ` +
       `with stamps ${stampedMs.toFixed(1)} ms, ratio ${ratio.toFixed(2)} (limit ${LIMIT})`,
