@@ -39,10 +39,10 @@ export function stampRow(data, { settings, debug, theme, layout }) {
 }
 
 /**
- * Pi wraps each entry's row in a container with a spacer, and rendering those on every keystroke costs as
- * much as the rest of the transcript. It calls the renderer as that container's method whenever it refills it,
- * so the container's own lines can be kept until the next call. Pi does not promise this: given any other
- * `this`, stamps look the same and typing is slower.
+ * Pi wraps each entry's row in a container with a spacer, and in a long session rendering those is most of
+ * what stamps add to a keystroke. It calls the renderer as that container's method whenever it refills it, so
+ * the container's lines can be kept until the next call. Pi does not promise this: given any other `this`,
+ * stamps look the same and typing is slower.
  *
  * @param {any} wrapper
  */

@@ -237,7 +237,9 @@ for (const tuiMode of ["regular", "fullscreen"]) {
     const scratch = await stampScratch(t, { timeZone: "UTC", toolStamps: true });
     const tui = await resume(scratch, [entries.version1, entries.tool, entries.version3], { tuiMode });
     await waitForRows(tui, "14:32:08", "tool read · 1.3s · success", "14:32:10");
-    tui.submit("/stamp");
+    tui.type("/stamp");
+    await tui.waitFor("Choose what the transcript's stamps show");
+    tui.submit("");
     await choose(tui, "Settings", "Clock: 24-hour", "12-hour", "Tool stamps: Shown", "Hidden");
     await tui.waitFor(/2:32:08 PM *\n *\n +2:32:10 PM/);
     await choose(tui, "Tool stamps: Hidden", "Shown", "Time zone: UTC", "Other…");
