@@ -1,0 +1,27 @@
+use crate::prelude::*;
+
+pub static DETECTOR: Detector = Detector {
+    finds: "As in core@1, but the result must be unchanged too. One finding a task.",
+    quiet_on: "All that core@1 is quiet on, and a repeat whose result differs, such as a look at a growing \
+               log.",
+    check,
+    ..crate::core_v1::repeat_expensive_identical::DETECTOR
+};
+register!(DETECTOR);
+
+fn check(task: &TaskFacts) -> Vec<Flag> {
+    let expensive_ms = crate::core_v1::repeat_expensive_identical::EXPENSIVE_MS.min(task.slow_call_ms);
+    let repeats = patterns::identical_reruns(task.calls)
+        .filter(|rerun| rerun.later.duration_ms >= expensive_ms && rerun.later.same_result(rerun.earlier));
+    Flag::together(High, repeats.map(|rerun| rerun.later))
+}
+
+#[test]
+fn cases() {
+    let health = |result| bash("curl localhost:8000").secs(3).gives(result);
+    Tester::new(&DETECTOR)
+        .fires("the same result", &[health("up"), health("up")], &[2])
+        .quiet("another result", &[health("starting"), health("up")])
+        .quiet("a quick repeat", &[health("up"), health("up").secs(1)])
+        .quiet("an edit between", &[health("up"), edit("a.ts"), health("up")]);
+}

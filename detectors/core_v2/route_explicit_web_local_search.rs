@@ -1,0 +1,24 @@
+use crate::prelude::*;
+
+pub static DETECTOR: Detector = Detector {
+    finds: "When the prompt asks for the web and no other source: the repository searches and analyses \
+            before the first web call, if there is one. One finding a task.",
+    quiet_on: "A task that never turns to the web, where the prompt was probably misread; and calls after \
+               it does.",
+    check,
+    ..crate::core_v1::route_explicit_web_local_search::DETECTOR
+};
+register!(DETECTOR);
+
+fn check(task: &TaskFacts) -> Vec<Flag> {
+    Flag::together(High, patterns::proven_detours(task, Intent::Web))
+}
+
+#[test]
+fn cases() {
+    let (detour, source) = (|| bash("rg fix"), || bash("curl https://example.com"));
+    Tester::new(&DETECTOR)
+        .prompt("Look online for the fix")
+        .fires("the source is used later", &[detour(), source(), detour()], &[1])
+        .quiet("the source is never used", &[detour(), detour()]);
+}

@@ -1,0 +1,12 @@
+use crate::prelude::*;
+
+pub static SET: DetectorSet = DetectorSet {
+    name: "core",
+    version: 2,
+    status: Status::Experimental,
+    default: false,
+    summary: "The same seven codes as core@1, with fewer false alarms.",
+};
+register_set!(SET);
+
+register!(crate::core_v1::search_slow_empty::DETECTOR);

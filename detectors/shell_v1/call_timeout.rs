@@ -1,0 +1,31 @@
+use crate::prelude::*;
+
+pub static DETECTOR: Detector = Detector {
+    code: "call.timeout",
+    title: "A call that timed out",
+    confidences: &[High],
+    rule: &rules::BOUND_LONG_COMMANDS,
+    finds: "A call that its timeout ended. One finding a call.",
+    why: "The agent waits out the whole limit, and the work is cut off unfinished.",
+    example: "`npm run dev` in the foreground: `Command timed out after 120 seconds`.",
+    quiet_on: "A long call that finished, and output that only mentions a timeout.",
+    check,
+};
+register!(DETECTOR);
+
+fn check(task: &TaskFacts) -> Vec<Flag> {
+    Flag::each(High, task.calls.iter().filter(|call| call.timed_out))
+}
+
+#[test]
+fn cases() {
+    let server = || bash("npm run dev").secs(120);
+    Tester::new(&DETECTOR)
+        .fires("Pi's status line", &[server().fails("ready\n\nCommand timed out after 120 seconds")], &[1])
+        .quiet("a long call that finished", &[bash("cargo build").secs(900)])
+        .quiet("a log that quotes one", &[server().gives("Command timed out after 5 seconds")])
+        .quiet(
+            "another failure",
+            &[server().fails("Command timed out after 5 seconds\n\nCommand exited with code 1")],
+        );
+}

@@ -1,0 +1,43 @@
+//! The detector sets: a folder per set version, a file per detector. See `docs/writing-detectors.md`.
+
+pub mod patterns;
+pub mod rules;
+pub mod tester;
+
+use tooltime_core::registry::{Clash, Registry};
+
+/// Puts a detector into the set of the folder that this is called from.
+macro_rules! register {
+    ($detector:path) => {
+        tooltime_core::inventory::submit!(tooltime_core::registry::Registration::Member(
+            &super::SET,
+            &$detector
+        ));
+    };
+}
+
+macro_rules! register_set {
+    ($set:path) => {
+        tooltime_core::inventory::submit!(tooltime_core::registry::Registration::Set(&$set));
+    };
+}
+
+/// All that a detector's file needs.
+pub mod prelude {
+    pub use tooltime_core::classify::Program;
+    pub use tooltime_core::registry::{CallFacts, Detector, DetectorSet, Flag, Rule, Status, TaskFacts};
+    pub use tooltime_core::time::Ms;
+    pub use tooltime_core::vocabulary::Confidence::{High, Medium};
+    pub use tooltime_core::vocabulary::{Family, Intent, Operation, ResultKind, Scope};
+
+    #[cfg(test)]
+    pub use crate::tester::{Tester, bash, edit, read, tool};
+    pub use crate::{patterns, rules};
+}
+
+include!(concat!(env!("OUT_DIR"), "/sets.rs"));
+
+/// The registry with these sets in it. Asking here keeps the linker from dropping this crate.
+pub fn registry() -> Result<&'static Registry, &'static Clash> {
+    Registry::linked()
+}

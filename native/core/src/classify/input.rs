@@ -1,0 +1,86 @@
+//! A tool's input, packed into one bounded string by whoever could read it safely.
+//!
+//! The string opens with one slot for each of [`INSPECTED_KEYS`], in order:
+//!
+//! | Slot | The key holds |
+//! | --- | --- |
+//! | `s12:text` | this string, 12 UTF-16 units long |
+//! | `c12:text` | a longer string, cut short |
+//! | `?` | something unreadable |
+//! | `-` | nothing, or no string |
+//!
+//! All else in the input follows with sorted keys, and is only hashed. The last character is `=` if
+//! the string stands for the whole input, and `~` if something was cut short or unreadable.
+
+use serde::Serialize;
+
+/// The top-level keys whose text decides a classification. They are packed first, so that a large
+/// `content` cannot use up the budget before `path` is reached.
+pub const INSPECTED_KEYS: [&str; 6] = ["command", "path", "action", "query", "sql", "method"];
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Budget {
+    pub depth: usize,
+    pub nodes: usize,
+    pub characters: usize,
+    pub keys: usize,
+    pub items: usize,
+}
+
+pub const BUDGET: Budget = Budget { depth: 8, nodes: 2_048, characters: 32_768, keys: 200, items: 200 };
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Slot<'a> {
+    Absent,
+    Text(&'a str),
+    Unreadable,
+}
+
+pub struct ToolInput<'a> {
+    pub command: Slot<'a>,
+    pub path: Slot<'a>,
+    pub action: Slot<'a>,
+    pub query: Slot<'a>,
+    pub sql: Slot<'a>,
+    pub method: Slot<'a>,
+    pub(super) canonical: &'a str,
+    pub(super) is_whole: bool,
+}
+
+impl<'a> ToolInput<'a> {
+    pub fn unpack(packed: &'a str) -> Self {
+        let mut rest = packed;
+        let [command, path, action, query, sql, method] =
+            INSPECTED_KEYS.map(|_| take_slot(&mut rest).unwrap_or(Slot::Unreadable));
+        Self { command, path, action, query, sql, method, canonical: packed, is_whole: packed.ends_with('=') }
+    }
+}
+
+fn take_slot<'a>(rest: &mut &'a str) -> Option<Slot<'a>> {
+    let (tag, after_tag) = rest.split_at_checked(1)?;
+    *rest = after_tag;
+    match tag {
+        "-" => Some(Slot::Absent),
+        "s" | "c" => {
+            let (length, after_length) = rest.split_once(':')?;
+            let (text, after_text) = split_at_utf16(after_length, length.parse().ok()?);
+            *rest = after_text;
+            (tag == "s").then_some(Slot::Text(text))
+        }
+        _ => None,
+    }
+}
+
+/// Splits text after at most `units` UTF-16 code units, which is how JavaScript measures a string.
+pub fn split_at_utf16(text: &str, units: usize) -> (&str, &str) {
+    let limit = units.min(text.len());
+    if text.as_bytes()[..limit].is_ascii() {
+        return text.split_at(limit);
+    }
+    let mut seen = 0;
+    let end = text.char_indices().find_map(|(index, character)| {
+        seen += character.len_utf16();
+        (seen > units).then_some(index)
+    });
+    text.split_at(end.unwrap_or(text.len()))
+}

@@ -1,0 +1,39 @@
+//! What must hold between the parts of a trace.
+
+use crate::time::Ms;
+use crate::trace::{Finding, Trace};
+use crate::vocabulary::ResultKind;
+
+pub(super) fn holds(trace: &Trace) -> bool {
+    let calls = &trace.calls;
+    let call_sum = calls.iter().fold(0, |sum: Ms, call| sum.saturating_add(call.duration_ms));
+    let is_grounded = |finding: &Finding| {
+        finding.suspected_waste_ms <= trace.tool_wall_ms
+            && !finding.call_sequences.is_empty()
+            && finding.call_sequences.iter().all(|&sequence| trace.call(sequence).is_some())
+    };
+    trace.started_at <= trace.completed_at
+        && trace.suspected_waste_ms <= trace.tool_wall_ms
+        && trace.tool_wall_ms <= trace.task_wall_ms
+        && call_sum <= trace.tool_call_ms
+        && calls.windows(2).all(|pair| pair[0].sequence < pair[1].sequence)
+        && calls.iter().all(|call| call.interval().end <= trace.task_wall_ms)
+        && calls.iter().all(|call| !call.is_error || call.result_kind == ResultKind::Error)
+        && trace.findings.iter().all(is_grounded)
+}
+
+/// Earlier recorders rounded a call's start and length apart, so its end can be 1 ms too late.
+pub(super) fn clamp_overshoot(trace: &mut Trace) {
+    let clamp = |value: &mut Ms, limit: Ms| *value -= Ms::from(*value == limit + 1);
+    for call in &mut trace.calls {
+        if call.interval().end == trace.task_wall_ms + 1 {
+            clamp(&mut call.start_offset_ms, trace.task_wall_ms);
+            call.duration_ms = trace.task_wall_ms - call.start_offset_ms;
+        }
+    }
+    clamp(&mut trace.tool_wall_ms, trace.task_wall_ms);
+    clamp(&mut trace.suspected_waste_ms, trace.tool_wall_ms);
+    for finding in &mut trace.findings {
+        clamp(&mut finding.suspected_waste_ms, trace.tool_wall_ms);
+    }
+}

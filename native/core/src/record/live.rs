@@ -1,0 +1,160 @@
+//! The front end inside Pi. It refuses nothing: an event that makes no sense is passed over.
+
+use foldhash::HashMap;
+
+use super::{Ending, Span, Task};
+use crate::classify::{ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput};
+use crate::interval::Interval;
+use crate::time::Ms;
+use crate::trace::Trace;
+
+/// Pi tells of a dialog's end a moment after the call that waited for it may have returned.
+const DIALOG_END_LAG_MS: Ms = 100;
+
+/// What Pi's tool registry says of a tool.
+#[derive(Clone, Copy, Default)]
+pub struct LiveTool {
+    pub is_registered: bool,
+    /// Pi's own implementation, not an extension's of the same name.
+    pub is_built_in: bool,
+    pub read_only_hint: Option<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Waiting {
+    Never,
+    InDialogs,
+    Always,
+}
+
+struct LiveCall {
+    name: String,
+    tool: LiveTool,
+    call: ClassifiedCall,
+    span: Span,
+    returned_at: Option<Ms>,
+    result: Option<ClassifiedResult>,
+}
+
+/// Every `now` is the time since the task began.
+pub struct LiveTask {
+    task: Task,
+    classifier: Classifier,
+    calls: Vec<LiveCall>,
+    /// The latest call of each id: providers reuse ids from turn to turn.
+    index_by_id: HashMap<String, usize>,
+    dialogs: Vec<Interval>,
+    dialog_opened_at: Option<Ms>,
+}
+
+impl LiveTask {
+    pub fn new(task: Task, classifier: Classifier) -> Self {
+        let index_by_id = HashMap::default();
+        Self { task, classifier, calls: Vec::new(), index_by_id, dialogs: Vec::new(), dialog_opened_at: None }
+    }
+
+    pub fn start(
+        &mut self,
+        id: String,
+        parent_id: Option<&str>,
+        name: &str,
+        tool: LiveTool,
+        input: &str,
+        now: Ms,
+    ) {
+        let name = name.to_ascii_lowercase();
+        let span = Span {
+            sequence: self.calls.len() as u64 + 1,
+            interval: Interval::new(now, now),
+            parent: parent_id
+                .and_then(|id| self.index_by_id.get(id))
+                .map(|&index| self.calls[index].span.sequence),
+            ..Span::default()
+        };
+        let call = classify(&self.classifier, &name, tool, input);
+        self.index_by_id.insert(id, self.calls.len());
+        self.calls.push(LiveCall { name, tool, call, span, returned_at: None, result: None });
+    }
+
+    /// The tool has returned, and `input` is what it really ran with. Other hooks may still hold it up.
+    pub fn returned(&mut self, id: &str, input: &str, now: Ms) {
+        if let Some(live) = open_call(&self.index_by_id, &mut self.calls, id) {
+            live.call = classify(&self.classifier, &live.name, live.tool, input);
+            live.returned_at = Some(now);
+        }
+    }
+
+    /// `duration_ms` is Pi's own measure of the execution, absent if the tool never ran.
+    pub fn end(&mut self, id: &str, result: ClassifiedResult, duration_ms: Option<Ms>, now: Ms) {
+        if let Some(live) = open_call(&self.index_by_id, &mut self.calls, id) {
+            let announced = live.span.interval.start;
+            live.span.never_ran = duration_ms.is_none();
+            live.span.interval = duration_ms.map_or(Interval::new(announced, announced), |duration| {
+                let end = live.returned_at.unwrap_or(now);
+                Interval::new(end.saturating_sub(duration), end)
+            });
+            live.result = Some(if live.span.never_ran { ClassifiedResult::MISSING } else { result });
+        }
+    }
+
+    pub fn open_dialog(&mut self, now: Ms) {
+        self.dialog_opened_at.get_or_insert(now);
+    }
+
+    pub fn close_dialog(&mut self, now: Ms) {
+        self.dialogs.extend(self.dialog_opened_at.take().map(|opened| Interval::new(opened, now)));
+    }
+
+    pub fn finish(mut self, ending: Ending) -> Trace {
+        self.close_dialog(ending.wall_ms);
+        for live in std::mem::take(&mut self.calls) {
+            let waiting = self.waiting_of(&live);
+            let mut span = live.span;
+            if live.result.is_none() {
+                span.interval =
+                    Interval::new(span.interval.start, live.returned_at.unwrap_or(ending.wall_ms));
+            }
+            span.waits = match waiting {
+                Waiting::Never => Vec::new(),
+                Waiting::InDialogs => self.dialogs_holding_up(span.interval),
+                Waiting::Always => vec![span.interval],
+            };
+            self.task.add(live.call, live.result.unwrap_or(ClassifiedResult::MISSING), span);
+        }
+        self.dialogs.iter().for_each(|&dialog| self.task.add_wait(dialog));
+        self.task.finish(ending)
+    }
+
+    /// A dialog names no call. Pi's own shell and file tools open none, so they keep running beside one;
+    /// but the span of a call that never ended reaches back over its permission dialog.
+    fn waiting_of(&self, live: &LiveCall) -> Waiting {
+        if self.classifier.waits_for_user(&live.name) {
+            Waiting::Always
+        } else if live.tool.is_built_in && live.call.tool_name.is_built_in() && live.result.is_some() {
+            Waiting::Never
+        } else {
+            Waiting::InDialogs
+        }
+    }
+
+    /// A call that returned while a dialog was still open was not waiting for it.
+    fn dialogs_holding_up(&self, call: Interval) -> Vec<Interval> {
+        let first = self.dialogs.partition_point(|dialog| dialog.end <= call.start);
+        let closed_in_time = |dialog: &&Interval| dialog.end <= call.end + DIALOG_END_LAG_MS;
+        self.dialogs[first..].iter().take_while(closed_in_time).copied().collect()
+    }
+}
+
+fn open_call<'a>(
+    by_id: &HashMap<String, usize>,
+    calls: &'a mut [LiveCall],
+    id: &str,
+) -> Option<&'a mut LiveCall> {
+    calls.get_mut(*by_id.get(id)?).filter(|live| live.result.is_none())
+}
+
+fn classify(classifier: &Classifier, name: &str, tool: LiveTool, input: &str) -> ClassifiedCall {
+    let call =
+        classifier.classify(Tool { name, read_only_hint: tool.read_only_hint }, &ToolInput::unpack(input));
+    if tool.is_registered { call } else { call.into_unknown_tool() }
+}

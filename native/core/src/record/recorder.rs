@@ -1,0 +1,197 @@
+//! Core v1's strict front end: raw events and clock readings from a harness.
+
+use foldhash::HashMap;
+
+use super::{
+    DEFAULT_MAX_CALLS, DEFAULT_SLOW_CALL_MS, Ending, Judging, MAX_SLOW_CALL_MS, Span, Task, TaskHeader,
+};
+use crate::classify::{ClassifiedResult, Classifier, Project, Tool, ToolInput, infer_intent};
+use crate::coach::Policy;
+use crate::interval::Interval;
+use crate::registry::Selection;
+use crate::time::{MAX_SAFE_INTEGER, Moment, Ms, whole};
+use crate::trace::{Id, MAX_CALLS, Trace};
+use crate::vocabulary::{Intent, Mode, Outcome};
+
+/// Why an option or an event was refused. No message holds anything of the caller's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RecordError {
+    #[error("{0}")]
+    Type(&'static str),
+    #[error("{0}")]
+    Range(&'static str),
+    #[error("A call with this id is already active")]
+    DuplicateCall,
+    #[error("No active call has this id")]
+    UnknownCall,
+    #[error("The task has reached its maxCalls")]
+    CallLimit,
+}
+
+use RecordError::{Range, Type};
+
+#[derive(Default)]
+pub struct RecorderOptions<'a> {
+    pub session_id: &'a str,
+    pub task_id: Option<&'a str>,
+    pub cwd: &'a str,
+    pub home: Option<&'a str>,
+    pub mode: Option<&'a str>,
+    pub prompt: Option<&'a str>,
+    pub intent: Option<&'a str>,
+    pub slow_call_ms: Option<f64>,
+    pub max_calls: Option<f64>,
+    pub policy: Option<Policy>,
+}
+
+/// An `update` may change the tool or its packed input, so both are held until the call ends.
+struct ActiveCall {
+    sequence: u64,
+    start: Ms,
+    tool: String,
+    input: String,
+}
+
+/// Call ids are UTF-16, as the caller has them: two ids may differ only in a lone surrogate.
+type CallId = Vec<u16>;
+
+pub struct Recorder {
+    task: Task,
+    classifier: Classifier,
+    active: HashMap<CallId, ActiveCall>,
+    started_count: u64,
+    max_calls: u64,
+    origin: f64,
+    last_reading: f64,
+}
+
+impl Recorder {
+    /// `now` is a monotonic reading and `wall_now` the epoch time, both in milliseconds.
+    pub fn new(
+        options: RecorderOptions<'_>,
+        selection: Selection,
+        now: f64,
+        wall_now: f64,
+    ) -> Result<Self, RecordError> {
+        let session_id = Id::parse(options.session_id)
+            .ok_or(Type("sessionId must be 1 to 128 letters, digits, underscores or hyphens"))?;
+        let task_id = options.task_id.map_or_else(|| Some(Id::random()), Id::parse);
+        let task_id =
+            task_id.ok_or(Type("taskId must be 1 to 128 letters, digits, underscores or hyphens"))?;
+        let mode = options.mode.map_or(Some(Mode::Analytics), Mode::parse).filter(|&mode| mode != Mode::Off);
+        let mode = mode.ok_or(Type("mode must be analytics or coach"))?;
+        let intent = match options.intent {
+            Some(word) => {
+                Some(Intent::parse(word).ok_or(Type("intent must be repository, web or database"))?)
+            }
+            None => options.prompt.and_then(infer_intent),
+        };
+        let slow_call_ms = options.slow_call_ms.map_or(Some(DEFAULT_SLOW_CALL_MS), whole);
+        let slow_call_ms = slow_call_ms
+            .filter(|&ms| ms <= MAX_SLOW_CALL_MS)
+            .ok_or(Range("slowCallMs must be an integer from 0 to 3,600,000"))?;
+        let max_calls = options.max_calls.map_or(Some(DEFAULT_MAX_CALLS), whole);
+        let max_calls = max_calls
+            .filter(|count| (1..=MAX_CALLS as u64).contains(count))
+            .ok_or(Range("maxCalls must be an integer from 1 to 5,000"))?;
+        if !now.is_finite() {
+            return Err(BAD_READING);
+        }
+
+        let started_at = wall_moment(wall_now)?;
+        let policy = options.policy;
+        let header =
+            TaskHeader { task_id, session_id, started_at, mode, intent, policy, source: None, arm: None };
+        Ok(Self {
+            task: Task::new(header, Judging { selection, slow_call_ms, max_calls }),
+            classifier: Classifier::new(Project::new(options.cwd, options.home), &[]),
+            active: HashMap::default(),
+            started_count: 0,
+            max_calls,
+            origin: now,
+            last_reading: now,
+        })
+    }
+
+    pub fn start(&mut self, id: CallId, tool: String, input: String, now: f64) -> Result<(), RecordError> {
+        if self.active.contains_key(&id) {
+            return Err(RecordError::DuplicateCall);
+        }
+        if self.started_count == self.max_calls {
+            return Err(RecordError::CallLimit);
+        }
+        let start = self.advance_to(now)?;
+        self.started_count += 1;
+        self.active.insert(id, ActiveCall { sequence: self.started_count, start, tool, input });
+        Ok(())
+    }
+
+    pub fn update(
+        &mut self,
+        id: &[u16],
+        tool: Option<String>,
+        input: Option<String>,
+    ) -> Result<(), RecordError> {
+        let active = self.active.get_mut(id).ok_or(RecordError::UnknownCall)?;
+        if let Some(tool) = tool {
+            active.tool = tool;
+        }
+        if let Some(input) = input {
+            active.input = input;
+        }
+        Ok(())
+    }
+
+    pub fn finish_call(&mut self, id: &[u16], result: ClassifiedResult, now: f64) -> Result<(), RecordError> {
+        if !self.active.contains_key(id) {
+            return Err(RecordError::UnknownCall);
+        }
+        let end = self.advance_to(now)?;
+        if let Some(active) = self.active.remove(id) {
+            self.close(active, result, end);
+        }
+        Ok(())
+    }
+
+    /// Checks how the task is to end, without ending it: a refused `finish` must change nothing.
+    pub fn ending(&self, outcome: Option<&str>, now: f64, wall_now: f64) -> Result<Ending, RecordError> {
+        let outcome = outcome.map_or(Some(Outcome::Completed), Outcome::parse);
+        Ok(Ending {
+            outcome: outcome.ok_or(Type("outcome must be completed, error or aborted"))?,
+            wall_ms: self.offset_of(now)?,
+            completed_at: wall_moment(wall_now)?,
+        })
+    }
+
+    pub fn finish(mut self, ending: Ending) -> Trace {
+        for active in std::mem::take(&mut self.active).into_values() {
+            self.close(active, ClassifiedResult::MISSING, ending.wall_ms);
+        }
+        self.task.finish(ending)
+    }
+
+    fn close(&mut self, active: ActiveCall, result: ClassifiedResult, end: Ms) {
+        let call = self.classifier.classify(Tool::named(&active.tool), &ToolInput::unpack(&active.input));
+        let interval = Interval::new(active.start, end);
+        self.task.add(call, result, Span { sequence: active.sequence, interval, ..Span::default() });
+    }
+
+    /// Rounds the moment, never a length, so that no span can end after its task.
+    fn offset_of(&self, now: f64) -> Result<Ms, RecordError> {
+        // The bound keeps the sum of all calls a safe integer.
+        let fits = |offset: &Ms| now >= self.last_reading && *offset <= MAX_SAFE_INTEGER / self.max_calls;
+        whole((now - self.origin).round()).filter(fits).ok_or(BAD_READING)
+    }
+
+    fn advance_to(&mut self, now: f64) -> Result<Ms, RecordError> {
+        let offset = self.offset_of(now)?;
+        self.last_reading = now;
+        Ok(offset)
+    }
+}
+
+const BAD_READING: RecordError = Range("clock.monotonicNow() must return finite, nondecreasing milliseconds");
+
+fn wall_moment(epoch_ms: f64) -> Result<Moment, RecordError> {
+    Moment::from_epoch_ms(epoch_ms).ok_or(Range("clock.wallNow() must return a valid Date"))
+}

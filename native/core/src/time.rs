@@ -1,0 +1,73 @@
+//! Durations and wall-clock moments, both in whole milliseconds.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use jiff::fmt::temporal::DateTimePrinter;
+use serde::{Serialize, Serializer};
+
+pub type Ms = u64;
+
+/// JavaScript's `Number.MAX_SAFE_INTEGER`. Every number that we hand over stays within it.
+pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+
+pub const DAY: Ms = 86_400_000;
+
+/// The number as a safe, non-negative integer, if it is one.
+pub fn whole(number: f64) -> Option<u64> {
+    let integer = number as u64;
+    (integer as f64 == number && integer <= MAX_SAFE_INTEGER).then_some(integer)
+}
+
+/// A wall-clock time from year 0 to 9999, written as JavaScript's `toISOString` writes it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Moment(i64);
+
+impl Moment {
+    pub const EARLIEST: Self = Self(-62_167_219_200_000);
+
+    pub fn from_epoch_ms(ms: f64) -> Option<Self> {
+        let moment = Self(ms as i64);
+        (ms.is_finite() && moment >= Self::EARLIEST && Timestamp::from_millisecond(moment.0).is_ok())
+            .then_some(moment)
+    }
+
+    /// Reads an ISO 8601 time. One without an offset is ambiguous, and refused.
+    pub fn parse(text: &str) -> Option<Self> {
+        Self::from_epoch_ms(text.parse::<Timestamp>().ok()?.as_millisecond() as f64)
+    }
+
+    pub fn is_written_as(self, text: &str) -> bool {
+        compact_str::format_compact!("{self}") == text
+    }
+
+    pub fn epoch_ms(self) -> i64 {
+        self.0
+    }
+
+    pub fn timestamp(self) -> Timestamp {
+        Timestamp::from_millisecond(self.0).unwrap_or_default()
+    }
+
+    /// The time from `earlier` to this moment; none if the clock stepped back.
+    pub fn since(self, earlier: Self) -> Ms {
+        (self.0 - earlier.0).max(0) as Ms
+    }
+
+    pub fn minus(self, duration: Ms) -> Self {
+        Self(self.0.saturating_sub_unsigned(duration)).max(Self::EARLIEST)
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const PRINTER: DateTimePrinter = DateTimePrinter::new().precision(Some(3));
+        PRINTER.print_timestamp(&self.timestamp(), jiff::fmt::StdFmtWrite(formatter)).map_err(|_| fmt::Error)
+    }
+}
+
+impl Serialize for Moment {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

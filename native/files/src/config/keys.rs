@@ -1,0 +1,73 @@
+//! Every config key, with what it accepts.
+
+use std::ops::RangeInclusive;
+
+use serde_json::Value;
+use tooltime_core::coach::Thresholds;
+use tooltime_core::record::MAX_SLOW_CALL_MS;
+use tooltime_core::registry::Registry;
+use tooltime_core::report::text::count;
+use tooltime_core::time::{DAY, whole};
+use tooltime_core::trace::MAX_CALLS;
+use tooltime_core::vocabulary::Mode;
+
+use super::Config;
+
+const MAX_LIST_ITEMS: usize = 200;
+
+/// Why a value was refused, to follow the key's name. It never quotes the value, which may be a secret.
+pub type Refusal = String;
+
+impl Config {
+    /// A key inside `remote` is named `remote.enabled`. A refused value changes nothing.
+    pub fn set(&mut self, key: &str, value: &Value, registry: &'static Registry) -> Result<(), Refusal> {
+        match key {
+            "mode" => self.mode = value.as_str().and_then(Mode::parse).ok_or("must be off, analytics or coach")?,
+            "retentionDays" => self.retention_days = integer(value, 1..=3_650)?,
+            "maxTasks" => self.max_tasks = integer(value, 10..=10_000)?,
+            "maxCallsPerTask" => self.judging.max_calls = integer(value, 10..=MAX_CALLS as u64)?,
+            "slowCallMs" => self.judging.slow_call_ms = integer(value, 0..=MAX_SLOW_CALL_MS)?,
+            "coachHoldoutPercent" => self.coach_holdout_percent = integer(value, 0..=50)?,
+            "detectorSets" => {
+                let names = value.as_str().map_or_else(|| texts(value), |list| Ok(vec![list.to_owned()]))?;
+                self.judging.selection = registry.select(&names).map_err(|error| format!("is refused: {error}"))?;
+            }
+            "testCommands" => self.customs.test_commands = texts(value)?,
+            "readOnlyCommands" => self.customs.read_only_commands = texts(value)?,
+            "userTools" => self.customs.user_tools = texts(value)?,
+            "remote.enabled" => self.remote.enabled = boolean(value)?,
+            "remote.endpoint" => self.remote.endpoint = Some(value.as_str().ok_or("must be a URL")?.trim().to_owned()),
+            "remote.timeoutMs" => self.remote.timeout_ms = integer(value, 100..=60_000)?,
+            _ => return set_threshold(&mut self.thresholds, key, value),
+        }
+        Ok(())
+    }
+}
+
+fn set_threshold(thresholds: &mut Thresholds, key: &str, value: &Value) -> Result<(), Refusal> {
+    match key {
+        "minTasks" => thresholds.min_tasks = integer(value, 1..=100)?,
+        "minTotalDurationMs" => thresholds.min_total_duration_ms = integer(value, 0..=DAY)?,
+        "maxPromptChars" => thresholds.max_prompt_chars = integer(value, 120..=2_000)?,
+        "maxPromptRules" => thresholds.max_prompt_rules = integer(value, 1..=10)?,
+        "includeBaselineGuidance" => thresholds.include_baseline_guidance = boolean(value)?,
+        _ => return Err("is not a known key".to_owned()),
+    }
+    Ok(())
+}
+
+fn integer(value: &Value, range: RangeInclusive<u64>) -> Result<u64, Refusal> {
+    let refusal = || format!("must be a whole number from {} to {}", count(*range.start()), count(*range.end()));
+    value.as_f64().and_then(whole).filter(|number| range.contains(number)).ok_or_else(refusal)
+}
+
+fn boolean(value: &Value) -> Result<bool, Refusal> {
+    Ok(value.as_bool().ok_or("must be true or false")?)
+}
+
+fn texts(value: &Value) -> Result<Vec<String>, Refusal> {
+    let text = |item: &Value| item.as_str().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned);
+    let items = value.as_array().filter(|items| items.len() <= MAX_LIST_ITEMS);
+    (items.and_then(|items| items.iter().map(text).collect()))
+        .ok_or_else(|| format!("must be a list of at most {MAX_LIST_ITEMS} strings, none of them empty"))
+}

@@ -1,0 +1,62 @@
+//! Counts what could not be read in a file, and says where it began.
+
+use std::io;
+
+use tooltime_core::decode::Issue;
+use tooltime_core::report::text::counted;
+
+use super::ScanSummary;
+use crate::lines::Chunk;
+
+#[derive(Default)]
+pub struct Damage {
+    skipped_count: u64,
+    first_skipped: Option<(u64, &'static str)>,
+    rejected_count: u64,
+    first_rejected: Option<(u64, Issue)>,
+    error: Option<io::Error>,
+}
+
+impl Damage {
+    /// `read` says whether it could make sense of a line.
+    pub fn read_lines(&mut self, chunk: io::Result<Chunk>, mut read: impl FnMut(&mut Self, u64, &str) -> bool) {
+        let chunk = match chunk {
+            Ok(chunk) => chunk,
+            Err(error) => return self.error = Some(error),
+        };
+        for (number, line) in chunk.lines() {
+            let cause = match line {
+                Some(line) if read(self, number, &line) => continue,
+                Some(_) => "not one whole JSON record",
+                None => "longer than 32 MiB",
+            };
+            self.skipped_count += 1;
+            self.first_skipped.get_or_insert((number, cause));
+        }
+    }
+
+    pub fn reject(&mut self, line_number: u64, issue: Issue) {
+        self.rejected_count += 1;
+        self.first_rejected.get_or_insert((line_number, issue));
+    }
+
+    pub fn merge(&mut self, later: Self) {
+        self.skipped_count += later.skipped_count;
+        self.rejected_count += later.rejected_count;
+        self.first_skipped = self.first_skipped.or(later.first_skipped);
+        self.first_rejected = self.first_rejected.or(later.first_rejected);
+        self.error = self.error.take().or(later.error);
+    }
+
+    pub fn report(&self, name: &str, summary: &mut ScanSummary) {
+        summary.skipped_line_count += self.skipped_count;
+        summary.rejected_trace_count += self.rejected_count;
+        let (skipped, rejected) = (counted(self.skipped_count, "damaged line"), counted(self.rejected_count, "trace"));
+        let warnings = [
+            self.first_skipped.map(|(line, cause)| format!("{name}: skipped {skipped}, first at line {line} ({cause})")),
+            self.first_rejected.map(|(line, issue)| format!("{name}: rejected {rejected}, first at line {line} ({issue})")),
+            self.error.as_ref().map(|error| format!("{name}: {error}")),
+        ];
+        summary.warnings.extend(warnings.into_iter().flatten());
+    }
+}

@@ -1,0 +1,37 @@
+//! Works on jobs in parallel, and hands over the results in the jobs' order.
+
+use std::ops::ControlFlow;
+use std::sync::{Mutex, mpsc};
+use std::thread;
+
+/// Beyond this the one consumer is the limit, and each thread only adds memory.
+const MAX_THREADS: usize = 4;
+/// How far the workers may run ahead of the consumer, in jobs for each thread.
+const LEAD: usize = 4;
+
+pub fn map_in_order<Job, Output: Send>(
+    jobs: impl Iterator<Item = Job> + Send,
+    work: impl Fn(Job) -> Output + Sync,
+    mut consume: impl FnMut(Output) -> ControlFlow<()>,
+) {
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    let (promises, promised) = mpsc::sync_channel(threads * LEAD);
+    let jobs = Mutex::new(jobs);
+    thread::scope(|scope| {
+        for promises in std::iter::repeat_n(promises, threads) {
+            let (jobs, work) = (&jobs, &work);
+            // Taking a job and promising its result happen under one lock, which fixes the order.
+            let take_job = move || {
+                let mut jobs = jobs.lock().ok()?;
+                let (job, (fulfil, promise)) = (jobs.next()?, mpsc::sync_channel(1));
+                promises.send(promise).ok().map(|()| (job, fulfil))
+            };
+            scope.spawn(move || {
+                while let Some((job, fulfil)) = take_job() {
+                    let _ = fulfil.send(work(job));
+                }
+            });
+        }
+        let _ = promised.into_iter().map_while(|promise| promise.recv().ok()).try_for_each(&mut consume);
+    });
+}

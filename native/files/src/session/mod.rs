@@ -1,0 +1,147 @@
+//! Replays a Pi session file through the engine. Pi marks no tasks, so this finds where each begins.
+
+mod batch;
+pub(crate) mod entry;
+mod run;
+mod timing;
+
+use std::cmp::Reverse;
+
+use batch::CallReader;
+use entry::Entry;
+use run::Run;
+use tooltime_core::classify::Classifier;
+use tooltime_core::fingerprint::Digest;
+use tooltime_core::record::Judging;
+use tooltime_core::registry::Selection;
+use tooltime_core::time::Moment;
+use tooltime_core::trace::{Id, Trace};
+
+use crate::config::Customs;
+
+#[derive(Clone)]
+pub struct ReplayOptions {
+    pub judging: Judging,
+    /// Judges every task a second time, for `diff`.
+    pub second_selection: Option<Selection>,
+    pub customs: Customs,
+    pub keeps_commands: bool,
+}
+
+/// The time and id of a task's first entry, which its copies in forks share.
+pub type TaskKey = (Moment, Digest);
+
+pub struct Replayed {
+    pub key: TaskKey,
+    /// Of two copies the greater wins: the longer, then the one from the older session.
+    pub rank: (u64, Reverse<Option<Moment>>),
+    pub trace: Trace,
+    pub rejudged: Option<Box<Trace>>,
+    /// As typed, by sequence. They are shown locally and never stored.
+    pub commands: Vec<(u64, Box<str>)>,
+}
+
+pub struct Replay<'a> {
+    options: &'a ReplayOptions,
+    session_id: Id,
+    created_at: Option<Moment>,
+    classifier: Classifier,
+    run: Option<Run>,
+    /// Begun by a custom message. It becomes `run` if the model answers that message.
+    possible_run: Option<Run>,
+    tasks: Vec<Replayed>,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(options: &'a ReplayOptions) -> Self {
+        Self {
+            options,
+            session_id: Id::normalize("", Id::LEGACY_SESSION),
+            created_at: None,
+            // Until a header says otherwise, only relative paths are in the project.
+            classifier: options.customs.classifier("/unknown/project"),
+            run: None,
+            possible_run: None,
+            tasks: Vec::new(),
+        }
+    }
+
+    /// Takes the next line, and says whether it was an entry that could be read.
+    pub fn add_line(&mut self, line: &str) -> bool {
+        let Some(entry) = Entry::parse(line).filter(|entry| entry.schema_version.is_absent()) else { return false };
+        let add = match (entry.kind.text(), entry.message.role.text()) {
+            (Some("session"), _) => {
+                self.add_header(&entry);
+                return true;
+            }
+            (Some("message"), Some("user")) => Self::add_prompt,
+            (Some("message"), Some("custom" | "hookMessage")) | (Some("custom_message"), _) => Self::add_custom,
+            (Some("message"), Some("assistant")) => Self::add_response,
+            (Some("message"), Some("toolResult")) => Self::add_result,
+            (None, _) | (Some("message"), None) => return false,
+            (Some(_), _) => return true,
+        };
+        entry.begun_at().zip(entry.written_at()).map(|(begun_at, written_at)| add(self, &entry, begun_at, written_at)).is_some()
+    }
+
+    pub fn finish(mut self) -> Vec<Replayed> {
+        self.switch_to(None);
+        self.tasks
+    }
+
+    /// A repeated header changes nothing. Another session's, as in files joined by `cat`, starts afresh.
+    fn add_header(&mut self, header: &Entry<'_>) {
+        let session_id = Id::normalize(header.id.text().unwrap_or_default(), Id::LEGACY_SESSION);
+        if session_id != self.session_id || self.created_at.is_none() {
+            self.switch_to(None);
+            (self.session_id, self.created_at) = (session_id, header.written_at());
+            if let Some(cwd) = header.cwd.text() {
+                self.classifier = self.options.customs.classifier(cwd);
+            }
+        }
+    }
+
+    fn add_prompt(&mut self, entry: &Entry<'_>, begun_at: Moment, _: Moment) {
+        match &mut self.run {
+            Some(run) if run.has_queued(begun_at) => run.add_queued_message(),
+            _ => self.switch_to(Some(self.new_run(entry, begun_at))),
+        }
+    }
+
+    fn add_custom(&mut self, entry: &Entry<'_>, begun_at: Moment, _: Moment) {
+        match &mut self.run {
+            Some(run) if run.has_queued(begun_at) => run.add_queued_message(),
+            Some(run) if run.is_under_way(begun_at) => {}
+            _ => self.possible_run = Some(self.new_run(entry, begun_at)),
+        }
+    }
+
+    fn add_response(&mut self, entry: &Entry<'_>, begun_at: Moment, written_at: Moment) {
+        if let Some(woken) = self.possible_run.take().filter(|run| run.was_just_begun(begun_at)) {
+            self.switch_to(Some(woken));
+        } else if !self.run.as_ref().is_some_and(|run| run.goes_on_at(begun_at)) {
+            self.switch_to(Some(self.new_run(entry, begun_at)));
+        }
+        let reader = CallReader { classifier: &self.classifier, keeps_commands: self.options.keeps_commands };
+        if let Some(run) = &mut self.run {
+            run.add_response(entry, written_at, reader);
+        }
+    }
+
+    fn add_result(&mut self, entry: &Entry<'_>, _: Moment, written_at: Moment) {
+        let reader = CallReader { classifier: &self.classifier, keeps_commands: self.options.keeps_commands };
+        if let Some(run) = &mut self.run {
+            run.add_result(entry, written_at, reader);
+        }
+    }
+
+    fn new_run(&self, first: &Entry<'_>, started_at: Moment) -> Run {
+        Run::new(first, started_at, self.session_id.clone(), self.options)
+    }
+
+    fn switch_to(&mut self, next: Option<Run>) {
+        self.possible_run = None;
+        let finished = std::mem::replace(&mut self.run, next);
+        self.tasks.extend(finished.and_then(|run| run.finish(self.created_at, self.options)));
+    }
+}

@@ -1,0 +1,155 @@
+//! One task of a session, from its prompt to its last response or result.
+
+use std::cmp::Reverse;
+
+use sha2::{Digest as _, Sha256};
+use tooltime_core::classify::infer_intent;
+use tooltime_core::fingerprint::Digest;
+use tooltime_core::record::{Ending, Task, TaskHeader};
+use tooltime_core::report::summary::SlowestCommands;
+use tooltime_core::time::{Moment, Ms};
+use tooltime_core::trace::{Id, Trace};
+use tooltime_core::vocabulary::{Mode, Outcome, Source};
+
+use super::batch::{Batch, CallLog, CallReader};
+use super::entry::Entry;
+use super::{Replayed, ReplayOptions, TaskKey};
+
+/// A retry's backoff or a compaction ends sooner. A longer silence before a response is idle time.
+const LONGEST_PAUSE_MS: Ms = 300_000;
+/// An extension that continues a finished run does so at once.
+const LONGEST_CONTINUATION_MS: Ms = 2_000;
+/// A custom message that isn't answered this soon was only a note, and started no run.
+const LONGEST_WAKING_MS: Ms = 30_000;
+
+pub struct Run {
+    key: TaskKey,
+    log: CallLog,
+    batch: Option<Batch>,
+    /// When the last response or result was written; the task ends there.
+    last_output_at: Option<Moment>,
+    /// As `last_output_at`, but a prompt counts too.
+    last_activity_at: Moment,
+    /// The model has had the last word, and nothing has been asked of it since.
+    is_finished: bool,
+    outcome: Outcome,
+    output_count: u64,
+}
+
+impl Run {
+    pub fn new(first: &Entry<'_>, started_at: Moment, session_id: Id, options: &ReplayOptions) -> Self {
+        let prompt = (first.message.role.text() == Some("user")).then(|| first.message.content.text());
+        let header = TaskHeader {
+            task_id: stable_task_id(started_at, first.id.text()),
+            session_id,
+            started_at,
+            mode: Mode::Off,
+            intent: prompt.as_deref().and_then(infer_intent),
+            policy: None,
+            source: Some(Source::PiSession),
+            arm: None,
+        };
+        Self {
+            // The oldest files have no ids; there the prompt tells apart two tasks of the same millisecond.
+            key: (started_at, Digest::of(first.id.text().or(prompt.as_deref()))),
+            log: CallLog { task: Task::new(header, options.judging.clone()), commands: Vec::new() },
+            batch: None,
+            last_output_at: None,
+            last_activity_at: started_at,
+            is_finished: false,
+            outcome: Outcome::Completed,
+            output_count: 0,
+        }
+    }
+
+    fn started_at(&self) -> Moment {
+        self.key.0
+    }
+
+    /// Whether a message that was submitted at this time had to wait for this run: steering, or a follow-up.
+    pub fn has_queued(&self, submitted_at: Moment) -> bool {
+        submitted_at > self.started_at() && self.last_output_at.is_some_and(|output_at| submitted_at < output_at)
+    }
+
+    /// Whether the model was about to be asked anyway at this time.
+    pub fn is_under_way(&self, at: Moment) -> bool {
+        !self.is_finished && self.goes_on_at(at)
+    }
+
+    /// Whether a response that began at this time belongs to this run.
+    pub fn goes_on_at(&self, at: Moment) -> bool {
+        at.since(self.last_activity_at) <= if self.is_finished { LONGEST_CONTINUATION_MS } else { LONGEST_PAUSE_MS }
+    }
+
+    /// Whether a response that began at this time answers this run's first message.
+    pub fn was_just_begun(&self, at: Moment) -> bool {
+        at.since(self.started_at()) <= LONGEST_WAKING_MS
+    }
+
+    pub fn add_queued_message(&mut self) {
+        self.is_finished = false;
+    }
+
+    pub fn add_response(&mut self, entry: &Entry<'_>, written_at: Moment, reader: CallReader<'_>) {
+        let batch = Batch::new(&entry.message, written_at.since(self.started_at()), reader);
+        self.outcome = match entry.message.stop_reason.text() {
+            Some("error") => Outcome::Error,
+            Some("aborted") => Outcome::Aborted,
+            _ => Outcome::Completed,
+        };
+        // An error may yet be retried.
+        self.is_finished = self.outcome == Outcome::Aborted || (self.outcome == Outcome::Completed && !batch.has_calls());
+        if let Some(earlier) = self.batch.replace(batch) {
+            earlier.close(&mut self.log);
+        }
+        self.note_output(written_at);
+    }
+
+    /// An orphan result is passed over: it neither makes a call nor lengthens the task.
+    pub fn add_result(&mut self, entry: &Entry<'_>, written_at: Moment, reader: CallReader<'_>) {
+        let at = written_at.since(self.started_at());
+        if self.batch.as_mut().is_some_and(|batch| batch.answer(&entry.message, at, reader)) {
+            self.note_output(written_at);
+        }
+    }
+
+    fn note_output(&mut self, at: Moment) {
+        self.last_activity_at = self.last_activity_at.max(at);
+        self.last_output_at = Some(self.last_activity_at);
+        self.output_count += 1;
+    }
+
+    /// A prompt that was never answered makes no task.
+    pub fn finish(mut self, session_created_at: Option<Moment>, options: &ReplayOptions) -> Option<Replayed> {
+        let (completed_at, batch) = (self.last_output_at?, self.batch?);
+        let was_cut_off = self.outcome == Outcome::Completed && batch.was_cut_off();
+        let outcome = if was_cut_off { Outcome::Aborted } else { self.outcome };
+        batch.close(&mut self.log);
+
+        let ending = Ending { outcome, completed_at, wall_ms: completed_at.since(self.key.0) };
+        let CallLog { task, commands } = self.log;
+        let rejudged = options.second_selection.as_ref().map(|sets| Box::new(task.judged_by(sets).finish(ending)));
+        let trace = task.finish(ending);
+        Some(Replayed {
+            key: self.key,
+            rank: (self.output_count, Reverse(session_created_at)),
+            commands: commands_worth_showing(&trace, commands),
+            trace,
+            rejudged,
+        })
+    }
+}
+
+fn stable_task_id(started_at: Moment, entry_id: Option<&str>) -> Id {
+    let hash = Sha256::digest(format!("{}\0{}", started_at.epoch_ms(), entry_id.unwrap_or_default()));
+    Id::normalize(&const_hex::encode(&hash[..16]), Id::LEGACY_TASK)
+}
+
+/// Those of the flagged calls, and of the few slowest shell calls.
+fn commands_worth_showing(trace: &Trace, mut commands: Vec<Option<Box<str>>>) -> Vec<(u64, Box<str>)> {
+    let mut shell_calls: Vec<_> = trace.calls.iter().filter(|call| call.program.is_some()).collect();
+    shell_calls.sort_by_key(|call| Reverse(call.duration_ms));
+    let slowest = shell_calls.iter().take(SlowestCommands::LIMIT).map(|call| call.sequence);
+    let flagged = trace.findings.iter().flat_map(|finding| finding.call_sequences.iter().copied());
+    slowest.chain(flagged).filter_map(|sequence| Some((sequence, commands[sequence as usize - 1].take()?))).collect()
+}

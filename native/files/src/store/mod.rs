@@ -1,0 +1,174 @@
+//! The trace store: `<agent dir>/state/pi-tooltime/<project key>/<session id>-<writer uuid>.jsonl`.
+
+mod private_fs;
+mod writer;
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::fs::{self, Metadata};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+use tooltime_core::decode::View;
+use tooltime_core::report::text::counted;
+use tooltime_core::time::DAY;
+use tooltime_core::trace::{Id, Trace};
+pub use writer::Writer;
+
+use crate::config::Surroundings;
+use crate::lines::{Chunks, MIB};
+use crate::scan::is_jsonl;
+use crate::trace_line::{self, TraceLine};
+
+const MAX_LINE_BYTES: usize = 4 * MIB;
+/// What the extension reads at most, newest first.
+pub const MAX_LOAD_BYTES: u64 = 32 * MIB as u64;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct StoreError {
+    path: PathBuf,
+    cause: io::Error,
+}
+
+fn at(path: &Path) -> impl Fn(io::Error) -> StoreError {
+    move |cause| StoreError { path: path.to_owned(), cause }
+}
+
+#[derive(Clone)]
+pub struct Store {
+    root: PathBuf,
+    project_dir: PathBuf,
+}
+
+/// Tells a task that two processes imported at once from its twin.
+#[derive(Default)]
+pub struct ImportedIds(HashSet<Id>);
+
+impl ImportedIds {
+    pub fn is_new(&mut self, trace: &Trace) -> bool {
+        trace.source.is_none() || self.0.insert(trace.task_id.clone())
+    }
+}
+
+impl Store {
+    pub fn new(surroundings: &Surroundings) -> Self {
+        let root = surroundings.absolute_agent_dir().join("state").join("pi-tooltime");
+        let key = const_hex::encode(&Sha256::digest(surroundings.cwd.to_string_lossy().as_bytes())[..10]);
+        Self { project_dir: root.join(key), root }
+    }
+
+    pub fn project_dir(&self) -> &Path {
+        &self.project_dir
+    }
+
+    /// The trace files of this project, or of all, newest first. What is refused is named in `problems`.
+    pub fn files(&self, all_projects: bool, problems: &mut Vec<String>) -> Vec<(PathBuf, Metadata)> {
+        let mut files = Vec::new();
+        for dir in self.project_dirs(all_projects, problems) {
+            for (path, metadata) in entries(&dir, problems).into_iter().filter(|(path, _)| is_jsonl(path)) {
+                match private_fs::check_file(&metadata) {
+                    Ok(()) => files.push((path, metadata)),
+                    Err(cause) => problems.push(at(&path)(cause).to_string()),
+                }
+            }
+        }
+        files.sort_by_key(|(_, metadata)| Reverse(metadata.modified().ok()));
+        files
+    }
+
+    /// Hands over this project's traces, from the newest `max_bytes` of its files.
+    pub fn read(&self, view: &View, max_bytes: u64, problems: &mut Vec<String>, mut sink: impl FnMut(Trace)) {
+        let (mut budget, mut imported) = (max_bytes, ImportedIds::default());
+        for (path, metadata) in self.files(false, problems) {
+            let wanted = metadata.len().min(budget);
+            budget -= wanted;
+            let sink = |trace| {
+                if imported.is_new(&trace) {
+                    sink(trace);
+                }
+            };
+            match read_tail(&path, metadata.len() - wanted, wanted, view, sink) {
+                Ok(0) => {}
+                Ok(skipped) => problems.push(format!("{}: skipped {}", path.display(), counted(skipped, "damaged line"))),
+                // Another process has just erased it.
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
+                Err(cause) => problems.push(at(&path)(cause).to_string()),
+            }
+            if budget == 0 {
+                break;
+            }
+        }
+    }
+
+    /// Deletes, in every project's folder, the files that were last written longer ago than this.
+    pub fn expire(&self, retention_days: u64) {
+        let retention = Duration::from_millis(retention_days * DAY);
+        let is_expired = |metadata: &Metadata| metadata.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age > retention));
+        // Another project's troubles are for its own status to tell.
+        let unreported = &mut Vec::new();
+        for dir in self.project_dirs(true, unreported) {
+            for (path, metadata) in entries(&dir, unreported) {
+                if is_ours(&path) && private_fs::check_file(&metadata).is_ok() && is_expired(&metadata) {
+                    let _ = fs::remove_file(path);
+                }
+            }
+        }
+    }
+
+    /// Deletes this project's traces, and says what stood in the way. A link goes; what it points to stays.
+    pub fn erase(&self) -> Vec<String> {
+        let mut problems = Vec::new();
+        for dir in self.project_dirs(false, &mut problems) {
+            for (path, _) in entries(&dir, &mut problems).into_iter().filter(|(path, _)| is_ours(path)) {
+                problems.extend(fs::remove_file(&path).err().map(|cause| at(&path)(cause).to_string()));
+            }
+        }
+        problems
+    }
+
+    fn project_dirs(&self, all_projects: bool, problems: &mut Vec<String>) -> Vec<PathBuf> {
+        let is_real_dir = |dir: &Path, problems: &mut Vec<String>| {
+            private_fs::check_dir(dir).map_err(|cause| problems.push(at(dir)(cause).to_string())) == Ok(true)
+        };
+        let mut dirs = match (is_real_dir(&self.root, problems), all_projects) {
+            (false, _) => Vec::new(),
+            (true, false) => vec![self.project_dir.clone()],
+            (true, true) => (entries(&self.root, problems).into_iter())
+                .filter_map(|(path, metadata)| (!metadata.is_file()).then_some(path))
+                .collect(),
+        };
+        dirs.retain(|dir| is_real_dir(dir, problems));
+        dirs
+    }
+}
+
+/// A trace file, or what a killed compaction left of one.
+fn is_ours(path: &Path) -> bool {
+    is_jsonl(path) || path.extension().is_some_and(|ending| ending == "tmp")
+}
+
+/// With each entry's own metadata: links are not followed.
+fn entries(dir: &Path, problems: &mut Vec<String>) -> Vec<(PathBuf, Metadata)> {
+    let entries = fs::read_dir(dir).map_err(|cause| problems.push(at(dir)(cause).to_string()));
+    entries.into_iter().flatten().flatten().filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect()
+}
+
+/// Reads `length` bytes from `offset` on, and gives the number of lines that held no trace.
+fn read_tail(path: &Path, offset: u64, length: u64, view: &View, mut sink: impl FnMut(Trace)) -> io::Result<u64> {
+    let mut file = private_fs::open_to_read(path)?;
+    file.seek(SeekFrom::Start(offset))?;
+    let mut skipped = 0;
+    for chunk in Chunks::new(file.take(length), 64 << 10, MAX_LINE_BYTES) {
+        for (number, line) in chunk?.lines() {
+            match line.map(|line| trace_line::read(&line, view)) {
+                Some(TraceLine::Trace(trace)) => sink(*trace),
+                _ if number == 1 && offset > 0 => {}
+                _ => skipped += 1,
+            }
+        }
+    }
+    Ok(skipped)
+}
