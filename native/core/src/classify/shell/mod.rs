@@ -1,5 +1,18 @@
 //! Classifies a shell command.
+//!
+//! `syntax` cuts the text into tokens. `walk` follows their structure as a shell would, with the `state`
+//! that a shell would keep, asks `programs` for the `effect` of each simple command and adds those up.
 
+mod effect;
+mod programs;
+mod state;
+mod syntax;
+mod walk;
+mod work;
+
+use self::effect::Row;
+use self::state::Shell;
+use self::work::Work;
 use super::{Program, Project};
 use crate::vocabulary::{Family, Operation, Scope};
 
@@ -42,6 +55,31 @@ impl ShellCall {
     }
 }
 
-pub fn classify(_command: &str, _project: &Project) -> ShellCall {
-    ShellCall::opaque()
+pub fn classify(command: &str, project: &Project) -> ShellCall {
+    let mut work = Work::for_command(command);
+    let Ok(effect) = walk::script(command, &mut Shell::new(project), &mut work) else {
+        return ShellCall::opaque();
+    };
+    let (family, operation, scope) = match effect.row {
+        Row::TestFull => (Family::Test, Operation::TestFull, Some(Scope::Full)),
+        Row::TestTargeted => (Family::Test, Operation::TestTargeted, Some(Scope::Targeted)),
+        Row::Request => (Family::Web, Operation::Request, None),
+        Row::Query => (Family::Database, Operation::Query, None),
+        Row::Command | Row::Sleep => (Family::Shell, Operation::Command, None),
+        Row::Search(breadth) => (Family::Repository, Operation::Search, Some(breadth.into())),
+        Row::Read | Row::Neutral => (Family::Shell, Operation::Read, None),
+    };
+    let (work, filters) = work.finish();
+    ShellCall {
+        family,
+        operation,
+        scope,
+        mutates: effect.mutates || operation.always_mutates(),
+        program: effect.slowest.program,
+        work: Some(work),
+        filters,
+        slept_ms: effect.slept_ms,
+        only_sleeps: effect.row == Row::Sleep,
+        whole_suite: effect.whole_suite,
+    }
 }

@@ -1,0 +1,202 @@
+//! What a part of a command does, and how parts add up.
+
+use crate::classify::Program;
+use crate::vocabulary::Scope;
+
+/// The rows of the classification table, lowest first. A compound command takes its highest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Row {
+    Neutral,
+    Sleep,
+    Read,
+    Search(Breadth),
+    Command,
+    Query,
+    Request,
+    TestTargeted,
+    TestFull,
+}
+
+/// A search's scopes, narrowest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Breadth {
+    Targeted,
+    Unknown,
+    Project,
+    Outside,
+    Root,
+}
+
+impl From<Breadth> for Scope {
+    fn from(breadth: Breadth) -> Self {
+        match breadth {
+            Breadth::Targeted => Self::Targeted,
+            Breadth::Unknown => Self::Unknown,
+            Breadth::Project => Self::Project,
+            Breadth::Outside => Self::Outside,
+            Breadth::Root => Self::Root,
+        }
+    }
+}
+
+impl From<Scope> for Breadth {
+    fn from(scope: Scope) -> Self {
+        match scope {
+            Scope::Targeted => Self::Targeted,
+            Scope::Unknown => Self::Unknown,
+            Scope::Project | Scope::Full => Self::Project,
+            Scope::Outside => Self::Outside,
+            Scope::Root => Self::Root,
+        }
+    }
+}
+
+/// How much of a test suite is left out, least first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Narrowing {
+    None,
+    /// All the tests of one package or directory.
+    Package,
+    /// Chosen files or names.
+    Filter,
+}
+
+/// A program and how long it is likely to hold up the call.
+#[derive(Clone, Copy, Debug)]
+pub struct Cost {
+    pub program: Program,
+    pub ms: u64,
+}
+
+impl Cost {
+    pub const NONE: Self = Self { program: Program::Other, ms: 0 };
+
+    pub fn max(self, other: Self) -> Self {
+        if other.ms > self.ms { other } else { self }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Effect {
+    pub row: Row,
+    pub mutates: bool,
+    pub whole_suite: bool,
+    pub slept_ms: u64,
+    pub slowest: Cost,
+}
+
+/// How many rounds to assume of a loop whose count is not known.
+const LIKELY_ROUNDS: u64 = 10;
+
+impl Effect {
+    pub const NOTHING: Self =
+        Self { row: Row::Neutral, mutates: false, whole_suite: false, slept_ms: 0, slowest: Cost::NONE };
+
+    pub fn new(row: Row, program: Program) -> Self {
+        Self { row, mutates: row == Row::Command, ..Self::NOTHING }.named(program)
+    }
+
+    pub fn neutral() -> Self {
+        Self::new(Row::Neutral, Program::Builtin)
+    }
+
+    pub fn read(program: Program) -> Self {
+        Self::new(Row::Read, program)
+    }
+
+    pub fn command(program: Program) -> Self {
+        Self::new(Row::Command, program)
+    }
+
+    pub fn unknown() -> Self {
+        Self::command(Program::Other)
+    }
+
+    pub fn read_if(only_looks: bool, program: Program) -> Self {
+        Self::new(if only_looks { Row::Read } else { Row::Command }, program)
+    }
+
+    pub fn test(program: Program, narrowing: Narrowing) -> Self {
+        Self { whole_suite: true, ..Self::new(Row::TestFull, program) }.narrowed(narrowing)
+    }
+
+    /// A sleep of unknown length is taken to be long enough to matter, but adds nothing to the time slept.
+    pub fn sleep(ms: Option<u64>) -> Self {
+        let slowest = Cost { program: Program::Sleep, ms: ms.unwrap_or(5_000).max(2) };
+        Self { row: Row::Sleep, slept_ms: ms.unwrap_or(0), slowest, ..Self::NOTHING }
+    }
+
+    pub fn is_test(self) -> bool {
+        self.row >= Row::TestTargeted
+    }
+
+    pub fn named(self, program: Program) -> Self {
+        Self { slowest: Cost { program, ms: program.typical_ms() }, ..self }
+    }
+
+    /// Gives a wrapper's name to a program that has none of its own.
+    pub fn or_named(self, program: Program) -> Self {
+        if self.slowest.program == Program::Other { self.named(program) } else { self }
+    }
+
+    /// Makes a part lose to any other when the program is chosen, as befits `--version` or a filter.
+    pub fn quick(self) -> Self {
+        Self { slowest: Cost { ms: self.slowest.ms.min(4), ..self.slowest }, ..self }
+    }
+
+    pub fn writing_if(self, writes: bool) -> Self {
+        Self { mutates: self.mutates || writes, ..self }
+    }
+
+    /// A pipeline that would only look is a command once it writes. Higher rows stay what they are.
+    pub fn settled(self) -> Self {
+        if self.mutates && self.row <= Row::Read { Self { row: Row::Command, ..self } } else { self }
+    }
+
+    pub fn narrowed(self, narrowing: Narrowing) -> Self {
+        if !self.is_test() || narrowing == Narrowing::None {
+            return self;
+        }
+        Self {
+            row: Row::TestTargeted,
+            whole_suite: self.whole_suite && narrowing == Narrowing::Package,
+            ..self
+        }
+    }
+
+    /// Both parts run.
+    pub fn and(self, other: Self) -> Self {
+        let slept_ms = self.slept_ms.saturating_add(other.slept_ms);
+        let sleeps = Cost { program: Program::Sleep, ms: slept_ms };
+        Self {
+            row: self.row.max(other.row),
+            mutates: self.mutates || other.mutates,
+            whole_suite: self.whole_suite || other.whole_suite,
+            slept_ms,
+            slowest: self.slowest.max(other.slowest).max(sleeps),
+        }
+    }
+
+    /// One of the two runs.
+    pub fn or(self, other: Self) -> Self {
+        let slept_ms = self.slept_ms.max(other.slept_ms);
+        Self { slept_ms, ..self }.and(Self { slept_ms: 0, ..other })
+    }
+
+    /// The body of a loop. Its sleeps are blind only if it does nothing else, a known number of times.
+    pub fn repeated(self, rounds: Option<u64>) -> Self {
+        let blind_rounds = rounds.filter(|_| self.row == Row::Sleep).unwrap_or(0);
+        let ms = self.slowest.ms.saturating_mul(rounds.unwrap_or(LIKELY_ROUNDS).max(1));
+        Self {
+            slept_ms: self.slept_ms.saturating_mul(blind_rounds),
+            slowest: Cost { ms, ..self.slowest },
+            ..self
+        }
+    }
+
+    /// It still does what it does, but the call does not wait for it.
+    pub fn in_background(self) -> Self {
+        let row = if self.row == Row::Sleep { Row::Neutral } else { self.row };
+        Self { row, slept_ms: 0, slowest: Cost::NONE, ..self }
+    }
+}

@@ -1,0 +1,116 @@
+//! What each program does with its arguments. Anything that these tables do not know may do anything.
+
+mod arguments;
+mod builtins;
+mod database;
+mod git;
+mod runners;
+mod scripts;
+mod search;
+mod services;
+mod stream_editors;
+mod utilities;
+mod web;
+mod wrappers;
+
+use self::arguments::words;
+pub use self::builtins::printed_text;
+use self::runners::{compiled, javascript, jvm, node_packages, python, scripting, tasks};
+pub use self::utilities::{is_file, is_filter};
+pub use self::wrappers::timeout_words;
+use crate::classify::Program;
+use crate::classify::project::TeamKind;
+use crate::classify::shell::effect::{Effect, Row};
+use crate::classify::shell::state::Shell;
+use crate::classify::shell::syntax::{Unreadable, assignment};
+
+/// The effect of a simple command. Wrappers come back here with the command that they run.
+pub fn run(words: &[&str], shell: &mut Shell) -> Effect {
+    let effect = shell.nested(|shell| run_known(words, shell)).unwrap_or_else(|Unreadable| Effect::unknown());
+    match shell.project.team_command(words) {
+        Some((TeamKind::ReadOnly, _)) if effect.row == Row::Command => {
+            Effect { row: Row::Read, mutates: false, ..effect }
+        }
+        Some((TeamKind::ReadOnly, _)) => Effect { mutates: false, ..effect },
+        Some((TeamKind::Test, rest)) => {
+            let program = match effect.slowest.program {
+                Program::Other | Program::Script => Program::TestScript,
+                known => known,
+            };
+            runners::ANY.run(program, rest, shell)
+        }
+        None => effect,
+    }
+}
+
+fn run_known(words: &[&str], shell: &mut Shell) -> Effect {
+    let assignments = words.iter().take_while(|word| assignment(word).is_some()).count();
+    match words.split_at(assignments) {
+        (assignments, []) => builtins::declare(assignments, shell),
+        ([], [path, args @ ..]) => shell.function(path).unwrap_or_else(|| run_path(path, args, shell)),
+        (environment, command) => builtins::with_environment(environment, command, shell),
+    }
+}
+
+fn run_path(path: &str, args: &[&str], shell: &mut Shell) -> Effect {
+    let Some(slash) = path.bytes().rposition(|byte| byte == b'/' || byte == b'\\') else {
+        return run_named(path, args, shell).unwrap_or_else(|| scripts::unknown_name(path, args, shell));
+    };
+    let (directory, name) = (&path[..slash], &path[slash + 1..]);
+    // `./scripts/find` is the project's own, whatever it is called, and so is `bin/test`.
+    let is_installed = (directory.ends_with("bin") || directory.ends_with("Scripts")) && name != "test";
+    let is_known_launcher =
+        words![name in "gradlew" "gradlew.bat" "mvnw" "mvnw.cmd" "mill" "artisan" "phpunit"];
+    (is_installed || is_known_launcher)
+        .then(|| run_named(name, args, shell))
+        .flatten()
+        .unwrap_or_else(|| scripts::file(path, Program::Script, args, shell))
+}
+
+/// `None` for a name that no table knows.
+fn run_named(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
+    let effect = look_up(name, args, shell).or_else(|| look_up(plain_name(name)?, args, shell))?;
+    let only_describes_itself = matches!(args, ["--version" | "--help"])
+        || args == ["-V"] && name.starts_with("python")
+        || matches!(args, ["-v" | "-version"])
+            && words![name in "node" "npm" "pnpm" "yarn" "bun" "ruby" "php" "java"
+            "javac" "tsc" "perl" "mvn" "gradle" "docker" "gcc" "clang" "ffmpeg" "xcodebuild"];
+    Some(if only_describes_itself { Effect::read(effect.slowest.program).quick() } else { effect })
+}
+
+/// `python3.12`, `npm.cmd` and `vitest@latest` without their endings.
+fn plain_name(name: &str) -> Option<&str> {
+    let plain = match name.rsplit_once(['.', '@']) {
+        Some((stem, "exe" | "cmd" | "bat" | "phar")) => stem,
+        _ if name.starts_with('@') => name.rsplit_once('/')?.1.split('@').next()?,
+        _ => name.split('@').next()?,
+    };
+    let unversioned =
+        plain.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.' || letter == '-');
+    let is_versioned =
+        words![unversioned in "python" "pypy" "pip" "php" "ruby" "gcc" "g++" "clang" "clang++"];
+    Some(if is_versioned { unversioned } else { plain }).filter(|plain| *plain != name)
+}
+
+fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
+    type Table = fn(&str, &[&str], &mut Shell) -> Option<Effect>;
+    const TABLES: [Table; 16] = [
+        builtins::look_up,
+        utilities::look_up,
+        search::look_up,
+        git::look_up,
+        wrappers::look_up,
+        node_packages::look_up,
+        javascript::look_up,
+        python::look_up,
+        compiled::look_up,
+        jvm::look_up,
+        scripting::look_up,
+        tasks::look_up,
+        web::look_up,
+        database::look_up,
+        services::look_up,
+        |name, _, _| utilities::always_mutating(name).map(Effect::command),
+    ];
+    TABLES.iter().find_map(|table| table(name, args, shell))
+}

@@ -1,0 +1,140 @@
+//! Toolchains and their test runners, a file for each family.
+
+pub mod compiled;
+pub mod javascript;
+pub mod jvm;
+pub mod node_packages;
+pub mod python;
+pub mod scripting;
+pub mod tasks;
+
+use super::arguments::{Argument, Arguments, Words, words};
+use super::utilities::is_file;
+use crate::classify::Program;
+use crate::classify::shell::effect::{Breadth, Effect, Narrowing};
+use crate::classify::shell::state::Shell;
+
+/// What a test runner's arguments mean. A flag that is in no set takes no value and changes nothing.
+pub struct Runner {
+    /// Whether `-xvs` is three flags.
+    has_clusters: bool,
+    /// Flags whose value does not matter.
+    values: Words,
+    /// Flags whose value picks tests by file or name.
+    filters: Words,
+    /// Flags without a value that pick some tests, such as those that last failed.
+    subsets: Words,
+    /// Flags whose value picks a package.
+    packages: Words,
+    /// Flags whose value is the directory or manifest to test.
+    roots: Words,
+    /// Flags whose value is a file to write.
+    outputs: Words,
+    /// Flags that rewrite snapshots or other files.
+    updates: Words,
+    /// Flags that print something and run no test.
+    listings: Words,
+    /// How much an operand narrows the run.
+    operand: fn(&str) -> Narrowing,
+}
+
+const PLAIN: Runner = Runner {
+    has_clusters: false,
+    values: words![],
+    filters: words![],
+    subsets: words![],
+    packages: words![],
+    roots: words![],
+    outputs: words![],
+    updates: words![],
+    listings: words![],
+    operand: |_| Narrowing::Filter,
+};
+
+/// For a script that hands its arguments to a runner that we cannot see.
+pub const ANY: Runner = Runner {
+    values: words!["-c" "--config" "-j" "--jobs" "-n" "--workers" "--parallel" "--timeout" "--reporter" "--format" "--env"
+        "--settings" "--verbosity" "--tb" "--color" "--log-level" "--seed" "--profile" "--features"],
+    filters: words!["-k" "-t" "-g" "--grep" "--filter" "-run" "--testNamePattern" "--testPathPattern" "--tests"],
+    packages: words!["-p" "--package"],
+    updates: words!["-u" "--update" "-update" "--updateSnapshot" "--update-snapshots" "--snapshot-update" "--bless" "--fix"
+        "--write"],
+    listings: words!["--list"],
+    ..PLAIN
+};
+
+impl Runner {
+    pub fn run(&self, program: Program, args: &[&str], shell: &Shell) -> Effect {
+        let takes_value = |flag: &str| {
+            [self.values, self.filters, self.packages, self.roots, self.outputs].iter().any(|set| set(flag))
+        };
+        let arguments = if self.has_clusters {
+            Arguments::clustered(args, takes_value)
+        } else {
+            Arguments::whole(args, takes_value)
+        };
+        let (mut narrowing, mut writes) = (Narrowing::None, false);
+        for argument in arguments {
+            narrowing = narrowing.max(match argument {
+                Argument::Flag(flag, _)
+                    if flag == "--help" || flag == "--version" || (self.listings)(flag) =>
+                {
+                    return Effect::read(program);
+                }
+                Argument::Flag(flag, _) if (self.filters)(flag) || (self.subsets)(flag) => Narrowing::Filter,
+                Argument::Flag(flag, _) if (self.packages)(flag) => Narrowing::Package,
+                Argument::Flag(flag, path) if (self.roots)(flag) => narrowing_of_root(path, shell),
+                Argument::Flag(flag, value) => {
+                    writes |= (self.outputs)(flag) && is_file(value)
+                        || (self.updates)(flag) && !words![value in "false" "none"];
+                    Narrowing::None
+                }
+                Argument::Operand(operand) if is_setting(operand) || is_everything(operand, shell) => {
+                    Narrowing::None
+                }
+                Argument::Operand(operand) => (self.operand)(operand),
+                Argument::Separator => Narrowing::None,
+            });
+        }
+        shell.test(program, narrowing).writing_if(writes)
+    }
+}
+
+/// The value of a flag that no table lists, rather than a test's name.
+fn is_setting(operand: &str) -> bool {
+    words![operand in "true" "false"]
+        || operand.trim_end_matches('%').bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// `.`, Go's `./...`, or the project's own path.
+fn is_everything(operand: &str, shell: &Shell) -> bool {
+    let path = operand.strip_suffix("...").unwrap_or(operand);
+    words![path in "" "." "./" "//"] || shell.locate(path) == Some(shell.project.root())
+}
+
+/// A directory or manifest below the project's root stands for one package.
+fn narrowing_of_root(path: &str, shell: &Shell) -> Narrowing {
+    let is_manifest = [".toml", ".xml", ".json"].iter().any(|ending| path.ends_with(ending));
+    let directory =
+        if is_manifest { path.rsplit_once('/').map_or(".", |(directory, _)| directory) } else { path };
+    if shell.breadth_of(directory) <= Breadth::Unknown { Narrowing::Package } else { Narrowing::None }
+}
+
+/// Whether a script, target or task is the project's `test`, `verify` or `check`, or a variant such as `test:unit`.
+fn is_test_task(name: &str) -> bool {
+    const SEPARATORS: [char; 3] = [':', '-', '_'];
+    let is_test = words!["test" "tests"];
+    let prepares = words!["build" "compile" "setup" "prepare" "install" "deps" "clean" "gen" "generate" "lint" "format"
+        "seed" "db" "data" "server" "up" "down" "deploy" "publish" "image"];
+    let mut parts = name.split(SEPARATORS);
+    words![name in "verify" "check" "e2e" "unittest" "unittests" "pytest"]
+        || (parts.next().is_some_and(is_test) || parts.next_back().is_some_and(is_test))
+            && !name.split(SEPARATORS).any(prepares)
+}
+
+/// A task that `is_test_task`, with its arguments. Its name may say that it writes, as `test:update` does.
+fn test_task(name: &str, runner: &Runner, program: Program, args: &[&str], shell: &Shell) -> Effect {
+    let writes =
+        name.split([':', '-', '_']).any(words!["update" "u" "fix" "bless" "record" "accept" "write"]);
+    runner.run(program, args, shell).writing_if(writes)
+}

@@ -1,0 +1,132 @@
+//! Programs that run another command.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::arguments::{Arguments, Words, skip_flags, words};
+use super::builtins::duration_ms;
+use super::utilities::is_file;
+use super::{run, scripts};
+use crate::classify::Program;
+use crate::classify::shell::effect::{Effect, Row};
+use crate::classify::shell::state::{Input, Shell};
+use crate::classify::shell::syntax::assignment;
+use crate::classify::shell::walk::inner_script;
+
+const TIMEOUT_VALUES: Words = words!["-s" "--signal" "-k" "--kill-after"];
+
+pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
+    let takes_value: Words = match name {
+        "timeout" | "gtimeout" => return Some(timeout(args, shell)),
+        "env" => return Some(env(args, shell)),
+        "time" => return Some(time(args, shell)),
+        "xargs" => return Some(xargs(args, shell)),
+        "bash" | "sh" | "zsh" | "dash" | "ksh" => return Some(another_shell(args, shell)),
+        "watch" => {
+            return Some(
+                inner_script(&skip_flags(args, words!["-n" "--interval"]).join(" "), shell).repeated(None),
+            );
+        }
+        "command" if matches!(args, ["-v" | "-V", ..]) => return Some(Effect::read(Program::Builtin)),
+        "sudo" | "doas" if matches!(args, ["-e" | "--edit", ..]) => return None,
+        "direnv" if args.len() > 2 && args[0] == "exec" => return Some(run(&args[2..], shell)),
+        "asdf" | "rbenv" | "pyenv" if args.first() == Some(&"exec") => return Some(run(&args[1..], shell)),
+        "taskset" => return Some(run(skip_flags(args, words![]).get(1..)?, shell)),
+        "sudo" | "doas" => words!["-u" "--user" "-g" "--group" "-h" "-p" "-C" "-D"],
+        "nice" | "ionice" => words!["-n" "-c" "--adjustment"],
+        "stdbuf" => words!["-i" "-o" "-e"],
+        "xvfb-run" => words!["-s" "--server-args" "-n" "--server-num" "-f"],
+        "dotenv" => words!["-e" "-f" "-v"],
+        "xcrun" => words!["--sdk" "--toolchain"],
+        _ if words![name in "command" "builtin" "exec" "nohup" "setsid" "unbuffer" "caffeinate" "cross-env" "corepack"
+            "valgrind" "chronic" "busybox"] =>
+        {
+            words![]
+        }
+        _ => return None,
+    };
+    Some(run(skip_flags(args, takes_value), shell))
+}
+
+/// Where `timeout` and its arguments stand among a command's words.
+pub fn timeout_words(words: &[&str]) -> Range<usize> {
+    let leads =
+        |word: &str| words![word in "env" "time" "nice" "nohup" "sudo" "exec"] || assignment(word).is_some();
+    let start = words.iter().take_while(|word| leads(word)).count();
+    match &words[start..] {
+        ["timeout" | "gtimeout", args @ ..] => match skip_flags(args, TIMEOUT_VALUES) {
+            [_, command @ ..] if !command.is_empty() => start..words.len() - command.len(),
+            _ => 0..0,
+        },
+        _ => 0..0,
+    }
+}
+
+/// Runs a command on file names that are found or piped in.
+pub fn run_on_files(command: &[&str], shell: &mut Shell) -> Effect {
+    let mut command: SmallVec<[&str; 16]> = command.into();
+    if !command.iter().any(|word| word.contains("{}")) {
+        command.push("{}");
+    }
+    shell.input = Input::Unknown;
+    run(&command, shell).repeated(None).settled()
+}
+
+fn timeout(args: &[&str], shell: &mut Shell) -> Effect {
+    let [limit, command @ ..] = skip_flags(args, TIMEOUT_VALUES) else { return Effect::unknown() };
+    let mut effect = run(command, shell);
+    if let Some(limit) = duration_ms(limit).filter(|&limit| limit > 0) {
+        effect.slept_ms = effect.slept_ms.min(limit);
+    }
+    effect
+}
+
+fn env(args: &[&str], shell: &mut Shell) -> Effect {
+    let (mut directory, mut splits_a_string) = (None, false);
+    let command = Arguments::clustered(args, words!["-u" "--unset" "-C" "--chdir"]).after_flags(
+        |flag, value| match flag {
+            "-C" | "--chdir" => directory = Some(value),
+            "-S" | "--split-string" => splits_a_string = true,
+            _ => {}
+        },
+    );
+    match command {
+        _ if splits_a_string => Effect::unknown(),
+        [] => Effect::read(Program::SystemInfo),
+        _ => shell.within(directory, |shell| run(command, shell)),
+    }
+}
+
+fn time(args: &[&str], shell: &mut Shell) -> Effect {
+    let mut writes = false;
+    let command = Arguments::clustered(args, words!["-f" "--format" "-o" "--output"])
+        .after_flags(|flag, value| writes |= words![flag in "-o" "--output"] && is_file(value));
+    run(command, shell).writing_if(writes)
+}
+
+fn xargs(args: &[&str], shell: &mut Shell) -> Effect {
+    let takes_value = words!["-I" "-n" "-P" "-L" "-d" "-a" "-s" "-E" "-J" "--max-args" "--max-procs" "--delimiter"
+        "--arg-file"];
+    match skip_flags(args, takes_value) {
+        [] => Effect::new(Row::Neutral, Program::TextTool),
+        command => run_on_files(command, shell),
+    }
+}
+
+fn another_shell(args: &[&str], shell: &mut Shell) -> Effect {
+    let (mut has_command, mut only_parses) = (false, false);
+    let operands = Arguments::clustered(args, words!["-o" "-O" "--rcfile"]).after_flags(|flag, _| {
+        has_command |= flag == "-c";
+        only_parses |= flag == "-n";
+    });
+    match operands {
+        _ if only_parses => Effect::read(Program::Script).quick(),
+        [script, ..] if has_command => inner_script(script, shell),
+        [path, args @ ..] if *path != "-" => scripts::file(path, Program::Script, args, shell),
+        _ => match shell.take_input() {
+            Some(script) => inner_script(&script, shell),
+            None => Effect::command(Program::Script),
+        },
+    }
+}

@@ -1,0 +1,80 @@
+//! The canonical text of a command, and the output filters that it leaves out.
+
+use super::syntax::{Shape, Word};
+
+#[derive(Default)]
+pub struct Work {
+    text: String,
+    filters: String,
+    /// Pipelines since the last one with filters. A line for each says which one the next belong to.
+    unfiltered: usize,
+    is_muted: bool,
+}
+
+impl Work {
+    pub fn for_command(command: &str) -> Self {
+        Self { text: String::with_capacity(command.len() + 8), ..Self::default() }
+    }
+
+    /// For text that the enclosing command's own words already hold.
+    pub fn muted() -> Self {
+        Self { is_muted: true, ..Self::default() }
+    }
+
+    pub fn set_muted(&mut self, is_muted: bool) -> bool {
+        std::mem::replace(&mut self.is_muted, is_muted)
+    }
+
+    pub fn mark(&self) -> usize {
+        self.text.len()
+    }
+
+    pub fn rewind(&mut self, mark: usize) {
+        self.text.truncate(mark);
+    }
+
+    pub fn push(&mut self, text: &str) {
+        if self.is_muted {
+            return;
+        }
+        if !self.text.is_empty() {
+            self.text.push(' ');
+        }
+        self.text.push_str(text);
+    }
+
+    /// Quotes that change nothing are dropped, and the rest are written one way.
+    pub fn push_word(&mut self, word: &Word) {
+        let needs_no_quotes = |text: &str| {
+            !text.is_empty()
+                && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./:=,@+".contains(&byte))
+        };
+        match word.shape {
+            _ if self.is_muted => {}
+            Shape::Quoted if needs_no_quotes(&word.text) => self.push(&word.text),
+            Shape::Quoted if !word.text.contains('\'') => {
+                self.push("'");
+                self.text.push_str(&word.text);
+                self.text.push('\'');
+            }
+            _ => self.push(word.source),
+        }
+    }
+
+    /// Ends a pipeline, whose stages from `filters_start` on only filter its output.
+    pub fn end_pipeline(&mut self, filters_start: usize) {
+        if self.is_muted {
+            return;
+        }
+        if filters_start < self.text.len() {
+            self.filters.extend(std::iter::repeat_n('\n', std::mem::take(&mut self.unfiltered)));
+            self.filters.push_str(self.text[filters_start..].trim_start());
+            self.text.truncate(filters_start);
+        }
+        self.unfiltered += 1;
+    }
+
+    pub fn finish(self) -> (String, String) {
+        (self.text, self.filters)
+    }
+}
