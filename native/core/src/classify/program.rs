@@ -51,7 +51,7 @@ programs! {
         Biome = "biome", Shellcheck = "shellcheck",
     }
     1_500 => { Other = "other" }
-    2_500 => {
+    6_000 => {
         Script = "script", Python = "python", Node = "node", Ruby = "ruby", Perl = "perl", Php = "php",
         Java = "java", Npx = "npx", ProjectBinary = "project binary", GitPush = "git push",
         GitPull = "git pull", GitFetch = "git fetch", Ssh = "ssh", Scp = "scp", Rsync = "rsync", Aws = "aws",

@@ -10,6 +10,7 @@ use crate::vocabulary::Scope;
 pub struct Project {
     root: Landmark,
     home: Landmark,
+    root_place: Place,
     /// Paths may use `\` and drive letters, and compare without case.
     is_windows: bool,
     team_commands: Vec<TeamCommand>,
@@ -38,13 +39,16 @@ struct TeamCommand {
 impl Project {
     pub fn new(cwd: &str, home: Option<&str>) -> Self {
         let is_windows = has_drive(cwd) || cwd.starts_with(r"\\");
-        Self {
+        let mut project = Self {
             root: Landmark::new(cwd, is_windows),
             // An unknown home is still somewhere: `~` is `root`, and what lies under it `outside`.
             home: Landmark::new(home.filter(|home| !home.is_empty()).unwrap_or("/~"), is_windows),
             is_windows,
             team_commands: Vec::new(),
-        }
+            root_place: Place::default(),
+        };
+        project.root_place = project.place_of(&project.root);
+        project
     }
 
     /// Adds the team's own command prefixes.
@@ -78,7 +82,7 @@ impl Project {
     }
 
     pub(super) fn root(&self) -> Place {
-        self.place_of(&self.root)
+        self.root_place
     }
 
     /// Where `path` leads from `start`. `None` is a directory that is not known.

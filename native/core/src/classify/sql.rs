@@ -10,7 +10,12 @@ pub fn is_writing_sql(text: &str) -> bool {
     tokens.split(|&token| token == ";").any(|statement| match statement {
         // These hold other statements, and prose seldom starts with them.
         ["with" | "explain" | "begin", ..] => (1..statement.len()).any(|at| starts_write(&statement[at..])),
-        ["select", ..] => statement.contains(&"from") && statement.iter().any(|token| writes_in_query(token)),
+        ["select", ..] => {
+            statement.windows(2).any(|pair| pair[1] == "(" && is_writing_function(pair[0]))
+                || statement.windows(3).any(|words| {
+                    matches!(words, ["into", _, "from"] | ["into", "outfile" | "temp" | "table", _])
+                })
+        }
         _ => starts_write(statement),
     })
 }
@@ -36,8 +41,10 @@ pub(super) fn is_read_only_script(script: &str) -> bool {
                 return false;
             }
             (Some("show"), _) => {}
-            (Some(_), "insert" | "update" | "delete" | "merge" | "create" | "execute") => return false,
-            (Some(_), _) if writes_in_query(token) => return false,
+            (Some(_), "insert" | "update" | "delete" | "merge" | "create" | "execute" | "into") => {
+                return false;
+            }
+            (Some(_), _) if is_writing_function(token) => return false,
             (Some(_), _) => {}
         }
     }
@@ -94,8 +101,8 @@ fn starts_read(word: &str) -> bool {
 }
 
 #[rustfmt::skip]
-fn writes_in_query(word: &str) -> bool {
-    matches!(word, "into" | "nextval" | "setval" | "pg_terminate_backend" | "pg_cancel_backend" | "pg_reload_conf"
+fn is_writing_function(word: &str) -> bool {
+    matches!(word, "nextval" | "setval" | "pg_terminate_backend" | "pg_cancel_backend" | "pg_reload_conf"
         | "pg_stat_reset" | "pg_stat_statements_reset" | "lo_export" | "lo_import" | "lo_unlink" | "dblink_exec"
         | "writefile" | "create_hypertable")
 }

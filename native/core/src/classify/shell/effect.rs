@@ -122,7 +122,7 @@ impl Effect {
 
     /// A sleep of unknown length is taken to be long enough to matter, but adds nothing to the time slept.
     pub fn sleep(ms: Option<u64>) -> Self {
-        let slowest = Cost { program: Program::Sleep, ms: ms.unwrap_or(5_000).max(2) };
+        let slowest = Cost { program: Program::Sleep, ms: ms.unwrap_or(7_000).max(2) };
         Self { row: Row::Sleep, slept_ms: ms.unwrap_or(0), slowest, ..Self::NOTHING }
     }
 

@@ -104,6 +104,11 @@ impl Client {
         let (mut has_database, mut has_statement, mut only_reads) = (false, false, true);
         for argument in arguments {
             let statement = match argument {
+                // These run before standard input is read, not in its place.
+                Argument::Flag("-cmd" | "--init-command", prelude) => {
+                    only_reads &= (self.only_reads)(prelude);
+                    continue;
+                }
                 Argument::Flag(flag, statement) if (self.statements)(flag) => statement,
                 Argument::Flag(flag, _) if (self.files)(flag) => return (self.program, false),
                 Argument::Flag(flag, _) if (self.listings)(flag) => "",

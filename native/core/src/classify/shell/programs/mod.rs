@@ -26,7 +26,12 @@ use crate::classify::shell::syntax::{Unreadable, assignment};
 
 /// The effect of a simple command. Wrappers come back here with the command that they run.
 pub fn run(words: &[&str], shell: &mut Shell) -> Effect {
-    let effect = shell.nested(|shell| run_known(words, shell)).unwrap_or_else(|Unreadable| Effect::unknown());
+    let effect = run_known(words, shell);
+    as_the_team_says(words, effect, shell)
+}
+
+/// The team's own prefixes overrule the tables.
+fn as_the_team_says(words: &[&str], effect: Effect, shell: &Shell) -> Effect {
     match shell.project.team_command(words) {
         Some((TeamKind::ReadOnly, _)) if effect.row == Row::Command => {
             Effect { row: Row::Read, mutates: false, ..effect }
@@ -37,7 +42,8 @@ pub fn run(words: &[&str], shell: &mut Shell) -> Effect {
                 Program::Other | Program::Script => Program::TestScript,
                 known => known,
             };
-            runners::ANY.run(program, rest, shell)
+            let rest_writes = !rest.is_empty() && effect.is_test() && effect.mutates;
+            runners::ANY.run(program, rest, shell).writing_if(rest_writes)
         }
         None => effect,
     }
@@ -69,7 +75,9 @@ fn run_path(path: &str, args: &[&str], shell: &mut Shell) -> Effect {
 
 /// `None` for a name that no table knows.
 fn run_named(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
-    let effect = look_up(name, args, shell).or_else(|| look_up(plain_name(name)?, args, shell))?;
+    let effect = shell
+        .nested(|shell| look_up(name, args, shell).or_else(|| look_up(plain_name(name)?, args, shell)))
+        .unwrap_or_else(|Unreadable| Some(Effect::unknown()))?;
     let only_describes_itself = matches!(args, ["--version" | "--help"])
         || args == ["-V"] && name.starts_with("python")
         || matches!(args, ["-v" | "-version"])
@@ -82,7 +90,7 @@ fn run_named(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
 fn plain_name(name: &str) -> Option<&str> {
     let plain = match name.rsplit_once(['.', '@']) {
         Some((stem, "exe" | "cmd" | "bat" | "phar")) => stem,
-        _ if name.starts_with('@') => name.rsplit_once('/')?.1.split('@').next()?,
+
         _ => name.split('@').next()?,
     };
     let unversioned =

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::arguments::{Arguments, Words, skip_flags, words};
 use super::builtins::duration_ms;
 use super::utilities::is_file;
-use super::{run, scripts};
+use super::{as_the_team_says, run, scripts};
 use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Row};
 use crate::classify::shell::state::{Input, Shell};
@@ -21,6 +21,7 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         "timeout" | "gtimeout" => return Some(timeout(args, shell)),
         "env" => return Some(env(args, shell)),
         "time" => return Some(time(args, shell)),
+        "script" => return Some(record_terminal(args, shell)),
         "xargs" => return Some(xargs(args, shell)),
         "bash" | "sh" | "zsh" | "dash" | "ksh" => return Some(another_shell(args, shell)),
         "watch" => {
@@ -105,6 +106,22 @@ fn time(args: &[&str], shell: &mut Shell) -> Effect {
     run(command, shell).writing_if(writes)
 }
 
+/// util-linux has `script -c command [log]`, and BSD `script log command…`.
+fn record_terminal(args: &[&str], shell: &mut Shell) -> Effect {
+    let mut script = None;
+    let operands = Arguments::clustered(args, words!["-c" "--command"]).after_flags(|flag, value| {
+        if words![flag in "-c" "--command"] {
+            script = Some(value);
+        }
+    });
+    let effect = match (script, operands) {
+        (Some(script), _) | (None, &[_, "-c", script]) => inner_script(script, shell),
+        (None, [_, command @ ..]) if !command.is_empty() => run(command, shell),
+        (None, _) => Effect::unknown(),
+    };
+    effect.writing_if(operands.first().is_none_or(|log| is_file(log)))
+}
+
 fn xargs(args: &[&str], shell: &mut Shell) -> Effect {
     let takes_value = words!["-I" "-n" "-P" "-L" "-d" "-a" "-s" "-E" "-J" "--max-args" "--max-procs" "--delimiter"
         "--arg-file"];
@@ -123,7 +140,9 @@ fn another_shell(args: &[&str], shell: &mut Shell) -> Effect {
     match operands {
         _ if only_parses => Effect::read(Program::Script).quick(),
         [script, ..] if has_command => inner_script(script, shell),
-        [path, args @ ..] if *path != "-" => scripts::file(path, Program::Script, args, shell),
+        [path, args @ ..] if *path != "-" => {
+            as_the_team_says(operands, scripts::file(path, Program::Script, args, shell), shell)
+        }
         _ => match shell.take_input() {
             Some(script) => inner_script(&script, shell),
             None => Effect::command(Program::Script),

@@ -11,7 +11,7 @@ use crate::classify::shell::state::Shell;
 const CARGO: Runner = Runner {
     values: words!["-F" "--features" "-j" "--jobs" "--target" "--target-dir" "--profile" "-P" "--cargo-profile" "--color"
         "--exclude" "--message-format" "--config" "-Z" "--test-threads" "--skip" "--format" "--retries" "--status-level"
-        "--failure-output" "--success-output" "--run-ignored" "--out"],
+        "--failure-output" "--success-output" "--run-ignored" "--out" "--test-runner" "--unreferenced"],
     filters: words!["--test" "--example" "--bench" "-E" "--filterset" "--filter-expr" "--partition"],
     subsets: words!["--ignored"],
     packages: words!["-p" "--package" "--bin"],

@@ -120,21 +120,29 @@ fn narrowing_of_root(path: &str, shell: &Shell) -> Narrowing {
     if shell.breadth_of(directory) <= Breadth::Unknown { Narrowing::Package } else { Narrowing::None }
 }
 
+const NAME_SEPARATORS: [char; 3] = [':', '-', '_'];
+
 /// Whether a script, target or task is the project's `test`, `verify` or `check`, or a variant such as `test:unit`.
 fn is_test_task(name: &str) -> bool {
-    const SEPARATORS: [char; 3] = [':', '-', '_'];
     let is_test = words!["test" "tests"];
-    let prepares = words!["build" "compile" "setup" "prepare" "install" "deps" "clean" "gen" "generate" "lint" "format"
-        "seed" "db" "data" "server" "up" "down" "deploy" "publish" "image"];
-    let mut parts = name.split(SEPARATORS);
-    words![name in "verify" "check" "e2e" "unittest" "unittests" "pytest"]
-        || (parts.next().is_some_and(is_test) || parts.next_back().is_some_and(is_test))
-            && !name.split(SEPARATORS).any(prepares)
+    let is_kind = words!["unit" "integration" "e2e" "smoke" "acceptance" "run" "ci" "all" "quick" "fast" "backend"
+        "frontend" "api" "web" "go" "py" "python" "js" "rust" "doc"];
+    let is_chore = words!["build" "compile" "setup" "prepare" "init" "install" "deps" "clean" "reset" "gen"
+        "generate" "lint" "format" "seed" "migrate" "db" "data" "fixtures" "env" "up" "down" "start" "stop"
+        "deploy" "publish" "image"];
+    let mut parts = name.split(NAME_SEPARATORS);
+    match (parts.next(), parts.next()) {
+        (_, None) => is_test(name) || words![name in "verify" "check" "e2e" "unittest" "unittests" "pytest"],
+        (Some(kind), Some(second)) if is_test(kind) || is_kind(kind) && is_test(second) => {
+            !name.split(NAME_SEPARATORS).any(is_chore)
+        }
+        _ => false,
+    }
 }
 
 /// A task that `is_test_task`, with its arguments. Its name may say that it writes, as `test:update` does.
 fn test_task(name: &str, runner: &Runner, program: Program, args: &[&str], shell: &Shell) -> Effect {
     let writes =
-        name.split([':', '-', '_']).any(words!["update" "u" "fix" "bless" "record" "accept" "write"]);
+        name.split(NAME_SEPARATORS).any(words!["update" "u" "fix" "bless" "record" "accept" "write"]);
     runner.run(program, args, shell).writing_if(writes)
 }

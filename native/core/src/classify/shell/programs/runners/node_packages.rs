@@ -69,7 +69,7 @@ const BUN: Manager = Manager {
 };
 
 const READING_ACTIONS: Words = words!["ls" "list" "ll" "view" "info" "show" "outdated" "why" "explain" "search" "root"
-    "prefix" "bin" "whoami" "ping" "help" "query"];
+    "prefix" "bin" "whoami" "ping" "help" ];
 const WRITING_ACTIONS: Words = words!["publish" "pack" "link" "unlink" "init" "create" "version" "config" "cache" "store"
     "dedupe" "prune" "login" "patch" "pm"];
 const DIRECTORIES: Words = words!["--prefix" "-C" "--dir" "--cwd"];
@@ -210,11 +210,22 @@ fn execute(args: &[&str], shell: &mut Shell) -> Effect {
     let effect = match script {
         Some(script) => inner_script(script, shell),
         None if command.first().is_some_and(|name| name.starts_with('@')) => {
-            run_named(command[0], &command[1..], shell).unwrap_or_else(Effect::unknown)
+            let tool = command[0][1..].split('@').next().and_then(tool_of_scoped_package);
+            tool.and_then(|tool| run_named(tool, &command[1..], shell)).unwrap_or_else(Effect::unknown)
         }
         None => run(command, shell),
     };
     effect.narrowed(narrowing)
+}
+
+fn tool_of_scoped_package(package: &str) -> Option<&'static str> {
+    match package {
+        "playwright/test" => Some("playwright"),
+        "biomejs/biome" => Some("biome"),
+        "angular/cli" => Some("ng"),
+        "ast-grep/cli" => Some("ast-grep"),
+        _ => None,
+    }
 }
 
 /// `turbo [run] tasks… [-- arguments]`, and Lerna, which reads the same.

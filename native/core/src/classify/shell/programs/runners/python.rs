@@ -4,7 +4,7 @@ use super::{ANY, PLAIN, Runner, is_test_task, test_task};
 use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Narrowing};
 use crate::classify::shell::programs::arguments::{Argument, Arguments, Words, subcommands, words};
-use crate::classify::shell::programs::{run, run_named, scripts};
+use crate::classify::shell::programs::{as_the_team_says, run, run_named, scripts};
 use crate::classify::shell::state::Shell;
 
 const PYTEST: Runner = Runner {
@@ -98,10 +98,12 @@ fn python(args: &[&str], shell: &mut Shell) -> Effect {
                 if words![module in "pytest" "pip" "coverage" "tox" "nox" "nose2" "mypy" "ruff" "black"
                 "flake8" "pylint" "pyright" "uv" "poetry" "uvicorn" "jupyter" "alembic"] =>
             {
-                let effect = shell.nested(|shell| run_named(module, args, shell));
-                effect.ok().flatten().unwrap_or(Effect::command(Program::Python))
+                run_named(module, args, shell).unwrap_or(Effect::command(Program::Python))
             }
-            Argument::Flag("-m" | "-c", _) => break,
+            Argument::Flag("-m", module) => {
+                as_the_team_says(&[&[module], args].concat(), Effect::command(Program::Python), shell)
+            }
+            Argument::Flag("-c", _) => break,
             Argument::Operand("setup.py") if args == ["test"] => {
                 shell.test(Program::TestRunner, Narrowing::None)
             }
