@@ -6,7 +6,8 @@ use crate::vocabulary::vocabulary;
 macro_rules! programs {
     ($($typical_ms:literal => { $($variant:ident = $word:literal),+ $(,)? })+) => {
         vocabulary! {
-            /// The part of a call likeliest to have taken its time. Traces store these words: add, never rename.
+            /// The part of a call likeliest to have taken its time.
+            /// Traces store these words: add, never rename.
             Program { $($($variant = $word),+),+ }
         }
 
@@ -66,7 +67,8 @@ programs! {
         PreCommit = "pre-commit", Esbuild = "esbuild", Compiler = "c compiler", Rustc = "rustc",
         Javac = "javac", NpmRun = "npm run", PnpmRun = "pnpm run", YarnRun = "yarn run", BunRun = "bun run",
         NpmLint = "npm run lint", PnpmLint = "pnpm lint", YarnLint = "yarn lint", GoRun = "go run",
-        GitClone = "git clone", Just = "just", Mise = "mise", Task = "task", Rake = "rake", Mix = "mix",
+        GitClone = "git clone", Just = "just", Mise = "mise", Task = "task", TaskRunner = "task runner",
+        Rake = "rake", Mix = "mix",
         Dart = "dart", Zig = "zig", Cmake = "cmake", Meson = "meson", Ffmpeg = "ffmpeg", Latex = "latex",
         Jupyter = "jupyter", Playwright = "playwright", DockerRun = "docker run",
         DockerCompose = "docker compose", Terraform = "terraform", Ansible = "ansible",

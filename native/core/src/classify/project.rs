@@ -196,7 +196,10 @@ fn names(path: &str, is_windows: bool) -> impl Iterator<Item = Range<usize>> {
 }
 
 fn has_drive(path: &str) -> bool {
-    matches!(path.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+    match path.as_bytes() {
+        [letter, b':'] | [letter, b':', b'/' | b'\\', ..] => letter.is_ascii_alphabetic(),
+        _ => false,
+    }
 }
 
 fn bare(word: &str) -> &str {

@@ -84,27 +84,29 @@ fn starts_write(tokens: &[&str]) -> bool {
 
 #[rustfmt::skip]
 fn is_modifier(word: &str) -> bool {
-    matches!(word, "or" | "replace" | "temp" | "temporary" | "unique" | "materialized" | "virtual" | "unlogged"
-        | "global" | "external" | "foreign")
+    matches!(word, "or" | "replace" | "temp" | "temporary" | "unique" | "materialized" | "virtual"
+        | "unlogged" | "global" | "external" | "foreign")
 }
 
 #[rustfmt::skip]
 fn is_schema_object(word: &str) -> bool {
-    matches!(word, "table" | "index" | "view" | "schema" | "database" | "function" | "procedure" | "trigger"
-        | "sequence" | "type" | "extension" | "role" | "user" | "policy" | "domain" | "publication" | "system")
+    matches!(word, "table" | "index" | "view" | "schema" | "database" | "function" | "procedure"
+        | "trigger" | "sequence" | "type" | "extension" | "role" | "user" | "policy" | "domain"
+        | "publication" | "system")
 }
 
 #[rustfmt::skip]
 fn starts_read(word: &str) -> bool {
-    matches!(word, "select" | "with" | "show" | "explain" | "describe" | "desc" | "values" | "table" | "from"
-        | "summarize" | "pragma" | "use" | "set" | "begin" | "start" | "commit" | "rollback" | "end")
+    matches!(word, "select" | "with" | "show" | "explain" | "describe" | "desc" | "values" | "table"
+        | "from" | "summarize" | "pragma" | "use" | "set" | "begin" | "start" | "commit" | "rollback"
+        | "end")
 }
 
 #[rustfmt::skip]
 fn is_writing_function(word: &str) -> bool {
     matches!(word, "nextval" | "setval" | "pg_terminate_backend" | "pg_cancel_backend" | "pg_reload_conf"
-        | "pg_stat_reset" | "pg_stat_statements_reset" | "lo_export" | "lo_import" | "lo_unlink" | "dblink_exec"
-        | "writefile" | "create_hypertable")
+        | "pg_stat_reset" | "pg_stat_statements_reset" | "lo_export" | "lo_import" | "lo_unlink"
+        | "dblink_exec" | "writefile" | "create_hypertable")
 }
 
 fn is_reading_pragma(name: &str) -> bool {
@@ -115,10 +117,10 @@ fn is_reading_pragma(name: &str) -> bool {
 #[rustfmt::skip]
 fn is_reading_client_command(name: &str) -> bool {
     let is_describe = name.starts_with('d') && name.len() <= 4;
-    is_describe || matches!(name, "l" | "list" | "x" | "c" | "connect" | "conninfo" | "timing" | "pset" | "echo"
-        | "q" | "t" | "a" | "z" | "sf" | "sv" | "g" | "gx" | "tables" | "schema" | "fullschema" | "indexes"
-        | "indices" | "databases" | "dbinfo" | "headers" | "header" | "mode" | "width" | "separator"
-        | "nullvalue" | "print" | "show" | "timer" | "quit" | "exit" | "help")
+    is_describe || matches!(name, "l" | "list" | "x" | "c" | "connect" | "conninfo" | "timing" | "pset"
+        | "echo" | "q" | "t" | "a" | "z" | "sf" | "sv" | "g" | "gx" | "tables" | "schema" | "fullschema"
+        | "indexes" | "indices" | "databases" | "dbinfo" | "headers" | "header" | "mode" | "width"
+        | "separator" | "nullvalue" | "print" | "show" | "timer" | "quit" | "exit" | "help")
 }
 
 /// Words and single marks, without comments. A quoted string or name is the token `'`.

@@ -18,6 +18,8 @@ const MAX_GROWTH: usize = 1 << 17;
 pub enum Input {
     Nothing,
     Unknown,
+    /// A file, with the breadth that searching it has.
+    File(Breadth),
     Text(String),
 }
 
@@ -117,7 +119,7 @@ impl<'p> Shell<'p> {
     pub fn take_input(&mut self) -> Option<String> {
         match std::mem::replace(&mut self.input, Input::Unknown) {
             Input::Text(text) => Some(text),
-            Input::Nothing | Input::Unknown => None,
+            Input::Nothing | Input::Unknown | Input::File(_) => None,
         }
     }
 

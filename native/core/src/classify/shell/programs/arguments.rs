@@ -112,6 +112,11 @@ pub fn skip_flags<'a>(words: &'a [&'a str], takes_value: Words) -> &'a [&'a str]
     Arguments::clustered(words, takes_value).after_flags(|_, _| {})
 }
 
+/// The words after a marker such as `--`, if it is there.
+pub fn words_after<'a>(words: &'a [&'a str], is_marker: Words) -> Option<&'a [&'a str]> {
+    words.iter().position(|word| is_marker(word)).map(|at| &words[at + 1..])
+}
+
 /// Whether any word is one of these flags, with or without `=value`.
 pub fn has_flag(words: &[&str], wanted: Words) -> bool {
     Arguments::whole(words, words![]).has_flag(wanted)

@@ -35,8 +35,9 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         "nvm" | "fnm" if matches!(args, ["use" | "ls" | "list" | "current" | "which", ..]) => {
             Effect::neutral()
         }
-        _ if words![name in "echo" "printf" "true" "false" ":" "set" "shopt" "exit" "return" "break" "continue"
-            "shift" "let" "umask" "ulimit" "hash" "disown" "deactivate" "clear" "seq" "yes" "expr"] =>
+        _ if words![name in "echo" "printf" "true" "false" ":" "set" "shopt" "exit" "return" "break"
+            "continue" "shift" "let" "umask" "ulimit" "hash" "disown" "deactivate" "clear" "seq" "yes"
+            "expr"] =>
         {
             Effect::neutral()
         }
@@ -104,7 +105,8 @@ fn updates_snapshots(name: &str, value: &str) -> bool {
 
 fn only_sets_environment(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
-    words![name in "activate" "nvm.sh" "conda.sh" "asdf.sh" "sdkman-init.sh" ".env"]
+    words![name in "activate" "nvm.sh" "conda.sh" "asdf.sh" "sdkman-init.sh" ".env" ".bashrc"
+        ".bash_profile" ".zshrc" ".profile"]
         || name.starts_with(".env.") && !name.contains(UNKNOWN)
         || path.ends_with(".cargo/env")
 }

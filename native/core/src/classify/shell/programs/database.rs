@@ -145,21 +145,24 @@ fn is_redis_read<'a>(command: impl Iterator<Item = &'a str>) -> bool {
     let Some(name) = command.next() else { return true };
     let name = name.as_str();
     if words![name in "config" "client" "memory" "slowlog" "object" "cluster" "xinfo"] {
-        let reads = words!["get" "list" "info" "usage" "stats" "len" "encoding" "nodes" "stream" "groups" "consumers"];
+        let reads = words!["get" "list" "info" "usage" "stats" "len" "encoding" "nodes" "stream" "groups"
+            "consumers"];
         return command.next().is_some_and(|action| reads(&action));
     }
-    words![name in "get" "mget" "getrange" "strlen" "exists" "type" "ttl" "pttl" "keys" "scan" "dbsize" "info" "ping" "echo"
-        "time" "select" "role" "monitor" "randomkey" "hget" "hmget" "hgetall" "hkeys" "hvals" "hlen" "hexists" "hscan" "lrange"
-        "llen" "lindex" "smembers" "scard" "sismember" "sscan" "zrange" "zrevrange" "zrangebyscore" "zcard" "zcount" "zscore"
-        "zrank" "zscan" "xrange" "xrevrange" "xlen" "xread" "xpending" "pfcount" "json.get" "ft.search" "ft.info"]
+    words![name in "get" "mget" "getrange" "strlen" "exists" "type" "ttl" "pttl" "keys" "scan" "dbsize"
+        "info" "ping" "echo" "time" "select" "role" "monitor" "randomkey" "hget" "hmget" "hgetall" "hkeys"
+        "hvals" "hlen" "hexists" "hscan" "lrange" "llen" "lindex" "smembers" "scard" "sismember" "sscan"
+        "zrange" "zrevrange" "zrangebyscore" "zcard" "zcount" "zscore" "zrank" "zscan" "xrange"
+        "xrevrange" "xlen" "xread" "xpending" "pfcount" "json.get" "ft.search" "ft.info"]
 }
 
 /// The script is JavaScript, so every function that it calls must be known to read.
 fn mongo_only_reads(script: &str) -> bool {
-    let is_reading = words!["" "find" "findOne" "count" "countDocuments" "estimatedDocumentCount" "distinct" "aggregate"
-        "limit" "skip" "sort" "project" "pretty" "toArray" "forEach" "map" "explain" "stats" "getIndexes" "getCollection"
-        "getCollectionNames" "getSiblingDB" "getName" "serverStatus" "status" "version" "print" "printjson" "log" "stringify"
-        "ObjectId" "ISODate" "Date" "function" "if" "for"];
+    let is_reading = words!["" "find" "findOne" "count" "countDocuments" "estimatedDocumentCount"
+        "distinct" "aggregate" "limit" "skip" "sort" "project" "pretty" "toArray" "forEach" "map"
+        "explain" "stats" "getIndexes" "getCollection" "getCollectionNames" "getSiblingDB" "getName"
+        "serverStatus" "status" "version" "print" "printjson" "log" "stringify" "ObjectId" "ISODate"
+        "Date" "function" "if" "for"];
     let is_ping = script.contains("ping") && script.matches('(').count() == 1 && script.contains("Command(");
     let mut called = script.split('(').rev().skip(1).map(|before| {
         before

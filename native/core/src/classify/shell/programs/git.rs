@@ -34,7 +34,7 @@ fn only_looks(subcommand: &str, args: &[&str]) -> bool {
         "branch" => lists_refs(
             args,
             words!["-d" "-D" "--delete" "-m" "-M" "--move" "-c" "-C" "--copy" "-u" "-f"
-            "--set-upstream-to" "--unset-upstream" "--edit-description"],
+                "--set-upstream-to" "--unset-upstream" "--edit-description"],
         ),
         "tag" => lists_refs(args, words!["-d" "--delete" "-a" "--annotate" "-s" "-m" "-F" "-f"]),
         "config" => reads_config(args),
@@ -59,10 +59,10 @@ fn only_looks(subcommand: &str, args: &[&str]) -> bool {
             Arguments::clustered(args, words!["-e" "-o"]).has_flag(words!["-n" "--dry-run"])
         }
         _ => {
-            words![subcommand in "status" "blame" "annotate" "shortlog" "describe" "rev-parse" "rev-list" "ls-files"
-            "ls-tree" "ls-remote" "cat-file" "merge-base" "name-rev" "show-ref" "show-branch" "for-each-ref" "cherry"
-            "diff-files" "diff-index" "check-ignore" "check-attr" "count-objects" "verify-commit" "verify-tag" "var"
-            "version" "help"]
+            words![subcommand in "status" "blame" "annotate" "shortlog" "describe" "rev-parse" "rev-list"
+                "ls-files" "ls-tree" "ls-remote" "cat-file" "merge-base" "name-rev" "show-ref"
+                "show-branch" "for-each-ref" "cherry" "diff-files" "diff-index" "check-ignore"
+                "check-attr" "count-objects" "verify-commit" "verify-tag" "var" "version" "help"]
         }
     }
 }
@@ -74,7 +74,8 @@ fn lists_refs(args: &[&str], writes: Words) -> bool {
         match argument {
             Argument::Flag(flag, _) if writes(flag) => return false,
             Argument::Flag(flag, _) => {
-                lists |= words![flag in "-l" "--list" "-n" "--contains" "--no-contains" "--merged" "--no-merged" "--points-at"];
+                lists |= words![flag in "-l" "--list" "-n" "--contains" "--no-contains" "--merged"
+                    "--no-merged" "--points-at"];
             }
             Argument::Operand(_) | Argument::Separator => has_operand = true,
         }
@@ -85,7 +86,8 @@ fn lists_refs(args: &[&str], writes: Words) -> bool {
 fn reads_config(args: &[&str]) -> bool {
     if has_flag(
         args,
-        words!["--unset" "--unset-all" "--add" "--replace-all" "--remove-section" "--rename-section" "-e" "--edit"],
+        words!["--unset" "--unset-all" "--add" "--replace-all" "--remove-section" "--rename-section" "-e"
+            "--edit"],
     ) {
         return false;
     }

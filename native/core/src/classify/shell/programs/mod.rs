@@ -65,9 +65,7 @@ fn run_path(path: &str, args: &[&str], shell: &mut Shell) -> Effect {
     let (directory, name) = (&path[..slash], &path[slash + 1..]);
     // `./scripts/find` is the project's own, whatever it is called, and so is `bin/test`.
     let is_installed = (directory.ends_with("bin") || directory.ends_with("Scripts")) && name != "test";
-    let is_known_launcher =
-        words![name in "gradlew" "gradlew.bat" "mvnw" "mvnw.cmd" "mill" "artisan" "phpunit"];
-    (is_installed || is_known_launcher)
+    is_installed
         .then(|| run_named(name, args, shell))
         .flatten()
         .unwrap_or_else(|| scripts::file(path, Program::Script, args, shell))
@@ -78,11 +76,11 @@ fn run_named(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
     let effect = shell
         .nested(|shell| look_up(name, args, shell).or_else(|| look_up(plain_name(name)?, args, shell)))
         .unwrap_or_else(|Unreadable| Some(Effect::unknown()))?;
-    let only_describes_itself = matches!(args, ["--version" | "--help"])
+    let only_describes_itself = matches!(args, ["--version" | "--help"] | ["--version", "--verbose"])
         || args == ["-V"] && name.starts_with("python")
         || matches!(args, ["-v" | "-version"])
-            && words![name in "node" "npm" "pnpm" "yarn" "bun" "ruby" "php" "java"
-            "javac" "tsc" "perl" "mvn" "gradle" "docker" "gcc" "clang" "ffmpeg" "xcodebuild"];
+            && words![name in "node" "npm" "pnpm" "yarn" "bun" "ruby" "php" "java" "javac" "tsc" "perl"
+                "mvn" "gradle" "docker" "gcc" "clang" "ffmpeg" "xcodebuild"];
     Some(if only_describes_itself { Effect::read(effect.slowest.program).quick() } else { effect })
 }
 
@@ -90,7 +88,6 @@ fn run_named(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
 fn plain_name(name: &str) -> Option<&str> {
     let plain = match name.rsplit_once(['.', '@']) {
         Some((stem, "exe" | "cmd" | "bat" | "phar")) => stem,
-
         _ => name.split('@').next()?,
     };
     let unversioned =

@@ -3,7 +3,7 @@
 use super::arguments::words;
 use super::runners::{self, python};
 use crate::classify::Program;
-use crate::classify::shell::effect::Effect;
+use crate::classify::shell::effect::{Effect, Narrowing};
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::syntax::UNKNOWN;
 
@@ -29,10 +29,20 @@ pub fn file(path: &str, program: Program, args: &[&str], shell: &mut Shell) -> E
     } else if !extension.is_empty() || directory.is_empty() || directory.contains("script") {
         Effect::command(if name == "a.out" { Program::ProjectBinary } else { Program::Script })
     } else if directory.split('/').any(words!["target" "build" "_build" ".build" "out" "dist" "zig-out"]) {
-        Effect::command(Program::ProjectBinary)
+        built_binary(name, args, shell)
     } else {
         Effect::unknown()
     }
+}
+
+/// C and C++ tests are often run as the binary that holds them.
+fn built_binary(name: &str, args: &[&str], shell: &Shell) -> Effect {
+    if name.starts_with("test_") || ["_test", "_tests", "-tests"].iter().any(|ending| name.ends_with(ending))
+    {
+        let narrowing = if args.is_empty() { Narrowing::Package } else { Narrowing::Filter };
+        return runners::ANY.run(Program::TestRunner, args, shell).narrowed(narrowing);
+    }
+    Effect::command(Program::ProjectBinary)
 }
 
 /// A command without a directory that no table knows.
@@ -49,8 +59,9 @@ pub fn unknown_name(name: &str, args: &[&str], shell: &mut Shell) -> Effect {
 
 /// The tool behind `node_modules/vitest/dist/cli.js`, `node_modules/.bin/jest` or `vendor/bin/phpunit`.
 fn installed_tool<'a>(path: &'a str, directory: &str, name: &'a str) -> Option<&'a str> {
+    let is_launcher = words![name in "gradlew" "gradlew.bat" "mvnw" "mvnw.cmd" "mill" "artisan" "phpunit"];
     let is_binstub = words![name in "rails" "rake" "rspec" "phpunit" "pytest"] && directory.ends_with("bin");
-    if is_binstub || directory.ends_with(".bin") || directory.ends_with("vendor/bin") || name == "artisan" {
+    if is_binstub || directory.ends_with(".bin") || directory.ends_with("vendor/bin") || is_launcher {
         return Some(name);
     }
     let package = path.rsplit_once("node_modules/")?.1.split('/').next()?;

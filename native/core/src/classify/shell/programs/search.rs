@@ -28,9 +28,9 @@ enum WithoutPath {
 
 const GREP: Searcher = Searcher {
     program: Program::Grep,
-    values: words!["-A" "-B" "-C" "-m" "-d" "-D" "--after-context" "--before-context" "--context" "--max-count"
-        "--include" "--exclude" "--exclude-dir" "--exclude-from" "--label" "--directories" "--devices"
-        "--binary-files" "--group-separator"],
+    values: words!["-A" "-B" "-C" "-m" "-d" "-D" "--after-context" "--before-context" "--context"
+        "--max-count" "--include" "--exclude" "--exclude-dir" "--exclude-from" "--label" "--directories"
+        "--devices" "--binary-files" "--group-separator"],
     patterns: words!["-e" "--regexp" "-f" "--file"],
     listings: words![],
     actions: words![],
@@ -39,10 +39,11 @@ const GREP: Searcher = Searcher {
 
 const RG: Searcher = Searcher {
     program: Program::Rg,
-    values: words!["-A" "-B" "-C" "-m" "-g" "-t" "-T" "-r" "-j" "-M" "-E" "-d" "--after-context" "--before-context"
-        "--context" "--max-count" "--glob" "--iglob" "--type" "--type-not" "--type-add" "--replace" "--threads"
-        "--max-columns" "--encoding" "--max-depth" "--maxdepth" "--max-filesize" "--sort" "--sortr" "--color"
-        "--colors" "--ignore-file" "--engine" "--pre" "--pre-glob" "--context-separator" "--path-separator"],
+    values: words!["-A" "-B" "-C" "-m" "-g" "-t" "-T" "-r" "-j" "-M" "-E" "-d" "--after-context"
+        "--before-context" "--context" "--max-count" "--glob" "--iglob" "--type" "--type-not" "--type-add"
+        "--replace" "--threads" "--max-columns" "--encoding" "--max-depth" "--maxdepth" "--max-filesize"
+        "--sort" "--sortr" "--color" "--colors" "--ignore-file" "--engine" "--pre" "--pre-glob"
+        "--context-separator" "--path-separator"],
     patterns: GREP.patterns,
     listings: words!["--files"],
     actions: words!["--pre"],
@@ -70,9 +71,10 @@ const AST_GREP: Searcher = Searcher {
 
 const FD: Searcher = Searcher {
     program: Program::Fd,
-    values: words!["-e" "-t" "-d" "-E" "-S" "-c" "-j" "-o" "--extension" "--type" "--max-depth" "--min-depth"
-        "--exact-depth" "--exclude" "--size" "--color" "--threads" "--owner" "--changed-within" "--changed-before"
-        "--max-results" "--ignore-file" "--and" "--format" "--search-path" "--base-directory"],
+    values: words!["-e" "-t" "-d" "-E" "-S" "-c" "-j" "-o" "--extension" "--type" "--max-depth"
+        "--min-depth" "--exact-depth" "--exclude" "--size" "--color" "--threads" "--owner"
+        "--changed-within" "--changed-before" "--max-results" "--ignore-file" "--and" "--format"
+        "--search-path" "--base-directory"],
     patterns: words![],
     listings: words![],
     actions: words![],
@@ -144,7 +146,10 @@ impl Searcher {
             };
         match paths.broadest {
             _ if acts => Effect::command(self.program),
-            None if reads_input => Effect::read(self.program),
+            None if reads_input => match shell.input {
+                Input::File(breadth) => Effect::new(Row::Search(breadth), self.program),
+                _ => Effect::read(self.program),
+            },
             broadest => {
                 Effect::new(Row::Search(broadest.unwrap_or_else(|| shell.breadth_of("."))), self.program)
             }

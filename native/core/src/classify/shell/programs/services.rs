@@ -1,6 +1,6 @@
 //! Clients of forges, containers, clusters and system services, by subcommand.
 
-use super::arguments::{Argument, Arguments, Words, has_flag, skip_flags, subcommands, words};
+use super::arguments::{Argument, Arguments, Words, has_flag, skip_flags, subcommands, words, words_after};
 use super::run;
 use super::web::is_safe_method;
 use crate::classify::Program;
@@ -21,14 +21,15 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         "terraform" => (Program::Terraform, words!["show" "output" "version" "graph"]),
         "systemctl" => (
             Program::Systemctl,
-            words!["" "status" "show" "cat" "is-active" "is-enabled" "is-failed"
-            "list-units" "list-unit-files" "list-timers"],
+            words!["" "status" "show" "cat" "is-active" "is-enabled" "is-failed" "list-units"
+                "list-unit-files" "list-timers"],
         ),
         "tmux" if args.contains(&";") => return Some(Effect::command(Program::Tmux)),
         "tmux" => (
             Program::Tmux,
             words!["capture-pane" "ls" "list-sessions" "list-windows" "list-panes" "has-session"],
         ),
+        "pyenv" | "rbenv" | "asdf" => (Program::Other, words!["version" "versions" "which" "list" "current"]),
         "brew" => (Program::Brew, words!["" "list" "ls" "info" "search" "outdated" "deps" "config"]),
         "apt" => (Program::Apt, words!["list" "show" "search" "policy"]),
         "dpkg" => {
@@ -79,8 +80,9 @@ fn api_only_looks(args: &[&str]) -> bool {
     method.map_or(!has_body, is_safe_method)
 }
 
-const CONTAINER_VALUES: Words = words!["-e" "--env" "--env-file" "-u" "--user" "-w" "--workdir" "-v" "--volume" "-p"
-    "--publish" "--name" "--network" "--platform" "--mount" "--entrypoint" "--gpus" "-m" "--memory" "--cpus" "--index"];
+const CONTAINER_VALUES: Words = words!["-e" "--env" "--env-file" "-u" "--user" "-w" "--workdir" "-v"
+    "--volume" "-p" "--publish" "--name" "--network" "--platform" "--mount" "--entrypoint" "--gpus" "-m"
+    "--memory" "--cpus" "--index"];
 
 fn docker(args: &[&str], shell: &mut Shell) -> Effect {
     match skip_flags(args, words!["-H" "--host" "-c" "--context" "--config"]) {
@@ -95,8 +97,8 @@ fn docker(args: &[&str], shell: &mut Shell) -> Effect {
             ..,
         ]
         | [action, ..] => {
-            let reads = words!["ps" "ls" "list" "images" "logs" "inspect" "top" "stats" "port" "diff" "history" "info"
-                "version" "df" "search" "show"];
+            let reads = words!["ps" "ls" "list" "images" "logs" "inspect" "top" "stats" "port" "diff"
+                "history" "info" "version" "df" "search" "show"];
             Effect::read_if(reads(action), Program::Docker)
         }
         [] => Effect::read(Program::Docker),
@@ -122,22 +124,20 @@ fn compose(args: &[&str], shell: &mut Shell) -> Effect {
 }
 
 fn kubectl(args: &[&str], shell: &mut Shell) -> Effect {
-    let only_looks = match subcommands(
-        args,
-        words!["-n" "--namespace" "--context" "--kubeconfig" "--cluster"],
-    ) {
-        ("exec", _) => {
-            let command = args.iter().position(|&word| word == "--").map_or(&[][..], |at| &args[at + 1..]);
-            return elsewhere(command, Program::Kubectl, shell);
-        }
-        ("config", action) => words![action in "view" "current-context" "get-contexts" "get-clusters"],
-        ("rollout", action) => words![action in "status" "history"],
-        ("auth", action) => words![action in "can-i" "whoami"],
-        (verb, _) => {
-            words![verb in "get" "describe" "logs" "top" "explain" "events" "diff" "wait" "version" "cluster-info"
-            "api-resources" "api-versions"]
-        }
-    };
+    let only_looks =
+        match subcommands(args, words!["-n" "--namespace" "--context" "--kubeconfig" "--cluster"]) {
+            ("exec", _) => {
+                let command = words_after(args, words!["--"]).unwrap_or_default();
+                return elsewhere(command, Program::Kubectl, shell);
+            }
+            ("config", action) => words![action in "view" "current-context" "get-contexts" "get-clusters"],
+            ("rollout", action) => words![action in "status" "history"],
+            ("auth", action) => words![action in "can-i" "whoami"],
+            (verb, _) => {
+                words![verb in "get" "describe" "logs" "top" "explain" "events" "diff" "wait" "version"
+                    "cluster-info" "api-resources" "api-versions"]
+            }
+        };
     Effect::read_if(only_looks, Program::Kubectl)
 }
 
@@ -172,7 +172,8 @@ fn aws_only_looks(args: &[&str]) -> bool {
 
 /// gcloud and az put the verb after any number of groups, and before the flags or a name.
 fn ends_in_listing(args: &[&str]) -> bool {
-    let verbs = words!["list" "describe" "show" "create" "delete" "update" "deploy" "set" "add" "remove" "start" "stop" "ssh"];
+    let verbs = words!["list" "describe" "show" "create" "delete" "update" "deploy" "set" "add" "remove"
+        "start" "stop" "ssh"];
     args.iter()
         .take_while(|word| !word.starts_with('-'))
         .find(|word| verbs(word))

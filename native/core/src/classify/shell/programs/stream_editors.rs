@@ -45,14 +45,15 @@ fn sed_only_prints(script: &str) -> Option<()> {
             _ if char::from(byte) == UNKNOWN => needs_command = true,
             b';' | b'\n' if needs_command => return None,
             b'0'..=b'9' | b',' | b'$' | b'+' | b'~' | b'!' | b'I' | b'M' | b' ' | b'\t' | b'\n' | b';' => {}
-            b'/' => skip_past(&mut rest, b'/')?,
+            b'/' => skip_regex(&mut rest, b'/')?,
             b'\\' => {
                 let delimiter = *rest.split_off_first()?;
-                skip_past(&mut rest, delimiter)?;
+                skip_regex(&mut rest, delimiter)?;
             }
             b's' | b'y' => {
                 let delimiter = *rest.split_off_first()?;
-                skip_past(&mut rest, delimiter)?;
+                let skip_source = if byte == b's' { skip_regex } else { skip_past };
+                skip_source(&mut rest, delimiter)?;
                 skip_past(&mut rest, delimiter)?;
                 skip_while(&mut rest, |flag| b"gpiImM".contains(&flag) || flag.is_ascii_digit());
                 needs_command = false;
@@ -83,7 +84,7 @@ fn awk_only_prints(script: &str) -> bool {
         rest = after;
         match byte {
             b'"' if skip_past(&mut rest, b'"').is_none() => return false,
-            b'/' if b"{}(,~!&|;=\n".contains(&previous) && skip_past(&mut rest, b'/').is_none() => {
+            b'/' if b"{}(,~!&|;=\n".contains(&previous) && skip_regex(&mut rest, b'/').is_none() => {
                 return false;
             }
             b'#' => skip_while(&mut rest, |byte| byte != b'\n'),
@@ -113,6 +114,18 @@ fn skip_past(rest: &mut &[u8], delimiter: u8) -> Option<()> {
         match *rest.split_off_first()? {
             byte if byte == delimiter => return Some(()),
             b'\\' => _ = rest.split_off_first(),
+            _ => {}
+        }
+    }
+}
+
+/// Inside `[…]` the delimiter is an ordinary character.
+fn skip_regex(rest: &mut &[u8], delimiter: u8) -> Option<()> {
+    loop {
+        match *rest.split_off_first()? {
+            byte if byte == delimiter => return Some(()),
+            b'\\' => _ = rest.split_off_first(),
+            b'[' => *rest = &rest[rest.iter().position(|&byte| byte == b']')?..],
             _ => {}
         }
     }

@@ -1,6 +1,6 @@
 //! Everyday tools: those that only look, the flags that make them write, and those that always may.
 
-use super::arguments::{Argument, Arguments, Words, has_flag, words};
+use super::arguments::{Argument, Arguments, Words, has_flag, subcommands, words};
 use super::stream_editors::{awk, sed};
 use crate::classify::Program;
 use crate::classify::shell::effect::Effect;
@@ -39,6 +39,10 @@ pub fn look_up(name: &str, args: &[&str], _: &mut Shell) -> Option<Effect> {
         "date" => (Program::SystemInfo, has(words!["-d" "-r" "-f" "-I" "-v"], words!["-s" "--set"])),
         "hostname" => (Program::SystemInfo, operands(words![]).next().is_some()),
         "ifconfig" | "mount" => (Program::SystemInfo, operands(words![]).count() > 1),
+        "ip" => (Program::SystemInfo, !matches!(subcommands(args, words![]).1, "" | "show" | "list" | "get")),
+        "openssl" if matches!(args, ["x509" | "version" | "verify" | "s_client" | "dgst" | "rand", ..]) => {
+            (Program::FileTool, has_flag(args, words!["-out" "-CAcreateserial"]))
+        }
         "sysctl" => (
             Program::SystemInfo,
             args.iter().any(|word| word.contains('=') || matches!(*word, "-p" | "--system")),
@@ -55,20 +59,21 @@ pub fn look_up(name: &str, args: &[&str], _: &mut Shell) -> Option<Effect> {
         "gzip" | "gunzip" | "xz" | "bzip2" | "zstd" => {
             (Program::Zip, !has(words![], words!["-c" "--stdout" "-l" "-t"]))
         }
-        _ if words![name in "cut" "tr" "column" "paste" "join" "comm" "tac" "rev" "fold" "fmt" "expand" "unexpand" "od"
-            "hexdump" "strings" "basename" "dirname" "bc" "numfmt" "envsubst" "md5sum" "md5" "shasum" "sha1sum"
-            "sha256sum" "sha512sum" "cksum"] =>
+        _ if words![name in "cut" "tr" "column" "paste" "join" "comm" "tac" "rev" "fold" "fmt" "expand"
+            "unexpand" "od" "hexdump" "strings" "basename" "dirname" "bc" "numfmt" "envsubst" "md5sum"
+            "md5" "shasum" "sha1sum" "sha256sum" "sha512sum" "cksum"] =>
         {
             (Program::TextTool, false)
         }
-        _ if words![name in "stat" "file" "readlink" "realpath" "cloc" "tokei" "scc" "nm" "objdump" "readelf" "ldd"
-            "otool" "size" "zipinfo" "pdfinfo" "ffprobe" "identify" "getfacl"] =>
+        _ if words![name in "stat" "file" "readlink" "realpath" "cloc" "tokei" "scc" "nm" "objdump"
+            "readelf" "ldd" "otool" "size" "zipinfo" "pdfinfo" "ffprobe" "identify" "getfacl"] =>
         {
             (Program::FileTool, false)
         }
-        _ if words![name in "which" "whereis" "whoami" "id" "groups" "uname" "arch" "printenv" "uptime" "df" "free"
-            "nproc" "lscpu" "lsblk" "lsusb" "lspci" "vmstat" "vm_stat" "iostat" "netstat" "ss" "getconf" "getent"
-            "locale" "sw_vers" "lsb_release" "man" "who" "tty" "pkg-config" "dpkg-query" "apt-cache"] =>
+        _ if words![name in "which" "whereis" "whoami" "id" "groups" "uname" "arch" "printenv" "uptime"
+            "df" "free" "nproc" "lscpu" "lsblk" "lsusb" "lspci" "vmstat" "vm_stat" "iostat" "netstat" "ss"
+            "getconf" "getent" "locale" "sw_vers" "lsb_release" "man" "who" "tty" "pkg-config"
+            "dpkg-query" "apt-cache"] =>
         {
             (Program::SystemInfo, false)
         }
@@ -116,9 +121,9 @@ pub fn always_mutating(name: &str) -> Option<Program> {
 /// Whether a command that changes nothing would only pick from or reshape its input.
 pub fn is_filter(words: &[&str]) -> bool {
     words.first().is_some_and(|&name| {
-        words![name in "head" "tail" "grep" "egrep" "fgrep" "rg" "ag" "sed" "awk" "gawk" "sort" "uniq" "wc" "cut" "tr" "jq"
-            "yq" "cat" "bat" "less" "more" "nl" "column" "tac" "rev" "fold" "fmt" "paste" "strings" "tee" "xxd" "od"
-            "hexdump" "base64"]
+        words![name in "head" "tail" "grep" "egrep" "fgrep" "rg" "ag" "sed" "awk" "gawk" "sort" "uniq"
+            "wc" "cut" "tr" "jq" "yq" "cat" "bat" "less" "more" "nl" "column" "tac" "rev" "fold" "fmt"
+            "paste" "strings" "tee" "xxd" "od" "hexdump" "base64"]
     })
 }
 

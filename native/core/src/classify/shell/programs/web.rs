@@ -36,19 +36,23 @@ fn saves_to(target: &str) -> bool {
 }
 
 fn curl_mutates(args: &[&str]) -> bool {
-    let takes_value = words!["-X" "--request" "-o" "--output" "-D" "--dump-header" "-c" "--cookie-jar" "--trace"
-        "--trace-ascii" "--stderr" "-d" "--data" "--data-raw" "--data-binary" "--data-urlencode" "-H" "--header" "-A" "-b"
-        "-e" "-u" "-w" "-m" "-x" "-r" "-E" "-C" "-U" "-y" "-Y" "-z"];
+    let takes_value = words!["-X" "--request" "-o" "--output" "-D" "--dump-header" "-c" "--cookie-jar"
+        "--trace" "--trace-ascii" "--stderr" "-d" "--data" "--data-raw" "--data-binary" "--data-urlencode"
+        "-H" "--header" "-A" "-b" "-e" "-u" "-w" "-m" "-x" "-r" "-E" "-C" "-U" "-y" "-Y" "-z"];
     let (mut has_data, mut data_is_query) = (false, false);
     let acts = Arguments::clustered(args, takes_value).any(|argument| match argument {
         Argument::Flag("-X" | "--request", method) => !is_safe_method(method),
-        Argument::Flag(flag, target) if words![flag in "-o" "--output" "-D" "--dump-header" "-c" "--cookie-jar" "--trace"
-            "--trace-ascii" "--stderr"] => saves_to(target),
+        Argument::Flag(flag, target)
+            if words![flag in "-o" "--output" "-D" "--dump-header" "-c" "--cookie-jar" "--trace"
+                "--trace-ascii" "--stderr"] =>
+        {
+            saves_to(target)
+        }
         Argument::Flag(flag, _) => {
             has_data |= flag == "-d" || flag.starts_with("--data");
             data_is_query |= words![flag in "-G" "--get"];
-            words![flag in "-O" "--remote-name" "--remote-name-all" "-T" "--upload-file" "-F" "--form" "--form-string"
-                "--json" "-K" "--config" "-Q" "--quote" "--etag-save"]
+            words![flag in "-O" "--remote-name" "--remote-name-all" "-T" "--upload-file" "-F" "--form"
+                "--form-string" "--json" "-K" "--config" "-Q" "--quote" "--etag-save"]
         }
         _ => false,
     });

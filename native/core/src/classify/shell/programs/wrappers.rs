@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::arguments::{Arguments, Words, skip_flags, words};
+use super::arguments::{Arguments, Words, skip_flags, words, words_after};
 use super::builtins::duration_ms;
 use super::utilities::is_file;
 use super::{as_the_team_says, run, scripts};
@@ -33,15 +33,21 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         "sudo" | "doas" if matches!(args, ["-e" | "--edit", ..]) => return None,
         "direnv" if args.len() > 2 && args[0] == "exec" => return Some(run(&args[2..], shell)),
         "asdf" | "rbenv" | "pyenv" if args.first() == Some(&"exec") => return Some(run(&args[1..], shell)),
-        "taskset" => return Some(run(skip_flags(args, words![]).get(1..)?, shell)),
+        "taskset" | "flock" => return Some(run(skip_flags(args, words!["-w"]).get(1..)?, shell)),
+        "doppler" | "op" | "infisical" | "dotenvx" | "devbox" if args.first() == Some(&"run") => {
+            return Some(run(words_after(args, words!["--"])?, shell));
+        }
+        "nix" if matches!(args, ["develop" | "shell", ..]) => {
+            return Some(run(words_after(args, words!["-c" "--command"])?, shell).or_named(Program::Nix));
+        }
         "sudo" | "doas" => words!["-u" "--user" "-g" "--group" "-h" "-p" "-C" "-D"],
         "nice" | "ionice" => words!["-n" "-c" "--adjustment"],
         "stdbuf" => words!["-i" "-o" "-e"],
         "xvfb-run" => words!["-s" "--server-args" "-n" "--server-num" "-f"],
         "dotenv" => words!["-e" "-f" "-v"],
         "xcrun" => words!["--sdk" "--toolchain"],
-        _ if words![name in "command" "builtin" "exec" "nohup" "setsid" "unbuffer" "caffeinate" "cross-env" "corepack"
-            "valgrind" "chronic" "busybox"] =>
+        _ if words![name in "command" "builtin" "exec" "nohup" "setsid" "unbuffer" "caffeinate"
+            "cross-env" "corepack" "valgrind" "chronic" "busybox"] =>
         {
             words![]
         }
@@ -123,8 +129,8 @@ fn record_terminal(args: &[&str], shell: &mut Shell) -> Effect {
 }
 
 fn xargs(args: &[&str], shell: &mut Shell) -> Effect {
-    let takes_value = words!["-I" "-n" "-P" "-L" "-d" "-a" "-s" "-E" "-J" "--max-args" "--max-procs" "--delimiter"
-        "--arg-file"];
+    let takes_value = words!["-I" "-n" "-P" "-L" "-d" "-a" "-s" "-E" "-J" "--max-args" "--max-procs"
+        "--delimiter" "--arg-file"];
     match skip_flags(args, takes_value) {
         [] => Effect::new(Row::Neutral, Program::TextTool),
         command => run_on_files(command, shell),

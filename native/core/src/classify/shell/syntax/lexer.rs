@@ -123,7 +123,10 @@ impl<'a> Lexer<'a> {
     }
 
     fn is_at_command_start(&self) -> bool {
-        !matches!(self.tokens.last(), Some(Token::Word(word)) if !matches!(word.source, "do" | "then" | "else" | "{"))
+        match self.tokens.last() {
+            Some(Token::Word(word)) => matches!(word.source, "do" | "then" | "else" | "{"),
+            _ => true,
+        }
     }
 
     fn line_length(&self) -> usize {

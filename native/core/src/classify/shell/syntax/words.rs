@@ -204,6 +204,8 @@ impl<'a> Lexer<'a> {
             "$" => text.push("$"),
             "$(pwd)" | "`pwd`" => text.push_variable("PWD"),
             "$(git rev-parse --show-toplevel)" => text.push_variable(PROJECT_ROOT),
+            // How Go projects say "every package but a few".
+            source if source.starts_with("$(go list ./...") => text.push("./..."),
             source => match source[1..].trim_matches(['{', '}']) {
                 name if name_length(name) == name.len() => text.push_variable(name),
                 _ => text.push_unknown(),

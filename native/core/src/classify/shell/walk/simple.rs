@@ -106,6 +106,9 @@ impl<'w> Walk<'w, '_> {
                 let text = self.text_of(target)?;
                 match redirect {
                     Redirect::Input if text == "/dev/null" => around.input = Input::Nothing,
+                    Redirect::Input if operator == "<" && programs::is_file(&text) => {
+                        around.input = Input::File(self.shell.breadth_of(&text));
+                    }
                     Redirect::Input => around.input = Input::Unknown,
                     Redirect::HereString => around.input = Input::Text(text.into_owned()),
                     Redirect::Duplicate if operator == "2>&" && text == "1" => return Ok(true),

@@ -9,9 +9,10 @@ use crate::classify::shell::state::Shell;
 
 /// Both `cargo test` with the harness's flags after `--`, and nextest.
 const CARGO: Runner = Runner {
-    values: words!["-F" "--features" "-j" "--jobs" "--target" "--target-dir" "--profile" "-P" "--cargo-profile" "--color"
-        "--exclude" "--message-format" "--config" "-Z" "--test-threads" "--skip" "--format" "--retries" "--status-level"
-        "--failure-output" "--success-output" "--run-ignored" "--out" "--test-runner" "--unreferenced"],
+    values: words!["-F" "--features" "-j" "--jobs" "--target" "--target-dir" "--profile" "-P"
+        "--cargo-profile" "--color" "--exclude" "--message-format" "--config" "-Z" "--test-threads"
+        "--skip" "--format" "--retries" "--status-level" "--failure-output" "--success-output"
+        "--run-ignored" "--out" "--test-runner" "--unreferenced"],
     filters: words!["--test" "--example" "--bench" "-E" "--filterset" "--filter-expr" "--partition"],
     subsets: words!["--ignored"],
     packages: words!["-p" "--package" "--bin"],
@@ -23,8 +24,9 @@ const CARGO: Runner = Runner {
 };
 
 const GO: Runner = Runner {
-    values: words!["-count" "-timeout" "-tags" "-p" "-parallel" "-cpu" "-covermode" "-coverpkg" "-ldflags" "-gcflags" "-mod"
-        "-vet" "-shuffle" "-benchtime" "-fuzztime" "-skip" "-exec" "--timeout" "--tags" "--format" "-f"],
+    values: words!["-count" "-timeout" "-tags" "-p" "-parallel" "-cpu" "-covermode" "-coverpkg" "-ldflags"
+        "-gcflags" "-mod" "-vet" "-shuffle" "-benchtime" "-fuzztime" "-skip" "-exec" "--timeout" "--tags"
+        "--format" "-f"],
     filters: words!["-run" "--run" "-test.run" "-bench" "-fuzz" "-testify.m" "-ginkgo.focus" "--focus"],
     roots: words!["-C"],
     outputs: words!["-o" "-coverprofile" "-cpuprofile" "-memprofile" "-trace" "--junitfile" "--jsonfile"],
@@ -34,8 +36,9 @@ const GO: Runner = Runner {
 };
 
 const DOTNET: Runner = Runner {
-    values: words!["-c" "--configuration" "-f" "--framework" "-r" "--runtime" "-v" "--verbosity" "-l" "--logger" "-s"
-        "--settings" "--collect" "-a" "--arch" "--os" "-e" "--blame-hang-timeout" "--solution"],
+    values: words!["-c" "--configuration" "-f" "--framework" "-r" "--runtime" "-v" "--verbosity" "-l"
+        "--logger" "-s" "--settings" "--collect" "-a" "--arch" "--os" "-e" "--blame-hang-timeout"
+        "--solution"],
     filters: words!["--filter" "--filter-class" "--filter-method"],
     packages: words!["--project"],
     outputs: words!["--results-directory" "-o" "--output" "--diag"],
@@ -52,7 +55,8 @@ const DOTNET: Runner = Runner {
 };
 
 const SWIFT: Runner = Runner {
-    values: words!["-c" "--configuration" "-Xswiftc" "-Xcc" "-Xlinker" "--skip" "--num-workers" "--scratch-path" "--sanitize"],
+    values: words!["-c" "--configuration" "-Xswiftc" "-Xcc" "-Xlinker" "--skip" "--num-workers"
+        "--scratch-path" "--sanitize"],
     filters: words!["--filter" "-s" "--specifier"],
     roots: words!["--package-path"],
     outputs: words!["--xunit-output"],
@@ -61,8 +65,8 @@ const SWIFT: Runner = Runner {
 };
 
 const DART: Runner = Runner {
-    values: words!["-r" "--reporter" "-j" "--concurrency" "-p" "--platform" "--timeout" "-x" "--exclude-tags" "-d"
-        "--dart-define" "--flavor"],
+    values: words!["-r" "--reporter" "-j" "--concurrency" "-p" "--platform" "--timeout" "-x"
+        "--exclude-tags" "-d" "--dart-define" "--flavor"],
     filters: words!["-n" "--name" "-N" "--plain-name" "-t" "--tags"],
     outputs: words!["--file-reporter"],
     updates: words!["--update-goldens"],
@@ -120,9 +124,10 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
             shell.test(Program::Zig, if is_filtered { Narrowing::Filter } else { Narrowing::None })
         }
         ("zig", ["test", ..]) => shell.test(Program::Zig, Narrowing::Filter),
-        ("stack" | "cabal" | "dune" | "gleam" | "forge" | "lein", ["test" | "runtest", args @ ..]) => {
-            ANY.run(Program::TestRunner, args, shell)
-        }
+        (
+            "stack" | "cabal" | "dune" | "gleam" | "forge" | "lein" | "wasm-pack",
+            ["test" | "runtest", args @ ..],
+        ) => ANY.run(Program::TestRunner, args, shell),
         _ => return None,
     })
 }
@@ -146,7 +151,7 @@ fn cargo(args: &[&str], shell: &mut Shell) -> Effect {
         ["nextest", "run" | "r", args @ ..] | ["llvm-cov", "nextest", args @ ..] => {
             return test(Program::CargoNextest, args);
         }
-        ["miri" | "insta" | "llvm-cov", "test", args @ ..]
+        ["miri" | "insta" | "llvm-cov" | "hack" | "xtask" | "make", "test", args @ ..]
         | ["test" | "t" | "tarpaulin" | "llvm-cov", args @ ..] => {
             return test(Program::CargoTest, args);
         }

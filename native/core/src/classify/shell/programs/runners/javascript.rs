@@ -9,26 +9,32 @@ use crate::classify::shell::state::Shell;
 
 /// Jest and Vitest, and so also a package's `test` script, which most often runs one of them or Mocha.
 pub const JEST_LIKE: Runner = Runner {
-    values: words!["-c" "--config" "--reporter" "--reporters" "-R" "--maxWorkers" "--max-workers" "--minWorkers" "--workers"
-        "--testTimeout" "--test-timeout" "--timeout" "--env" "--environment" "--testEnvironment" "--pool" "--mode" "--retry"
-        "--retries" "--coverageReporters" "--coverageDirectory" "--coverage.reporter" "--coverage.provider"
-        "--coverage.include" "--collectCoverageFrom" "--testPathIgnorePatterns" "--exclude" "--setupFiles" "--require"
-        "--import" "--preload" "--browsers" "--seed" "--loglevel" "--configuration" "--concurrency" "--test-reporter"],
-    filters: words!["-t" "--testNamePattern" "--test-name-pattern" "--testPathPattern" "--testPathPatterns" "--testMatch"
-        "--testRegex" "--testFile" "-g" "--grep" "--fgrep" "--filter" "--spec" "--include" "--shard" "--changedSince" "--dir"],
-    subsets: words!["-o" "--onlyChanged" "--onlyFailures" "--changed" "--lastCommit" "--findRelatedTests" "--last-failed"],
+    values: words!["-c" "--config" "--reporter" "--reporters" "-R" "--maxWorkers" "--max-workers"
+        "--minWorkers" "--workers" "--testTimeout" "--test-timeout" "--timeout" "--env" "--environment"
+        "--testEnvironment" "--pool" "--mode" "--retry" "--retries" "--coverageReporters"
+        "--coverageDirectory" "--coverage.reporter" "--coverage.provider" "--coverage.include"
+        "--collectCoverageFrom" "--browser.name" "--exclude" "--setupFiles" "--require" "--import"
+        "--preload" "--browsers" "--seed" "--loglevel" "--configuration" "--concurrency"
+        "--test-reporter"],
+    variadic: words!["--testPathIgnorePatterns" "--modulePathIgnorePatterns" "--coveragePathIgnorePatterns"],
+    filters: words!["-t" "--testNamePattern" "--test-name-pattern" "--testPathPattern"
+        "--testPathPatterns" "--testMatch" "--testRegex" "--testFile" "-g" "--grep" "--fgrep" "--filter"
+        "--spec" "--include" "--shard" "--changedSince" "--dir"],
+    subsets: words!["-o" "--onlyChanged" "--onlyFailures" "--changed" "--lastCommit" "--findRelatedTests"
+        "--last-failed"],
     packages: words!["--project" "--projects" "--selectProjects"],
     roots: words!["--root" "--rootDir"],
     outputs: words!["--outputFile" "--reporter-outfile"],
-    updates: words!["-u" "--update" "--updateSnapshot" "--update-snapshot" "--update-snapshots" "--clearCache" "--init"
-        "--fix" "--write"],
+    updates: words!["-u" "--update" "--updateSnapshot" "--update-snapshot" "--update-snapshots"
+        "--clearCache" "--init" "--fix" "--write"],
     listings: words!["-h" "--listTests" "--showConfig" "--list"],
     ..PLAIN
 };
 
 const MOCHA: Runner = Runner {
-    values: words!["-R" "--reporter" "-O" "--reporter-option" "--reporter-options" "-r" "--require" "-t" "--timeout" "-s"
-        "--slow" "-u" "--ui" "--config" "--extension" "--ignore" "--exclude" "--file" "--loader" "--import" "-n"],
+    values: words!["-R" "--reporter" "-O" "--reporter-option" "--reporter-options" "-r" "--require" "-t"
+        "--timeout" "-s" "--slow" "-u" "--ui" "--config" "--extension" "--ignore" "--exclude" "--file"
+        "--loader" "--import" "-n"],
     filters: words!["-g" "--grep" "-f" "--fgrep" "--spec"],
     listings: words!["-h" "-V" "--list-reporters"],
     ..PLAIN
@@ -51,8 +57,8 @@ const DENO_TEST: Runner = Runner {
 };
 
 const PLAYWRIGHT: Runner = Runner {
-    values: words!["-c" "--config" "--reporter" "-j" "--workers" "--timeout" "--retries" "--trace" "--browser" "--output"
-        "--grep-invert"],
+    values: words!["-c" "--config" "--reporter" "-j" "--workers" "--timeout" "--retries" "--trace"
+        "--browser" "--output" "--grep-invert"],
     filters: words!["-g" "--grep" "--shard"],
     subsets: words!["--last-failed" "--only-changed"],
     packages: words!["--project"],
@@ -62,7 +68,8 @@ const PLAYWRIGHT: Runner = Runner {
 };
 
 const CYPRESS: Runner = Runner {
-    values: words!["-b" "--browser" "-c" "--config" "-C" "--config-file" "-e" "--env" "-r" "--reporter" "--key"],
+    values: words!["-b" "--browser" "-c" "--config" "-C" "--config-file" "-e" "--env" "-r" "--reporter"
+        "--key"],
     filters: words!["-s" "--spec"],
     roots: words!["-P" "--project"],
     ..PLAIN
@@ -70,9 +77,10 @@ const CYPRESS: Runner = Runner {
 
 const AVA: Runner = Runner { filters: words!["-m" "--match" "-g" "--grep" "--filter"], ..JEST_LIKE };
 
-const NODE_VALUES: Words = words!["-r" "--require" "--import" "--loader" "--experimental-loader" "--env-file" "-C"
-    "--conditions" "--tsconfig" "--project" "--test-reporter" "--test-reporter-destination" "--test-name-pattern"
-    "--test-skip-pattern" "--test-concurrency" "--test-timeout"];
+const NODE_VALUES: Words = words!["-r" "--require" "--import" "--loader" "--experimental-loader"
+    "--env-file" "-C" "--conditions" "--tsconfig" "--project" "--test-reporter"
+    "--test-reporter-destination" "--test-name-pattern" "--test-skip-pattern" "--test-concurrency"
+    "--test-timeout"];
 
 pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
     Some(match (name, args) {

@@ -64,7 +64,7 @@ fn maven(args: &[&str], shell: &Shell) -> Goals {
     let mut goals = Goals::default();
     let has_test_phase = args.contains(&"test");
     let takes_value =
-        words!["-pl" "--projects" "-f" "--file" "-P" "-s" "--settings" "-T" "--threads" "-rf" "-l"];
+        words!["-pl" "--projects" "-f" "--file" "-P" "-s" "--settings" "-T" "--threads" "-rf" "-l" "-D"];
     for argument in Arguments::whole(args, takes_value) {
         match argument {
             Argument::Operand(
@@ -78,6 +78,10 @@ fn maven(args: &[&str], shell: &Shell) -> Goals {
                 "dependency:tree" | "dependency:list" | "help:effective-pom" | "help:evaluate",
             ) => goals.lists = true,
             Argument::Operand(_) | Argument::Flag("-l" | "-DoutputFile", _) => goals.does_more = true,
+            Argument::Flag("-D", property) if property.starts_with("test=") => {
+                goals.narrow(Narrowing::Filter)
+            }
+            Argument::Flag("-D", property) if property.starts_with("skipTests") => goals.skips_tests = true,
             Argument::Flag("-Dtest" | "-Dit.test" | "-Dgroups" | "-Dsuites", _) => {
                 goals.narrow(Narrowing::Filter)
             }
@@ -94,15 +98,16 @@ fn maven(args: &[&str], shell: &Shell) -> Goals {
 
 fn gradle(args: &[&str], shell: &Shell) -> Goals {
     let mut goals = Goals::default();
-    let takes_value = words!["--tests" "-x" "--exclude-task" "-p" "--project-dir" "--console" "--max-workers" "--configuration"
-        "--warning-mode" "--dependency" "-I" "--init-script"];
+    let takes_value = words!["--tests" "-x" "--exclude-task" "-p" "--project-dir" "--console"
+        "--max-workers" "--configuration" "--warning-mode" "--dependency" "-I" "--init-script"];
     for argument in Arguments::whole(args, takes_value) {
         match argument {
             Argument::Operand(path) => {
                 let (project, task) = path.rsplit_once(':').unwrap_or(("", path));
                 if is_gradle_test(task) {
                     goals.add_test(if project.is_empty() { Narrowing::None } else { Narrowing::Package });
-                } else if words![task in "tasks" "projects" "properties" "dependencies" "dependencyInsight" "help"]
+                } else if words![task in "tasks" "projects" "properties" "dependencies"
+                    "dependencyInsight" "help"]
                 {
                     goals.lists = true;
                 } else {

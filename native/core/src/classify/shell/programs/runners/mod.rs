@@ -20,6 +20,8 @@ pub struct Runner {
     has_clusters: bool,
     /// Flags whose value does not matter.
     values: Words,
+    /// Flags that take every operand up to the next flag, and whose values do not matter.
+    variadic: Words,
     /// Flags whose value picks tests by file or name.
     filters: Words,
     /// Flags without a value that pick some tests, such as those that last failed.
@@ -41,6 +43,7 @@ pub struct Runner {
 const PLAIN: Runner = Runner {
     has_clusters: false,
     values: words![],
+    variadic: words![],
     filters: words![],
     subsets: words![],
     packages: words![],
@@ -53,12 +56,14 @@ const PLAIN: Runner = Runner {
 
 /// For a script that hands its arguments to a runner that we cannot see.
 pub const ANY: Runner = Runner {
-    values: words!["-c" "--config" "-j" "--jobs" "-n" "--workers" "--parallel" "--timeout" "--reporter" "--format" "--env"
-        "--settings" "--verbosity" "--tb" "--color" "--log-level" "--seed" "--profile" "--features"],
-    filters: words!["-k" "-t" "-g" "--grep" "--filter" "-run" "--testNamePattern" "--testPathPattern" "--tests"],
+    values: words!["-c" "--config" "-j" "--jobs" "-n" "--workers" "--parallel" "--timeout" "--reporter"
+        "--format" "--env" "--settings" "--verbosity" "--tb" "--color" "--log-level" "--seed" "--profile"
+        "--features"],
+    filters: words!["-k" "-t" "-g" "--grep" "--filter" "-run" "--testNamePattern" "--testPathPattern"
+        "--tests"],
     packages: words!["-p" "--package"],
-    updates: words!["-u" "--update" "-update" "--updateSnapshot" "--update-snapshots" "--snapshot-update" "--bless" "--fix"
-        "--write"],
+    updates: words!["-u" "--update" "-update" "--updateSnapshot" "--update-snapshots" "--snapshot-update"
+        "--bless" "--fix" "--write"],
     listings: words!["--list"],
     ..PLAIN
 };
@@ -67,19 +72,26 @@ impl Runner {
     pub fn run(&self, program: Program, args: &[&str], shell: &Shell) -> Effect {
         let takes_value = |flag: &str| {
             [self.values, self.filters, self.packages, self.roots, self.outputs].iter().any(|set| set(flag))
+                || is_named_for_a_value(flag)
         };
         let arguments = if self.has_clusters {
             Arguments::clustered(args, takes_value)
         } else {
             Arguments::whole(args, takes_value)
         };
-        let (mut narrowing, mut writes) = (Narrowing::None, false);
+        let (mut narrowing, mut writes, mut is_in_list) = (Narrowing::None, false, false);
         for argument in arguments {
+            if let Argument::Flag(flag, _) = argument {
+                is_in_list = (self.variadic)(flag);
+            }
             narrowing = narrowing.max(match argument {
                 Argument::Flag(flag, _)
                     if flag == "--help" || flag == "--version" || (self.listings)(flag) =>
                 {
                     return Effect::read(program);
+                }
+                Argument::Flag(flag, pattern) if (self.filters)(flag) && matches_every_test(pattern) => {
+                    Narrowing::None
                 }
                 Argument::Flag(flag, _) if (self.filters)(flag) || (self.subsets)(flag) => Narrowing::Filter,
                 Argument::Flag(flag, _) if (self.packages)(flag) => Narrowing::Package,
@@ -89,7 +101,9 @@ impl Runner {
                         || (self.updates)(flag) && !words![value in "false" "none"];
                     Narrowing::None
                 }
-                Argument::Operand(operand) if is_setting(operand) || is_everything(operand, shell) => {
+                Argument::Operand(operand)
+                    if is_in_list || is_setting(operand) || is_everything(operand, shell) =>
+                {
                     Narrowing::None
                 }
                 Argument::Operand(operand) => (self.operand)(operand),
@@ -100,9 +114,24 @@ impl Runner {
     }
 }
 
+/// Plugins add more flags than a table can hold, but `--log-format` and its like say that a value follows.
+fn is_named_for_a_value(flag: &str) -> bool {
+    let is_noun = words!["format" "level" "mode" "context" "bucket" "dir" "timeout" "threshold" "seed"
+        "type" "provider" "reporter" "size" "count" "limit" "url" "host" "port" "backend" "style"
+        "strategy"];
+    flag.starts_with("--")
+        && !flag.starts_with("--no-")
+        && flag.rsplit(['-', '.']).next().is_some_and(is_noun)
+}
+
+fn matches_every_test(pattern: &str) -> bool {
+    words![pattern in "." ".*" "*" "*.py" "test*.py" "test_*.py" "*_test.py"]
+}
+
 /// The value of a flag that no table lists, rather than a test's name.
 fn is_setting(operand: &str) -> bool {
-    words![operand in "true" "false"]
+    words![operand in "true" "false" "always" "never" "auto"]
+        || operand.starts_with("{\"")
         || operand.trim_end_matches('%').bytes().all(|byte| byte.is_ascii_digit())
 }
 
@@ -122,14 +151,14 @@ fn narrowing_of_root(path: &str, shell: &Shell) -> Narrowing {
 
 const NAME_SEPARATORS: [char; 3] = [':', '-', '_'];
 
-/// Whether a script, target or task is the project's `test`, `verify` or `check`, or a variant such as `test:unit`.
+/// Whether a script or target is the project's `test`, `verify` or `check`, or a variant such as `test:unit`.
 fn is_test_task(name: &str) -> bool {
     let is_test = words!["test" "tests"];
-    let is_kind = words!["unit" "integration" "e2e" "smoke" "acceptance" "run" "ci" "all" "quick" "fast" "backend"
-        "frontend" "api" "web" "go" "py" "python" "js" "rust" "doc"];
-    let is_chore = words!["build" "compile" "setup" "prepare" "init" "install" "deps" "clean" "reset" "gen"
-        "generate" "lint" "format" "seed" "migrate" "db" "data" "fixtures" "env" "up" "down" "start" "stop"
-        "deploy" "publish" "image"];
+    let is_kind = words!["unit" "integration" "e2e" "smoke" "acceptance" "run" "ci" "all" "quick" "fast"
+        "backend" "frontend" "api" "web" "go" "py" "python" "js" "rust" "doc"];
+    let is_chore = words!["build" "compile" "setup" "prepare" "init" "install" "deps" "clean" "reset"
+        "gen" "generate" "lint" "format" "seed" "migrate" "db" "data" "fixtures" "env" "up" "down" "start"
+        "stop" "deploy" "publish" "image"];
     let mut parts = name.split(NAME_SEPARATORS);
     match (parts.next(), parts.next()) {
         (_, None) => is_test(name) || words![name in "verify" "check" "e2e" "unittest" "unittests" "pytest"],

@@ -6,7 +6,7 @@ use super::javascript::JEST_LIKE;
 use super::{is_test_task, narrowing_of_root, test_task};
 use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Narrowing};
-use crate::classify::shell::programs::arguments::{Argument, Arguments, Words, has_flag, words};
+use crate::classify::shell::programs::arguments::{Argument, Arguments, Words, has_flag, words, words_after};
 use crate::classify::shell::programs::{run, run_named, scripts};
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::walk::inner_script;
@@ -68,10 +68,10 @@ const BUN: Manager = Manager {
     ..PNPM
 };
 
-const READING_ACTIONS: Words = words!["ls" "list" "ll" "view" "info" "show" "outdated" "why" "explain" "search" "root"
-    "prefix" "bin" "whoami" "ping" "help" ];
-const WRITING_ACTIONS: Words = words!["publish" "pack" "link" "unlink" "init" "create" "version" "config" "cache" "store"
-    "dedupe" "prune" "login" "patch" "pm"];
+const READING_ACTIONS: Words = words!["ls" "list" "ll" "view" "info" "show" "outdated" "why" "explain"
+    "search" "root" "prefix" "bin" "whoami" "ping" "help" ];
+const WRITING_ACTIONS: Words = words!["publish" "pack" "link" "unlink" "init" "create" "version" "config"
+    "cache" "store" "dedupe" "prune" "login" "patch" "pm"];
 const DIRECTORIES: Words = words!["--prefix" "-C" "--dir" "--cwd"];
 
 pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
@@ -160,7 +160,7 @@ impl Manager {
             // A script may have any name, so only names that stand for their tool are looked up.
             tool if tool == *name
                 && words![tool in "jest" "vitest" "mocha" "ava" "playwright" "cypress" "tsc" "tsx" "node"
-                "eslint" "biome" "prettier" "turbo" "nx" "lerna" "vite" "next" "prisma" "ng"] =>
+                    "eslint" "biome" "prettier" "turbo" "nx" "lerna" "vite" "next" "prisma" "ng"] =>
             {
                 run_named(tool, args, shell).unwrap_or(Effect::command(self.other_script))
             }
@@ -234,7 +234,7 @@ fn turbo(args: &[&str], shell: &Shell) -> Effect {
     let arguments =
         Arguments::whole(args, |flag| selectors(flag) || words![flag in "--concurrency" "--output-logs"]);
     let (mut effect, mut narrowing) = (Effect::NOTHING, Narrowing::None);
-    let passed = args.iter().position(|&word| word == "--").map_or(&[][..], |at| &args[at + 1..]);
+    let passed = words_after(args, words!["--"]).unwrap_or_default();
     for argument in arguments.take_while(|&argument| argument != Argument::Separator) {
         match argument {
             Argument::Flag(flag, _) if selectors(flag) || words![flag in "--affected" "--since"] => {

@@ -9,24 +9,26 @@ use crate::classify::shell::state::Shell;
 
 const PYTEST: Runner = Runner {
     has_clusters: true,
-    values: words!["-c" "-p" "-n" "-o" "-r" "-W" "--tb" "--maxfail" "--durations" "--durations-min" "--timeout"
-        "--timeout-method" "--color" "--capture" "--cov" "--cov-report" "--cov-config" "--cov-fail-under" "--ignore"
-        "--ignore-glob" "--deselect" "--rootdir" "--confcutdir" "--basetemp" "--numprocesses" "--dist" "--reruns"
-        "--log-level" "--log-cli-level" "--import-mode" "--override-ini" "--asyncio-mode" "--ds" "--show-capture"
-        "--hypothesis-profile" "--config-file" "--browser" "--assert"],
+    values: words!["-c" "-p" "-n" "-o" "-r" "-W" "--tb" "--maxfail" "--durations" "--durations-min"
+        "--timeout" "--timeout-method" "--color" "--capture" "--cov" "--cov-report" "--cov-config"
+        "--cov-fail-under" "--ignore" "--ignore-glob" "--deselect" "--rootdir" "--confcutdir" "--basetemp"
+        "--numprocesses" "--dist" "--reruns" "--log-level" "--log-cli-level" "--import-mode"
+        "--override-ini" "--asyncio-mode" "--ds" "--show-capture" "--hypothesis-profile" "--config-file"
+        "--browser" "--assert"],
     filters: words!["-k" "-m"],
     subsets: words!["--lf" "--last-failed" "--testmon" "--picked"],
     outputs: words!["--junitxml" "--junit-xml" "--html" "--report-log" "--log-file" "--json-report-file"],
-    updates: words!["--snapshot-update" "--update-snapshots" "--force-regen" "--regen-all" "--inline-snapshot" "--record-mode"
-        "--update-goldens" "--update-data" "--accept"],
-    listings: words!["-h" "-V" "--co" "--collect-only" "--collectonly" "--fixtures" "--markers" "--setup-plan"],
+    updates: words!["--snapshot-update" "--update-snapshots" "--force-regen" "--regen-all"
+        "--inline-snapshot" "--record-mode" "--update-goldens" "--update-data" "--accept"],
+    listings: words!["-h" "-V" "--co" "--collect-only" "--collectonly" "--fixtures" "--markers"
+        "--setup-plan"],
     ..PLAIN
 };
 
 const UNITTEST: Runner = Runner {
     has_clusters: true,
-    values: words!["-t" "--top-level-directory" "-p" "--pattern"],
-    filters: words!["-k"],
+    values: words!["-t" "--top-level-directory"],
+    filters: words!["-k" "-p" "--pattern"],
     roots: words!["-s" "--start-directory"],
     listings: words!["-h"],
     operand: |operand| if operand == "discover" { Narrowing::None } else { Narrowing::Filter },
@@ -34,15 +36,17 @@ const UNITTEST: Runner = Runner {
 };
 
 const DJANGO: Runner = Runner {
-    values: words!["--settings" "-v" "--verbosity" "--parallel" "--testrunner" "--pythonpath" "--exclude-tag"],
+    values: words!["--settings" "-v" "--verbosity" "--parallel" "--testrunner" "--pythonpath"
+        "--exclude-tag"],
     filters: words!["-k" "--tag" "-p" "--pattern"],
     listings: words!["-h"],
     ..PLAIN
 };
 
-const ENVIRONMENT_VALUES: Words = words!["-p" "--python" "--with" "-w" "--with-requirements" "--with-editable" "--extra"
-    "--group" "--only-group" "--no-group" "--package" "--project" "--directory" "-C" "--env-file" "--from" "--spec" "--index"
-    "--index-url" "-n" "--name" "--prefix" "-e" "--environment" "--cwd"];
+const ENVIRONMENT_VALUES: Words = words!["-p" "--python" "--with" "-w" "--with-requirements"
+    "--with-editable" "--extra" "--group" "--only-group" "--no-group" "--package" "--project"
+    "--directory" "-C" "--env-file" "--from" "--spec" "--index" "--index-url" "-n" "--name" "--prefix"
+    "-e" "--environment" "--cwd"];
 
 pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
     Some(match name {
@@ -88,6 +92,7 @@ fn python(args: &[&str], shell: &mut Shell) -> Effect {
         let args = arguments.rest;
         return match argument {
             Argument::Flag("-m", "unittest") => UNITTEST.run(Program::Unittest, args, shell),
+            Argument::Flag("-m", "doctest") => shell.test(Program::TestRunner, Narrowing::Filter),
             Argument::Flag("-m", "django") => django(args, shell),
             Argument::Flag("-m", "json.tool") => Effect::read_if(
                 Arguments::whole(args, words!["--indent"]).operands().count() < 2,
@@ -96,7 +101,7 @@ fn python(args: &[&str], shell: &mut Shell) -> Effect {
             .quick(),
             Argument::Flag("-m", module)
                 if words![module in "pytest" "pip" "coverage" "tox" "nox" "nose2" "mypy" "ruff" "black"
-                "flake8" "pylint" "pyright" "uv" "poetry" "uvicorn" "jupyter" "alembic"] =>
+                    "flake8" "pylint" "pyright" "uv" "poetry" "uvicorn" "jupyter" "alembic"] =>
             {
                 run_named(module, args, shell).unwrap_or(Effect::command(Program::Python))
             }
@@ -164,7 +169,8 @@ fn in_environment(
     shell.within(directory, |shell| inner(command, shell)).narrowed(narrowing)
 }
 
-/// tox and nox run tests unless their environments are named for something else. pytest gets what follows `--`.
+/// tox and nox run tests unless their environments are named for something else.
+/// pytest gets what follows `--`.
 fn sessions(program: Program, args: &[&str], shell: &Shell) -> Effect {
     let (own, passed) = args.split_at(args.iter().position(|&word| word == "--").unwrap_or(args.len()));
     let is_test = |name: &str| {

@@ -11,7 +11,8 @@ use crate::classify::shell::syntax::assignment;
 
 const RSPEC: Runner = Runner {
     has_clusters: true,
-    values: words!["-f" "--format" "-r" "--require" "-I" "--seed" "--order" "-O" "--options" "--exclude-pattern"],
+    values: words!["-f" "--format" "-r" "--require" "-I" "--seed" "--order" "-O" "--options"
+        "--exclude-pattern"],
     filters: words!["-e" "--example" "-E" "--example-matches" "-t" "--tag" "-P" "--pattern"],
     subsets: words!["--only-failures" "-n" "--next-failure"],
     outputs: words!["-o" "--out"],
@@ -29,18 +30,21 @@ const MINITEST: Runner = Runner {
 };
 
 const PHPUNIT: Runner = Runner {
-    values: words!["-c" "--configuration" "--bootstrap" "-d" "--exclude-group" "--order-by" "--processes" "--env"],
+    values: words!["-c" "--configuration" "--bootstrap" "-d" "--exclude-group" "--order-by" "--processes"
+        "--env"],
     filters: words!["--filter" "--group" "--covers"],
     subsets: words!["--dirty"],
     packages: words!["--testsuite"],
-    outputs: words!["--log-junit" "--coverage-html" "--coverage-clover" "--coverage-xml" "--coverage-cobertura"],
+    outputs: words!["--log-junit" "--coverage-html" "--coverage-clover" "--coverage-xml"
+        "--coverage-cobertura"],
     updates: words!["--update-snapshots" "--migrate-configuration" "--generate-configuration" "--init"],
     listings: words!["-h" "--list-tests" "--list-groups" "--list-suites"],
     ..PLAIN
 };
 
 const MIX: Runner = Runner {
-    values: words!["--seed" "--max-failures" "--max-cases" "--timeout" "--include" "--exclude" "--formatter" "--slowest"],
+    values: words!["--seed" "--max-failures" "--max-cases" "--timeout" "--include" "--exclude"
+        "--formatter" "--slowest"],
     filters: words!["--only" "-n" "--name-pattern" "--partitions"],
     subsets: words!["--failed" "--stale"],
     ..PLAIN

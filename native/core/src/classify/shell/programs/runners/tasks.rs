@@ -3,7 +3,7 @@
 use super::{ANY, is_test_task, test_task};
 use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Narrowing};
-use crate::classify::shell::programs::arguments::{Argument, Arguments, words};
+use crate::classify::shell::programs::arguments::{Argument, Arguments, words, words_after};
 use crate::classify::shell::programs::builtins::with_variable;
 use crate::classify::shell::programs::run;
 use crate::classify::shell::state::Shell;
@@ -15,7 +15,7 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         "ninja" => make(Program::Ninja, Program::Ninja, args, shell),
         "just" => recipe(Program::Just, args, shell),
         "task" => recipe(Program::Task, args, shell),
-        "poe" | "invoke" | "mage" => recipe(Program::Script, args, shell),
+        "poe" | "invoke" | "mage" | "ant" => recipe(Program::TaskRunner, args, shell),
         "mise" => mise(args, shell),
         _ => return None,
     })
@@ -72,7 +72,10 @@ fn recipe(program: Program, args: &[&str], shell: &mut Shell) -> Effect {
         words!["-f" "--justfile" "--taskfile" "-d" "--working-directory" "--dir" "-C" "--cd" "-j" "--jobs"];
     let command = Arguments::whole(args, takes_value).after_flags(|flag, value| match flag {
         "-d" | "--working-directory" | "--dir" | "-C" | "--cd" => directory = Some(value),
-        _ => only_lists |= words![flag in "-l" "--list" "--list-all" "--summary" "--show" "--dump" "-n" "--dry-run" "--dry"],
+        _ => {
+            only_lists |= words![flag in "-l" "--list" "--list-all" "--summary" "--show" "--dump" "-n"
+                "--dry-run" "--dry"]
+        }
     });
     let command = &command[command.iter().take_while(|word| assignment(word).is_some()).count()..];
     let is_chore = words!["build" "lint" "fmt" "format" "clean" "install" "setup" "typecheck" "clippy"];
@@ -88,8 +91,8 @@ fn recipe(program: Program, args: &[&str], shell: &mut Shell) -> Effect {
 
 fn mise(args: &[&str], shell: &mut Shell) -> Effect {
     match args {
-        ["exec" | "x", rest @ ..] => match rest.iter().position(|&word| word == "--") {
-            Some(at) => run(&rest[at + 1..], shell).or_named(Program::Mise),
+        ["exec" | "x", rest @ ..] => match words_after(rest, words!["--"]) {
+            Some(command) => run(command, shell).or_named(Program::Mise),
             None => Effect::command(Program::Mise),
         },
         ["ls" | "list" | "current" | "which" | "where" | "env" | "doctor" | "version", ..]
