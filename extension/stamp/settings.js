@@ -16,6 +16,11 @@
  * @property {{wanted: string, accepts: (text: string) => unknown}} [other] Free text that `Intl` judges.
  */
 
+const THREE_LETTER_ZONES = /^(CET|EET|EST|GMT|HST|MET|MST|PRC|ROC|ROK|UCT|UTC|WET)$/i;
+
+/** `Intl` also takes names that IANA lacks, and reads BST as Dhaka and AST as Alaska. @param {string} zone */
+const isAbbreviation = (zone) => /^[a-z]{3}$/i.test(zone) && !THREE_LETTER_ZONES.test(zone);
+
 /** @type {Record<keyof Settings, Field>} */
 export const FIELDS = {
   hourCycle: { values: ["24h", "12h"] },
@@ -32,7 +37,7 @@ export const FIELDS = {
     values: ["local", "UTC"],
     other: {
       wanted: "an IANA zone such as Asia/Taipei",
-      accepts: (timeZone) => new Intl.DateTimeFormat("en-US", { timeZone }),
+      accepts: (timeZone) => !isAbbreviation(timeZone) && new Intl.DateTimeFormat("en-US", { timeZone }),
     },
   },
   responseTiming: { values: ["off", "duration", "detailed"] },

@@ -55,6 +55,12 @@ test("a file reads the same however an editor saved it", (t) => {
   }
 });
 
+test("IANA's short and older zone names are accepted", (t) => {
+  for (const timeZone of ["CET", "utc", "GMT", "Japan", "US/Eastern", "Etc/GMT+2"]) {
+    assert.equal(openSettings(settingsPath(t, JSON.stringify({ timeZone }))).settings.timeZone, timeZone);
+  }
+});
+
 test("a save replaces the file with a private one, keeping unknown fields and others' changes", (t) => {
   const path = settingsPath(t, "{}");
   const file = openSettings(path);
@@ -93,6 +99,8 @@ test("an invalid file is named with its fault, gives the defaults and is never o
     ['{"locale": "english"}', /locale is "english"/],
     ['{"locale": ["fr"]}', /locale is \["fr"\]/],
     ['{"timeZone": "Mars/Olympus"}', /timeZone is "Mars\/Olympus".*IANA/],
+    ['{"timeZone": "BST"}', /timeZone is "BST".*IANA/],
+    ['{"timeZone": "ast"}', /timeZone is "ast".*IANA/],
     [Buffer.from(`\ufeff${SAVED}`, "utf16le"), /utf-8/],
     [JSON.stringify({ note: "x".repeat(65_536) }), /64 KiB/],
   ]) {
