@@ -4,7 +4,8 @@
 /** @import { Settings } from "./settings.js" */
 /** @import { SettingsFile } from "./settings-file.js" */
 
-import { plainText } from "./entries.js";
+import { plainText, storedText } from "./entries.js";
+import { NO_LINES } from "./row.js";
 import { FIELDS, SETTING_NAMES } from "./settings.js";
 
 const BACK = "Back";
@@ -26,8 +27,7 @@ const HELP = `Stamp help
 A stamp's clock is when Pi created the message above it. No stamp is sent to the model.
 Response timing ends with the reply, before its tools run; "first" is its first streamed content.
 Metadata and tool stamps are recorded only while they are on. Costs are Pi's estimates.
-With metadata on, expanding the transcript (Ctrl+O by default) adds response ids and diagnostics.
-Tool stamps that were hidden when the session was opened come back after /reload.`;
+With metadata on, expanding the transcript (Ctrl+O by default) adds response ids and diagnostics.`;
 
 /** @param {Ui} ui @param {SettingsFile} file */
 export async function showMenu(ui, file) {
@@ -70,6 +70,9 @@ function status({ settings, document, path, problem }) {
   const rows = SETTING_NAMES.map(
     (name) => `${settingLabel(name, settings)} (${Object.hasOwn(document, name) ? "saved" : "default"})`,
   );
+  // A misspelt key is not an error, so this is the only place where it shows.
+  const ignored = Object.keys(document).filter((key) => !Object.hasOwn(FIELDS, key));
+  if (ignored.length > 0) rows.push(`Ignored keys: ${storedText(ignored.join(", ")) ?? ""}`);
   return ["Stamp status", ...rows, problem ?? `File: ${plainText(path)}`].join("\n");
 }
 
@@ -106,7 +109,7 @@ async function askValue(ui, name, settings) {
 function redrawTranscript(ui) {
   ui.setWidget("pi-stamp", (tui) => {
     tui.invalidate();
-    return { render: () => [], invalidate() {} };
+    return NO_LINES;
   });
   ui.setWidget("pi-stamp", undefined);
 }

@@ -3,7 +3,7 @@
 /** @import { EntryRenderer, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 
 import { ENTRY_TYPE, plainText } from "./entries.js";
-import { cacheWrapper, stampRow } from "./row.js";
+import { mountRow, stampRow } from "./row.js";
 import { openSettings } from "./settings-file.js";
 
 // Outside the factory, which Pi calls again for every session and reload.
@@ -19,8 +19,7 @@ export function registerStamps(pi, layout) {
   pi.registerEntryRenderer(
     ENTRY_TYPE,
     /** @this {unknown} */ function ({ data }, { expanded }, theme) {
-      cacheWrapper(this);
-      return stampRow(data, { settings: file.settings, debug: expanded, theme, layout });
+      return mountRow(this, stampRow(data, { settings: file.settings, debug: expanded, theme, layout }));
     },
   );
 

@@ -9,6 +9,9 @@ import { stampLines } from "./labels.js";
 
 /** @typedef {Pick<typeof Tui, "truncateToWidth" | "visibleWidth" | "wrapTextWithAnsi">} TextLayout */
 
+/** @type {Tui.Component} */
+export const NO_LINES = { render: () => [], invalidate() {} };
+
 /**
  * Pi asks for a new row whenever the theme or the expansion changes, or the transcript is invalidated.
  *
@@ -39,17 +42,21 @@ export function stampRow(data, { settings, debug, theme, layout }) {
 }
 
 /**
- * Pi wraps each entry's row in a container with a spacer, and in a long session rendering those is most of
- * what stamps add to a keystroke. It calls the renderer as that container's method whenever it refills it, so
- * the container's lines can be kept until the next call. Pi does not promise this: given any other `this`,
- * stamps look the same and typing is slower.
+ * Pi puts each row in a container with a spacer, and calls the renderer as that container's method whenever it
+ * refills it. Taking over the container's `render` does two things. Its lines are kept between keystrokes,
+ * which saves most of what stamps add to one. And a hidden stamp stays in the transcript at no height, where
+ * Pi would drop it, so that a setting can show it later. Pi does not promise this `this`: given any other,
+ * typing is slower and hidden stamps wait for /reload.
  *
  * @param {any} wrapper
+ * @param {Tui.Component | undefined} row
+ * @returns {Tui.Component | undefined} What the renderer should return.
  */
-export function cacheWrapper(wrapper) {
+export function mountRow(wrapper, row) {
   const render = wrapper && Object.getPrototypeOf(wrapper)?.render;
-  if (typeof render !== "function" || wrapper.entry?.customType !== ENTRY_TYPE) return;
-  Reflect.set(wrapper, "render", cachedByWidth(render.bind(wrapper)));
+  if (typeof render !== "function" || wrapper.entry?.customType !== ENTRY_TYPE) return row;
+  const taken = Reflect.set(wrapper, "render", row ? cachedByWidth(render.bind(wrapper)) : NO_LINES.render);
+  return row ?? (taken ? NO_LINES : undefined);
 }
 
 /** @param {Tui.Component["render"]} render @returns {Tui.Component["render"]} */

@@ -58,6 +58,13 @@ test("the menu changes all eight settings, and Status tells saved from default",
   );
 });
 
+test("Status names the keys that it ignores, as plain text", async (t) => {
+  const scratch = await stampScratch(t, { timezone: "Europe/Oslo", "a\x1b\nb": 1, hourCycle: "12h" });
+  const [, status] = await runMenu(await startRpc(scratch, { extensions }), "Status");
+  assert.match(status.title, /Time zone: Local \(default\)/);
+  assert.match(status.title, /^Ignored keys: timezone, a b$/m);
+});
+
 test("a mistyped zone is refused with the reason", async (t) => {
   const scratch = await stampScratch(t);
   const pi = await startRpc(scratch, { extensions });

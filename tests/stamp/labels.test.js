@@ -4,7 +4,7 @@ import * as layout from "@earendil-works/pi-tui";
 import * as fc from "fast-check";
 import { isMessageStamp, storedText } from "../../extension/stamp/entries.js";
 import { formatCost, formatElapsed, stampLines } from "../../extension/stamp/labels.js";
-import { cacheWrapper, stampRow } from "../../extension/stamp/row.js";
+import { mountRow, stampRow } from "../../extension/stamp/row.js";
 import { resolveSettings } from "../../extension/stamp/settings.js";
 import { EVERYTHING_ON, readFixture } from "./support.js";
 
@@ -205,10 +205,9 @@ test("Pi's wrapper keeps its lines until the width changes or the renderer is ca
   const wrapper = Object.assign(new layout.Container(), { entry: { customType: "pi-stamp" } });
   const row = stampRow(version4, view);
   const render = mock.method(row, "render");
-  wrapper.addChild(row);
-  cacheWrapper(wrapper);
+  wrapper.addChild(mountRow(wrapper, row));
   for (const width of [80, 80, 40, 40]) wrapper.render(width);
-  cacheWrapper(wrapper);
+  mountRow(wrapper, row);
   assert.deepEqual(wrapper.render(40), stampRow(version4, view).render(40));
   assert.deepEqual(
     render.mock.calls.map((call) => call.arguments[0]),
@@ -219,7 +218,9 @@ test("Pi's wrapper keeps its lines until the width changes or the renderer is ca
 
 test("anything else that the renderer is called on is left alone", () => {
   for (const other of [undefined, {}, new layout.Container()]) {
-    cacheWrapper(other);
+    const row = stampRow(version4, view);
+    assert.equal(mountRow(other, row), row);
+    assert.equal(mountRow(other, undefined), undefined);
     assert.equal(Object.hasOwn(other ?? {}, "render"), false);
   }
 });

@@ -1,7 +1,7 @@
 // What a user sees in Pi's real terminal interface, and what is stored behind it.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { parseJsonLines, waitUntil } from "../support/pi.js";
 import { bash } from "../support/scripted-model.js";
@@ -34,6 +34,14 @@ const waitForRows = (tui, ...rows) =>
   );
 const waitForStamps = (scratch, count) =>
   waitUntil(() => scratch.stamps().length >= count && scratch.stamps());
+
+function colourOf(tui, text) {
+  const styled = tui.capture({ styled: true });
+  return styled
+    .slice(0, styled.lastIndexOf(text))
+    .match(/\[38;[\d;]+m/g)
+    ?.at(-1);
+}
 
 /** Picks each option in turn from the list that is open. No option may be on the list before its own. */
 async function choose(tui, ...options) {
@@ -72,13 +80,7 @@ test("by default each message gets a dim local time at the right edge, and the m
   );
   assert.ok(screen.includes(`\n${times[0].padStart(100)}\n`));
   // Pi's footer is dim too.
-  const styled = tui.capture({ styled: true });
-  const colourOf = (text) =>
-    styled
-      .slice(0, styled.lastIndexOf(text))
-      .match(/\[38;[\d;]+m/g)
-      .at(-1);
-  assert.equal(colourOf(times[4]), colourOf(scratch.project));
+  assert.equal(colourOf(tui, times[4]), colourOf(tui, scratch.project));
 
   const stored = scratch.sessionEntries();
   const messages = stored
@@ -249,6 +251,15 @@ for (const tuiMode of ["regular", "fullscreen"]) {
     await choose(tui, "Back", "Close");
     assert.doesNotMatch(await tui.waitFor((screen) => !screen.includes("Close")), /14:32|Stamp/);
   });
+
+  test(`tool stamps that were hidden at the start take no room, and show once on (${tuiMode})`, async (t) => {
+    const scratch = await stampScratch(t, { timeZone: "UTC" });
+    const tui = await resume(scratch, [entries.version1, entries.tool, entries.version3], { tuiMode });
+    assert.match(await tui.waitFor("14:32:10"), /14:32:08 *\n *\n +14:32:10/);
+    tui.submit("/stamp");
+    await choose(tui, "Settings", "Tool stamps: Hidden", "Shown");
+    await waitForRows(tui, "14:32:08", "tool read · 1.3s · success", "14:32:10");
+  });
 }
 
 test("every entry version shows, a malformed one does not, and Ctrl+O opens the debug view", async (t) => {
@@ -268,6 +279,42 @@ test("every entry version shows, a malformed one does not, and Ctrl+O opens the 
   assert.deepEqual(rows.slice(rows.indexOf("Hello")).slice(0, expected.length), expected);
   tui.keys("C-o");
   await waitForRows(tui, "debug · response id msg_1", "debug · fallback");
+});
+
+test("stamps on screen follow a change of theme", async (t) => {
+  const scratch = await stampScratch(t, { timeZone: "UTC" });
+  // Pi's own themes have the same dim colour in a 256-colour terminal.
+  const pi = import.meta.resolve("@earendil-works/pi-coding-agent");
+  const dark = JSON.parse(readFileSync(new URL("modes/interactive/theme/dark.json", pi), "utf8"));
+  scratch.write("agent/themes/red.json", { ...dark, name: "red", colors: { ...dark.colors, dim: 196 } });
+  const switcher = scratch.write(
+    "red.js",
+    'export default (pi) => pi.registerCommand("red", { handler: (_, ctx) => ctx.ui.setTheme("red") });',
+  );
+  const tui = await resume(scratch, [entries.version1], { extensions: [stampExtension, switcher] });
+  await tui.waitFor("14:32:08");
+  assert.notEqual(colourOf(tui, "14:32:08"), "[38;5;196m");
+  tui.submit("/red");
+  await tui.waitFor(() => colourOf(tui, "14:32:08") === "[38;5;196m");
+});
+
+test("after going back with /tree, a stamp's predecessor is the one on its own branch", async (t) => {
+  const scratch = await stampScratch(t, undefined, { settings: { branchSummary: { skipPrompt: true } } });
+  scratch.model.reply("First answer", "Second answer", "Other answer");
+  const tui = await open(scratch);
+  tui.submit("One");
+  await waitForStamps(scratch, 2);
+  tui.submit("Two");
+  await waitForRows(tui, "Second answer", CLOCK);
+  await waitUntilIdle(tui);
+  tui.submit("/tree");
+  await tui.waitFor("user: Two");
+  tui.keys("Up", "Enter");
+  await tui.waitFor("Navigated");
+  tui.submit(" again");
+  await waitForRows(tui, "First answer", CLOCK, "Two again", CLOCK, "Other answer", CLOCK);
+  const stamps = scratch.stamps();
+  assert.equal(stamps[4].previousTimestamp, stamps[1].timestamp);
 });
 
 test("the system locale and zone are the process's", async (t) => {
