@@ -1,18 +1,19 @@
 //! Chooses the few fixed rules that Coach Mode gives the model. Nothing measured enters their text.
 
 use compact_str::CompactString;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use crate::analyze::{Analysis, FindingGroup};
-use crate::registry::{Rule, Selection};
+use crate::registry::{Registry, Rule, Selection};
 use crate::time::Ms;
-use crate::trace::Id;
+use crate::trace::{Id, MAX_RULE_IDS};
 use crate::vocabulary::{Arm, Confidence, vocabulary};
 
 const HEADING: &str = "Tool economy:";
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Thresholds {
     pub min_tasks: u64,
@@ -68,6 +69,17 @@ pub struct Guidance {
 pub struct Policy {
     pub version: CompactString,
     pub rule_ids: Vec<&'static str>,
+}
+
+impl Policy {
+    /// Reads back a [`Guidance`] that a harness was given, as JSON. Its rules must be in this build.
+    pub fn of_guidance(json: &str, registry: &'static Registry) -> Option<Self> {
+        let (guidance, known) = (serde_json::from_str::<Value>(json).ok()?, registry.everything());
+        let version = guidance["policyVersion"].as_str().filter(|text| is_policy_version(text))?.into();
+        let rules = guidance["rules"].as_array().filter(|rules| rules.len() <= MAX_RULE_IDS)?;
+        let rule_ids = rules.iter().map(|rule| Some(known.rule(rule["id"].as_str()?)?.id));
+        Some(Self { version, rule_ids: rule_ids.collect::<Option<_>>()? })
+    }
 }
 
 impl Guidance {

@@ -44,11 +44,6 @@ impl Fingerprint {
         const_hex::decode_to_array(digits).ok().filter(|_| is_lower_case).map(Self)
     }
 
-    pub fn write_to(&self, text: &mut impl fmt::Write) -> fmt::Result {
-        text.write_str(Self::PREFIX)?;
-        text.write_str(const_hex::Buffer::<32>::new().format(&self.0))
-    }
-
     pub fn digest(&self) -> Digest {
         Digest::of(self.0)
     }
@@ -56,7 +51,8 @@ impl Fingerprint {
 
 impl fmt::Display for Fingerprint {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_to(formatter)
+        formatter.write_str(Self::PREFIX)?;
+        formatter.write_str(const_hex::Buffer::<32>::new().format(&self.0))
     }
 }
 

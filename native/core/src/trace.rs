@@ -176,6 +176,8 @@ impl Id {
 pub struct ToolName(CompactString);
 
 impl ToolName {
+    pub const BUILT_IN: &[&str] = &["bash", "powershell", "read", "ls", "grep", "find", "edit", "write"];
+
     pub fn parse(name: &str) -> Option<Self> {
         let is_plain = name.len() <= 64
             && name.starts_with(|first: char| first.is_ascii_lowercase())
@@ -188,7 +190,7 @@ impl ToolName {
     }
 
     pub fn is_built_in(&self) -> bool {
-        matches!(self.as_str(), "bash" | "powershell" | "read" | "ls" | "grep" | "find" | "edit" | "write")
+        Self::BUILT_IN.contains(&self.as_str())
     }
 
     pub fn as_str(&self) -> &str {

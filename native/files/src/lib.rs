@@ -3,11 +3,11 @@
 pub mod command;
 pub mod config;
 pub mod envelope;
-pub mod history;
 mod json;
 mod lines;
-pub mod pi_dirs;
+mod pi_dirs;
 pub mod scan;
 pub mod session;
 pub mod store;
 mod trace_line;
+pub mod tracker;

@@ -21,7 +21,12 @@ pub struct Chunk {
 }
 
 impl Chunk {
-    fn new(mut bytes: Vec<u8>, first_line_number: u64, max_line_bytes: usize, follows_oversized_line: bool) -> Self {
+    fn new(
+        mut bytes: Vec<u8>,
+        first_line_number: u64,
+        max_line_bytes: usize,
+        follows_oversized_line: bool,
+    ) -> Self {
         crate::json::replace_lone_surrogates(&mut bytes);
         Self { bytes, first_line_number, max_line_bytes, follows_oversized_line }
     }
@@ -29,9 +34,9 @@ impl Chunk {
     /// Each line that isn't blank, with its number; `None` for one past the size limit.
     pub fn lines(&self) -> impl Iterator<Item = (u64, Option<Cow<'_, str>>)> {
         let mut start = 0;
-        let lines = memchr::memchr_iter(b'\n', &self.bytes).chain([self.bytes.len()]).map(move |end| {
-            &self.bytes[std::mem::replace(&mut start, end + 1)..end]
-        });
+        let lines = memchr::memchr_iter(b'\n', &self.bytes)
+            .chain([self.bytes.len()])
+            .map(move |end| &self.bytes[std::mem::replace(&mut start, end + 1)..end]);
         let numbered = (self.first_line_number..).zip(lines).filter_map(|(number, line)| {
             // Files joined with `cat` bring their byte order marks along.
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
@@ -54,7 +59,14 @@ pub struct Chunks {
 impl Chunks {
     pub fn new(reader: impl Read + Send + 'static, block_bytes: usize, max_line_bytes: usize) -> Self {
         let reader = Box::new(decoded(reader));
-        Self { reader, block_bytes, max_line_bytes, unfinished_line: Vec::new(), next_line_number: 1, is_done: false }
+        Self {
+            reader,
+            block_bytes,
+            max_line_bytes,
+            unfinished_line: Vec::new(),
+            next_line_number: 1,
+            is_done: false,
+        }
     }
 
     fn read_chunk(&mut self) -> io::Result<Chunk> {

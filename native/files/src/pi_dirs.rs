@@ -9,7 +9,8 @@ pub fn sessions_dir(surroundings: &Surroundings, warnings: &mut Vec<String>) -> 
     let agent_dir = surroundings.absolute_agent_dir();
     let mut setting_in = |folder: PathBuf| {
         let path = folder.join("settings.json");
-        let settings = settings_file::read(&path).map_err(|cause| warnings.push(format!("{}: {cause}", path.display())));
+        let settings =
+            settings_file::read(&path).map_err(|cause| warnings.push(format!("{}: {cause}", path.display())));
         Some(settings.ok()??.get("sessionDir")?.as_str().filter(|dir| !dir.is_empty())?.to_owned())
     };
     let configured = (surroundings.variable("PI_CODING_AGENT_SESSION_DIR").map(str::to_owned))

@@ -1,11 +1,13 @@
 //! Adds traces up. The result doesn't depend on their order.
 
+mod eval_summary;
 mod json;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use compact_str::CompactString;
+pub use eval_summary::EvalSummary;
 use foldhash::HashMap;
 pub use json::AnalysisJson;
 use serde::Serialize;

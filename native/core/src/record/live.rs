@@ -1,6 +1,7 @@
 //! The front end inside Pi. It refuses nothing: an event that makes no sense is passed over.
 
 use foldhash::HashMap;
+use serde::Deserialize;
 
 use super::{Ending, Span, Task};
 use crate::classify::{ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput};
@@ -12,7 +13,8 @@ use crate::trace::Trace;
 const DIALOG_END_LAG_MS: Ms = 100;
 
 /// What Pi's tool registry says of a tool.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
 pub struct LiveTool {
     pub is_registered: bool,
     /// Pi's own implementation, not an extension's of the same name.

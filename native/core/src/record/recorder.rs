@@ -26,6 +26,8 @@ pub enum RecordError {
     UnknownCall,
     #[error("The task has reached its maxCalls")]
     CallLimit,
+    #[error("The task has finished")]
+    TaskFinished,
 }
 
 use RecordError::{Range, Type};
@@ -78,7 +80,9 @@ impl Recorder {
         let task_id = options.task_id.map_or_else(|| Some(Id::random()), Id::parse);
         let task_id =
             task_id.ok_or(Type("taskId must be 1 to 128 letters, digits, underscores or hyphens"))?;
-        let mode = options.mode.map_or(Some(Mode::Analytics), Mode::parse).filter(|&mode| mode != Mode::Off);
+        let policy = options.policy.filter(|policy| !policy.rule_ids.is_empty());
+        let usual_mode = if policy.is_some() { Mode::Coach } else { Mode::Analytics };
+        let mode = options.mode.map_or(Some(usual_mode), Mode::parse).filter(|&mode| mode != Mode::Off);
         let mode = mode.ok_or(Type("mode must be analytics or coach"))?;
         let intent = match options.intent {
             Some(word) => {
@@ -99,7 +103,6 @@ impl Recorder {
         }
 
         let started_at = wall_moment(wall_now)?;
-        let policy = options.policy;
         let header =
             TaskHeader { task_id, session_id, started_at, mode, intent, policy, source: None, arm: None };
         Ok(Self {

@@ -1,5 +1,7 @@
 //! The detector sets of this build, and each detector's manual page.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::Align::Left;
@@ -56,7 +58,20 @@ pub fn to_json(registry: &'static Registry, code: Option<&str>) -> Vec<SetJson> 
     sets.filter(|set| code.is_none() || !set.detectors.is_empty()).collect()
 }
 
-pub fn list(registry: &Registry, selected: &Selection) -> Document {
+/// The list of sets, or the page of one detector.
+pub fn document(
+    registry: &'static Registry,
+    selected: &Selection,
+    code: Option<&str>,
+) -> Result<Document, String> {
+    let Some(code) = code else { return Ok(list(registry, selected)) };
+    page(registry, code).ok_or_else(|| {
+        let codes: BTreeSet<_> = registry.everything().detectors().map(|detector| detector.code).collect();
+        format!("Unknown detector {code:.80?}. This build has: {}", Vec::from_iter(codes).join(", "))
+    })
+}
+
+fn list(registry: &Registry, selected: &Selection) -> Document {
     let mut document = Document::titled("Detector sets");
     for LoadedSet { set, id, detectors } in registry.sets() {
         let is_selected = selected.ids().iter().any(|selected| selected == id);
@@ -74,7 +89,7 @@ pub fn list(registry: &Registry, selected: &Selection) -> Document {
 }
 
 /// One section for each set that has the code; none if no set has.
-pub fn page(registry: &Registry, code: &str) -> Option<Document> {
+fn page(registry: &Registry, code: &str) -> Option<Document> {
     let mut document = Document::titled(code);
     for loaded in registry.sets() {
         for detector in loaded.detectors.iter().filter(|detector| detector.code == code) {

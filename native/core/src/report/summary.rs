@@ -10,6 +10,7 @@ use super::{Cell, Document, Style, plain_text};
 use crate::analyze::{Analysis, Usage};
 use crate::registry::Registry;
 use crate::time::Ms;
+use crate::trace::Call;
 
 pub const DEFAULT_TITLE: &str = "Tooltime report";
 const MAX_TITLE_UNITS: usize = 120;
@@ -36,9 +37,11 @@ pub struct SlowestCommands(Vec<(Ms, bool, String)>);
 impl SlowestCommands {
     pub const LIMIT: usize = COMMAND_ROWS;
 
-    pub fn offer(&mut self, duration_ms: Ms, estimated: bool, command: &str) {
-        if self.0.len() < Self::LIMIT || self.0.last().is_some_and(|(quickest, ..)| duration_ms > *quickest) {
-            self.0.push((duration_ms, estimated, command.to_owned()));
+    /// Only shell calls and subagents count.
+    pub fn offer(&mut self, call: Option<&Call>, command: &str) {
+        let to_beat = self.0.get(Self::LIMIT - 1).map_or(0, |(quickest, ..)| *quickest);
+        if let Some(call) = call.filter(|call| call.program.is_some() && call.duration_ms > to_beat) {
+            self.0.push((call.duration_ms, call.estimated, command.to_owned()));
             self.0.sort_by_key(|(ms, ..)| Reverse(*ms));
             self.0.truncate(Self::LIMIT);
         }

@@ -13,6 +13,11 @@ use crate::trace::{Call, Trace};
 const CALL_ROWS: usize = 30;
 const FINDING_ROWS: usize = 5;
 
+/// For Pi's footer.
+pub fn in_brief(trace: &Trace) -> String {
+    format!("tools {}, suspected {}", duration(trace.tool_wall_ms), duration(trace.suspected_waste_ms))
+}
+
 pub fn document(trace: &Trace, zone: &TimeZone) -> Document {
     let started = day_and_time(trace.started_at, zone);
     let mut document =

@@ -20,9 +20,16 @@ pub type Refusal = String;
 
 impl Config {
     /// A key inside `remote` is named `remote.enabled`. A refused value changes nothing.
-    pub fn set(&mut self, key: &str, value: &Value, registry: &'static Registry) -> Result<(), Refusal> {
+    pub(super) fn set(
+        &mut self,
+        key: &str,
+        value: &Value,
+        registry: &'static Registry,
+    ) -> Result<(), Refusal> {
         match key {
-            "mode" => self.mode = value.as_str().and_then(Mode::parse).ok_or("must be off, analytics or coach")?,
+            "mode" => {
+                self.mode = value.as_str().and_then(Mode::parse).ok_or("must be off, analytics or coach")?
+            }
             "retentionDays" => self.retention_days = integer(value, 1..=3_650)?,
             "maxTasks" => self.max_tasks = integer(value, 10..=10_000)?,
             "maxCallsPerTask" => self.judging.max_calls = integer(value, 10..=MAX_CALLS as u64)?,
@@ -30,13 +37,16 @@ impl Config {
             "coachHoldoutPercent" => self.coach_holdout_percent = integer(value, 0..=50)?,
             "detectorSets" => {
                 let names = value.as_str().map_or_else(|| texts(value), |list| Ok(vec![list.to_owned()]))?;
-                self.judging.selection = registry.select(&names).map_err(|error| format!("is refused: {error}"))?;
+                self.judging.selection =
+                    registry.select(&names).map_err(|error| format!("is refused: {error}"))?;
             }
             "testCommands" => self.customs.test_commands = texts(value)?,
             "readOnlyCommands" => self.customs.read_only_commands = texts(value)?,
             "userTools" => self.customs.user_tools = texts(value)?,
             "remote.enabled" => self.remote.enabled = boolean(value)?,
-            "remote.endpoint" => self.remote.endpoint = Some(value.as_str().ok_or("must be a URL")?.trim().to_owned()),
+            "remote.endpoint" => {
+                self.remote.endpoint = Some(value.as_str().ok_or("must be a URL")?.trim().to_owned())
+            }
             "remote.timeoutMs" => self.remote.timeout_ms = integer(value, 100..=60_000)?,
             _ => return set_threshold(&mut self.thresholds, key, value),
         }
@@ -57,7 +67,8 @@ fn set_threshold(thresholds: &mut Thresholds, key: &str, value: &Value) -> Resul
 }
 
 fn integer(value: &Value, range: RangeInclusive<u64>) -> Result<u64, Refusal> {
-    let refusal = || format!("must be a whole number from {} to {}", count(*range.start()), count(*range.end()));
+    let refusal =
+        || format!("must be a whole number from {} to {}", count(*range.start()), count(*range.end()));
     value.as_f64().and_then(whole).filter(|number| range.contains(number)).ok_or_else(refusal)
 }
 

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tooltime_core::classify::{Classifier, Project};
 use tooltime_core::coach::Thresholds;
 use tooltime_core::record::{DEFAULT_MAX_CALLS, DEFAULT_SLOW_CALL_MS, Judging};
@@ -18,6 +18,9 @@ use tooltime_core::vocabulary::Mode;
 use crate::session::ReplayOptions;
 
 const FILE_NAME: &str = "tooltime.json";
+
+const WITHIN_THE_PROJECT: &str =
+    "is ignored, as the agent directory is relative or this file lies within the project";
 
 const VARIABLES: [(&str, &str); 4] = [
     ("PI_TOOLTIME_MODE", "mode"),
@@ -60,7 +63,8 @@ pub struct Customs {
 
 impl Customs {
     pub fn classifier(&self, cwd: &str) -> Classifier {
-        let project = Project::new(cwd, self.home.as_deref()).with_commands(&self.test_commands, &self.read_only_commands);
+        let project = Project::new(cwd, self.home.as_deref())
+            .with_commands(&self.test_commands, &self.read_only_commands);
         Classifier::new(project, &self.user_tools)
     }
 }
@@ -82,6 +86,12 @@ pub enum Layer {
     Environment,
 }
 
+pub struct RefusedSetting {
+    pub message: String,
+    /// Rather than of the wrong type.
+    pub is_out_of_range: bool,
+}
+
 #[derive(Clone)]
 pub struct Config {
     pub surroundings: Surroundings,
@@ -100,7 +110,7 @@ pub struct Config {
 }
 
 impl Config {
-    pub fn defaults(surroundings: Surroundings, registry: &'static Registry) -> Self {
+    fn defaults(surroundings: Surroundings, registry: &'static Registry) -> Self {
         let selection = registry.default_selection();
         Self {
             mode: Mode::Analytics,
@@ -118,17 +128,45 @@ impl Config {
         }
     }
 
+    /// The defaults and these keys, for a program that passes them as options.
+    pub fn of_settings(
+        surroundings: &Surroundings,
+        settings: &Map<String, Value>,
+        registry: &'static Registry,
+    ) -> Result<Self, RefusedSetting> {
+        let mut config = Self::defaults(surroundings.clone(), registry);
+        for (key, value) in settings {
+            config.set(key, value, registry).map_err(|refusal| RefusedSetting {
+                message: format!("{key:.80} {refusal}"),
+                is_out_of_range: value.is_number() || key == "detectorSets",
+            })?;
+        }
+        Ok(config)
+    }
+
+    /// For the command line, which exports nothing, and so has no reason to doubt the `remote` of a file.
+    pub fn load_for_reading(surroundings: &Surroundings, registry: &'static Registry) -> Self {
+        let mut config = Self::load(surroundings, registry);
+        config.warnings.retain(|warning| !warning.ends_with(WITHIN_THE_PROJECT));
+        config
+    }
+
     pub fn load(surroundings: &Surroundings, registry: &'static Registry) -> Self {
         let mut config = Self::defaults(surroundings.clone(), registry);
         let user_file = surroundings.absolute_agent_dir().join(FILE_NAME);
-        let project_file = surroundings.cwd.join(".pi").join(FILE_NAME);
+        // Relative, as warnings and `status` show it, and they never name the project's path.
+        let project_file = Path::new(".pi").join(FILE_NAME);
 
-        let remote_ban = (!is_beyond_the_project(surroundings, &user_file))
-            .then_some("is ignored, as the agent directory is relative or this file lies within the project");
+        let remote_ban = (!is_beyond_the_project(surroundings, &user_file)).then_some(WITHIN_THE_PROJECT);
         config.apply_file(&user_file, Layer::User, remote_ban, registry);
         if surroundings.is_project_trusted {
-            config.apply_file(&project_file, Layer::Project, Some("is ignored in a project's file"), registry);
-        } else if project_file.exists() {
+            config.apply_file(
+                &project_file,
+                Layer::Project,
+                Some("is ignored in a project's file"),
+                registry,
+            );
+        } else if surroundings.cwd.join(&project_file).exists() {
             config.files.push((project_file, "not read: the project isn't trusted"));
         }
 
@@ -145,8 +183,14 @@ impl Config {
         config
     }
 
-    fn apply_file(&mut self, path: &Path, layer: Layer, remote_ban: Option<&str>, registry: &'static Registry) {
-        let (settings, state) = match settings_file::read(path) {
+    fn apply_file(
+        &mut self,
+        path: &Path,
+        layer: Layer,
+        remote_ban: Option<&str>,
+        registry: &'static Registry,
+    ) {
+        let (settings, state) = match settings_file::read(&self.surroundings.cwd.join(path)) {
             Ok(None) => (Default::default(), "not there"),
             Ok(Some(settings)) => (settings, "read"),
             Err(cause) => {
@@ -168,12 +212,19 @@ impl Config {
                 _ => vec![(key.clone(), self.apply(&key, &value, layer, registry))],
             };
             for (key, outcome) in outcomes {
-                self.warnings.extend(outcome.err().map(|refusal| format!("{}: {key:.80} {refusal}", path.display())));
+                self.warnings
+                    .extend(outcome.err().map(|refusal| format!("{}: {key:.80} {refusal}", path.display())));
             }
         }
     }
 
-    fn apply(&mut self, key: &str, value: &Value, layer: Layer, registry: &'static Registry) -> Result<(), String> {
+    fn apply(
+        &mut self,
+        key: &str,
+        value: &Value,
+        layer: Layer,
+        registry: &'static Registry,
+    ) -> Result<(), String> {
         self.set(key, value, registry)?;
         if key == "mode" {
             self.mode_layer = layer;
@@ -210,5 +261,6 @@ fn is_beyond_the_project(surroundings: &Surroundings, user_file: &Path) -> bool 
     let both_forms = |path: &Path| [Some(path.to_owned()), path.canonicalize().ok()].into_iter().flatten();
     let projects: Vec<_> = both_forms(&surroundings.cwd).collect();
     let mut ours = both_forms(&surroundings.agent_dir).chain(both_forms(user_file));
-    surroundings.agent_dir.is_absolute() && !ours.any(|path| projects.iter().any(|project| path.starts_with(project)))
+    surroundings.agent_dir.is_absolute()
+        && !ours.any(|path| projects.iter().any(|project| path.starts_with(project)))
 }

@@ -13,7 +13,9 @@ const MAX_BYTES: usize = MIB;
 /// `Ok(None)` if there is no such file. An error names the cause and quotes nothing.
 pub fn read(path: &Path) -> Result<Option<Map<String, Value>>, String> {
     match fs::metadata(path) {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => return Ok(None),
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
         Err(error) => return Err(error.to_string()),
         // Opening a pipe would wait for its writer.
         Ok(metadata) if !metadata.is_file() => return Err("is not a regular file".to_owned()),
@@ -21,7 +23,9 @@ pub fn read(path: &Path) -> Result<Option<Map<String, Value>>, String> {
         Ok(_) => {}
     }
     let mut text = String::new();
-    File::open(path).and_then(|file| decoded(file).read_to_string(&mut text)).map_err(|error| error.to_string())?;
+    File::open(path)
+        .and_then(|file| decoded(file).read_to_string(&mut text))
+        .map_err(|error| error.to_string())?;
     match serde_json::from_str(&text) {
         Ok(Value::Object(settings)) => Ok(Some(settings)),
         Ok(_) => Err("must hold a JSON object".to_owned()),

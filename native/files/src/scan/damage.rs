@@ -19,7 +19,11 @@ pub struct Damage {
 
 impl Damage {
     /// `read` says whether it could make sense of a line.
-    pub fn read_lines(&mut self, chunk: io::Result<Chunk>, mut read: impl FnMut(&mut Self, u64, &str) -> bool) {
+    pub fn read_lines(
+        &mut self,
+        chunk: io::Result<Chunk>,
+        mut read: impl FnMut(&mut Self, u64, &str) -> bool,
+    ) {
         let chunk = match chunk {
             Ok(chunk) => chunk,
             Err(error) => return self.error = Some(error),
@@ -51,10 +55,13 @@ impl Damage {
     pub fn report(&self, name: &str, summary: &mut ScanSummary) {
         summary.skipped_line_count += self.skipped_count;
         summary.rejected_trace_count += self.rejected_count;
-        let (skipped, rejected) = (counted(self.skipped_count, "damaged line"), counted(self.rejected_count, "trace"));
+        let (skipped, rejected) =
+            (counted(self.skipped_count, "damaged line"), counted(self.rejected_count, "trace"));
         let warnings = [
-            self.first_skipped.map(|(line, cause)| format!("{name}: skipped {skipped}, first at line {line} ({cause})")),
-            self.first_rejected.map(|(line, issue)| format!("{name}: rejected {rejected}, first at line {line} ({issue})")),
+            self.first_skipped
+                .map(|(line, cause)| format!("{name}: skipped {skipped}, first at line {line} ({cause})")),
+            self.first_rejected
+                .map(|(line, issue)| format!("{name}: rejected {rejected}, first at line {line} ({issue})")),
             self.error.as_ref().map(|error| format!("{name}: {error}")),
         ];
         summary.warnings.extend(warnings.into_iter().flatten());

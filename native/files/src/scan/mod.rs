@@ -8,11 +8,12 @@ mod source;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::time::UNIX_EPOCH;
 
 use damage::Damage;
 use forks::ForkLedger;
-pub(crate) use source::is_jsonl;
 use source::{Kind, Probed, Source};
+pub(crate) use source::{is_jsonl, name_of};
 use tooltime_core::decode::View;
 use tooltime_core::time::Moment;
 use tooltime_core::trace::Trace;
@@ -51,6 +52,8 @@ impl ScannedTask {
 pub struct ScanSummary {
     /// Before `since` is applied.
     pub task_count: u64,
+    /// Those of `task_count` that came from session files.
+    pub replayed_count: u64,
     pub envelope_count: u64,
     pub skipped_line_count: u64,
     pub rejected_trace_count: u64,
@@ -76,41 +79,68 @@ struct Output {
 
 impl Scan {
     /// Traces come in their files' order, then the tasks of sessions, oldest first.
-    pub fn run(&self, progress: Progress<'_>, mut sink: impl FnMut(ScannedTask) -> ControlFlow<()>) -> ScanSummary {
+    pub fn run(
+        &self,
+        progress: Progress<'_>,
+        mut sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
+    ) -> ScanSummary {
         let mut summary = ScanSummary::default();
         let sources = self.sources(&mut summary.warnings);
         let mut files: Vec<_> = sources.iter().map(|source| (source.name(), Damage::default())).collect();
         let first_messages: Vec<_> = sources.iter().map(|source| source.first_message_at).collect();
-        let jobs = sources.into_iter().enumerate().flat_map(|(file, source)| -> Box<dyn Iterator<Item = Job> + Send> {
-            match source.kind {
-                Kind::Session => Box::new([Job::Session(file, source)].into_iter()),
-                Kind::Traces => Box::new(source.into_chunks().map(move |chunk| Job::TraceChunk(file, chunk))),
-            }
-        });
+        let jobs = sources.into_iter().enumerate().flat_map(
+            |(file, source)| -> Box<dyn Iterator<Item = Job> + Send> {
+                match source.kind {
+                    Kind::Session => Box::new([Job::Session(file, source)].into_iter()),
+                    Kind::Traces => {
+                        Box::new(source.into_chunks().map(move |chunk| Job::TraceChunk(file, chunk)))
+                    }
+                }
+            },
+        );
 
         let mut ledger = ForkLedger::default();
-        parallel::map_in_order(jobs, |job| self.work(job), |output| {
-            progress(output.file, files.len());
-            summary.envelope_count += output.envelope_count;
-            files[output.file].1.merge(output.damage);
-            output.replayed.into_iter().for_each(|task| ledger.offer(task));
-            let next_file_begins = first_messages.get(output.file + 1).map(|at| at.unwrap_or(Moment::EARLIEST));
-            let settled = ledger.settle_before(next_file_begins);
-            let settled = settled.map(|Replayed { trace, rejudged, commands, .. }| ScannedTask { trace, rejudged, commands });
-            let stored = output.traces.into_iter().map(|trace| ScannedTask { trace, rejudged: None, commands: Vec::new() });
-            (stored.chain(settled))
-                .inspect(|_| summary.task_count += 1)
-                .filter(|task| self.since.is_none_or(|since| task.trace.completed_at >= since))
-                .try_for_each(&mut sink)
-        });
+        parallel::map_in_order(
+            jobs,
+            |job| self.work(job),
+            |output| {
+                progress(output.file, files.len());
+                summary.envelope_count += output.envelope_count;
+                files[output.file].1.merge(output.damage);
+                output.replayed.into_iter().for_each(|task| ledger.offer(task));
+                let next_file_begins =
+                    first_messages.get(output.file + 1).map(|at| at.unwrap_or(Moment::EARLIEST));
+                let settled = ledger.settle_before(next_file_begins).inspect(|_| summary.replayed_count += 1);
+                let settled = settled.map(|Replayed { trace, rejudged, commands, .. }| ScannedTask {
+                    trace,
+                    rejudged,
+                    commands,
+                });
+                let stored = output.traces.into_iter().map(|trace| ScannedTask {
+                    trace,
+                    rejudged: None,
+                    commands: Vec::new(),
+                });
+                (stored.chain(settled))
+                    .inspect(|_| summary.task_count += 1)
+                    .filter(|task| self.since.is_none_or(|since| task.trace.completed_at >= since))
+                    .try_for_each(&mut sink)
+            },
+        );
         files.iter().for_each(|(name, damage)| damage.report(name, &mut summary));
         summary
     }
 
-    /// Whether any of the files is one that `run` would read.
-    pub fn has_sources(&self) -> bool {
-        let mut files = source::expand(&self.paths, &mut Vec::new()).into_iter();
-        files.any(|path| matches!(Source::probe(&path, self.project.as_deref()), Ok(Probed::Source(source)) if source.first_message_at.is_some()))
+    /// Whether any file is a session with a message in it, and was written to since `since`.
+    pub fn has_sessions(&self) -> bool {
+        let is_recent = |path: &PathBuf| {
+            let written = path.metadata().and_then(|metadata| metadata.modified()).ok();
+            let written = written.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+            written.and_then(|time| Moment::from_epoch_ms(time.as_millis() as f64)) >= self.since
+        };
+        let files = source::expand(&self.paths, &mut Vec::new()).into_iter().filter(is_recent);
+        let mut probed = files.filter_map(|path| Source::probe(&path, self.project.as_deref()).ok());
+        probed.any(|probed| matches!(probed, Probed::Source(source) if source.first_message_at.is_some()))
     }
 
     fn sources(&self, warnings: &mut Vec<String>) -> Vec<Source> {
@@ -159,4 +189,3 @@ impl Scan {
         }
     }
 }
-

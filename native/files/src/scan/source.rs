@@ -57,13 +57,17 @@ impl Source {
                 line_count += 1;
                 let Some(entry) = line.as_deref().and_then(Entry::parse) else { continue };
                 kind = kind.or_else(|| kind_of(&entry));
-                if let (Some(project), Some("session"), Some(cwd)) = (project, entry.kind.text(), entry.cwd.text()) {
+                if let (Some(project), Some("session"), Some(cwd)) =
+                    (project, entry.kind.text(), entry.cwd.text())
+                {
                     is_in_project = Path::new(cwd).starts_with(project);
                     if !is_in_project {
                         return Ok(Probed::OtherProject);
                     }
                 }
-                if entry.kind.text() == Some("custom_message") || entry.message.role.text().is_some_and(|role| role != "system") {
+                if entry.kind.text() == Some("custom_message")
+                    || entry.message.role.text().is_some_and(|role| role != "system")
+                {
                     first_message_at = entry.begun_at();
                 }
                 if first_message_at.is_some() || kind == Some(Kind::Traces) {
@@ -133,7 +137,9 @@ pub fn expand(paths: &[PathBuf], warnings: &mut Vec<String>) -> Vec<PathBuf> {
         let first = files.len();
         for entry in WalkDir::new(path).follow_links(true) {
             match entry {
-                Ok(entry) if entry.file_type().is_file() && is_jsonl(entry.path()) => files.push(entry.into_path()),
+                Ok(entry) if entry.file_type().is_file() && is_jsonl(entry.path()) => {
+                    files.push(entry.into_path())
+                }
                 Ok(_) => {}
                 Err(error) => warnings.push(error.to_string()),
             }

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use serde_json::value::RawValue;
 use tooltime_core::classify::input::{Slot, split_at_utf16};
-use tooltime_core::classify::{ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput, ToolResult, pack_json};
+use tooltime_core::classify::{
+    ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput, ToolResult, pack_json,
+};
 use tooltime_core::decode::raw::Raw;
 use tooltime_core::interval::Interval;
 use tooltime_core::record::{Span, Task};
@@ -68,7 +70,9 @@ impl CallReader<'_> {
         let shorten = |text| split_at_utf16(text, MAX_COMMAND_CHARS).0;
         let command = self.keeps_commands.then(|| match input.command {
             Slot::Text(command) if call.program.is_some() => shorten(command).into(),
-            _ => format!("{} {}", call.tool_name.as_str(), shorten(arguments.map_or("", RawValue::get))).into(),
+            _ => {
+                format!("{} {}", call.tool_name.as_str(), shorten(arguments.map_or("", RawValue::get))).into()
+            }
         });
         Request { waits_for_user: self.classifier.waits_for_user(&name), call, command }
     }
@@ -131,7 +135,11 @@ impl Batch {
         let answers = self.answer_order.iter().filter_map(|&index| {
             let (request, answer) = &self.calls[index];
             let is_instant = matches!(request.call.tool_name.as_str(), "read" | "ls" | "edit" | "write");
-            answer.as_ref().map(|answer| Answered { at: answer.at, duration_ms: answer.duration_ms, is_instant })
+            answer.as_ref().map(|answer| Answered {
+                at: answer.at,
+                duration_ms: answer.duration_ms,
+                is_instant,
+            })
         });
         let answers: Vec<_> = answers.collect();
         // Only a failed call goes without a length in a timed file.
@@ -157,7 +165,10 @@ impl Batch {
 }
 
 fn says_tool_is_unknown(error: &str) -> bool {
-    error.strip_prefix("Tool ").and_then(|rest| rest.lines().next()).is_some_and(|line| line.ends_with(" not found"))
+    error
+        .strip_prefix("Tool ")
+        .and_then(|rest| rest.lines().next())
+        .is_some_and(|line| line.ends_with(" not found"))
 }
 
 impl CallLog {
@@ -173,9 +184,11 @@ impl CallLog {
     /// Nested calls have lengths but no starts, so each is placed at its parent's.
     fn add_family(&mut self, request: Request, answer: Answer, mut span: Span) {
         let whole = span.interval;
-        let from_the_start = |length: Ms| Interval::new(whole.start, whole.start + length.min(whole.length()));
+        let from_the_start =
+            |length: Ms| Interval::new(whole.start, whole.start + length.min(whole.length()));
         let asking = answer.children.iter().filter(|child| child.request.waits_for_user);
-        span.waits.extend(asking.map(|child| child.duration_ms).reduce(Ms::saturating_add).map(from_the_start));
+        span.waits
+            .extend(asking.map(|child| child.duration_ms).reduce(Ms::saturating_add).map(from_the_start));
         self.add(request, answer.result, span);
 
         let parent = Some(self.commands.len() as u64);

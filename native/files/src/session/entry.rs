@@ -92,7 +92,11 @@ impl Message<'_> {
 
     pub fn result(&self) -> ClassifiedResult {
         let has_other_content = self.content.blocks().iter().any(|block| block.text.is_none());
-        ClassifiedResult::of_text(&self.content.text(), has_other_content, self.is_error.boolean() == Some(true))
+        ClassifiedResult::of_text(
+            &self.content.text(),
+            has_other_content,
+            self.is_error.boolean() == Some(true),
+        )
     }
 }
 

@@ -68,20 +68,28 @@ impl<'a> Replay<'a> {
 
     /// Takes the next line, and says whether it was an entry that could be read.
     pub fn add_line(&mut self, line: &str) -> bool {
-        let Some(entry) = Entry::parse(line).filter(|entry| entry.schema_version.is_absent()) else { return false };
+        let Some(entry) = Entry::parse(line).filter(|entry| entry.schema_version.is_absent()) else {
+            return false;
+        };
         let add = match (entry.kind.text(), entry.message.role.text()) {
             (Some("session"), _) => {
                 self.add_header(&entry);
                 return true;
             }
             (Some("message"), Some("user")) => Self::add_prompt,
-            (Some("message"), Some("custom" | "hookMessage")) | (Some("custom_message"), _) => Self::add_custom,
+            (Some("message"), Some("custom" | "hookMessage")) | (Some("custom_message"), _) => {
+                Self::add_custom
+            }
             (Some("message"), Some("assistant")) => Self::add_response,
             (Some("message"), Some("toolResult")) => Self::add_result,
             (None, _) | (Some("message"), None) => return false,
             (Some(_), _) => return true,
         };
-        entry.begun_at().zip(entry.written_at()).map(|(begun_at, written_at)| add(self, &entry, begun_at, written_at)).is_some()
+        entry
+            .begun_at()
+            .zip(entry.written_at())
+            .map(|(begun_at, written_at)| add(self, &entry, begun_at, written_at))
+            .is_some()
     }
 
     pub fn finish(mut self) -> Vec<Replayed> {

@@ -13,7 +13,7 @@ use tooltime_core::vocabulary::{Mode, Outcome, Source};
 
 use super::batch::{Batch, CallLog, CallReader};
 use super::entry::Entry;
-use super::{Replayed, ReplayOptions, TaskKey};
+use super::{ReplayOptions, Replayed, TaskKey};
 
 /// A retry's backoff or a compaction ends sooner. A longer silence before a response is idle time.
 const LONGEST_PAUSE_MS: Ms = 300_000;
@@ -68,7 +68,8 @@ impl Run {
 
     /// Whether a message that was submitted at this time had to wait for this run: steering, or a follow-up.
     pub fn has_queued(&self, submitted_at: Moment) -> bool {
-        submitted_at > self.started_at() && self.last_output_at.is_some_and(|output_at| submitted_at < output_at)
+        submitted_at > self.started_at()
+            && self.last_output_at.is_some_and(|output_at| submitted_at < output_at)
     }
 
     /// Whether the model was about to be asked anyway at this time.
@@ -78,7 +79,8 @@ impl Run {
 
     /// Whether a response that began at this time belongs to this run.
     pub fn goes_on_at(&self, at: Moment) -> bool {
-        at.since(self.last_activity_at) <= if self.is_finished { LONGEST_CONTINUATION_MS } else { LONGEST_PAUSE_MS }
+        at.since(self.last_activity_at)
+            <= if self.is_finished { LONGEST_CONTINUATION_MS } else { LONGEST_PAUSE_MS }
     }
 
     /// Whether a response that began at this time answers this run's first message.
@@ -98,7 +100,8 @@ impl Run {
             _ => Outcome::Completed,
         };
         // An error may yet be retried.
-        self.is_finished = self.outcome == Outcome::Aborted || (self.outcome == Outcome::Completed && !batch.has_calls());
+        self.is_finished =
+            self.outcome == Outcome::Aborted || (self.outcome == Outcome::Completed && !batch.has_calls());
         if let Some(earlier) = self.batch.replace(batch) {
             earlier.close(&mut self.log);
         }
@@ -128,7 +131,8 @@ impl Run {
 
         let ending = Ending { outcome, completed_at, wall_ms: completed_at.since(self.key.0) };
         let CallLog { task, commands } = self.log;
-        let rejudged = options.second_selection.as_ref().map(|sets| Box::new(task.judged_by(sets).finish(ending)));
+        let rejudged =
+            options.second_selection.as_ref().map(|sets| Box::new(task.judged_by(sets).finish(ending)));
         let trace = task.finish(ending);
         Some(Replayed {
             key: self.key,
@@ -151,5 +155,8 @@ fn commands_worth_showing(trace: &Trace, mut commands: Vec<Option<Box<str>>>) ->
     shell_calls.sort_by_key(|call| Reverse(call.duration_ms));
     let slowest = shell_calls.iter().take(SlowestCommands::LIMIT).map(|call| call.sequence);
     let flagged = trace.findings.iter().flat_map(|finding| finding.call_sequences.iter().copied());
-    slowest.chain(flagged).filter_map(|sequence| Some((sequence, commands[sequence as usize - 1].take()?))).collect()
+    slowest
+        .chain(flagged)
+        .filter_map(|sequence| Some((sequence, commands[sequence as usize - 1].take()?)))
+        .collect()
 }

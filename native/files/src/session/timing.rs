@@ -34,10 +34,14 @@ pub fn place_timed(answers: &[Answered]) -> Vec<Placed> {
     let length = |answer: &Answered| answer.duration_ms.unwrap_or(0);
     // A quick serial call ends soon after the one before, but unlike a parallel one it fits in between.
     let is_serial = answers.windows(2).all(|pair| pair[0].at + length(&pair[1]) <= pair[1].at + 1);
-    let groups: Vec<_> = if is_serial { answers.chunks(1).collect() } else { parallel_groups(answers).collect() };
+    let groups: Vec<_> =
+        if is_serial { answers.chunks(1).collect() } else { parallel_groups(answers).collect() };
     let placed = groups.into_iter().flat_map(|group| {
         let start = end_of(group).saturating_sub(group.iter().map(length).max().unwrap_or(0));
-        group.iter().map(move |answer| Placed { interval: Interval::new(start, start + length(answer)), estimated: false })
+        group.iter().map(move |answer| Placed {
+            interval: Interval::new(start, start + length(answer)),
+            estimated: false,
+        })
     });
     placed.collect()
 }
@@ -58,7 +62,10 @@ pub fn place_untimed(answers: &[Answered], opened_at: Ms) -> Vec<Placed> {
                 return Placed { interval: Interval::new(whole.start, whole.start), estimated: false };
             }
             shares_given += 1;
-            Placed { interval: Interval::new(boundary(shares_given - 1), boundary(shares_given)), estimated: sharers > 1 }
+            Placed {
+                interval: Interval::new(boundary(shares_given - 1), boundary(shares_given)),
+                estimated: sharers > 1,
+            }
         }));
         start = whole.end;
     }

@@ -60,6 +60,10 @@ impl Store {
         Self { project_dir: root.join(key), root }
     }
 
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
     pub fn project_dir(&self) -> &Path {
         &self.project_dir
     }
@@ -79,20 +83,28 @@ impl Store {
         files
     }
 
-    /// Hands over this project's traces, from the newest `max_bytes` of its files.
-    pub fn read(&self, view: &View, max_bytes: u64, problems: &mut Vec<String>, mut sink: impl FnMut(Trace)) {
+    /// Hands over this project's traces, each with its file, from the newest `max_bytes` of its files.
+    pub fn read(
+        &self,
+        view: &View,
+        max_bytes: u64,
+        problems: &mut Vec<String>,
+        mut sink: impl FnMut(&Path, Trace),
+    ) {
         let (mut budget, mut imported) = (max_bytes, ImportedIds::default());
         for (path, metadata) in self.files(false, problems) {
             let wanted = metadata.len().min(budget);
             budget -= wanted;
             let sink = |trace| {
                 if imported.is_new(&trace) {
-                    sink(trace);
+                    sink(&path, trace);
                 }
             };
             match read_tail(&path, metadata.len() - wanted, wanted, view, sink) {
                 Ok(0) => {}
-                Ok(skipped) => problems.push(format!("{}: skipped {}", path.display(), counted(skipped, "damaged line"))),
+                Ok(skipped) => {
+                    problems.push(format!("{}: skipped {}", path.display(), counted(skipped, "damaged line")))
+                }
                 // Another process has just erased it.
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
                 Err(cause) => problems.push(at(&path)(cause).to_string()),
@@ -106,7 +118,9 @@ impl Store {
     /// Deletes, in every project's folder, the files that were last written longer ago than this.
     pub fn expire(&self, retention_days: u64) {
         let retention = Duration::from_millis(retention_days * DAY);
-        let is_expired = |metadata: &Metadata| metadata.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age > retention));
+        let is_expired = |metadata: &Metadata| {
+            metadata.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age > retention))
+        };
         // Another project's troubles are for its own status to tell.
         let unreported = &mut Vec::new();
         for dir in self.project_dirs(true, unreported) {
@@ -153,11 +167,22 @@ fn is_ours(path: &Path) -> bool {
 /// With each entry's own metadata: links are not followed.
 fn entries(dir: &Path, problems: &mut Vec<String>) -> Vec<(PathBuf, Metadata)> {
     let entries = fs::read_dir(dir).map_err(|cause| problems.push(at(dir)(cause).to_string()));
-    entries.into_iter().flatten().flatten().filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect()
+    entries
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| Some((entry.path(), entry.metadata().ok()?)))
+        .collect()
 }
 
 /// Reads `length` bytes from `offset` on, and gives the number of lines that held no trace.
-fn read_tail(path: &Path, offset: u64, length: u64, view: &View, mut sink: impl FnMut(Trace)) -> io::Result<u64> {
+fn read_tail(
+    path: &Path,
+    offset: u64,
+    length: u64,
+    view: &View,
+    mut sink: impl FnMut(Trace),
+) -> io::Result<u64> {
     let mut file = private_fs::open_to_read(path)?;
     file.seek(SeekFrom::Start(offset))?;
     let mut skipped = 0;

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tooltime_core::trace::{Id, Trace};
 
@@ -25,8 +25,16 @@ impl Writer {
         Self { store: store.clone(), path, line_count: Some(0) }
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// When this returns, the traces survive the death of the process. The file keeps its last `max_tasks`.
-    pub fn append<'a>(&mut self, traces: impl IntoIterator<Item = &'a Trace>, max_tasks: u64) -> Result<(), StoreError> {
+    pub fn append<'a>(
+        &mut self,
+        traces: impl IntoIterator<Item = &'a Trace>,
+        max_tasks: u64,
+    ) -> Result<(), StoreError> {
         for dir in [&self.store.root, &self.store.project_dir] {
             private_fs::ensure_dir(dir).map_err(at(dir))?;
         }
@@ -61,7 +69,8 @@ impl Writer {
     fn compact(&self, mut file: File, max_tasks: u64) -> io::Result<u64> {
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
-        let whole_lines = bytes.split_inclusive(|&byte| byte == b'\n').rev().filter(|line| line.ends_with(b"}\n"));
+        let whole_lines =
+            bytes.split_inclusive(|&byte| byte == b'\n').rev().filter(|line| line.ends_with(b"}\n"));
         let mut size = 0;
         let fits = |line: &&[u8]| {
             size += line.len();

@@ -1,0 +1,108 @@
+// The command line's grammar.
+
+import { parseArgs } from "node:util";
+
+export const USAGE = `Usage: pi-tooltime COMMAND [PATH...] [OPTIONS]
+
+See where the Pi coding agent's tool time goes.
+
+Commands
+  report [PATH...]      Where the time went, and what looks avoidable
+  findings [PATH...]    The costliest findings, with their commands
+  prompt [PATH...]      The guidance that Coach Mode would give
+  traces [PATH...]      The traces, as JSON Lines
+  detectors [CODE]      The detector sets, or one detector's page
+  diff [PATH...]        Findings gained and lost between --from and --to
+
+A PATH is a file, a folder, or - for standard input. It holds Pi sessions,
+traces or Remote Export envelopes. With none, this project's sessions are read.
+
+Options
+  --all                 Every project, not only this one
+  --stored              The extension's traces, not Pi's sessions
+  --since WHEN          Tasks since 7d, 12h, 2026-03-01...
+  --sets SETS           Detector sets, such as core@2,shell
+  --from SETS, --to SETS  The two selections of diff
+  --limit N             How many findings to show (default 10)
+  --json                JSON in place of text
+  -h, --help            This text
+  -v, --version         The version
+
+Exit status: 0; 1 if nothing usable was read; 2 for a wrong call.`;
+
+const OPTIONS = /** @type {const} */ ({
+  all: { type: "boolean" },
+  stored: { type: "boolean" },
+  since: { type: "string" },
+  sets: { type: "string" },
+  from: { type: "string" },
+  to: { type: "string" },
+  limit: { type: "string" },
+  json: { type: "boolean" },
+  help: { type: "boolean", short: "h" },
+  version: { type: "boolean", short: "v" },
+});
+
+const READING = ["all", "stored", "since", "sets", "json"];
+const OPTIONS_OF = new Map([
+  ["report", READING],
+  ["findings", [...READING, "limit"]],
+  ["prompt", READING],
+  ["traces", READING],
+  ["detectors", ["sets", "json"]],
+  ["diff", ["all", "since", "json", "from", "to"]],
+]);
+
+export class WrongCall extends Error {}
+
+/**
+ * @typedef {object} Call
+ * @property {{name: string, code?: string, from?: string, to?: string, limit?: number}} command
+ * @property {{paths: string[], all?: boolean, stored?: boolean, since?: string, sets?: string}} input
+ * @property {boolean} [json]
+ */
+
+/**
+ * @param {string[]} args
+ * @returns {Call | "help" | "version"}
+ */
+export function parseCall(args) {
+  const { values, positionals } = parseWords(args);
+  const [name, ...operands] = positionals;
+  if (values.help || name === "help") return "help";
+  if (values.version) return "version";
+
+  const allowed = OPTIONS_OF.get(name);
+  const names = [...OPTIONS_OF.keys()].join(", ");
+  if (!allowed)
+    throw new WrongCall(`${name ? `Unknown command ${name}.` : "No command."} Use one of ${names}.`);
+  const stray = Object.keys(values).find((option) => !allowed.includes(option));
+  if (stray) throw new WrongCall(`${name} doesn't take --${stray}.`);
+
+  const { all, stored, since, sets, from, to, limit, json } = values;
+  if (operands.length > 0 && (all || stored)) {
+    throw new WrongCall(`--${all ? "all" : "stored"} chooses what to read, so it takes no PATH.`);
+  }
+  if (name === "detectors" && operands.length > 1) throw new WrongCall("detectors takes one code at most.");
+  if (name === "diff" && !(from && to)) throw new WrongCall("diff needs --from SETS and --to SETS.");
+  if (limit !== undefined && !/^[1-9]\d{0,5}$/.test(limit)) {
+    throw new WrongCall("--limit must be a whole number from 1 to 999999.");
+  }
+
+  const [code, paths] = name === "detectors" ? [operands[0], []] : [undefined, operands];
+  return {
+    command: { name, code, from, to, limit: limit ? Number(limit) : undefined },
+    input: { paths, all, stored, since, sets },
+    json,
+  };
+}
+
+/** @param {string[]} args */
+function parseWords(args) {
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  } catch (error) {
+    // What follows the first sentence is advice on positionals that begin with a dash.
+    throw new WrongCall(`${/** @type {Error} */ (error).message.split(/\.\s/)[0]}.`);
+  }
+}

@@ -1,0 +1,55 @@
+// Results go to stdout; warnings and progress go to stderr.
+
+/** @import { Style } from "../native.js" */
+
+import { styleText } from "node:util";
+import { printable } from "../printable.js";
+
+const { stdout, stderr } = process;
+const PIPED_WIDTH = 100;
+const FORMATS = /** @type {const} */ ({ strong: "bold", dim: "dim", accent: "cyan", warning: "yellow" });
+
+// A reader such as `head` has seen enough.
+stdout.on("error", (/** @type {NodeJS.ErrnoException} */ error) => {
+  if (error.code !== "EPIPE") warn(error.message);
+  process.exit(error.code === "EPIPE" ? 0 : 1);
+});
+stderr.on("error", () => {});
+
+export const width = () => stdout.columns || Number.parseInt(process.env.COLUMNS ?? "", 10) || PIPED_WIDTH;
+
+/**
+ * Colours text, unless stdout is no terminal or NO_COLOR is set.
+ *
+ * @param {Style} style
+ * @param {string} text
+ */
+export const paint = (style, text) =>
+  style === "plain" ? text : styleText(FORMATS[style], text, { stream: stdout });
+
+/** @param {string} text */
+export function print(text) {
+  stdout.write(`${text}\n`);
+}
+
+/** @param {string} message */
+export function warn(message) {
+  stderr.write(`pi-tooltime: ${printable(message)}\n`);
+}
+
+export function startProgress() {
+  let isOver = !stderr.isTTY;
+  let isShown = false;
+  return {
+    /** @type {(done: number, all: number) => void} */
+    show(done, all) {
+      if (isOver) return;
+      stderr.write(`\rReading file ${done + 1} of ${all}`);
+      isShown = true;
+    },
+    end() {
+      if (isShown) stderr.write("\r\x1b[K");
+      isOver = true;
+    },
+  };
+}

@@ -1,0 +1,86 @@
+// Takes from a tool's result the little that the classifier reads.
+
+import { constants } from "./addon.js";
+import { isPlain, isProxy, ownValue, UNREADABLE } from "./inert.js";
+import { pack } from "./pack.js";
+
+const { headChars, tailChars, items: maxItems } = constants.result;
+const MAX_CHARS = headChars + tailChars;
+
+/**
+ * `extent` is the length of the whole text, of which `text` may be just the head and tail. For a result
+ * that isn't text it is negative: -1 if `text` is all of it packed, -2 if not, and -3 if it is unreadable.
+ *
+ * @typedef {{text: string, extent: number}} Excerpt
+ */
+
+const NOTHING = { text: "", extent: 0 };
+const PART_OF_DATA = { text: "", extent: -2 };
+const UNKNOWN = { text: "", extent: -3 };
+
+/**
+ * @param {unknown} result Text, a list of content items, an object with either as `content`, or any data.
+ * @returns {Excerpt}
+ */
+export function excerptOf(result) {
+  if (typeof result !== "object" || result === null) return ofScalar(result);
+  if (isProxy(result)) return UNKNOWN;
+  if (Array.isArray(result)) return ofItems(result);
+
+  const content = ownValue(result, "content");
+  if (content === undefined) return ofData(result);
+  if (typeof content !== "object" || content === null) return ofScalar(content);
+  if (isProxy(content)) return UNKNOWN;
+  return Array.isArray(content) ? ofItems(content) : ofData(content);
+}
+
+/** @param {unknown} value */
+function ofScalar(value) {
+  if (typeof value === "string") return { text: headAndTail(value), extent: value.length };
+  if (value === undefined || value === null) return NOTHING;
+  return typeof value === "symbol" || typeof value === "function" ? UNKNOWN : ofPacked(value);
+}
+
+/** @param {unknown[]} items */
+function ofItems(items) {
+  let text = "";
+  let extent = 0;
+  for (let index = 0; index < items.length && index < maxItems; index++) {
+    const itemText = textOf(ownValue(items, index));
+    if (typeof itemText !== "string") {
+      if (itemText !== UNREADABLE) return ofPacked(items);
+      return text.trim() === "" ? UNKNOWN : PART_OF_DATA;
+    }
+    text = index === 0 ? headAndTail(itemText) : headAndTail(`${text}\n${headAndTail(itemText)}`);
+    extent += itemText.length + (index === 0 ? 0 : 1);
+  }
+  // Items that go unread make it an excerpt, however short.
+  return { text, extent: extent + Math.max(0, items.length - maxItems) };
+}
+
+/** @param {unknown} item */
+function textOf(item) {
+  if (typeof item !== "object" || item === null) return item;
+  return isProxy(item) ? UNREADABLE : ownValue(item, "text");
+}
+
+/** @param {object} data */
+function ofData(data) {
+  if (!isPlain(data)) return PART_OF_DATA;
+  const keys = Object.keys(data);
+  if (keys.length === 0) return NOTHING;
+  return keys.slice(0, maxItems).every((key) => ownValue(data, key) === UNREADABLE)
+    ? UNKNOWN
+    : ofPacked(data);
+}
+
+/** @param {unknown} data */
+function ofPacked(data) {
+  const text = pack(data, MAX_CHARS);
+  return text.endsWith("=") ? { text, extent: -1 } : PART_OF_DATA;
+}
+
+/** @param {string} text */
+function headAndTail(text) {
+  return text.length <= MAX_CHARS ? text : text.slice(0, headChars) + text.slice(-tailChars);
+}

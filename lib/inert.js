@@ -1,0 +1,33 @@
+// Looks into a caller's value without running any of the caller's code.
+
+import { types } from "node:util";
+
+/** What stands for the value of an accessor. */
+export const UNREADABLE = Symbol("unreadable");
+
+export const { isProxy } = types;
+
+/**
+ * @param {object} object Not a proxy.
+ * @param {PropertyKey} key
+ * @returns {unknown}
+ */
+export function ownValue(object, key) {
+  const descriptor = Object.getOwnPropertyDescriptor(object, key);
+  if (descriptor === undefined) return undefined;
+  return "value" in descriptor ? descriptor.value : UNREADABLE;
+}
+
+/**
+ * Whether an object's own properties are all there is to it. It may come from another realm.
+ *
+ * @param {object} object Not a proxy.
+ */
+export function isPlain(object) {
+  const prototype = Object.getPrototypeOf(object);
+  if (prototype === Object.prototype) return true;
+  if (prototype === null) return !ArrayBuffer.isView(object);
+  return (
+    !isProxy(prototype) && Object.getPrototypeOf(prototype) === null && Object.keys(prototype).length === 0
+  );
+}

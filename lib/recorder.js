@@ -1,0 +1,146 @@
+// A task recorder: reads the caller's values safely, and leaves every rule to the addon.
+
+/** @import { LifecycleErrorCode, TaskOutcome } from "./index.js" */
+/** @import { LabRecorder, LabTrace } from "./lab.js" */
+/** @import { Selection, View } from "./native.js" */
+
+import { resolve, win32 } from "node:path";
+import { addon, constants } from "./addon.js";
+import { adaptClock } from "./clock.js";
+import { excerptOf } from "./excerpt.js";
+import { readFields } from "./guard.js";
+import { pack } from "./pack.js";
+import { homeDirectory } from "./surroundings.js";
+import { fromTape, holder } from "./tape/read.js";
+
+const MAX_NAME_LENGTH = 256;
+const MAX_CWD_LENGTH = 4_096;
+
+export class TooltimeLifecycleError extends Error {
+  /**
+   * @param {LifecycleErrorCode} code
+   * @param {string} [message]
+   */
+  constructor(code, message = code) {
+    super(message);
+    this.name = "TooltimeLifecycleError";
+    this.code = code;
+  }
+}
+
+/**
+ * @param {unknown} options
+ * @param {Selection} selection
+ * @param {View} view
+ * @param {string} [guidance] As JSON.
+ * @returns {LabRecorder}
+ */
+export function createRecorder(options, selection, view, guidance) {
+  const given = readFields(options, "options", readOptions);
+  if (given.prompt !== undefined && typeof given.prompt !== "string") {
+    throw new TypeError("prompt must be a string");
+  }
+  const cwd = given.cwd === undefined ? process.cwd() : boundedText(given.cwd, "cwd", MAX_CWD_LENGTH);
+  const clock = adaptClock(given.clock);
+  const recorder = addon.createRecorder(
+    selection,
+    asWord(given.sessionId),
+    asWord(given.taskId),
+    win32.isAbsolute(cwd) ? cwd : resolve(cwd),
+    homeDirectory(),
+    asWord(given.mode),
+    given.prompt?.slice(0, constants.promptChars),
+    asWord(given.intent),
+    guidance,
+    asNumber(given.slowCallMs),
+    asNumber(given.maxCalls),
+    clock.now(),
+    clock.wallNow(),
+  );
+  /** @type {LabTrace | undefined} */
+  let trace;
+
+  /** @param {unknown} event */
+  function send(event) {
+    const { type, callId, toolName, input, result, isError } = readFields(event, "An event", readEvent);
+    const id = boundedText(callId, "callId", MAX_NAME_LENGTH);
+    if (type === "start") {
+      addon.recordStart(
+        recorder,
+        id,
+        boundedText(toolName, "toolName", MAX_NAME_LENGTH),
+        pack(input),
+        clock.now(),
+      );
+    } else if (type === "finish") {
+      if (typeof isError !== "boolean") throw new TypeError("isError must be a boolean");
+      const now = clock.now();
+      const { text, extent } = excerptOf(result);
+      addon.recordFinish(recorder, id, text, extent, isError, now);
+    } else if (type === "update") {
+      const tool = toolName === undefined ? undefined : boundedText(toolName, "toolName", MAX_NAME_LENGTH);
+      addon.recordUpdate(recorder, id, tool, input === undefined ? undefined : pack(input));
+    } else {
+      throw new TypeError("An event's type must be start, update or finish");
+    }
+  }
+
+  return Object.freeze({
+    /** @param {unknown} event */
+    record(event) {
+      if (trace) throw new TooltimeLifecycleError("task-finished", "The task has finished");
+      try {
+        send(event);
+      } catch (error) {
+        throw asLifecycleError(error);
+      }
+    },
+    /** @param {TaskOutcome} [outcome] */
+    finish(outcome) {
+      try {
+        trace ??= fromTape(
+          addon.finishTask(recorder, view, asWord(outcome), clock.now(), clock.wallNow(), holder),
+        );
+      } catch (error) {
+        throw asLifecycleError(error);
+      }
+      return trace;
+    },
+  });
+}
+
+/** @param {Record<string, unknown>} options */
+function readOptions({ sessionId, taskId, cwd, mode, prompt, intent, slowCallMs, maxCalls, clock }) {
+  return { sessionId, taskId, cwd, mode, prompt, intent, slowCallMs, maxCalls, clock };
+}
+
+/** @param {Record<string, unknown>} event */
+function readEvent({ type, callId, toolName, input, result, isError }) {
+  return { type, callId, toolName, input, result, isError };
+}
+
+/** The addon marks its lifecycle errors with a code. @param {any} error */
+function asLifecycleError(error) {
+  return error.code ? new TooltimeLifecycleError(error.code, error.message) : error;
+}
+
+/**
+ * @param {unknown} value
+ * @param {string} name
+ * @param {number} maxLength
+ */
+function boundedText(value, name, maxLength) {
+  if (typeof value === "string" && value.length > 0 && value.length <= maxLength) return value;
+  throw new TypeError(`${name} must be a string of 1 to ${maxLength} characters`);
+}
+
+/** A value of the wrong type crosses as one that the addon refuses. @param {unknown} value */
+function asWord(value) {
+  if (value === undefined) return undefined;
+  return typeof value === "string" ? value.slice(0, MAX_NAME_LENGTH) : "";
+}
+
+/** @param {unknown} value */
+function asNumber(value) {
+  return value === undefined || typeof value === "number" ? value : Number.NaN;
+}

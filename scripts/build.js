@@ -1,0 +1,62 @@
+// Builds the addon. It has no dependencies, because Pi installs a package without its devDependencies.
+//
+// With --install it is npm's install step: an addon that came in the tarball is kept if it loads.
+
+import { spawnSync } from "node:child_process";
+import { copyFileSync, existsSync, readFileSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { addonFile, howToBuild, packageRoot, platform } from "../lib/addon-file.js";
+
+/** @param {string} message @returns {never} */
+function fail(message) {
+  console.error(`pi-tooltime: ${message}`);
+  process.exit(1);
+}
+
+function loads() {
+  const check = ["-e", "require(process.argv[1])", addonFile];
+  return existsSync(addonFile) && spawnSync(process.execPath, check).status === 0;
+}
+
+/** Gives the path of the library, wherever cargo's settings put it. */
+function compile() {
+  const args = [
+    "build",
+    "--release",
+    "--locked",
+    "-p",
+    "tooltime-addon",
+    "--message-format=json-render-diagnostics",
+  ];
+  const cargo = spawnSync("cargo", args, {
+    cwd: packageRoot,
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", "inherit"],
+    maxBuffer: Number.POSITIVE_INFINITY,
+  });
+  if (cargo.error) fail(`there is no addon for ${platform}, and no cargo to build one with. ${howToBuild}`);
+  if (cargo.status !== 0) fail("the addon did not build; cargo says why above.");
+  const messages = cargo.stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const { filenames } = messages.findLast((message) => message.target?.name === "tooltime_addon");
+  return filenames.find((/** @type {string} */ file) => /\.(so|dylib|dll)$/.test(file));
+}
+
+/** @param {string} library */
+function putInPlace(library) {
+  if (existsSync(addonFile) && readFileSync(addonFile).equals(readFileSync(library))) return;
+  // Writing over an addon that a running Pi has loaded would crash that Pi.
+  const temporary = `${addonFile}.${process.pid}.tmp`;
+  copyFileSync(library, temporary);
+  renameSync(temporary, addonFile);
+}
+
+// In a clone, the sources may have changed since the addon was built.
+const isClone = existsSync(join(packageRoot, ".git"));
+if (!(process.argv.includes("--install") && !isClone && loads())) {
+  putInPlace(compile());
+  // Detector sets that clash fail here, by name.
+  await import("../lib/addon.js").catch((error) => fail(error.message));
+}

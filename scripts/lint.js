@@ -1,0 +1,23 @@
+// `npm run lint`: formatters, linters and the type checker. With --fix, the formatters write.
+
+import { globSync } from "node:fs";
+import { join } from "node:path";
+import { packageRoot } from "../lib/addon-file.js";
+import { run } from "./run.js";
+
+const isFixing = process.argv.includes("--fix");
+const check = isFixing ? [] : ["--check"];
+/** @param {string} bin @param {string[]} args */
+const runBin = (bin, args) => run(process.execPath, [join("node_modules", bin), ...args]);
+
+// A build script declares the detectors' modules, so `cargo fmt` can't find them.
+const detectorFiles = globSync("detectors/*/*.rs", { cwd: packageRoot });
+
+const statuses = [
+  run("cargo", ["fmt", "--all", ...check]),
+  run("rustfmt", ["--edition", "2024", ...check, ...detectorFiles]),
+  run("cargo", ["clippy", "--workspace", "--all-targets", "--locked", "--quiet", "--", "-D", "warnings"]),
+  runBin("@biomejs/biome/bin/biome", ["check", "--error-on-warnings", ...(isFixing ? ["--write"] : [])]),
+  runBin("typescript/bin/tsc", []),
+];
+process.exitCode = statuses.some((status) => status !== 0) ? 1 : 0;

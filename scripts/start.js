@@ -1,0 +1,23 @@
+// `npm start`: builds, then reports on the user's sessions, or runs `pi-tooltime` with the arguments given.
+
+import { join } from "node:path";
+import { packageRoot } from "../lib/addon-file.js";
+import { run, runOrExit } from "./run.js";
+
+const NOTHING_USABLE = 1;
+
+/** npm starts scripts in the package's folder, but paths mean what they did where the user typed them. @param {string[]} args */
+const tooltime = (args) =>
+  run(process.execPath, [join(packageRoot, "lib/cli/main.js"), ...args], {
+    cwd: process.env.INIT_CWD ?? process.cwd(),
+  });
+
+runOrExit(process.execPath, ["scripts/build.js"], { stdio: ["ignore", "ignore", "inherit"] });
+
+const args = process.argv.slice(2);
+process.exitCode = tooltime(args.length > 0 ? args : ["report", "--all"]);
+if (args.length === 0 && process.exitCode === NOTHING_USABLE) {
+  console.log("\nYou have no Pi sessions yet, so here is the bundled sample.");
+  console.log("Real Pi wrote it against a scripted model; it shows the report, not how agents behave.\n");
+  process.exitCode = tooltime(["report", join(packageRoot, "examples/sample")]);
+}
