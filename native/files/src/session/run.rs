@@ -15,7 +15,10 @@ use super::batch::{Batch, CallLog, CallReader};
 use super::entry::Entry;
 use super::{ReplayOptions, Replayed, TaskKey};
 
-/// A retry's backoff or a compaction ends sooner. A longer silence before a response is idle time.
+/// Once its calls are answered Pi always asks the model again, so a pause there is something holding the
+/// run up: a compaction, or a hook. Past this it is a sleeping machine.
+const LONGEST_HOLD_UP_MS: Ms = 3_600_000;
+/// After an error, a retry's backoff ends sooner than this.
 const LONGEST_PAUSE_MS: Ms = 300_000;
 /// An extension that continues a finished run does so at once.
 const LONGEST_CONTINUATION_MS: Ms = 2_000;
@@ -79,8 +82,13 @@ impl Run {
 
     /// Whether a response that began at this time belongs to this run.
     pub fn goes_on_at(&self, at: Moment) -> bool {
-        at.since(self.last_activity_at)
-            <= if self.is_finished { LONGEST_CONTINUATION_MS } else { LONGEST_PAUSE_MS }
+        let awaits_model = self.batch.as_ref().is_some_and(|batch| batch.has_calls() && !batch.was_cut_off());
+        let longest_ms = match (self.is_finished, awaits_model) {
+            (true, _) => LONGEST_CONTINUATION_MS,
+            (false, true) => LONGEST_HOLD_UP_MS,
+            (false, false) => LONGEST_PAUSE_MS,
+        };
+        at.since(self.last_activity_at) <= longest_ms
     }
 
     /// Whether a response that began at this time answers this run's first message.
