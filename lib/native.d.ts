@@ -104,7 +104,8 @@ export interface Addon {
   describeConfig(config: Config): Json;
   createTracker(config: Config, sessionId: string): Tracker;
   configure(tracker: Tracker, config: Config): void;
-  settleTerms(tracker: Tracker, mode: string): Json;
+  arm(tracker: Tracker, mode: string): "coach" | "holdout" | "";
+  settleGuidance(tracker: Tracker, mode: string): string;
   beginTask(tracker: Tracker, mode: string, prompt: Maybe<string>, wallNow: number): void;
   callStarted(
     tracker: Tracker,

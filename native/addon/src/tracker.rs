@@ -9,7 +9,7 @@ use tooltime_core::decode::View;
 use tooltime_core::record::{Ending, LiveTask, LiveTool};
 use tooltime_core::time::{Moment, Ms};
 use tooltime_core::trace::Trace;
-use tooltime_core::vocabulary::{Mode, Outcome};
+use tooltime_core::vocabulary::{Arm, Mode, Outcome};
 use tooltime_files::config::{Config, Surroundings};
 use tooltime_files::envelope;
 use tooltime_files::tracker::{Question, Tracker};
@@ -24,7 +24,8 @@ export! {
     "describeConfig" => describe_config,
     "createTracker" => create,
     "configure" => configure,
-    "settleTerms" => settle_terms,
+    "arm" => arm,
+    "settleGuidance" => settle_guidance,
     "beginTask" => begin,
     "callStarted" => call_started,
     "callReturned" => call_returned,
@@ -87,9 +88,14 @@ fn configure<'cx>(cx: Call<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
     Ok(cx.undefined())
 }
 
-fn settle_terms<'cx>(cx: Call<'_, 'cx>) -> JsResult<'cx, JsString> {
-    let terms = tracker(cx)?.terms(mode(cx, 1)?);
-    to_json(cx, &terms)
+fn arm<'cx>(cx: Call<'_, 'cx>) -> JsResult<'cx, JsString> {
+    let arm = tracker(cx)?.archive().arm(mode(cx, 1)?);
+    Ok(cx.string(arm.map_or("", Arm::as_str)))
+}
+
+fn settle_guidance<'cx>(cx: Call<'_, 'cx>) -> JsResult<'cx, JsString> {
+    let (mut tracker, mode) = (tracker(cx)?, mode(cx, 1)?);
+    Ok(cx.string(tracker.settle_guidance(mode)))
 }
 
 fn begin<'cx>(cx: Call<'_, 'cx>) -> JsResult<'cx, JsUndefined> {

@@ -8,7 +8,6 @@ mod views;
 use std::sync::Arc;
 
 pub use archive::Archive;
-use serde::Serialize;
 use tooltime_core::analyze::Analysis;
 use tooltime_core::classify::infer_intent;
 use tooltime_core::coach::{Guidance, draw_arm};
@@ -24,14 +23,6 @@ use crate::config::Config;
 pub struct Tracker {
     archive: Archive,
     running: Option<LiveTask>,
-}
-
-/// What a task runs under.
-#[derive(Serialize)]
-pub struct Terms {
-    arm: Option<Arm>,
-    /// Empty unless the task is coached.
-    guidance: String,
 }
 
 impl Tracker {
@@ -53,21 +44,16 @@ impl Tracker {
         self.archive.guidance_in_use = None;
     }
 
-    /// Settles the guidance for the next run, be that recorded or not.
-    pub fn terms(&mut self, mode: Mode) -> Terms {
-        let arm = self.archive.arm(mode);
-        let is_coached = mode == Mode::Coach && arm != Some(Arm::Holdout);
-        self.archive.guidance_in_use = is_coached.then(|| {
-            let traces = self.archive.traces();
-            self.archive.next_guidance(&Analysis::of_findings(traces.iter().map(Arc::as_ref)))
-        });
-        Terms {
-            arm,
-            guidance: self.archive.guidance_in_use.iter().map(|guidance| guidance.text.as_str()).collect(),
-        }
+    /// Settles the guidance for the next run, be that recorded or not. It is empty unless the run is coached.
+    pub fn settle_guidance(&mut self, mode: Mode) -> &str {
+        let archive = &mut self.archive;
+        let is_coached = mode == Mode::Coach && archive.arm(mode) != Some(Arm::Holdout);
+        archive.guidance_in_use = is_coached
+            .then(|| archive.next_guidance(&Analysis::of_findings(archive.traces().iter().map(Arc::as_ref))));
+        archive.guidance_in_use.as_ref().map_or("", |guidance| &guidance.text)
     }
 
-    /// Begins a task under the latest [`Self::terms`]. One that is still running is dropped.
+    /// Begins a task under the guidance last settled. One that is still running is dropped.
     pub fn begin(&mut self, mode: Mode, prompt: Option<&str>, started_at: Moment) {
         let Archive { config, session_id, guidance_in_use, .. } = &self.archive;
         let header = TaskHeader {
@@ -98,7 +84,7 @@ impl Tracker {
 }
 
 impl Archive {
-    fn arm(&self, mode: Mode) -> Option<Arm> {
+    pub fn arm(&self, mode: Mode) -> Option<Arm> {
         draw_arm(&self.session_id, self.config.coach_holdout_percent).filter(|_| mode == Mode::Coach)
     }
 

@@ -53,6 +53,7 @@ impl Archive {
             Topic::Status => json!({
                 "store": self.store.project_dir().to_string_lossy(),
                 "taskCount": all.len(),
+                "droppedCallCount": all.iter().fold(0, |sum, trace| trace.dropped_call_count.saturating_add(sum)),
                 "arm": self.arm(question.mode),
                 "importHint": import_hint(),
             }),

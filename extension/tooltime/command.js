@@ -1,0 +1,123 @@
+// `/tooltime`.
+
+/** @import { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent" */
+/** @import { Session } from "./session.js" */
+
+import { addon } from "../../lib/addon.js";
+import { SUBCOMMANDS } from "./completion.js";
+import { show } from "./documents.js";
+import { MODE_ENTRY, MODES } from "./mode.js";
+import { notify } from "./notify.js";
+import { statusOf } from "./status.js";
+
+const ANALYZE_REQUEST =
+  "Here is a report on where your tool time went. Say briefly which habits cost the most, and what you " +
+  "would do differently. Don't call any tools.";
+
+/** @typedef {{pi: ExtensionAPI, ctx: ExtensionCommandContext, session: Session}} Scene */
+
+/** @type {Record<string, (scene: Scene, argument?: string) => Promise<void>>} The other subcommands only show something. */
+const ACTIONS = { status, mode, analyze, reload, import: importSessions, erase };
+
+/**
+ * @param {string} args
+ * @param {Scene} scene
+ */
+export async function runCommand(args, scene) {
+  const [name = "status", argument, ...extra] = args.split(/\s+/).filter(Boolean);
+  try {
+    const subcommand = SUBCOMMANDS.get(name);
+    if (!subcommand) throw new Error(`/tooltime takes ${[...SUBCOMMANDS.keys()].join(", ")}.`);
+    if (extra.length > 0 || (argument && !subcommand.choices)) {
+      throw new Error(
+        `/tooltime ${name} takes ${subcommand.choices ? "one argument at most" : "no argument"}.`,
+      );
+    }
+    if (name in ACTIONS) await ACTIONS[name](scene, argument);
+    else show(scene.pi, scene.ctx, await ask(scene, name, argument));
+  } catch (error) {
+    notify(scene.ctx, [/** @type {Error} */ (error).message], "error");
+  }
+}
+
+/**
+ * Puts a question to the addon, with the store freshly read.
+ *
+ * @param {Scene} scene
+ * @param {string} topic
+ * @param {string} [argument]
+ */
+async function ask({ ctx, session }, topic, argument) {
+  const question = {
+    topic,
+    argument,
+    mode: session.mode.name,
+    sessionDir: ctx.sessionManager.getSessionDir(),
+  };
+  await session.store.load();
+  return JSON.parse(await addon.answer(session.tracker, JSON.stringify(question), Date.now()));
+}
+
+/** @param {Scene} scene */
+async function status(scene) {
+  show(scene.pi, scene.ctx, statusOf(scene.session, await ask(scene, "status")));
+}
+
+/** @type {(scene: Scene, wanted?: string) => Promise<void>} */
+async function mode({ pi, ctx, session }, wanted) {
+  if (!wanted || !MODES.includes(wanted)) {
+    const advice = `The mode is ${session.mode.name}. /tooltime mode takes off, analytics or coach.`;
+    return notify(ctx, [advice], wanted ? "error" : "info");
+  }
+  pi.appendEntry(MODE_ENTRY, { mode: wanted });
+  session.restart(ctx);
+  if (session.settings.modeLayer === "environment") {
+    notify(
+      ctx,
+      [`Saved ${wanted}, but PI_TOOLTIME_MODE decides while it is set: ${session.mode.name}.`],
+      "warning",
+    );
+  } else {
+    notify(ctx, [`Tooltime's mode is ${wanted} for this session.`]);
+  }
+}
+
+/** @type {(scene: Scene, scope?: string) => Promise<void>} */
+async function analyze(scene, scope) {
+  // Sent to a running agent, the report would become part of a recorded task.
+  await scene.ctx.waitForIdle();
+  const report = await ask(scene, "analyze", scope);
+  scene.session.sentReport = report;
+  scene.pi.sendUserMessage(`${ANALYZE_REQUEST}\n\n\`\`\`text\n${report}\n\`\`\``, { deliverAs: "followUp" });
+}
+
+/** @param {Scene} scene */
+async function reload({ ctx, session }) {
+  await session.reload(ctx);
+  const lines = [`Tooltime has read its config again. The mode is ${session.mode.name}.`, ...session.notices];
+  notify(ctx, lines, lines.length > 1 ? "warning" : "info");
+}
+
+/** @param {Scene} scene */
+async function importSessions({ ctx, session }) {
+  if (session.mode.name === "off")
+    throw new Error("Mode off stores nothing. Try /tooltime mode analytics first.");
+  const { taskCount, skippedLineCount } = await session.store.import(ctx.sessionManager.getSessionDir());
+  await session.store.load();
+  const outcome =
+    taskCount > 0
+      ? `Imported ${taskCount} ${taskCount === 1 ? "task" : "tasks"}. See /tooltime report and /tooltime prompt.`
+      : `Nothing to import: no task of the last ${session.settings.retentionDays} days is missing from before the first recorded one.`;
+  notify(ctx, [outcome, ...(skippedLineCount > 0 ? [`Damaged lines skipped: ${skippedLineCount}.`] : [])]);
+}
+
+/** @param {Scene} scene */
+async function erase({ ctx, session }) {
+  if (!ctx.hasUI) throw new Error("/tooltime erase asks first, so it needs the terminal or RPC.");
+  const question = "This deletes the project's traces for good. Pi's own sessions stay.";
+  if (!(await ctx.ui.confirm("Erase Tooltime's traces?", question)))
+    return notify(ctx, ["Nothing was erased."]);
+  const problems = await session.store.erase();
+  if (problems.length > 0) notify(ctx, ["Not everything could be erased:", ...problems], "error");
+  else notify(ctx, ["This project's traces are erased."]);
+}

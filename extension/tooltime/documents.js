@@ -1,0 +1,64 @@
+// Shows reports: in the terminal as custom entries, which stay out of the model's context; else as notices.
+
+/** @import { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent" */
+/** @import { Document, Style } from "../../lib/native.js" */
+
+import { layOut } from "../../lib/layout.js";
+import { notify } from "./notify.js";
+
+const REPORT_ENTRY = "pi-tooltime-report";
+const NOTICE_WIDTH = 100;
+/** Every terminal, and Pi, gives these one column. */
+const NARROW = /[ -\u02ff\u2026\u21b5\u2588-\u258f]/g;
+
+/**
+ * @param {ExtensionAPI} pi
+ * @param {ExtensionContext} ctx
+ * @param {Document} document
+ */
+export function show(pi, ctx, document) {
+  if (ctx.mode === "tui") pi.appendEntry(REPORT_ENTRY, { version: 1, document });
+  else notify(ctx, layOut(document, NOTICE_WIDTH));
+}
+
+/** @param {ExtensionAPI} pi */
+export function registerRenderer(pi) {
+  pi.registerEntryRenderer(REPORT_ENTRY, ({ data }, _options, theme) => {
+    // Pi renders every row on every keystroke.
+    let drawn = { width: -1, lines: /** @type {string[]} */ ([]) };
+    return {
+      render(width) {
+        if (drawn.width !== width) drawn = { width, lines: draw(Object(data).document, width, theme) };
+        return drawn.lines;
+      },
+      invalidate() {
+        drawn.width = -1;
+      },
+    };
+  });
+}
+
+/**
+ * @param {Document} document
+ * @param {number} width
+ * @param {Theme} theme
+ */
+function draw(document, width, theme) {
+  /** @type {(style: Style, text: string) => string} */
+  const paint = (style, text) => {
+    if (style === "plain") return text;
+    return style === "strong" ? theme.bold(text) : theme.fg(style === "dim" ? "muted" : style, text);
+  };
+  // A line that is too wide crashes Pi, and Pi may measure an odd character as wider than we do.
+  const isSureToFit = (/** @type {string} */ line) =>
+    1 + [...line].length + [...line.replace(NARROW, "")].length <= width;
+  try {
+    for (let room = width - 2; room > 0; room--) {
+      if (layOut(document, room).every(isSureToFit))
+        return layOut(document, room, paint).map((line) => ` ${line}`);
+    }
+  } catch {
+    // The entry is damaged, or from a later version.
+  }
+  return [];
+}

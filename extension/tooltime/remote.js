@@ -1,0 +1,100 @@
+// Remote Export: one POST a task, never retried. No message here quotes the endpoint, the token or a response.
+
+/** @import { Trace } from "../../lib/native.js" */
+
+import { addon } from "../../lib/addon.js";
+import { coreView } from "../../lib/core-view.js";
+import { version } from "../../lib/version.js";
+
+const MAX_PENDING = 8;
+const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
+const BEARER_TOKEN = /^[A-Za-z0-9\-._~+/]+=*$/;
+
+/** @type {Set<Promise<void>>} Of every session, so that `/new` needn't wait for them and quitting can. */
+const deliveries = new Set();
+
+export const flushExports = () => Promise.all(deliveries);
+
+/** @typedef {{enabled: boolean, endpoint: string | null, timeoutMs: number}} RemoteSettings */
+
+export class Exporter {
+  pendingCount = 0;
+  droppedCount = 0;
+  /** @type {string | undefined} */
+  latestError;
+  /** Why export is off although it was asked for. @type {string | undefined} */
+  refusal;
+  /** @type {{url: URL, headers: Record<string, string>, timeoutMs: number} | undefined} */
+  #receiver;
+
+  /** The receiver's origin, while export is on. */
+  get origin() {
+    return this.#receiver?.url.origin;
+  }
+
+  /** @param {RemoteSettings} settings */
+  configure({ enabled, endpoint, timeoutMs }) {
+    const token = process.env.PI_TOOLTIME_REMOTE_TOKEN?.trim();
+    this.refusal = enabled ? refusalOf(endpoint, token) : undefined;
+    this.#receiver = undefined;
+    if (!enabled || !endpoint || this.refusal) return;
+    const headers = {
+      "Content-Type": "application/json",
+      "User-Agent": `pi-tooltime/${version}`,
+      ...(token && { Authorization: `Bearer ${token}` }),
+    };
+    this.#receiver = { url: new URL(endpoint), headers, timeoutMs };
+  }
+
+  /** @param {Trace} trace */
+  send(trace) {
+    if (!this.#receiver) return;
+    if (this.pendingCount === MAX_PENDING) {
+      this.droppedCount++;
+      return;
+    }
+    this.pendingCount++;
+    const delivery = post(trace, this.#receiver).then((error) => {
+      this.latestError = error ?? this.latestError;
+      this.pendingCount--;
+      deliveries.delete(delivery);
+    });
+    deliveries.add(delivery);
+  }
+}
+
+/**
+ * @param {string | null} endpoint
+ * @param {string | undefined} token
+ */
+function refusalOf(endpoint, token) {
+  if (!endpoint) return "no endpoint is set";
+  const url = URL.parse(endpoint);
+  if (!url) return "the endpoint is not a URL";
+  if (url.username || url.password) return "the endpoint holds credentials";
+  if (/[?#]/.test(endpoint)) return "the endpoint has a query or a fragment";
+  if (url.protocol !== "https:" && !(url.protocol === "http:" && LOOPBACK.includes(url.hostname))) {
+    return "the endpoint must use HTTPS, unless it is on localhost, 127.0.0.1 or [::1]";
+  }
+  if (token && !BEARER_TOKEN.test(token))
+    return "PI_TOOLTIME_REMOTE_TOKEN holds characters that a bearer token can't";
+  return undefined;
+}
+
+/**
+ * @param {Trace} trace
+ * @param {{url: URL, headers: Record<string, string>, timeoutMs: number}} receiver
+ * @returns {Promise<string | undefined>} What went wrong.
+ */
+async function post(trace, { url, headers, timeoutMs }) {
+  const signal = AbortSignal.timeout(timeoutMs);
+  try {
+    const body = await addon.envelope(trace, coreView, Date.now());
+    const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal });
+    await response.body?.cancel();
+    if (response.ok) return undefined;
+    return `HTTP ${response.status}${response.status < 400 ? ", a redirect, which is never followed" : ""}`;
+  } catch {
+    return signal.aborted ? `timed out after ${timeoutMs} ms` : "the receiver could not be reached";
+  }
+}

@@ -1,0 +1,67 @@
+// `/tooltime status`.
+
+/** @import { Document, Style } from "../../lib/native.js" */
+/** @import { Session } from "./session.js" */
+
+import { version } from "../../lib/version.js";
+
+const MAX_PROBLEMS = 5;
+
+/** @typedef {{store: string, taskCount: number, droppedCallCount: number, arm: string | null, importHint: string | null}} Facts */
+
+/**
+ * @param {Session} session
+ * @param {Facts} facts
+ * @returns {Document}
+ */
+export function statusOf({ settings, mode, store, exporter, internalError }, facts) {
+  const { slowCallMs, maxCallsPerTask, retentionDays, maxTasks, thresholds, coachHoldoutPercent } = settings;
+  const side = facts.arm === "holdout" ? "is held out, and runs as analytics" : "is coached";
+  const exportState = exporter.origin ? `on, to ${exporter.origin}` : "off";
+  const unlisted = store.problems.length - MAX_PROBLEMS;
+
+  /** @type {[Style, string | false | null | undefined][]} */
+  const lines = [
+    ["plain", `Mode: ${mode.name} (from ${mode.source})`],
+    ["plain", facts.arm && `Holdout: ${coachHoldoutPercent}% of sessions; this one ${side}`],
+    ["plain", `Config: ${settings.files.join(", ")}`],
+    ["plain", `Detector sets: ${settings.detectorSets.join(", ")}`],
+    ["plain", `Thresholds: ${listed({ slowCallMs, ...thresholds })}`],
+    ["plain", `Limits: ${listed({ retentionDays, maxTasks, maxCallsPerTask })}`],
+    ["plain", `Store: ${facts.store}`],
+    [
+      "plain",
+      `Tasks: ${facts.taskCount}; writes pending: ${store.pendingWrites}; calls dropped: ${facts.droppedCallCount}`,
+    ],
+    [
+      "plain",
+      `Remote Export: ${exportState}; ${exporter.pendingCount} pending, ${exporter.droppedCount} dropped`,
+    ],
+    ...settings.warnings.map((warning) => warn(`Config warning: ${warning}`)),
+    warn(exporter.refusal && `Remote Export is off, as ${exporter.refusal}`),
+    warn(exporter.latestError && `Latest export error: ${exporter.latestError}`),
+    warn(store.latestError && `Latest storage error: ${store.latestError}`),
+    ...store.problems.slice(0, MAX_PROBLEMS).map((problem) => warn(`Store warning: ${problem}`)),
+    warn(unlisted > 0 && `More store warnings: ${unlisted}`),
+    warn(internalError && `Latest internal error: ${internalError}`),
+    ["accent", facts.importHint],
+  ];
+  return [
+    { type: "text", style: "strong", indent: 0, text: `Tooltime ${version}` },
+    ...lines.flatMap(([style, text]) =>
+      text ? [{ type: /** @type {const} */ ("text"), style, indent: 2, text }] : [],
+    ),
+  ];
+}
+
+/**
+ * @param {string | false | undefined} text
+ * @returns {[Style, string | false | undefined]}
+ */
+const warn = (text) => ["warning", text];
+
+/** @param {Record<string, unknown>} values */
+const listed = (values) =>
+  Object.entries(values)
+    .map((pair) => pair.join(" "))
+    .join(", ");

@@ -1,0 +1,68 @@
+// The trace store's operations, one after another and off Pi's thread.
+
+/** @import { Trace, Tracker } from "../../lib/native.js" */
+
+import { addon } from "../../lib/addon.js";
+
+export class Store {
+  /** @type {string | undefined} */
+  latestError;
+  /** What the latest load had to pass over. @type {string[]} */
+  problems = [];
+  pendingWrites = 0;
+  /** Settles, and never rejects, when all that is queued is done. @type {Promise<unknown>} */
+  idle = Promise.resolve();
+  /** @type {Promise<unknown> | undefined} */
+  #loaded;
+  #tracker;
+
+  /** @param {Tracker} tracker */
+  constructor(tracker) {
+    this.#tracker = tracker;
+  }
+
+  /** @param {() => Promise<string>} operation */
+  #queue(operation) {
+    const outcome = this.idle.then(operation).then(JSON.parse);
+    this.idle = outcome.catch((error) => {
+      this.latestError = error.message;
+    });
+    return outcome;
+  }
+
+  /** @param {Trace} trace */
+  save(trace) {
+    this.pendingWrites++;
+    this.#queue(() => addon.saveTrace(this.#tracker, trace).finally(() => this.pendingWrites--));
+  }
+
+  expire() {
+    this.#queue(() => addon.expireStore(this.#tracker));
+  }
+
+  /** Brings in what other sessions have stored. */
+  load() {
+    const keepProblems = (/** @type {string[]} */ problems) => {
+      this.problems = problems;
+    };
+    this.#loaded = this.#queue(() => addon.loadStore(this.#tracker)).then(keepProblems, () => {});
+    return this.#loaded;
+  }
+
+  loadOnce() {
+    return this.#loaded ?? this.load();
+  }
+
+  /**
+   * @param {string} sessionDir
+   * @returns {Promise<{taskCount: number, skippedLineCount: number}>}
+   */
+  import(sessionDir) {
+    return this.#queue(() => addon.importSessions(this.#tracker, sessionDir, Date.now()));
+  }
+
+  /** @returns {Promise<string[]>} What stood in the way. */
+  erase() {
+    return this.#queue(() => addon.eraseStore(this.#tracker));
+  }
+}
