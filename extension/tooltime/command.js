@@ -8,8 +8,10 @@ import { SUBCOMMANDS } from "./completion.js";
 import { show } from "./documents.js";
 import { MODE_ENTRY, MODES } from "./mode.js";
 import { notify } from "./notify.js";
+import { waitAtMost } from "./patience.js";
 import { statusOf } from "./status.js";
 
+const RUN_START_WAIT_MS = 10_000;
 const ANALYZE_REQUEST =
   "Here is a report on where your tool time went. Say briefly which habits cost the most, and what you " +
   "would do differently. Don't call any tools.";
@@ -87,8 +89,12 @@ async function analyze(scene, scope) {
   // Sent to a running agent, the report would become part of a recorded task.
   await scene.ctx.waitForIdle();
   const report = await ask(scene, "analyze", scope);
-  scene.session.sentReport = report;
+  const begun = scene.session.expectSelfAnalysis(report);
   scene.pi.sendUserMessage(`${ANALYZE_REQUEST}\n\n\`\`\`text\n${report}\n\`\`\``, { deliverAs: "followUp" });
+  if (scene.ctx.hasUI) return;
+  // Print mode ends with the command, which would be before the answer.
+  await waitAtMost(begun, RUN_START_WAIT_MS);
+  await scene.ctx.waitForIdle();
 }
 
 /** @param {Scene} scene */

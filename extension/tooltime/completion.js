@@ -3,7 +3,7 @@
 import { addon } from "../../lib/addon.js";
 import { MODES } from "./mode.js";
 
-const SCOPES = ["session", "project", "7d", "30d"];
+const SCOPES = ["project", "session", "7d", "30d"];
 
 /** @returns {string[]} */
 function codes() {

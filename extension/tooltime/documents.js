@@ -1,7 +1,7 @@
 // Shows reports: in the terminal as custom entries, which stay out of the model's context; else as notices.
 
 /** @import { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent" */
-/** @import { Document, Style } from "../../lib/native.js" */
+/** @import { Block, Document, Style } from "../../lib/native.js" */
 
 import { layOut } from "../../lib/layout.js";
 import { notify } from "./notify.js";
@@ -52,13 +52,16 @@ function draw(document, width, theme) {
   // A line that is too wide crashes Pi, and Pi may measure an odd character as wider than we do.
   const isSureToFit = (/** @type {string} */ line) =>
     1 + [...line].length + [...line.replace(NARROW, "")].length <= width;
+  /** @param {Block} block */
+  function drawBlock(block) {
+    let room = width - 2;
+    while (room > 0 && !layOut([block], room).every(isSureToFit)) room--;
+    return room > 0 ? layOut([block], room, paint).map((line) => ` ${line}`) : [];
+  }
   try {
-    for (let room = width - 2; room > 0; room--) {
-      if (layOut(document, room).every(isSureToFit))
-        return layOut(document, room, paint).map((line) => ` ${line}`);
-    }
+    return document.flatMap(drawBlock);
   } catch {
     // The entry is damaged, or from a later version.
+    return [];
   }
-  return [];
 }

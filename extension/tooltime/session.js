@@ -41,8 +41,8 @@ export class Session {
   task;
   /** @type {string | undefined} */
   internalError;
-  /** The report that `analyze` has just sent. The task that it starts isn't recorded. @type {string | undefined} */
-  sentReport;
+  /** @type {{report: string, onBegin: () => void} | undefined} */
+  #selfAnalysis;
   /** @type {string | undefined} */
   #lastTask;
   #hasExpired = false;
@@ -127,6 +127,18 @@ export class Session {
   }
 
   /**
+   * Leaves the next task unrecorded if its prompt holds this report, and resolves when a task begins.
+   *
+   * @param {string} report
+   * @returns {Promise<void>}
+   */
+  expectSelfAnalysis(report) {
+    return new Promise((onBegin) => {
+      this.#selfAnalysis = { report, onBegin };
+    });
+  }
+
+  /**
    * @param {string | undefined} prompt
    * @returns {Promise<string>} The guidance for this run, if any.
    */
@@ -134,8 +146,9 @@ export class Session {
     // First of all: `import` relies on this coming before Pi's own stamp on the prompt.
     const [startedAt, origin] = [Date.now(), performance.now()];
     this.endTask(true);
-    const isSelfAnalysis = this.sentReport !== undefined && prompt?.includes(this.sentReport);
-    this.sentReport = undefined;
+    const isSelfAnalysis = this.#selfAnalysis && prompt?.includes(this.#selfAnalysis.report);
+    this.#selfAnalysis?.onBegin();
+    this.#selfAnalysis = undefined;
 
     if (this.mode.name === "coach") await waitAtMost(this.store.loadOnce(), EVIDENCE_WAIT_MS);
     const guidance = addon.settleGuidance(this.tracker, this.mode.name);

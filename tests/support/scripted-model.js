@@ -42,6 +42,8 @@ export async function startScriptedModel() {
     reply(...replies) {
       queue.push(...replies.map((reply) => (typeof reply === "string" ? { text: reply } : reply)));
     },
+    /** Drops the replies that were not asked for. */
+    clear: () => void queue.splice(0),
     async close() {
       server.close().closeAllConnections();
       await once(server, "close");

@@ -1,0 +1,124 @@
+// What reaches the model, as its captured requests show.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import * as lab from "pi-tooltime/lab";
+import { runPi } from "../support/pi.js";
+import { bash } from "../support/scripted-model.js";
+import { recordTask, rootSearch, shell } from "../support/tasks.js";
+import { helper, startPi, TOOLTIME, tooltimeScratch } from "./support.js";
+
+const detectors = lab.listDetectorSets().flatMap((set) => set.detectors);
+const RULES = new Map(detectors.map(({ guidanceId, guidance }) => [guidanceId, guidance]));
+const BASELINE = ["source-routing", "targeted-validation", "reassess-after-empty"];
+const timingOut = { name: "bash", args: { command: "sleep 30", timeout: 1 } };
+
+const systemMessages = (request) => JSON.parse(request).messages.filter(({ role }) => /system|developer/.test(role));
+const systemText = (request) => systemMessages(request).map(({ content }) => content).join("\n");
+/** The rules of the guidance that the model was last given, in order. */
+function rulesIn(request) {
+  const latest = systemText(request).split("Tool economy:").slice(1).at(-1) ?? "";
+  return latest.split("\n").flatMap((line) => [...RULES.keys()].filter((id) => line === `- ${RULES.get(id)}`));
+}
+
+test("Analytics Mode changes no byte of any request, whatever the evidence", async (t) => {
+  const scratch = await tooltimeScratch(t);
+  scratch.seed([1, 2, 3].map(() => rootSearch(60_000, { at: Date.now() })));
+  for (const extensions of [[], [TOOLTIME]]) {
+    scratch.model.reply({ tools: [{ ...bash("echo same"), id: "call" }] }, "Done");
+    await runPi(scratch, { extensions, args: ["--no-session", "--session-id", "same", "-p", "Go"] });
+  }
+  const { requests } = scratch.model;
+  assert.equal(requests.length, 4);
+  assert.deepEqual(requests.slice(2), requests.slice(0, 2));
+  assert.equal(scratch.traces().length, 4);
+});
+
+test("the third affected task promotes a rule for the next, and the text otherwise stays the same", async (t) => {
+  const scratch = await tooltimeScratch(t, { mode: "coach", minTotalDurationMs: 1_500 });
+  const pi = await startPi(scratch);
+  const firstRequests = [];
+  for (const turns of [[timingOut], [timingOut], [timingOut], [timingOut], []]) {
+    const first = scratch.model.requests.length;
+    await pi.task(turns);
+    firstRequests.push(scratch.model.requests[first]);
+  }
+  const promoted = ["bound-long-commands", ...BASELINE.slice(0, 2)];
+  const expected = [BASELINE, BASELINE, BASELINE, promoted, promoted];
+  assert.deepEqual(firstRequests.map(rulesIn), expected);
+  const texts = firstRequests.map(systemText);
+  assert.deepEqual(texts, [texts[0], texts[0], texts[0], texts[3], texts[3]]);
+  assert.match(texts[0], /<tool_economy>/);
+
+  const traces = await scratch.waitForTraces(5);
+  assert.deepEqual(traces.map(({ injectedRuleIds }) => injectedRuleIds), expected);
+  assert.ok(traces.every(({ mode }) => mode === "coach"));
+  const guidance = lab.buildGuidance(lab.analyzeTraces(traces), { minTotalDurationMs: 1_500 });
+  assert.equal(traces[4].policyVersion, guidance.policyVersion);
+  assert.notEqual(traces[0].policyVersion, guidance.policyVersion);
+
+  // Pi records the change as a patch to one section, which is what keeps a provider's cache.
+  const patches = scratch.sessionEntries().filter(({ message }) => message?.role === "system").slice(1);
+  assert.deepEqual(patches.map(({ message }) => Object.keys(message.sections)), [["tool_economy"]]);
+});
+
+test("medium findings, too little time and unselected sets promote nothing", async (t) => {
+  const scratch = await tooltimeScratch(t, { mode: "coach", detectorSets: ["core@1"] });
+  const timedOut = shell("make", 60_000, { isError: true, result: "Command timed out after 60 seconds" });
+  const calls = [shell("grep -r x /usr", 60_000), shell("find / -name x", 5_000), timedOut];
+  const seeded = [1, 2, 3, 4, 5].map(() => recordTask(calls, { api: lab }));
+  assert.deepEqual(seeded[0].findings.map(({ confidence }) => confidence), ["high", "medium", "high"]);
+  scratch.seed(seeded);
+  const pi = await startPi(scratch);
+  await pi.task();
+  assert.deepEqual(rulesIn(scratch.model.requests[0]), BASELINE);
+  assert.match(await pi.tooltime("prompt"), /target-first: needs 5\.0s more/);
+});
+
+test("a mere change of order waits for mode or reload, and analytics takes the guidance away", async (t) => {
+  const scratch = await tooltimeScratch(t, { mode: "coach" });
+  const repeats = (ms) => [1, 2, 3].map(() => recordTask([shell("cat a", ms), shell("cat a", ms)]));
+  scratch.seed([...repeats(11_000), ...[1, 2, 3].map(() => rootSearch(20_000))]);
+  const pi = await startPi(scratch);
+  const nextRules = async () => {
+    await pi.task();
+    return rulesIn(scratch.model.requests.at(-1)).slice(0, 2);
+  };
+  assert.deepEqual(await nextRules(), ["target-first", "avoid-repeat"]);
+  scratch.seed(repeats(90_000), "later");
+  assert.match(await pi.tooltime("report"), /10 tasks/);
+  assert.deepEqual(await nextRules(), ["target-first", "avoid-repeat"]);
+  await pi.tooltime("reload");
+  assert.deepEqual(await nextRules(), ["avoid-repeat", "target-first"]);
+  await pi.tooltime("mode analytics");
+  assert.deepEqual(await nextRules(), []);
+});
+
+test("guidance survives an earlier extension that replaces the whole prompt", async (t) => {
+  const scratch = await tooltimeScratch(t, { mode: "coach" });
+  const pi = await startPi(scratch, { before: [helper("own-prompt")] });
+  await pi.task();
+  await pi.task();
+  for (const request of scratch.model.requests) {
+    assert.match(systemText(request), /^You are someone else\.\n\nTool economy:\n/);
+    assert.equal(systemText(request).split("Tool economy:").length, 2);
+    assert.deepEqual(rulesIn(request), BASELINE);
+  }
+});
+
+test("analyze sends a report without custom tools' names, and its own task isn't recorded", async (t) => {
+  const scratch = await tooltimeScratch(t);
+  const pi = await startPi(scratch);
+  assert.match(await pi.tooltime("analyze"), /no tasks to analyze/);
+  scratch.seed([recordTask([{ toolName: "acme_web_search", input: {} }, shell("ls")])]);
+  assert.match(await pi.tooltime("report"), /acme_web_search/);
+
+  scratch.model.reply("Advice");
+  await pi.tooltime("analyze project");
+  await pi.waitFor("agent_settled");
+  assert.match(scratch.model.requests[0], /Tooltime report.*web.*bash|Tooltime report.*bash.*web/);
+  assert.doesNotMatch(scratch.model.requests[0], /acme/);
+  await pi.task();
+  await pi.stop();
+  assert.equal(scratch.traces().length, 2);
+});

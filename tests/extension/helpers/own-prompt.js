@@ -1,0 +1,3 @@
+export default function ownPrompt(pi) {
+  pi.on("before_agent_start", () => ({ systemPrompt: "You are someone else." }));
+}
