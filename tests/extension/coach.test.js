@@ -13,12 +13,18 @@ const RULES = new Map(detectors.map(({ guidanceId, guidance }) => [guidanceId, g
 const BASELINE = ["source-routing", "targeted-validation", "reassess-after-empty"];
 const timingOut = { name: "bash", args: { command: "sleep 30", timeout: 1 } };
 
-const systemMessages = (request) => JSON.parse(request).messages.filter(({ role }) => /system|developer/.test(role));
-const systemText = (request) => systemMessages(request).map(({ content }) => content).join("\n");
+const systemMessages = (request) =>
+  JSON.parse(request).messages.filter(({ role }) => /system|developer/.test(role));
+const systemText = (request) =>
+  systemMessages(request)
+    .map(({ content }) => content)
+    .join("\n");
 /** The rules of the guidance that the model was last given, in order. */
 function rulesIn(request) {
   const latest = systemText(request).split("Tool economy:").slice(1).at(-1) ?? "";
-  return latest.split("\n").flatMap((line) => [...RULES.keys()].filter((id) => line === `- ${RULES.get(id)}`));
+  return latest
+    .split("\n")
+    .flatMap((line) => [...RULES.keys()].filter((id) => line === `- ${RULES.get(id)}`));
 }
 
 test("Analytics Mode changes no byte of any request, whatever the evidence", async (t) => {
@@ -51,15 +57,24 @@ test("the third affected task promotes a rule for the next, and the text otherwi
   assert.match(texts[0], /<tool_economy>/);
 
   const traces = await scratch.waitForTraces(5);
-  assert.deepEqual(traces.map(({ injectedRuleIds }) => injectedRuleIds), expected);
+  assert.deepEqual(
+    traces.map(({ injectedRuleIds }) => injectedRuleIds),
+    expected,
+  );
   assert.ok(traces.every(({ mode }) => mode === "coach"));
   const guidance = lab.buildGuidance(lab.analyzeTraces(traces), { minTotalDurationMs: 1_500 });
   assert.equal(traces[4].policyVersion, guidance.policyVersion);
   assert.notEqual(traces[0].policyVersion, guidance.policyVersion);
 
   // Pi records the change as a patch to one section, which is what keeps a provider's cache.
-  const patches = scratch.sessionEntries().filter(({ message }) => message?.role === "system").slice(1);
-  assert.deepEqual(patches.map(({ message }) => Object.keys(message.sections)), [["tool_economy"]]);
+  const patches = scratch
+    .sessionEntries()
+    .filter(({ message }) => message?.role === "system")
+    .slice(1);
+  assert.deepEqual(
+    patches.map(({ message }) => Object.keys(message.sections)),
+    [["tool_economy"]],
+  );
 });
 
 test("medium findings, too little time and unselected sets promote nothing", async (t) => {
@@ -67,7 +82,10 @@ test("medium findings, too little time and unselected sets promote nothing", asy
   const timedOut = shell("make", 60_000, { isError: true, result: "Command timed out after 60 seconds" });
   const calls = [shell("grep -r x /usr", 60_000), shell("find / -name x", 5_000), timedOut];
   const seeded = [1, 2, 3, 4, 5].map(() => recordTask(calls, { api: lab }));
-  assert.deepEqual(seeded[0].findings.map(({ confidence }) => confidence), ["high", "medium", "high"]);
+  assert.deepEqual(
+    seeded[0].findings.map(({ confidence }) => confidence),
+    ["high", "medium", "high"],
+  );
   scratch.seed(seeded);
   const pi = await startPi(scratch);
   await pi.task();

@@ -7,7 +7,12 @@ import { test } from "node:test";
 import { helper, startPi, startReceiver, tooltimeScratch } from "./support.js";
 
 test("each layer beats the one below, and a project counts only when trusted", async (t) => {
-  const scratch = await tooltimeScratch(t, { mode: "coach", minTasks: 7, slowCallMs: 1, detectorSets: ["core"] });
+  const scratch = await tooltimeScratch(t, {
+    mode: "coach",
+    minTasks: 7,
+    slowCallMs: 1,
+    detectorSets: ["core"],
+  });
   scratch.write("project/.pi/tooltime.json", { mode: "off", minTasks: 9, detectorSets: ["shell"] });
   const status = async (options) => (await startPi(scratch, options)).tooltime("status");
 
@@ -16,11 +21,19 @@ test("each layer beats the one below, and a project counts only when trusted", a
   const trusted = await status({ args: ["--approve"] });
   assert.match(trusted, /Mode: off \(from the project's.*sets: shell@1 .*slowCallMs 1,.*minTasks 9/);
   const env = { PI_TOOLTIME_MODE: " analytics ", PI_TOOLTIME_DETECTOR_SETS: "core@2, experimental" };
-  assert.match(await status({ args: ["--approve"], env }), /analytics \(from PI_TOOLTIME_MODE.*core@2, experimental@1/);
+  assert.match(
+    await status({ args: ["--approve"], env }),
+    /analytics \(from PI_TOOLTIME_MODE.*core@2, experimental@1/,
+  );
 });
 
 test("whatever is wrong is named, at the start and in status, and the layer below stands", async (t) => {
-  const scratch = await tooltimeScratch(t, { mode: "coach", minTasks: 0, "typo\x1b[2J": 1, detectorSets: ["nope"] });
+  const scratch = await tooltimeScratch(t, {
+    mode: "coach",
+    minTasks: 0,
+    "typo\x1b[2J": 1,
+    detectorSets: ["nope"],
+  });
   scratch.write("project/.pi/tooltime.json", '{"mode": "off",');
   const pi = await startPi(scratch, { args: ["--approve"], env: { PI_TOOLTIME_MODE: "loud" } });
   await pi.task();

@@ -14,7 +14,10 @@ test("SIGTERM stores the running task as aborted", async (t) => {
   await pi.send({ type: "prompt", message: "Go" });
   await pi.waitFor("tool_execution_update");
   await pi.signal("SIGTERM");
-  assert.deepEqual(scratch.traces().map(({ outcome, calls }) => [outcome, calls[0].isError]), [["aborted", true]]);
+  assert.deepEqual(
+    scratch.traces().map(({ outcome, calls }) => [outcome, calls[0].isError]),
+    [["aborted", true]],
+  );
 });
 
 test("repeated /reload, /new and /fork record each task once, under its own session", async (t) => {
@@ -41,7 +44,10 @@ test("repeated /reload, /new and /fork record each task once, under its own sess
   const { stderr } = await pi.stop();
   assert.equal(stderr, "");
   assert.equal(new Set(sessionIds).size, 3);
-  assert.deepEqual(scratch.traces().map(({ sessionId }) => sessionId), sessionIds);
+  assert.deepEqual(
+    scratch.traces().map(({ sessionId }) => sessionId),
+    sessionIds,
+  );
   assert.equal(new Set(scratch.traces().map(({ calls }) => calls[0].fingerprint)).size, 1);
 });
 

@@ -32,9 +32,18 @@ test("calls", async (t) => {
   const { pi, run } = await start(t, { config });
 
   await t.test("a task over several turns is one trace, with Pi's own durations", async () => {
-    const trace = await run([bash("sleep 0.1"), { name: "write", args: { path: "a", content: "b" } }], "See this repo");
-    assert.deepEqual(trace.calls.map(({ durationMs }) => durationMs), trace.durations);
-    assert.deepEqual(trace.calls.map(({ operation }) => operation), ["command", "mutate"]);
+    const trace = await run(
+      [bash("sleep 0.1"), { name: "write", args: { path: "a", content: "b" } }],
+      "See this repo",
+    );
+    assert.deepEqual(
+      trace.calls.map(({ durationMs }) => durationMs),
+      trace.durations,
+    );
+    assert.deepEqual(
+      trace.calls.map(({ operation }) => operation),
+      ["command", "mutate"],
+    );
     assert.deepEqual([trace.outcome, trace.mode, trace.intent], ["completed", "analytics", "repository"]);
     assert.deepEqual(trace.detectorSets, ["core@1", "shell@1"]);
     assert.match(pi.footer(), /^tooltime: analytics · tools \S+, suspected 0s$/);
@@ -43,13 +52,19 @@ test("calls", async (t) => {
   await t.test("parallel calls overlap on the wall", async () => {
     const { calls, toolWallMs, toolCallMs, durations } = await run([[bash("sleep 1"), bash("sleep 0.9")]]);
     assert.equal(toolCallMs, durations[0] + durations[1]);
-    assert.equal(toolWallMs, Math.max(...calls.map(end)) - Math.min(...calls.map((call) => call.startOffsetMs)));
+    assert.equal(
+      toolWallMs,
+      Math.max(...calls.map(end)) - Math.min(...calls.map((call) => call.startOffsetMs)),
+    );
     assert.ok(toolWallMs < toolCallMs);
   });
 
   await t.test("a permission dialog is the user's time, for the call and for its sibling", async () => {
     const { calls, durations, userWaitMs } = await run([[bash("true # ask"), bash("true")]]);
-    assert.deepEqual(calls.map(({ durationMs }) => durationMs), durations);
+    assert.deepEqual(
+      calls.map(({ durationMs }) => durationMs),
+      durations,
+    );
     assert.ok(userWaitMs >= DIALOG_MS - 5);
     assert.ok(calls.every(({ startOffsetMs }) => startOffsetMs >= DIALOG_MS - 5));
   });
@@ -63,7 +78,10 @@ test("calls", async (t) => {
 
   await t.test("tools that wait for a person stay calls, and bill the user", async () => {
     const { calls, durations, userWaitMs, toolWallMs } = await run([{ name: "ask_user" }, { name: "pair" }]);
-    assert.deepEqual(calls.map(({ durationMs }) => durationMs), [0, 0]);
+    assert.deepEqual(
+      calls.map(({ durationMs }) => durationMs),
+      [0, 0],
+    );
     assert.deepEqual([toolWallMs, userWaitMs], [0, durations[0] + durations[1]]);
   });
 
@@ -78,7 +96,11 @@ test("calls", async (t) => {
     const { calls } = await run([[bash("rm a # ask"), { name: "made_up_by_the_model" }, { name: "write" }]]);
     assert.deepEqual(
       calls.map(({ toolName, isError, durationMs, mutates }) => [toolName, isError, durationMs, mutates]),
-      [["bash", true, 0, false], ["other", true, 0, false], ["write", true, 0, false]],
+      [
+        ["bash", true, 0, false],
+        ["other", true, 0, false],
+        ["write", true, 0, false],
+      ],
     );
   });
 
@@ -94,13 +116,22 @@ test("calls", async (t) => {
 
   await t.test("the team's commands reach the classifier", async () => {
     const { calls } = await run([bash("./qa"), bash("uptime2")]);
-    assert.deepEqual(calls.map(({ operation, mutates }) => [operation, mutates]), [["test-full", false], ["read", false]]);
+    assert.deepEqual(
+      calls.map(({ operation, mutates }) => [operation, mutates]),
+      [
+        ["test-full", false],
+        ["read", false],
+      ],
+    );
   });
 
   await t.test("Pi's status line tells a timeout, and a grep with no match is an error", async () => {
     const timeout = { name: "bash", args: { command: "seq 5000; sleep 30", timeout: 1 } };
     const { calls, findings } = await run([timeout, bash("grep zzz a")]);
-    assert.deepEqual(findings.map(({ code, callSequences }) => [code, callSequences]), [["call.timeout", [1]]]);
+    assert.deepEqual(
+      findings.map(({ code, callSequences }) => [code, callSequences]),
+      [["call.timeout", [1]]],
+    );
     assert.deepEqual([calls[1].operation, calls[1].resultKind], ["search", "error"]);
   });
 });
@@ -111,15 +142,23 @@ test("nested calls count once", async (t) => {
 
   const both = 'await Promise.all([tools.bash({command: "sleep 0.6"}), tools.bash({command: "sleep 0.5"})])';
   const { calls, durations, toolWallMs, toolCallMs } = await run([codemode(both)]);
-  assert.deepEqual(calls.map(({ toolName }) => toolName), ["codemode", "bash", "bash"]);
+  assert.deepEqual(
+    calls.map(({ toolName }) => toolName),
+    ["codemode", "bash", "bash"],
+  );
   assert.deepEqual([calls[1].durationMs, calls[2].durationMs], durations.slice(1));
   assert.ok(calls[0].durationMs <= durations[0] - 595);
   assert.equal(calls[0].mutates, false);
   assert.equal(toolWallMs, durations[0]);
   assert.equal(toolCallMs, calls[0].durationMs + durations[1] + durations[2]);
 
-  const orphaned = await run([codemode('tools.bash({command: "sleep 30"}); await tools.bash({command: "sleep 0.2"})')]);
-  assert.deepEqual(orphaned.calls.map(({ isError }) => isError), [false, true, false]);
+  const orphaned = await run([
+    codemode('tools.bash({command: "sleep 30"}); await tools.bash({command: "sleep 0.2"})'),
+  ]);
+  assert.deepEqual(
+    orphaned.calls.map(({ isError }) => isError),
+    [false, true, false],
+  );
 });
 
 test("runs", async (t) => {
@@ -162,8 +201,18 @@ test("runs", async (t) => {
 
   await t.test("steering and a follow-up stay in their task", async () => {
     const queued = Promise.withResolvers();
-    model.reply({ tools: [bash("true")] }, { text: "One", after: queued.promise }, "Two", { tools: [bash("true")] }, "Done");
-    const trace = interrupt("tool_execution_end", { type: "steer", message: "Left" }, { type: "follow_up", message: "More" });
+    model.reply(
+      { tools: [bash("true")] },
+      { text: "One", after: queued.promise },
+      "Two",
+      { tools: [bash("true")] },
+      "Done",
+    );
+    const trace = interrupt(
+      "tool_execution_end",
+      { type: "steer", message: "Left" },
+      { type: "follow_up", message: "More" },
+    );
     await pi.waitFor(({ command }) => command === "follow_up");
     queued.resolve();
     assert.equal((await trace).calls.length, 2);
@@ -180,7 +229,10 @@ test("runs", async (t) => {
     const durations = durationsIn(await pi.task([Array.from({ length: 12 }, () => bash("true"))]));
     const { calls, droppedCallCount, toolCallMs } = await nextTrace();
     assert.deepEqual([calls.length, droppedCallCount], [10, 2]);
-    assert.equal(toolCallMs, durations.reduce((sum, ms) => sum + ms));
+    assert.equal(
+      toolCallMs,
+      durations.reduce((sum, ms) => sum + ms),
+    );
     assert.match(await pi.tooltime(), /Tasks: 7;.* calls dropped: 2/);
   });
 });

@@ -41,7 +41,10 @@ test("a task is posted once, as the Core v1 view less what identifies it, even f
   for (const finding of trace.findings) delete finding.guidance;
   const { sentAt, ...envelope } = JSON.parse(body);
   assert.deepEqual(envelope, { schemaVersion: 1, type: "pi-tooltime.task-trace", trace });
-  assert.deepEqual(trace.findings.map(({ code }) => code), ["search.broad-scope"]);
+  assert.deepEqual(
+    trace.findings.map(({ code }) => code),
+    ["search.broad-scope"],
+  );
   assert.ok(sentAt >= trace.completedAt);
 
   const report = execFileSync(process.execPath, [join(packageRoot, "lib/cli/main.js"), "report", "-"], {
@@ -106,11 +109,19 @@ test("a receiver that fails, redirects or hangs is named in status, and never re
   const { remote, requests } = await startReceiver(t, (response) => answers.shift()(response));
   const scratch = await tooltimeScratch(t, { remote: { ...remote, timeoutMs: 3_000 } });
   const pi = await startPi(scratch);
-  for (const cause of ["HTTP 500", "HTTP 307", "the receiver could not be reached", "timed out after 3000 ms"]) {
+  for (const cause of [
+    "HTTP 500",
+    "HTTP 307",
+    "the receiver could not be reached",
+    "timed out after 3000 ms",
+  ]) {
     await pi.task();
     assert.ok((await statusOnceIdle(pi)).includes(`Latest export error: ${cause}`), cause);
   }
-  assert.deepEqual(requests.map(({ url }) => url), Array(4).fill("/traces"));
+  assert.deepEqual(
+    requests.map(({ url }) => url),
+    Array(4).fill("/traces"),
+  );
   assert.doesNotMatch(pi.notices(), /SECRET/);
   assert.equal(scratch.traces().length, 4);
 });
@@ -148,9 +159,14 @@ test("nothing typed or read reaches the store, an export, the guidance or a comm
   await earlier.task(turns, MARKER);
   await earlier.stop();
 
-  const pi = await startPi(scratch, { cwd, args: ["--approve"], env: { PI_TOOLTIME_REMOTE_TOKEN: `${MARKER}token` } });
+  const pi = await startPi(scratch, {
+    cwd,
+    args: ["--approve"],
+    env: { PI_TOOLTIME_REMOTE_TOKEN: `${MARKER}token` },
+  });
   await pi.task(turns, `Look in the repo for ${MARKER}`);
-  for (const command of ["import", "report", "findings", "last", "prompt", "reload"]) await pi.tooltime(command);
+  for (const command of ["import", "report", "findings", "last", "prompt", "reload"])
+    await pi.tooltime(command);
   await statusOnceIdle(pi);
   scratch.model.reply("Advice");
   const since = pi.events.length;

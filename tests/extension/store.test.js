@@ -27,8 +27,14 @@ test("the store is private, keeps maxTasks, and is what report --stored reads", 
   for (let count = 0; count < 11; count++) await pi.task();
   await pi.task([bash("true")]);
   await pi.stop();
-  assert.deepEqual([scratch.storeRoot, scratch.store, ...scratch.storeFiles()].map(mode), [0o700, 0o700, 0o600]);
-  assert.deepEqual(scratch.traces().map(({ calls }) => calls.length), [0, 0, 0, 0, 0, 0, 0, 0, 0, 1]);
+  assert.deepEqual(
+    [scratch.storeRoot, scratch.store, ...scratch.storeFiles()].map(mode),
+    [0o700, 0o700, 0o600],
+  );
+  assert.deepEqual(
+    scratch.traces().map(({ calls }) => calls.length),
+    [0, 0, 0, 0, 0, 0, 0, 0, 0, 1],
+  );
 
   const cli = [join(packageRoot, "lib/cli/main.js"), "report", "--stored", "--json"];
   const { taskCount, callCount } = JSON.parse(execFileSync(process.execPath, cli, scratch.command()));
@@ -39,7 +45,8 @@ test("files past retention go, in every project, and the agent directory may be 
   const scratch = await tooltimeScratch(t, { retentionDays: 2 });
   const elsewhere = scratch.write(join(scratch.storeRoot, "0123456789abcdef0123/old.jsonl"), "{}\n");
   const files = [scratch.seed([rootSearch(1)], "old"), elsewhere, scratch.seed([rootSearch(1)], "recent")];
-  for (const [index, days] of [3, 3, 1].entries()) fs.utimesSync(files[index], 0, Date.now() / 1000 - days * 86_400);
+  for (const [index, days] of [3, 3, 1].entries())
+    fs.utimesSync(files[index], 0, Date.now() / 1000 - days * 86_400);
   const linked = join(scratch.root, "linked");
   fs.symlinkSync(scratch.agentDir, linked);
   const status = await statusAfterTask(scratch, { env: { PI_CODING_AGENT_DIR: linked } });
@@ -96,7 +103,14 @@ test("a full disk is named", async (t) => {
   const disk = join(scratch.agentDir, "state");
   fs.mkdirSync(disk);
   // A one-page disk that only this Pi sees.
-  const onSmallDisk = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=4k tmpfs "$0" && exec "$@"', disk];
+  const onSmallDisk = [
+    "unshare",
+    "-rm",
+    "sh",
+    "-c",
+    'mount -t tmpfs -o size=4k tmpfs "$0" && exec "$@"',
+    disk,
+  ];
   const { command } = scratch;
   scratch.command = (launch) => ({ ...command(launch), argv: [...onSmallDisk, ...command(launch).argv] });
   const turns = [Array.from({ length: 20 }, () => ({ name: "read", args: { path: "a" } }))];
@@ -106,7 +120,10 @@ test("a full disk is named", async (t) => {
 test("erase asks first, and takes only this project's traces", async (t) => {
   const scratch = await tooltimeScratch(t);
   scratch.seed([rootSearch(1)]);
-  const other = scratch.write(join(scratch.storeRoot, "0123456789abcdef0123/other.jsonl"), jsonLines([rootSearch(1)]));
+  const other = scratch.write(
+    join(scratch.storeRoot, "0123456789abcdef0123/other.jsonl"),
+    jsonLines([rootSearch(1)]),
+  );
   const pi = await startPi(scratch, { onDialog: () => false });
   await pi.task();
   assert.match(await pi.tooltime("erase"), /Nothing was erased/);
@@ -125,7 +142,10 @@ test("import brings in earlier tasks once, coaches on them, and leaves recorded 
   await earlier.stop();
   const expired = fs.readFileSync(join(packageRoot, "tests/fixtures/sessions/basic.jsonl"), "utf8");
   const aged = expired.replace(/"cwd":"[^"]*"/, `"cwd":${JSON.stringify(scratch.project)}`);
-  scratch.write("agent/sessions/old/old.jsonl", aged.replace(/"timestamp":\d+/g, '"timestamp":0').replace(/"20\d\d-/g, '"2001-'));
+  scratch.write(
+    "agent/sessions/old/old.jsonl",
+    aged.replace(/"timestamp":\d+/g, '"timestamp":0').replace(/"20\d\d-/g, '"2001-'),
+  );
 
   const pi = await startPi(scratch, { args: ["--continue"] });
   for (const command of ["status", "report"]) assert.match(await pi.tooltime(command), /\/tooltime import/);
@@ -135,7 +155,10 @@ test("import brings in earlier tasks once, coaches on them, and leaves recorded 
   assert.doesNotMatch(await pi.tooltime("report"), /import/);
   await pi.task();
   const traces = await scratch.waitForTraces(4);
-  assert.deepEqual(traces.map(({ source }) => source), ["pi-session", "pi-session", undefined, undefined]);
+  assert.deepEqual(
+    traces.map(({ source }) => source),
+    ["pi-session", "pi-session", undefined, undefined],
+  );
   assert.equal(traces[3].injectedRuleIds[0], "target-first");
   assert.match(await (await startPi(scratch)).tooltime("import"), /Nothing to import/);
 });

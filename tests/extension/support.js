@@ -15,7 +15,8 @@ export async function tooltimeScratch(t, config, options) {
   const scratch = await createScratch(t, options);
   if (config) scratch.write("agent/tooltime.json", config);
   const storeRoot = join(scratch.agentDir, "state/pi-tooltime");
-  const storeOf = (project) => join(storeRoot, createHash("sha256").update(project).digest("hex").slice(0, 20));
+  const storeOf = (project) =>
+    join(storeRoot, createHash("sha256").update(project).digest("hex").slice(0, 20));
   const storeFiles = (project = scratch.project) => globSync(join(storeOf(project), "*.jsonl"));
   const traces = (project) =>
     storeFiles(project)
@@ -34,10 +35,15 @@ export async function tooltimeScratch(t, config, options) {
 /** Pi over RPC, with Tooltime between the `before` and `after` extensions. */
 export async function startPi(scratch, { before = [], after = [], ...options } = {}) {
   const pi = await startRpc(scratch, { extensions: [...before, TOOLTIME, ...after], ...options });
-  const noticesIn = (events) => pi.uiRequests("notify", events).map(({ message }) => message).join("\n");
+  const noticesIn = (events) =>
+    pi
+      .uiRequests("notify", events)
+      .map(({ message }) => message)
+      .join("\n");
   return Object.assign(pi, {
     notices: () => noticesIn(pi.events),
-    footer: () => pi.uiRequests("setStatus").findLast(({ statusKey }) => statusKey === "pi-tooltime")?.statusText,
+    footer: () =>
+      pi.uiRequests("setStatus").findLast(({ statusKey }) => statusKey === "pi-tooltime")?.statusText,
     /** What `/tooltime ARGS` said, with its wrapped lines joined. */
     tooltime: async (args = "") => noticesIn(await pi.prompt(`/tooltime ${args}`)).replace(/\s+/g, " "),
     /** One task: each turn is a call or a list of parallel calls. */
@@ -52,7 +58,12 @@ export async function startPi(scratch, { before = [], after = [], ...options } =
 export async function startReceiver(t, answer = (response) => response.end()) {
   const requests = [];
   const server = createServer(async (request, response) => {
-    requests.push({ method: request.method, url: request.url, headers: request.headers, body: await text(request) });
+    requests.push({
+      method: request.method,
+      url: request.url,
+      headers: request.headers,
+      body: await text(request),
+    });
     answer(response);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

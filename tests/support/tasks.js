@@ -9,7 +9,12 @@ export function fakeClock(wallStart = START) {
   return clock;
 }
 
-export const shell = (command, ms = 100, more = {}) => ({ toolName: "bash", input: { command }, ms, ...more });
+export const shell = (command, ms = 100, more = {}) => ({
+  toolName: "bash",
+  input: { command },
+  ms,
+  ...more,
+});
 export const edit = (path = "a.js") => ({ toolName: "edit", input: { path } });
 
 /** Records calls one after another. `api` is the package root or lab; other options go to the recorder. */

@@ -8,7 +8,8 @@ const say = (text) => ({ content: [{ type: "text", text }], details: {} });
 export default function hooks(pi) {
   const tool = (name, execute, more) =>
     pi.registerTool({ name, label: name, description: name, parameters, execute, ...more });
-  const asking = async (_id, _args, _signal, _onUpdate, ctx) => say(String(await ctx.ui.confirm("Sure?", "")));
+  const asking = async (_id, _args, _signal, _onUpdate, ctx) =>
+    say(String(await ctx.ui.confirm("Sure?", "")));
   tool("deploy", asking);
   tool("ask_user", () => sleep(300, say("yes")));
   tool("pair", () => sleep(300, say("yes")));
@@ -22,7 +23,8 @@ export default function hooks(pi) {
   pi.on("tool_result", ({ input }) => (input.command?.includes("# slow hook") ? sleep(400) : undefined));
 
   pi.registerCommand("wake", {
-    handler: async () => pi.sendMessage({ customType: "wake", content: "Wake up", display: true }, { triggerTurn: true }),
+    handler: async () =>
+      pi.sendMessage({ customType: "wake", content: "Wake up", display: true }, { triggerTurn: true }),
   });
   pi.registerCommand("reload-pi", { handler: (_args, ctx) => ctx.reload() });
   pi.registerCommand("go-to", { handler: (id, ctx) => ctx.navigateTree(id) });

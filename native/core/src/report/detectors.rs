@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::Align::Left;
+use super::Align::{Left, Whole};
 use super::{Cell, Document, Style};
 use crate::registry::{Detector, LoadedSet, Registry, Selection, Status};
 use crate::vocabulary::Confidence;
@@ -83,7 +83,7 @@ fn list(registry: &Registry, selected: &Selection) -> Document {
             let code = Cell::new(Style::Accent, format!("  {}", detector.code));
             vec![code, Cell::plain(detector.title), Cell::dim(confidences(detector))]
         });
-        document.table(&[Left, Left, Left], rows);
+        document.table(&[Whole, Left, Left], rows);
     }
     document
 }

@@ -12,7 +12,14 @@ vocabulary! {
 }
 
 vocabulary! {
-    Align { Left = "left", Right = "right" }
+    Align {
+        Left = "left",
+        Right = "right",
+        /// On the left, and cut only when no other column remains.
+        Whole = "whole",
+        /// On the left, going on over further lines. For the last column.
+        Wrap = "wrap",
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

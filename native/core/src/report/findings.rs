@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::Align::{Left, Right};
+use super::Align::{Right, Wrap};
 use super::text::{counted, day_and_time, duration};
 use super::{Cell, Document, Style};
 use crate::time::{Moment, Ms};
@@ -100,7 +100,7 @@ impl CostliestFindings {
             let place =
                 format!("Task of {}, session {}", day_and_time(*started_at, zone), session_id.as_str());
             document.indented(2, Style::Dim, place);
-            document.table(&[Right, Right, Left], calls.iter().take(CALL_ROWS).map(FlaggedCall::row));
+            document.table(&[Right, Right, Wrap], calls.iter().take(CALL_ROWS).map(FlaggedCall::row));
             if calls.len() > CALL_ROWS {
                 document.indented(
                     2,

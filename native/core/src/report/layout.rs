@@ -1,6 +1,6 @@
 //! Fits a document to a width. No line comes out wider, and no control character comes out at all.
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
 
 use super::text::printable;
 use super::{Align, Block, Cell, Document, Style};
@@ -9,7 +9,7 @@ pub type Line = Vec<(Style, String)>;
 
 const COLUMN_GAP: usize = 2;
 const FULL_BAR: usize = 24;
-const SHORTEST_BAR: usize = 6;
+const SHORTEST_BAR: usize = 4;
 const SHORTEST_TEXT: usize = 17;
 /// Longer lines of prose are hard to read, however wide the terminal.
 const LONGEST_PROSE: usize = 110;
@@ -22,19 +22,13 @@ impl Document {
             match block {
                 Block::Gap => lines.push(Line::new()),
                 Block::Text { text, style, indent } => {
-                    let indent = " ".repeat((*indent).min(width / 4));
-                    let options = textwrap::Options::new(width.min(LONGEST_PROSE))
-                        .word_splitter(textwrap::WordSplitter::NoHyphenation)
-                        .initial_indent(&indent)
-                        .subsequent_indent(&indent);
-                    let text = printable(text);
-                    lines.extend(
-                        textwrap::wrap(&text, options).iter().map(|line| vec![(*style, cut(line, width))]),
-                    );
+                    let indent = " ".repeat((*indent).min(width.min(LONGEST_PROSE) / 4));
+                    let wrapped = wrap(text, width.min(LONGEST_PROSE) - indent.len());
+                    lines.extend(wrapped.into_iter().map(|line| vec![(*style, indent.clone() + &line)]));
                 }
                 Block::Table { columns, rows } => {
                     let widths = fit_columns(columns, rows, width);
-                    lines.extend(rows.iter().map(|row| lay_out_row(row, columns, &widths)));
+                    lines.extend(rows.iter().flat_map(|row| lay_out_row(row, columns, &widths)));
                 }
             }
         }
@@ -55,7 +49,14 @@ fn fit_columns(columns: &[Align], rows: &[Vec<Cell>], room: usize) -> Vec<usize>
                 Cell::Bar { .. } => (FULL_BAR, SHORTEST_BAR),
                 Cell::Text { text, .. } => {
                     let width = printable(text).width();
-                    (width, if *align == Align::Left { width.min(SHORTEST_TEXT) } else { width })
+                    (
+                        width,
+                        if matches!(align, Align::Left | Align::Wrap) {
+                            width.min(SHORTEST_TEXT)
+                        } else {
+                            width
+                        },
+                    )
                 }
             });
             sizes.fold((0, 0), |widest, size| (size.0.max(widest.0), size.1.max(widest.1)))
@@ -78,12 +79,19 @@ fn fit_columns(columns: &[Align], rows: &[Vec<Cell>], room: usize) -> Vec<usize>
     widths
 }
 
-fn lay_out_row(row: &[Cell], columns: &[Align], widths: &[usize]) -> Line {
-    let mut line = Line::new();
+fn lay_out_row(row: &[Cell], columns: &[Align], widths: &[usize]) -> Vec<Line> {
+    let (mut line, mut further_lines) = (Line::new(), Vec::new());
     // Padding is held back until something follows it, so that no line ends in spaces.
     let mut padding = 0;
     for ((cell, align), &width) in row.iter().zip(columns).zip(widths) {
         let (style, text) = match cell {
+            Cell::Text { text, style } if *align == Align::Wrap => {
+                let indent = " ".repeat(line.iter().map(|(_, text)| text.width()).sum::<usize>() + padding);
+                let mut wrapped = wrap(text, width).into_iter();
+                let first = wrapped.next().unwrap_or_default();
+                further_lines.extend(wrapped.map(|rest| vec![(*style, indent.clone() + &rest)]));
+                (*style, first)
+            }
             Cell::Text { text, style } => (*style, cut(&printable(text), width)),
             Cell::Bar { from, to, style } => (*style, bar(*from, *to, width)),
         };
@@ -95,7 +103,12 @@ fn lay_out_row(row: &[Cell], columns: &[Align], widths: &[usize]) -> Line {
         }
         padding += slack - before + COLUMN_GAP;
     }
-    line
+    [vec![line], further_lines].concat()
+}
+
+fn wrap(text: &str, width: usize) -> Vec<String> {
+    let options = textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::wrap(&printable(text), options).iter().map(|line| cut(line, width)).collect()
 }
 
 fn bar(from: f64, to: f64, width: usize) -> String {
@@ -110,17 +123,15 @@ fn bar(from: f64, to: f64, width: usize) -> String {
     " ".repeat(start) + &"█".repeat(eighths / 8) + PARTIAL_BLOCKS[eighths % 8]
 }
 
+/// Takes out the middle, since a command's end says as much as its start.
 fn cut(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text.to_owned();
     }
-    let mut used = 0;
-    let fits = |character: &char| {
-        used += character.width().unwrap_or(0);
-        used < width
+    let characters: Vec<_> = text.chars().collect();
+    let keeping = |count: usize| {
+        let (head, tail) = (&characters[..count.div_ceil(2)], &characters[characters.len() - count / 2..]);
+        head.iter().chain(&['…']).chain(tail).collect::<String>()
     };
-    let mut kept: String = text.chars().take_while(fits).collect();
-    // A sequence, such as an emoji with its selector, can be wider than its characters are apart.
-    while kept.width() >= width && kept.pop().is_some() {}
-    kept + "…"
+    (0..width.min(characters.len())).rev().map(keeping).find(|kept| kept.width() <= width).unwrap_or_default()
 }

@@ -209,6 +209,14 @@ pub fn caveats(analysis: &Analysis) -> Vec<String> {
         let (calls, time) = (counted(estimated.call_count, "call"), duration(estimated.call_ms));
         notes.push(format!("Timings are estimated for {calls} ({time}), and no finding rests on them."));
     }
+    let calls_of = |rows: Vec<(&str, Usage)>, counts: fn(&str) -> bool| -> u64 {
+        rows.iter().filter(|(name, _)| counts(name)).map(|(_, usage)| usage.call_count).sum()
+    };
+    let named = calls_of(analysis.programs(), |_| true);
+    let unnamed = calls_of(analysis.tools(), |name| name == "bash").saturating_sub(named);
+    if named > 0 && unnamed > 0 {
+        notes.push(format!("The programs leave out {} of Core v1 traces.", counted(unnamed, "shell call")));
+    }
     // Less overlap than a hundredth hardly shows in the rows.
     if totals.tool_call_ms.saturating_sub(totals.tool_wall_ms) > totals.tool_wall_ms / 100 {
         notes.push(format!("Calls ran in parallel, so they add up to {}.", duration(totals.tool_call_ms)));

@@ -15,7 +15,7 @@ use tooltime_core::time::Ms;
 use super::entry::{Message, NestedCall};
 use super::timing::{Answered, Placed, place_timed, place_untimed};
 
-/// More of a command than any screen shows in one row.
+/// Enough to know a command by.
 const MAX_COMMAND_CHARS: usize = 400;
 
 /// Reads calls, and keeps their commands only if someone is going to look at them.
@@ -67,7 +67,6 @@ impl CallReader<'_> {
         let packed = pack_json(arguments);
         let input = ToolInput::unpack(&packed);
         let call = self.classifier.classify(Tool::named(&name), &input);
-        let shorten = |text| split_at_utf16(text, MAX_COMMAND_CHARS).0;
         let command = self.keeps_commands.then(|| match input.command {
             Slot::Text(command) if call.program.is_some() => shorten(command).into(),
             _ => {
@@ -162,6 +161,11 @@ impl Batch {
             }
         }
     }
+}
+
+fn shorten(text: &str) -> String {
+    let (kept, rest) = split_at_utf16(text, MAX_COMMAND_CHARS);
+    [kept, if rest.is_empty() { "" } else { "…" }].concat()
 }
 
 fn says_tool_is_unknown(error: &str) -> bool {
