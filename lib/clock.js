@@ -1,5 +1,6 @@
 // A caller's clock, as readings that the addon can judge. A bad reading is NaN.
 
+import { performance } from "node:perf_hooks";
 import { readFields } from "./guard.js";
 
 /** @typedef {{now: () => number, wallNow: () => number}} Clock */

@@ -6,6 +6,7 @@ import { types } from "node:util";
 export const UNREADABLE = Symbol("unreadable");
 
 export const { isProxy } = types;
+const { getOwnPropertyDescriptor, getPrototypeOf, prototype: plainPrototype } = Object;
 
 /**
  * @param {object} object Not a proxy.
@@ -13,7 +14,7 @@ export const { isProxy } = types;
  * @returns {unknown}
  */
 export function ownValue(object, key) {
-  const descriptor = Object.getOwnPropertyDescriptor(object, key);
+  const descriptor = getOwnPropertyDescriptor(object, key);
   if (descriptor === undefined) return undefined;
   return "value" in descriptor ? descriptor.value : UNREADABLE;
 }
@@ -24,10 +25,8 @@ export function ownValue(object, key) {
  * @param {object} object Not a proxy.
  */
 export function isPlain(object) {
-  const prototype = Object.getPrototypeOf(object);
-  if (prototype === Object.prototype) return true;
+  const prototype = getPrototypeOf(object);
+  if (prototype === plainPrototype) return true;
   if (prototype === null) return !ArrayBuffer.isView(object);
-  return (
-    !isProxy(prototype) && Object.getPrototypeOf(prototype) === null && Object.keys(prototype).length === 0
-  );
+  return !isProxy(prototype) && getPrototypeOf(prototype) === null && Object.keys(prototype).length === 0;
 }

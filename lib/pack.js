@@ -4,7 +4,9 @@ import { constants } from "./addon.js";
 import { isPlain, isProxy, ownValue, UNREADABLE } from "./inert.js";
 
 const { inspectedKeys, budget } = constants.input;
-const NO_SLOTS = "-".repeat(inspectedKeys.length);
+const placeOfKey = new Map(inspectedKeys.map((key, place) => [key, place]));
+const EMPTY_SLOTS = Array.from({ length: inspectedKeys.length + 1 }, (_, count) => "-".repeat(count));
+const NO_SLOTS = EMPTY_SLOTS[inspectedKeys.length];
 const UNREADABLE_SLOTS = "?".repeat(inspectedKeys.length);
 
 // No caller's code runs during a walk, so one walk never starts inside another.
@@ -39,19 +41,27 @@ export function pack(input, characters = budget.characters) {
 function packTop(input) {
   const isPlainInput = isPlain(input);
   const keys = isPlainInput ? firstKeys(input) : [];
-  const hasAllKeys = isPlainInput && isWhole;
-  let slots = "";
-  for (const key of inspectedKeys) {
-    const place = keys.indexOf(key);
-    const value = place < 0 && hasAllKeys ? undefined : ownValue(input, key);
-    if (typeof value === "string") {
-      slots += packText(value);
-      if (place >= 0) keys.splice(place, 1);
-    } else {
-      slots += value === UNREADABLE ? "?" : "-";
-    }
+  const otherKeys = [];
+  // A bit for each inspected key that may be there. Looking up the absent ones would be much of the cost.
+  let present = isPlainInput && isWhole ? 0 : -1;
+  for (const key of keys) {
+    const place = placeOfKey.get(key);
+    if (place === undefined) otherKeys.push(key);
+    else present |= 1 << place;
   }
-  return slots + (isPlainInput ? packEntries(input, keys, 0) : giveUp());
+
+  let slots = "";
+  let filled = 0;
+  for (let place = 0; place < inspectedKeys.length; place++) {
+    if ((present & (1 << place)) === 0) continue;
+    const value = ownValue(input, inspectedKeys[place]);
+    if (typeof value !== "string") otherKeys.push(inspectedKeys[place]);
+    slots += EMPTY_SLOTS[place - filled];
+    slots += typeof value === "string" ? packText(value) : value === UNREADABLE ? "?" : "-";
+    filled = place + 1;
+  }
+  slots += EMPTY_SLOTS[inspectedKeys.length - filled];
+  return slots + (isPlainInput ? packEntries(input, otherKeys, 0) : giveUp());
 }
 
 /**
@@ -87,6 +97,7 @@ function packValue(value, depth) {
  * @param {number} depth
  */
 function packEntries(object, keys, depth) {
+  if (keys.length === 0) return "{}";
   let packed = "{";
   for (const key of keys.length > 1 ? keys.sort() : keys) {
     if (nodesLeft <= 0) return packed + giveUp();

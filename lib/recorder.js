@@ -62,7 +62,7 @@ export function createRecorder(options, selection, view, guidance) {
 
   /** @param {unknown} event */
   function send(event) {
-    const { type, callId, toolName, input, result, isError } = readFields(event, "An event", readEvent);
+    const { type, callId, toolName, input, result, isError } = readEvent(event);
     const id = boundedText(callId, "callId", MAX_NAME_LENGTH);
     if (type === "start") {
       addon.recordStart(
@@ -114,9 +114,14 @@ function readOptions({ sessionId, taskId, cwd, mode, prompt, intent, slowCallMs,
   return { sessionId, taskId, cwd, mode, prompt, intent, slowCallMs, maxCalls, clock };
 }
 
-/** @param {Record<string, unknown>} event */
-function readEvent({ type, callId, toolName, input, result, isError }) {
-  return { type, callId, toolName, input, result, isError };
+/** Not through `readFields`, so that V8 can inline it and make no object. @param {any} event */
+function readEvent(event) {
+  try {
+    const { type, callId, toolName, input, result, isError } = event;
+    return { type, callId, toolName, input, result, isError };
+  } catch {
+    throw new TypeError("An event must be an object that can be read");
+  }
 }
 
 /** The addon marks its lifecycle errors with a code. @param {any} error */

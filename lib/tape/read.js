@@ -2,8 +2,9 @@
 
 /** @import { LabTrace } from "../lab.js" */
 
-import { ABSENT, fixedValues, TEXT, TRUE, USUAL_SLOTS } from "./slots.js";
+import * as format from "./slots.js";
 
+const { ABSENT, fixedValues, TEXT, TRUE, USUAL_SLOTS } = format;
 const { freeze } = Object;
 const usualSlots = new Float64Array(USUAL_SLOTS);
 

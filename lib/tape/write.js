@@ -2,8 +2,10 @@
 // It judges nothing, and reads each property once.
 
 import { constants } from "../addon.js";
-import { ABSENT, FALSE, slotOfWord, TEXT, TRUE, UNUSABLE, USUAL_SLOTS } from "./slots.js";
+import * as format from "./slots.js";
 
+// V8 folds a module's own constants into its code, but not its imports.
+const { ABSENT, FALSE, slotOfWord, TEXT, TRUE, UNUSABLE, USUAL_SLOTS } = format;
 const { caps } = constants;
 /** Longer than any text that the decoder would keep whole. */
 const MAX_TEXT = 256;
@@ -66,8 +68,7 @@ class Tape {
     slots[at + 15] = this.word(trace.source);
     slots[at + 16] = this.word(trace.arm);
     const { injectedRuleIds, detectorSets, calls, findings } = trace;
-    const lists = this.isExact ? [injectedRuleIds, detectorSets, calls, findings] : [];
-    this.close(trace, 17, lists.filter((list) => list !== undefined).length);
+    this.close(trace, 17, one(injectedRuleIds) + one(detectorSets) + one(calls) + one(findings));
 
     this.values(injectedRuleIds, caps.ruleIds);
     this.values(detectorSets, caps.setIds);
@@ -108,7 +109,7 @@ class Tape {
     slots[at + 4] = this.isExact ? this.word(finding.guidanceId) : ABSENT;
     slots[at + 5] = this.isExact ? this.word(finding.guidance) : ABSENT;
     const { callSequences } = finding;
-    this.close(finding, 6, callSequences === undefined ? 0 : 1);
+    this.close(finding, 6, one(callSequences));
     this.values(callSequences, caps.calls);
   }
 
@@ -193,6 +194,11 @@ class Tape {
       this.slots = larger;
     }
   }
+}
+
+/** Counts a list that is there. @param {unknown} list */
+function one(list) {
+  return list === undefined ? 0 : 1;
 }
 
 /** @param {unknown} value Any but a usable number or text. */

@@ -73,10 +73,13 @@ pub fn utf16(cx: Call<'_, '_>, index: usize) -> NeonResult<Vec<u16>> {
 }
 
 /// V8 copies UTF-16 several times faster than it encodes UTF-8.
-fn to_utf8(units: &[u16]) -> String {
-    let mut text = "\0".repeat(units.len() * if encoding_rs::mem::is_basic_latin(units) { 1 } else { 3 });
-    let (_, length) = encoding_rs::mem::convert_utf16_to_str_partial(units, &mut text);
-    text.truncate(length);
+pub fn to_utf8(units: &[u16]) -> String {
+    let mut text = "\0".repeat(units.len());
+    let (read, written) = encoding_rs::mem::convert_utf16_to_str_partial(units, &mut text);
+    text.truncate(written);
+    if read < units.len() {
+        text += &String::from_utf16_lossy(&units[read..]);
+    }
     text
 }
 
@@ -110,18 +113,20 @@ pub fn to_json<'cx>(cx: Call<'_, 'cx>, value: &impl Serialize) -> JsResult<'cx, 
     Ok(cx.string(serde_json::to_string(value).expect("our results are plain data")))
 }
 
-/// Three arguments: the text and the extent that `lib/excerpt.js` gives, then `isError`.
-pub fn result(cx: Call<'_, '_>, index: usize) -> NeonResult<ClassifiedResult> {
+/// From the text and the extent that `lib/excerpt.js` gives.
+pub fn classify_result(units: &[u16], extent: f64, is_error: bool) -> ClassifiedResult {
     const DATA: f64 = -1.0;
     const PART_OF_DATA: f64 = -2.0;
-    let (units, extent) = (utf16(cx, index)?, number(cx, index + 1)?);
-    let text = to_utf8(&units);
-    let result = match extent {
-        DATA => ToolResult::Data(Some(&text)),
-        PART_OF_DATA => ToolResult::Data(None),
-        ..0.0 => ToolResult::Unreadable,
-        _ if extent as usize > units.len() => ToolResult::Excerpt(&text, extent as usize),
-        _ => ToolResult::Text(&text),
-    };
-    Ok(ClassifiedResult::new(result, flag(cx, index + 2)?))
+    let visible = units.iter().filter(|&&unit| u8::try_from(unit).is_ok_and(|byte| byte.is_ascii_graphic()));
+    ClassifiedResult::at_a_glance((units, extent as u64), visible, is_error).unwrap_or_else(|| {
+        let text = to_utf8(units);
+        let result = match extent {
+            DATA => ToolResult::Data(Some(&text)),
+            PART_OF_DATA => ToolResult::Data(None),
+            ..0.0 => ToolResult::Unreadable,
+            _ if extent as usize > units.len() => ToolResult::Excerpt(&text, extent as usize),
+            _ => ToolResult::Text(&text),
+        };
+        ClassifiedResult::new(result, is_error)
+    })
 }

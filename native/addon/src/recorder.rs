@@ -9,7 +9,8 @@ use tooltime_core::record::{RecordError, Recorder, RecorderOptions};
 use tooltime_core::registry::Selection;
 
 use crate::crossing::{
-    Boxed, Call, Held, export, held, number, optional_number, optional_text, registry, result, text, utf16,
+    Boxed, Call, Held, classify_result, export, held, number, optional_number, optional_text, registry,
+    to_utf8,
 };
 use crate::tape;
 
@@ -24,6 +25,7 @@ export! {
 
 /// Emptied at `finish`, so that memory needn't wait for the garbage collector.
 type Slot = RefCell<Option<Box<Recorder>>>;
+type Text<'cx> = Handle<'cx, JsString>;
 
 fn throw<T>(cx: Call<'_, '_>, error: RecordError) -> NeonResult<T> {
     let code = match error {
@@ -41,10 +43,10 @@ fn throw<T>(cx: Call<'_, '_>, error: RecordError) -> NeonResult<T> {
 
 fn with_recorder<T>(
     cx: Call<'_, '_>,
+    slot: &Slot,
     act: impl FnOnce(&mut Recorder) -> Result<T, RecordError>,
 ) -> NeonResult<T> {
-    let outcome =
-        held::<Slot>(cx, 0)?.borrow_mut().as_deref_mut().map_or(Err(RecordError::TaskFinished), act);
+    let outcome = slot.borrow_mut().as_deref_mut().map_or(Err(RecordError::TaskFinished), act);
     outcome.or_else(|error| throw(cx, error))
 }
 
@@ -84,25 +86,29 @@ fn create<'cx>(cx: Call<'_, 'cx>) -> JsResult<'cx, Boxed<Slot>> {
 }
 
 fn start<'cx>(cx: Call<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
-    let (id, tool, input, now) = (utf16(cx, 1)?, text(cx, 2)?, text(cx, 3)?, number(cx, 4)?);
-    with_recorder(cx, |recorder| recorder.start(id, tool, input, now)).map(|()| cx.undefined())
+    let (slot, id, tool, input, now): (Handle<Boxed<Slot>>, Text, String, Text, f64) = cx.args()?;
+    let (id, input) = (id.to_utf16(cx), to_utf8(&input.to_utf16(cx)));
+    with_recorder(cx, &slot.0, |recorder| recorder.start(id, tool, input, now)).map(|()| cx.undefined())
 }
 
 fn update<'cx>(cx: Call<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
-    let (id, tool, input) = (utf16(cx, 1)?, optional_text(cx, 2), optional_text(cx, 3));
-    with_recorder(cx, |recorder| recorder.update(&id, tool, input)).map(|()| cx.undefined())
+    let (slot, id, tool, input): (Handle<Boxed<Slot>>, Text, Option<String>, Option<String>) = cx.args()?;
+    let id = id.to_utf16(cx);
+    with_recorder(cx, &slot.0, |recorder| recorder.update(&id, tool, input)).map(|()| cx.undefined())
 }
 
 fn finish_call<'cx>(cx: Call<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
-    let (id, result, now) = (utf16(cx, 1)?, result(cx, 2)?, number(cx, 5)?);
-    with_recorder(cx, |recorder| recorder.finish_call(&id, result, now)).map(|()| cx.undefined())
+    let (slot, id, text, extent, is_error, now): (Handle<Boxed<Slot>>, Text, Text, f64, bool, f64) =
+        cx.args()?;
+    let (id, result) = (id.to_utf16(cx), classify_result(&text.to_utf16(cx), extent, is_error));
+    with_recorder(cx, &slot.0, |recorder| recorder.finish_call(&id, result, now)).map(|()| cx.undefined())
 }
 
 fn finish<'cx>(cx: Call<'_, 'cx>) -> JsResult<'cx, JsString> {
-    let (view, outcome) = (held::<View>(cx, 1)?, optional_text(cx, 2));
+    let (slot, view, outcome) = (held::<Slot>(cx, 0)?, held::<View>(cx, 1)?, optional_text(cx, 2));
     let (now, wall_now) = (number(cx, 3)?, number(cx, 4)?);
-    let ending = with_recorder(cx, |recorder| recorder.ending(outcome.as_deref(), now, wall_now))?;
-    let mut trace = held::<Slot>(cx, 0)?.take().expect("it has just given its ending").finish(ending);
+    let ending = with_recorder(cx, slot, |recorder| recorder.ending(outcome.as_deref(), now, wall_now))?;
+    let mut trace = slot.take().expect("it has just given its ending").finish(ending);
     view.reduce(&mut trace);
     tape::hand_over(cx, 5, &trace, false)
 }

@@ -15,8 +15,8 @@ use tooltime_files::envelope;
 use tooltime_files::tracker::{Question, Tracker};
 
 use crate::crossing::{
-    Boxed, Call, Held, export, held, json, json_off_thread, number, off_thread, optional_number,
-    optional_text, registry, result, text, to_json,
+    Boxed, Call, Held, classify_result, export, flag, held, json, json_off_thread, number, off_thread,
+    optional_number, optional_text, registry, text, to_json, utf16,
 };
 
 export! {
@@ -115,7 +115,8 @@ fn call_returned<'cx>(cx: Call<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
 }
 
 fn call_ended<'cx>(cx: Call<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
-    let (id, result, now) = (text(cx, 1)?, result(cx, 2)?, ms(cx, 6)?);
+    let result = classify_result(&utf16(cx, 2)?, number(cx, 3)?, flag(cx, 4)?);
+    let (id, now) = (text(cx, 1)?, ms(cx, 6)?);
     let duration_ms = optional_number(cx, 5).map(|ms| ms.round() as Ms);
     with_task(cx, |task| task.end(&id, result, duration_ms, now))
 }

@@ -18,17 +18,22 @@ pub fn with_raw_trace<T>(
     let (slots, texts) = (cx.argument::<JsFloat64Array>(index)?, text(cx, index + 1)?);
     let mut tape =
         Tape { slots: slots.as_slice(cx).iter(), texts: &texts, is_ascii: texts.is_ascii(), words: &WORDS };
-    let trace = tape.flag().then(|| RawTrace {
-        header: tape.fields(),
-        injected_rule_ids: tape.list(Tape::value),
-        detector_sets: tape.list(Tape::value),
-        calls: tape.list(Tape::fields),
-        findings: tape
-            .list(|tape| RawFinding { fields: tape.fields(), call_sequences: tape.list(Tape::value) }),
-    });
-    Ok(using(trace.as_ref()))
+    let mut trace = RawTrace::default();
+    let is_object = tape.flag();
+    if is_object {
+        tape.fields(&mut trace.header);
+        trace.injected_rule_ids = tape.list(Tape::value);
+        trace.detector_sets = tape.list(Tape::value);
+        trace.calls = tape.list(Tape::fields);
+        trace.findings = tape.list(|tape, finding: &mut RawFinding<'_>| {
+            tape.fields(&mut finding.fields);
+            finding.call_sequences = tape.list(Tape::value);
+        });
+    }
+    Ok(using(is_object.then_some(&trace)))
 }
 
+/// Its methods fill values in place: a call's fields are too large to move about cheaply.
 struct Tape<'a> {
     slots: std::slice::Iter<'a, f64>,
     texts: &'a str,
@@ -46,8 +51,9 @@ impl<'a> Tape<'a> {
     }
 
     #[inline(always)]
-    fn value(&mut self) -> Raw<'a> {
-        match self.slot() {
+    fn value(&mut self, value: &mut Raw<'a>) {
+        *value = match self.slot() {
+            ABSENT => return,
             number @ 0.0.. => Raw::Number(number),
             slot @ ..=TEXT => {
                 let length = (TEXT - slot) as usize;
@@ -60,23 +66,27 @@ impl<'a> Tape<'a> {
                 Raw::Text(text.into())
             }
             slot @ ..=FIRST_WORD => Raw::Text(self.words[(FIRST_WORD - slot) as u32 as usize].into()),
-            ABSENT => Raw::Absent,
             FALSE => Raw::Bool(false),
             TRUE => Raw::Bool(true),
             _ => Raw::Other,
         }
     }
 
-    fn fields<Field, const N: usize>(&mut self) -> RawFields<'a, Field, N> {
-        RawFields::new(std::array::from_fn(|_| self.value()), self.flag())
+    fn fields<Field, const N: usize>(&mut self, fields: &mut RawFields<'a, Field, N>) {
+        for value in &mut fields.values {
+            self.value(value);
+        }
+        fields.has_unknown = self.flag();
     }
 
-    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> T) -> RawList<T> {
+    fn list<T: Default>(&mut self, mut fill: impl FnMut(&mut Self, &mut T)) -> RawList<T> {
         match self.slot() {
-            length @ 0.0.. => RawList::Items {
-                was_cut: self.flag(),
-                items: (0..length as usize).map(|_| item(self)).collect(),
-            },
+            length @ 0.0.. => {
+                let (was_cut, mut items) = (self.flag(), Vec::new());
+                items.resize_with(length as usize, T::default);
+                items.iter_mut().for_each(|item| fill(self, item));
+                RawList::Items { items, was_cut }
+            }
             ABSENT => RawList::Absent,
             _ => RawList::NotAList,
         }

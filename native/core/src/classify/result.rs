@@ -1,5 +1,7 @@
 //! What came back from a call, in fixed words.
 
+use std::hash::Hash;
+
 use crate::fingerprint::Digest;
 use crate::vocabulary::ResultKind;
 
@@ -65,6 +67,17 @@ impl ClassifiedResult {
         }
     }
 
+    /// A success with more visible characters than any way of saying nothing needs no decoding. `encoded` is
+    /// its text in whatever form the reader has it; `visible` may leave characters out.
+    pub fn at_a_glance(encoded: impl Hash, mut visible: impl Iterator, is_error: bool) -> Option<Self> {
+        let is_plainly_nonempty = !is_error && visible.nth(NO_FILES.len()).is_some();
+        is_plainly_nonempty.then(|| Self {
+            kind: ResultKind::Nonempty,
+            digest: Some(Digest::of(encoded)),
+            ..Self::MISSING
+        })
+    }
+
     /// For a reader that has a result's whole text, and perhaps an image beside it.
     pub fn of_text(text: &str, has_other_content: bool, is_error: bool) -> Self {
         if has_other_content && !is_error {
@@ -83,14 +96,12 @@ impl ClassifiedResult {
     }
 }
 
+/// The longest way of saying nothing.
+const NO_FILES: &str = "No files found matching pattern";
+
 fn says_nothing(text: &str) -> bool {
     matches!(
         text.trim(),
-        "" | "[]"
-            | "null"
-            | "(no output)"
-            | "(empty directory)"
-            | "No matches found"
-            | "No files found matching pattern"
+        "" | "[]" | "null" | "(no output)" | "(empty directory)" | "No matches found" | NO_FILES
     )
 }

@@ -56,20 +56,14 @@ pub enum RawList<T> {
 /// The scalar fields of an object, in the order of their `Field` enum.
 #[derive(Clone, Debug)]
 pub struct RawFields<'a, Field, const N: usize> {
-    values: [Raw<'a>; N],
+    pub values: [Raw<'a>; N],
     pub has_unknown: bool,
     field: PhantomData<Field>,
 }
 
-impl<'a, Field, const N: usize> RawFields<'a, Field, N> {
-    pub fn new(values: [Raw<'a>; N], has_unknown: bool) -> Self {
-        Self { values, has_unknown, field: PhantomData }
-    }
-}
-
 impl<Field, const N: usize> Default for RawFields<'_, Field, N> {
     fn default() -> Self {
-        Self::new([const { Raw::Absent }; N], false)
+        Self { values: [const { Raw::Absent }; N], has_unknown: false, field: PhantomData }
     }
 }
 

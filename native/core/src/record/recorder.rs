@@ -1,5 +1,7 @@
 //! Core v1's strict front end: raw events and clock readings from a harness.
 
+use std::collections::hash_map::Entry;
+
 use foldhash::HashMap;
 
 use super::{
@@ -117,15 +119,14 @@ impl Recorder {
     }
 
     pub fn start(&mut self, id: CallId, tool: String, input: String, now: f64) -> Result<(), RecordError> {
-        if self.active.contains_key(&id) {
-            return Err(RecordError::DuplicateCall);
-        }
+        let start = self.offset_of(now);
+        let Entry::Vacant(place) = self.active.entry(id) else { return Err(RecordError::DuplicateCall) };
         if self.started_count == self.max_calls {
             return Err(RecordError::CallLimit);
         }
-        let start = self.advance_to(now)?;
+        place.insert(ActiveCall { sequence: self.started_count + 1, start: start?, tool, input });
         self.started_count += 1;
-        self.active.insert(id, ActiveCall { sequence: self.started_count, start, tool, input });
+        self.last_reading = now;
         Ok(())
     }
 
@@ -146,13 +147,13 @@ impl Recorder {
     }
 
     pub fn finish_call(&mut self, id: &[u16], result: ClassifiedResult, now: f64) -> Result<(), RecordError> {
-        if !self.active.contains_key(id) {
-            return Err(RecordError::UnknownCall);
-        }
-        let end = self.advance_to(now)?;
-        if let Some(active) = self.active.remove(id) {
-            self.close(active, result, end);
-        }
+        let (id, active) = self.active.remove_entry(id).ok_or(RecordError::UnknownCall)?;
+        let Ok(end) = self.offset_of(now) else {
+            self.active.insert(id, active);
+            return Err(BAD_READING);
+        };
+        self.last_reading = now;
+        self.close(active, result, end);
         Ok(())
     }
 
@@ -184,12 +185,6 @@ impl Recorder {
         // The bound keeps the sum of all calls a safe integer.
         let fits = |offset: &Ms| now >= self.last_reading && *offset <= MAX_SAFE_INTEGER / self.max_calls;
         whole((now - self.origin).round()).filter(fits).ok_or(BAD_READING)
-    }
-
-    fn advance_to(&mut self, now: f64) -> Result<Ms, RecordError> {
-        let offset = self.offset_of(now)?;
-        self.last_reading = now;
-        Ok(offset)
     }
 }
 

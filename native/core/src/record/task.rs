@@ -53,7 +53,14 @@ pub struct Task {
 
 impl Task {
     pub fn new(header: TaskHeader, judging: Judging) -> Self {
-        Self { header, judging, spans: Vec::new(), kept: Vec::new(), waits: Vec::new() }
+        // Room for a typical task, as growing these is a measurable part of recording one.
+        Self {
+            header,
+            judging,
+            spans: Vec::with_capacity(24),
+            kept: Vec::with_capacity(24),
+            waits: Vec::new(),
+        }
     }
 
     /// Adds a finished call. Calls may come in any order, but each sequence comes once.

@@ -91,12 +91,25 @@ impl Message<'_> {
     }
 
     pub fn result(&self) -> ClassifiedResult {
-        let has_other_content = self.content.blocks().iter().any(|block| block.text.is_none());
-        ClassifiedResult::of_text(
-            &self.content.text(),
-            has_other_content,
-            self.is_error.boolean() == Some(true),
-        )
+        let (blocks, is_error) = (self.content.blocks(), self.is_error.boolean() == Some(true));
+        if let [Block { text: Some(json), .. }] = blocks {
+            // No escape has more than five characters after its backslash.
+            let unescaped = json
+                .get()
+                .trim_end_matches('"')
+                .as_bytes()
+                .split(|&byte| byte == b'\\')
+                .flat_map(|run| run.iter().skip(5));
+            if let Some(result) = ClassifiedResult::at_a_glance(
+                json.get(),
+                unescaped.filter(|byte| byte.is_ascii_graphic()),
+                is_error,
+            ) {
+                return result;
+            }
+        }
+        let has_other_content = blocks.iter().any(|block| block.text.is_none());
+        ClassifiedResult::of_text(&self.content.text(), has_other_content, is_error)
     }
 }
 
