@@ -34,7 +34,6 @@ function compile() {
     stdio: ["ignore", "pipe", "inherit"],
     maxBuffer: Number.POSITIVE_INFINITY,
   });
-  if (cargo.error) fail(`there is no addon for ${platform}, and no cargo to build one with. ${howToBuild}`);
   if (cargo.status !== 0) fail("the addon did not build; cargo says why above.");
   const messages = cargo.stdout
     .trim()
@@ -53,9 +52,13 @@ function putInPlace(library) {
   renameSync(temporary, addonFile);
 }
 
-// In a clone, the sources may have changed since the addon was built.
-const isClone = existsSync(join(packageRoot, ".git"));
-if (!(process.argv.includes("--install") && !isClone && loads())) {
+// In a clone the sources may have changed since the addon was built, so it is rebuilt if it can be.
+const mustRebuild = existsSync(join(packageRoot, ".git")) || !process.argv.includes("--install");
+const hasCargo = !spawnSync("cargo", ["--version"]).error;
+if (mustRebuild && !hasCargo && loads()) {
+  console.error("pi-tooltime: there is no cargo on PATH, so the addon stays as it was last built.");
+} else if (mustRebuild || !loads()) {
+  if (!hasCargo) fail(`there is no addon for ${platform}, and no cargo to build one with. ${howToBuild}`);
   putInPlace(compile());
   // Detector sets that clash fail here, by name.
   await import("../lib/addon.js").catch((error) => fail(error.message));

@@ -10,12 +10,12 @@ const check = isFixing ? [] : ["--check"];
 /** @param {string} bin @param {string[]} args */
 const runBin = (bin, args) => run(process.execPath, [join("node_modules", bin), ...args]);
 
-// A build script declares the detectors' modules, so `cargo fmt` can't find them.
-const detectorFiles = globSync("detectors/*/*.rs", { cwd: packageRoot });
+// A build script declares the detectors' modules, and the fuzz targets are a workspace of their own.
+const unseenByCargo = globSync(["detectors/*/*.rs", "native/fuzz/fuzz_targets/*.rs"], { cwd: packageRoot });
 
 const statuses = [
   run("cargo", ["fmt", "--all", ...check]),
-  run("rustfmt", ["--edition", "2024", ...check, ...detectorFiles]),
+  run("rustfmt", ["--edition", "2024", ...check, ...unseenByCargo]),
   run("cargo", ["clippy", "--workspace", "--all-targets", "--locked", "--quiet", "--", "-D", "warnings"]),
   runBin("@biomejs/biome/bin/biome", ["check", "--error-on-warnings", ...(isFixing ? ["--write"] : [])]),
   runBin("typescript/bin/tsc", []),
