@@ -1,10 +1,16 @@
 //! Runs a detector on short lists of calls, through the real classifier and engine.
 
+use std::cell::Cell;
+use std::fmt;
+
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 use tooltime_core::classify::{ClassifiedResult, ToolResult, pack_json};
 use tooltime_core::record::{RecordError, Recorder, RecorderOptions};
-use tooltime_core::registry::{Detector, DetectorSet, Registration, Registry, Selection, Status};
+use tooltime_core::registry::{
+    Detector, DetectorSet, Flag, Registration, Registry, Selection, Status, TaskFacts,
+};
+use tooltime_core::time::Ms;
 use tooltime_core::trace::Trace;
 use tooltime_core::vocabulary::Confidence;
 
@@ -41,7 +47,7 @@ fn step(tool: &str, input: Value) -> Step {
 
 impl Step {
     pub fn secs(self, seconds: impl Into<f64>) -> Self {
-        Self { ms: seconds.into() * 1_000.0, ..self }
+        Self { ms: (seconds.into() * 1_000.0).round(), ..self }
     }
 
     pub fn gives(self, result: &str) -> Self {
@@ -53,10 +59,30 @@ impl Step {
     }
 }
 
+impl fmt::Display for Step {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ending = if self.is_error { "fails" } else { "gives" };
+        write!(formatter, "{} {}, {} ms, {ending} {:?}", self.tool, self.input, self.ms, self.result)
+    }
+}
+
+/// What a task is recorded with, besides its calls.
+#[derive(Clone, Copy, Default)]
+pub struct Setting {
+    pub prompt: &'static str,
+    pub slow_call_ms: Option<Ms>,
+}
+
 /// Records the steps one after another, in `/project`, for a user whose home is `/home/me`.
-pub fn record(selection: &Selection, prompt: &str, steps: &[Step]) -> Result<Trace, RecordError> {
-    let (session_id, cwd, home) = ("case", "/project", Some("/home/me"));
-    let options = RecorderOptions { session_id, cwd, home, prompt: Some(prompt), ..Default::default() };
+pub fn record(selection: &Selection, setting: Setting, steps: &[Step]) -> Result<Trace, RecordError> {
+    let options = RecorderOptions {
+        session_id: "case",
+        cwd: "/project",
+        home: Some("/home/me"),
+        prompt: Some(setting.prompt),
+        slow_call_ms: setting.slow_call_ms.map(|ms| ms as f64),
+        ..Default::default()
+    };
     let mut now = 0.0;
     let mut recorder = Recorder::new(options, selection.clone(), now, now)?;
     for step in steps {
@@ -79,19 +105,30 @@ pub fn record(selection: &Selection, prompt: &str, steps: &[Step]) -> Result<Tra
 
 /// A detector's cases, as one chain that reads as its specification.
 pub struct Tester {
+    detector: &'static Detector,
     selection: Selection,
-    prompt: &'static str,
+    setting: Setting,
     confidence: Confidence,
 }
 
 impl Tester {
     pub fn new(detector: &'static Detector) -> Self {
-        Self { selection: selection_of(&[detector]), prompt: "", confidence: detector.confidences[0] }
+        Self {
+            detector,
+            selection: selection_of(detector),
+            setting: Setting::default(),
+            confidence: detector.confidences[0],
+        }
     }
 
     /// The prompt of the cases that follow.
     pub fn prompt(self, prompt: &'static str) -> Self {
-        Self { prompt, ..self }
+        Self { setting: Setting { prompt, ..self.setting }, ..self }
+    }
+
+    /// The `slowCallMs` of the cases that follow.
+    pub fn slow_call_ms(self, ms: Ms) -> Self {
+        Self { setting: Setting { slow_call_ms: Some(ms), ..self.setting }, ..self }
     }
 
     /// The confidence expected of the cases that follow; until then, the detector's first.
@@ -102,7 +139,9 @@ impl Tester {
     /// Exactly the calls at these places, counted from 1, must be flagged.
     #[track_caller]
     pub fn fires(self, case: &str, steps: &[Step], flagged: &[u64]) -> Self {
-        let findings = record(&self.selection, self.prompt, steps).expect("a case can be recorded").findings;
+        UNDER_TEST.set(Some(self.detector));
+        let findings = record(&self.selection, self.setting, steps).expect("a case can be recorded").findings;
+        assert_eq!(FAULT.take(), None, "the detector is at fault in the case {case:?}");
         let mut found: Vec<_> = findings.iter().flat_map(|finding| finding.call_sequences.clone()).collect();
         found.sort_unstable();
         assert_eq!(found, flagged, "flagged calls in the case {case:?}");
@@ -118,8 +157,19 @@ impl Tester {
     }
 }
 
-/// A set of just these detectors, apart from the real registry.
-pub fn selection_of(detectors: &[&'static Detector]) -> Selection {
+thread_local! {
+    static UNDER_TEST: Cell<Option<&'static Detector>> = const { Cell::new(None) };
+    static FAULT: Cell<Option<&'static str>> = const { Cell::new(None) };
+}
+
+/// The engine drops a faulty detector's findings in silence, which would pass for a quiet case.
+fn watched_check(task: &TaskFacts) -> Vec<Flag> {
+    let detector = UNDER_TEST.get().expect("a case is running");
+    detector.run(task).inspect_err(|&fault| FAULT.set(Some(fault))).unwrap_or_default()
+}
+
+/// A set of just this detector, apart from the real registry.
+fn selection_of(detector: &Detector) -> Selection {
     static SET: DetectorSet = DetectorSet {
         name: "under-test",
         version: 1,
@@ -127,8 +177,7 @@ pub fn selection_of(detectors: &[&'static Detector]) -> Selection {
         default: true,
         summary: "",
     };
-    let members = detectors.iter().map(|detector| Registration::Member(&SET, detector));
-    let registrations: Vec<_> = members.chain([Registration::Set(&SET)]).collect();
-    Box::leak(Box::new(Registry::new(&registrations).expect("the detectors are well named")))
-        .default_selection()
+    let watched = Box::leak(Box::new(Detector { check: watched_check, ..*detector }));
+    let registry = Registry::new(&[Registration::Set(&SET), Registration::Member(&SET, watched)]);
+    Box::leak(Box::new(registry.expect("the detector is well named"))).default_selection()
 }

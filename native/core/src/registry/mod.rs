@@ -29,6 +29,10 @@ pub struct Registry {
 pub enum Clash {
     #[error("two detector sets are both called {0}")]
     SetTwice(String),
+    #[error("{0} and {1} are versions of one set, so only one can be a default")]
+    TwoDefaults(String, String),
+    #[error("the code {0} is in {1}, a set that is not registered")]
+    SetMissing(&'static str, String),
     #[error("the code {0} occurs twice in {1}")]
     CodeTwice(&'static str, String),
     #[error("the code {0} maps to two rules, {1} and {2}")]
@@ -56,7 +60,7 @@ impl Registry {
             let mut members = Vec::new();
             for registration in registrations {
                 if let Registration::Member(owner, detector) = *registration
-                    && (owner.name, owner.version) == (set.name, set.version)
+                    && owner.is(set)
                 {
                     members.push(detector);
                 }
@@ -73,6 +77,7 @@ impl Registry {
         // The linker's order varies from build to build.
         sets.sort_by_key(|loaded| (loaded.set.name, loaded.set.version));
         check_sets(&sets)?;
+        check_members(&sets, registrations)?;
         check_codes_and_rules(&sets)?;
         Ok(Self { sets })
     }
@@ -102,12 +107,28 @@ fn check_sets(sets: &[LoadedSet]) -> Result<(), Clash> {
     if let Some(pair) = sets.windows(2).find(|pair| pair[0].id == pair[1].id) {
         return Err(Clash::SetTwice(pair[0].id.clone()));
     }
+    let defaults: Vec<_> = sets.iter().filter(|loaded| loaded.set.default).collect();
+    if let Some(pair) = defaults.windows(2).find(|pair| pair[0].set.name == pair[1].set.name) {
+        return Err(Clash::TwoDefaults(pair[0].id.clone(), pair[1].id.clone()));
+    }
     for loaded in sets {
         if !is_name(loaded.set.name) {
             return Err(Clash::BadName(loaded.set.name));
         }
         if let Some(pair) = loaded.detectors.windows(2).find(|pair| pair[0].code == pair[1].code) {
             return Err(Clash::CodeTwice(pair[0].code, loaded.id.clone()));
+        }
+    }
+    Ok(())
+}
+
+/// The detectors of a set that forgot to register would otherwise vanish without a word.
+fn check_members(sets: &[LoadedSet], registrations: &[Registration]) -> Result<(), Clash> {
+    for registration in registrations {
+        if let Registration::Member(owner, detector) = *registration
+            && !sets.iter().any(|loaded| loaded.set.is(owner))
+        {
+            return Err(Clash::SetMissing(detector.code, owner.to_string()));
         }
     }
     Ok(())

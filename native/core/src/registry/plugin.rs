@@ -1,6 +1,7 @@
 //! What a plugin declares: detectors, their Guidance Rules, and the sets that hold them.
 
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::TaskFacts;
 use super::facts::CallFacts;
@@ -28,6 +29,21 @@ pub struct Detector {
     pub example: &'static str,
     pub quiet_on: &'static str,
     pub check: fn(&TaskFacts<'_>) -> Vec<Flag>,
+}
+
+impl Detector {
+    /// Its flags for a task, or what it did wrong.
+    pub fn run(&self, task: &TaskFacts<'_>) -> Result<Vec<Flag>, &'static str> {
+        let flags = catch_unwind(AssertUnwindSafe(|| (self.check)(task))).map_err(|_| "it panicked")?;
+        let exists = |sequence: &u64| task.calls.binary_search_by_key(sequence, |call| call.sequence).is_ok();
+        if !flags.iter().flat_map(|flag| &flag.sequences).all(exists) {
+            Err("it named a call that it was not shown")
+        } else if !flags.iter().all(|flag| self.confidences.contains(&flag.confidence)) {
+            Err("it claimed a confidence that it does not declare")
+        } else {
+            Ok(flags)
+        }
+    }
 }
 
 /// A trace knows a detector by its code alone, whichever version of a set it came from.
@@ -76,6 +92,12 @@ pub struct DetectorSet {
     /// Whether it runs when the user selects nothing.
     pub default: bool,
     pub summary: &'static str,
+}
+
+impl DetectorSet {
+    pub(super) fn is(&self, other: &Self) -> bool {
+        (self.name, self.version) == (other.name, other.version)
+    }
 }
 
 impl fmt::Display for DetectorSet {

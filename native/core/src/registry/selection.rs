@@ -1,7 +1,6 @@
 //! The sets chosen to judge a task.
 
 use std::cmp::Reverse;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use compact_str::CompactString;
@@ -80,7 +79,8 @@ impl Selection {
     pub(crate) fn judge(&self, task: &TaskFacts<'_>, calls: &[Call], tool_wall_ms: Ms) -> Vec<Finding> {
         let mut findings = Vec::new();
         for detector in self.detectors() {
-            for Flag { confidence, sequences: mut call_sequences } in sound_flags(detector, task, calls) {
+            // A faulty detector loses its findings, and harms no other.
+            for Flag { confidence, sequences: mut call_sequences } in detector.run(task).unwrap_or_default() {
                 call_sequences
                     .retain(|&sequence| find_call(calls, sequence).is_some_and(|call| !call.estimated));
                 call_sequences.sort_unstable();
@@ -103,15 +103,4 @@ impl std::fmt::Display for Selection {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str(&self.ids().join(", "))
     }
-}
-
-/// A detector that panics, names a call that doesn't exist or claims an undeclared confidence loses
-/// its findings, and harms no other.
-fn sound_flags(detector: &Detector, task: &TaskFacts<'_>, calls: &[Call]) -> Vec<Flag> {
-    let is_sound = |flag: &Flag| {
-        detector.confidences.contains(&flag.confidence)
-            && flag.sequences.iter().all(|&sequence| find_call(calls, sequence).is_some())
-    };
-    let flags = catch_unwind(AssertUnwindSafe(|| (detector.check)(task)));
-    flags.ok().filter(|flags| flags.iter().all(is_sound)).unwrap_or_default()
 }
