@@ -34,5 +34,7 @@ fn cases() {
         .quiet("an edit between", &[search(), edit("a.ts"), search()])
         .quiet("another input", &[search(), bash("rg loadConfig").secs(2)])
         .quiet("a mutating call", &[bash("npm install").secs(9), bash("npm install").secs(9)])
-        .quiet("an input that was cut short", &[huge(), huge()]);
+        .quiet("an input that was cut short", &[huge(), huge()])
+        .slow_call_ms(500)
+        .fires("a lower slowCallMs", &[search(), search().secs(0.5), search().secs(0.499)], &[2]);
 }

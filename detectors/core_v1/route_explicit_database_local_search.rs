@@ -26,5 +26,6 @@ fn cases() {
         .prompt("Count the users in the database")
         .fires("before the source", &[detour(), detour(), source(), detour()], &[1, 2])
         .fires("instead of the source", &[detour()], &[1])
+        .quiet("a read", &[read("a.ts"), source()])
         .quiet("the source first", &[source(), detour()]);
 }

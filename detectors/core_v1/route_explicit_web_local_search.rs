@@ -26,5 +26,6 @@ fn cases() {
         .prompt("Look online for the fix")
         .fires("before the source", &[detour(), detour(), source(), detour()], &[1, 2])
         .fires("instead of the source", &[detour()], &[1])
+        .quiet("a read", &[read("a.ts"), source()])
         .quiet("the source first", &[source(), detour()]);
 }

@@ -29,5 +29,7 @@ fn cases() {
         .fires("empty or failed", &[search().gives("(no output)"), search().fails("exit 2")], &[1, 2])
         .quiet("a quick miss", &[search().secs(4.999).gives("")])
         .quiet("a slow hit", &[search().gives("a.ts:1")])
-        .quiet("no search", &[bash("cat a.ts").secs(9).gives("")]);
+        .quiet("no search", &[bash("cat a.ts").secs(9).gives("")])
+        .slow_call_ms(1_000)
+        .fires("a lower slowCallMs", &[search().secs(1).gives("")], &[1]);
 }

@@ -40,5 +40,6 @@ fn cases() {
         .quiet("one run after edits", &[edit("a.ts"), suite()])
         .quiet("two suites", &[edit("a.ts"), suite(), bash("pytest")])
         .quiet("a targeted run", &[suite(), edit("a.ts"), bash("npm test -- a.test.ts")])
+        .quiet("a package's suite", &[bash("cd api && pytest"), edit("a.py"), bash("cd api && pytest")])
         .quiet("a snapshot update", &[suite(), bash("npx jest -u")]);
 }

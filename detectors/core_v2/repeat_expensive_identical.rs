@@ -1,7 +1,8 @@
 use crate::prelude::*;
 
 pub static DETECTOR: Detector = Detector {
-    finds: "As in core@1, but the result must be unchanged too. One finding a task.",
+    finds: "A call of 2 s or more (or slowCallMs, if less) with the same input and the same result as the \
+            last such call, when neither they nor any call between them mutates. One finding a task.",
     quiet_on: "All that core@1 is quiet on, and a repeat whose result differs, such as a look at a growing \
                log.",
     check,

@@ -1,7 +1,8 @@
 use crate::prelude::*;
 
 pub static DETECTOR: Detector = Detector {
-    finds: "As in core@1, but the search must have taken a second or more. One finding a call.",
+    finds: "A search or analysis that takes a second or more in `/` or the home directory (high), or anywhere \
+            else outside the project (medium). One finding a call.",
     quiet_on: "All that core@1 is quiet on, and a quick look outside the project, such as a grep of one log \
                file.",
     check,

@@ -5,10 +5,11 @@ pub static DETECTOR: Detector = Detector {
     title: "A call that timed out",
     confidences: &[High],
     rule: &rules::BOUND_LONG_COMMANDS,
-    finds: "A call that its timeout ended. One finding a call.",
+    finds: "A call that the tool's own timeout ended. One finding a call.",
     why: "The agent waits out the whole limit, and the work is cut off unfinished.",
     example: "`npm run dev` in the foreground: `Command timed out after 120 seconds`.",
-    quiet_on: "A long call that finished, and output that only mentions a timeout.",
+    quiet_on: "A long call that finished, output that only mentions a timeout, and the `timeout` program, \
+               which is often how a server or a watcher is meant to end.",
     check,
 };
 register!(DETECTOR);
@@ -23,6 +24,7 @@ fn cases() {
     Tester::new(&DETECTOR)
         .fires("Pi's status line", &[server().fails("ready\n\nCommand timed out after 120 seconds")], &[1])
         .quiet("a long call that finished", &[bash("cargo build").secs(900)])
+        .quiet("a planned end", &[bash("timeout 9 npm start").secs(9).fails("Command exited with code 124")])
         .quiet("a log that quotes one", &[server().gives("Command timed out after 5 seconds")])
         .quiet(
             "another failure",

@@ -5,8 +5,8 @@ pub static DETECTOR: Detector = Detector {
     title: "A slow command rerun to see other output",
     confidences: &[High],
     rule: &rules::CAPTURE_ONCE,
-    finds: "A command of slowCallMs or more, run again with only its output filter changed and no other \
-            mutation between. Builds count too. One finding a task.",
+    finds: "A command run again with only its output filter changed and no other mutation between, when \
+            both runs last slowCallMs or more. Builds count too. One finding a task.",
     why: "The first run printed everything that the second is after, and the filter threw it away.",
     example: "`cargo test | tail -5`, then `cargo test | grep FAILED`.",
     quiet_on: "The first run, a rerun after an edit, other arguments, and a rerun of something that timed \
@@ -41,5 +41,7 @@ fn cases() {
         .quiet("other arguments", &[tail(), slow("npm test -- a.test.ts | grep FAIL")])
         .quiet("the same filter", &[tail(), tail()])
         .quiet("a quick command", &[tail().secs(1), grep().secs(1)])
+        .quiet("a rerun from the cache", &[tail(), grep().secs(1)])
+        .quiet("after an abort", &[tail().fails("Command aborted"), grep()])
         .quiet("after a timeout", &[tail().fails("Command timed out after 8 seconds"), grep()]);
 }

@@ -18,9 +18,11 @@ const LONG_SLEEP_MS: Ms = 30_000;
 
 fn check(task: &TaskFacts) -> Vec<Flag> {
     let is_blind = |call: &&CallFacts| {
-        // The command may have been cut off, or never have reached its sleep.
+        // A command that fails by itself, sooner than its sleep would end, never reached that sleep.
+        let failed_first =
+            call.is_error && !call.timed_out && !call.aborted && call.duration_ms < call.slept_ms;
         let slept_ms = call.slept_ms.min(call.duration_ms);
-        slept_ms >= LONG_SLEEP_MS && slept_ms * 2 > call.duration_ms
+        !failed_first && slept_ms >= LONG_SLEEP_MS && slept_ms * 2 > call.duration_ms
     };
     Flag::each(Medium, task.calls.iter().filter(is_blind))
 }
@@ -30,6 +32,8 @@ fn cases() {
     Tester::new(&DETECTOR)
         .fires("a guess", &[bash("sleep 90 && tail server.log").secs(90), bash("sleep 30").secs(30)], &[1, 2])
         .fires("in minutes", &[bash("sleep 1m").secs(60)], &[1])
+        .fires("cut off late", &[bash("sleep 90").secs(40).fails("Command aborted")], &[1])
+        .quiet("never reached", &[bash("make && sleep 90").secs(40).fails("Command exited with code 2")])
         .quiet("a polling loop", &[bash("until curl -sf localhost; do sleep 30; done").secs(90)])
         .quiet("a short sleep", &[bash("sleep 29").secs(29)])
         .quiet("before longer work", &[bash("sleep 30 && cargo build").secs(200)])
