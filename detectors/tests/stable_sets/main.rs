@@ -1,0 +1,107 @@
+//! A stable set keeps its codes, rules and verdicts for good. Each has a snapshot of all three.
+
+mod examples;
+mod seeded;
+
+use std::collections::BTreeSet;
+use std::fmt::{Result, Write};
+use std::fs;
+use std::path::Path;
+
+use tooltime_core::registry::{LoadedSet, Registry, Selection, Status};
+use tooltime_core::trace::Finding;
+use tooltime_detectors::tester::{Setting, Step, record};
+
+fn registry() -> &'static Registry {
+    tooltime_detectors::registry().unwrap_or_else(|clash| panic!("{clash}"))
+}
+
+fn stable_sets() -> impl Iterator<Item = (&'static LoadedSet, Selection)> {
+    let stable = registry().sets().iter().filter(|loaded| loaded.set.status == Status::Stable);
+    stable.map(|loaded| (loaded, registry().select(&[&loaded.id]).unwrap()))
+}
+
+fn findings(selection: &Selection, setting: Setting, steps: &[Step]) -> Vec<Finding> {
+    record(selection, setting, steps).unwrap().findings
+}
+
+fn verdict(finding: &Finding) -> String {
+    let Finding { detector, confidence, call_sequences, suspected_waste_ms } = finding;
+    format!("{} {confidence} {call_sequences:?} {suspected_waste_ms} ms", detector.code)
+}
+
+fn write_contract(text: &mut String, loaded: &LoadedSet, selection: &Selection) -> Result {
+    writeln!(text, "# Codes and rules")?;
+    for detector in &loaded.detectors {
+        let rule = detector.rule;
+        writeln!(text, "\n{} {:?}", detector.code, detector.confidences)?;
+        writeln!(text, "  {} (baseline {:?}): {}", rule.id, rule.baseline, rule.text)?;
+    }
+    writeln!(text, "\n# Examples")?;
+    for (prompt, steps) in examples::of(&loaded.id) {
+        writeln!(text, "\n{prompt}")?;
+        for (sequence, step) in (1..).zip(&steps) {
+            writeln!(text, "  {sequence}. {step}")?;
+        }
+        for finding in findings(selection, Setting { prompt, slow_call_ms: None }, &steps) {
+            writeln!(text, "  => {}", verdict(&finding))?;
+        }
+    }
+    writeln!(text, "\n# Seeded tasks with findings\n")?;
+    for seed in 0..seeded::TASK_COUNT {
+        let (setting, steps) = seeded::task(seed);
+        let verdicts: Vec<_> = findings(selection, setting, &steps).iter().map(verdict).collect();
+        if !verdicts.is_empty() {
+            writeln!(text, "{seed}: {}", verdicts.join("; "))?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn each_stable_set_is_as_released() {
+    for (loaded, selection) in stable_sets() {
+        let mut contract = String::new();
+        write_contract(&mut contract, loaded, &selection).unwrap();
+        insta::with_settings!({
+            description => "A released set must not change: make a new version. For a new stable set, write its \
+                            snapshot with `INSTA_UPDATE=unseen cargo test -p tooltime-detectors`.",
+            omit_expression => true,
+            prepend_module_to_snapshot => false,
+        }, { insta::assert_snapshot!(loaded.id.as_str(), contract) });
+    }
+}
+
+#[test]
+fn each_stable_detector_fires_in_its_snapshot() {
+    for (loaded, selection) in stable_sets() {
+        let fired: BTreeSet<_> = examples::of(&loaded.id)
+            .iter()
+            .flat_map(|(prompt, steps)| findings(&selection, Setting { prompt, slow_call_ms: None }, steps))
+            .map(|finding| (finding.detector.code, finding.confidence))
+            .collect();
+        for detector in &loaded.detectors {
+            for &confidence in detector.confidences {
+                assert!(
+                    fired.contains(&(detector.code, confidence)),
+                    "{} is stable: in detectors/tests/stable_sets/examples.rs, give it a task in which {} \
+                     fires with {confidence} confidence",
+                    loaded.id,
+                    detector.code,
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_released_set_stays_stable() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stable_sets/snapshots");
+    let names = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    for id in names.filter_map(|name| Some(name.strip_suffix(".snap")?.to_owned())) {
+        assert!(
+            stable_sets().any(|(loaded, _)| loaded.id == id),
+            "{id} has a snapshot, so it must stay stable"
+        );
+    }
+}
