@@ -1,0 +1,89 @@
+// `npm run docs`: writes docs/detectors.md from the detectors of the built addon. With --check, it only compares.
+
+/** @import { DetectorInfo, DetectorSetInfo } from "../lib/lab.js" */
+
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { packageRoot } from "../lib/addon-file.js";
+import { listDetectorSets } from "../lib/lab.js";
+
+const PAGE = "docs/detectors.md";
+
+/** @param {string[]} headings @param {string[][]} rows */
+function table(headings, rows) {
+  const line = (/** @type {string[]} */ cells) =>
+    `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+  return [headings, headings.map(() => "---"), ...rows].map(line).join("\n");
+}
+
+/** @param {string} heading */
+const linkTo = (heading) => `#${heading.replace(/[^\w -]/g, "").replaceAll(" ", "-")}`;
+
+/** @param {DetectorSetInfo} set @param {DetectorInfo} detector */
+const headingOf = (set, detector) => `${detector.code} in ${set.id}`;
+
+/** @param {DetectorSetInfo} set @param {DetectorInfo} detector */
+function detectorSection(set, detector) {
+  return `### ${headingOf(set, detector)}
+
+${detector.finds}
+
+- **Why it costs:** ${detector.why}
+- **Example:** ${detector.example}
+- **Stays quiet on:** ${detector.quietOn}`;
+}
+
+/** @param {DetectorSetInfo} set */
+function setSection(set) {
+  const rows = set.detectors.map((detector) => [
+    `[\`${detector.code}\`](${linkTo(headingOf(set, detector))})`,
+    detector.title,
+    detector.confidences.join(" or "),
+    `\`${detector.guidanceId}\``,
+  ]);
+  const sections = set.detectors.map((detector) => detectorSection(set, detector));
+  return [`## ${set.id}`, table(["Code", "Finds", "Confidence", "Rule"], rows), ...sections].join("\n\n");
+}
+
+/** @param {readonly DetectorSetInfo[]} sets */
+function page(sets) {
+  const setRows = sets.map((set) => [
+    `[\`${set.id}\`](${linkTo(set.id)})`,
+    set.default ? `${set.status}, default` : set.status,
+    set.summary,
+  ]);
+  const rules = new Map(sets.flatMap((set) => set.detectors).map((one) => [one.guidanceId, one.guidance]));
+  const ruleRows = [...rules.keys()].sort().map((id) => [`\`${id}\``, `${rules.get(id)}`]);
+  return `<!-- Generated from detectors/ by \`npm run docs\`. Edit the detectors, not this page. -->
+
+# Detectors
+
+A detector flags the calls of one task that look avoidable. Detectors come in versioned sets, and a stable
+version never changes its codes, rules or triggers. [Writing detectors](writing-detectors.md) shows how to add
+your own, and what these find in real sessions.
+
+${table(["Set", "Status", "Summary"], setRows)}
+
+Choose sets with \`--sets\` on the command line, \`detectorSets\` in \`tooltime.json\` or \`pi-tooltime/lab\`, or
+\`PI_TOOLTIME_DETECTOR_SETS\`, as in \`core@2,shell\`. A bare name means its newest stable version, or else its
+newest. The package root always runs \`core@1\`.
+
+A finding's time is the time during which any of its calls ran. Only findings of high confidence can become
+guidance. \`slowCallMs\` is 5 s unless you set it. A call *mutates* unless it is
+[known to change nothing](shell-commands.md).
+
+${sets.map(setSection).join("\n\n")}
+
+## Guidance Rules
+
+${table(["Rule", "What Coach Mode tells the model"], ruleRows)}
+`;
+}
+
+const [file, text] = [join(packageRoot, PAGE), page(listDetectorSets())];
+if (!process.argv.includes("--check")) {
+  writeFileSync(file, text);
+} else if (!existsSync(file) || readFileSync(file, "utf8") !== text) {
+  console.error(`${PAGE} does not match the detectors. Run \`npm run docs\`.`);
+  process.exitCode = 1;
+}
