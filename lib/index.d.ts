@@ -186,3 +186,6 @@ export function analyzeTraces(traces: Iterable<unknown>): TraceAnalysis;
 
 /** Text to read, not to parse. It takes only what `analyzeTraces` returned. */
 export function formatAnalysis(analysis: TraceAnalysis, options: FormatAnalysisOptions): string;
+
+// biome-ignore lint/complexity/noUselessEmptyExport: without it, the helper types above would be exports too
+export {};

@@ -15,7 +15,13 @@ for (const topic of ${JSON.stringify(TOPICS)}) test(topic, () => sleep(600));
 `;
 
 const home = mkdtempSync(join(tmpdir(), "tooltime-demo-"));
-const env = { PATH: process.env.PATH, HOME: home, PI_CODING_AGENT_DIR: join(home, "agent"), PI_OFFLINE: "1", PI_TELEMETRY: "0" };
+const env = {
+  PATH: process.env.PATH,
+  HOME: home,
+  PI_CODING_AGENT_DIR: join(home, "agent"),
+  PI_OFFLINE: "1",
+  PI_TELEMETRY: "0",
+};
 
 /** @type {(path: string, content: string) => void} */
 function write(path, content) {
@@ -29,18 +35,33 @@ const heading = (text) => console.log(`\n${styleText("bold", text)}`);
 /** @type {(prompt: string, mode?: string) => void} */
 function pi(prompt, mode = "analytics") {
   console.log(`\n  > ${prompt}`);
-  const extensions = [join(packageRoot, "extension/tooltime/index.js"), join(import.meta.dirname, "model.js")];
-  const args = [piCli, ...extensions.flatMap((path) => ["-e", path]), "--model", "scripted/demo", "-p", prompt];
+  const extensions = [
+    join(packageRoot, "extension/tooltime/index.js"),
+    join(import.meta.dirname, "model.js"),
+  ];
+  const args = [
+    piCli,
+    ...extensions.flatMap((path) => ["-e", path]),
+    "--model",
+    "scripted/demo",
+    "-p",
+    prompt,
+  ];
   const options = { cwd: join(home, "shop"), env: { ...env, PI_TOOLTIME_MODE: mode } };
   // In print mode, all but the model's answer goes to stderr.
-  if (spawnSync(process.execPath, args, { ...options, stdio: ["ignore", 1, 1] }).status !== 0) throw new Error("Pi failed.");
+  if (spawnSync(process.execPath, args, { ...options, stdio: ["ignore", 1, 1] }).status !== 0)
+    throw new Error("Pi failed.");
 }
 
 try {
   write("shop/shop.test.mjs", SUITE);
   write("agent/tooltime.json", JSON.stringify({ slowCallMs: 1_000, minTotalDurationMs: 4_000 }));
-  console.log("Pi and its tools are real. The model is scripted to waste time, so this shows how Tooltime works,");
-  console.log("not that coaching makes an agent faster. To keep it short, a call counts as slow at 1s (usually 5s),");
+  console.log(
+    "Pi and its tools are real. The model is scripted to waste time, so this shows how Tooltime works,",
+  );
+  console.log(
+    "not that coaching makes an agent faster. To keep it short, a call counts as slow at 1s (usually 5s),",
+  );
   console.log("and a rule needs 4s of evidence (usually 30s).");
 
   heading("1. Three tasks. Each runs the tests a second time, only to filter the output another way.");

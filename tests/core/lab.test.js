@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import * as lab from "pi-tooltime/lab";
 import { fixture, scratchFolder } from "../support/cli.js";
-import { isDeeplyFrozen, jsonLines, recordTask, rootSearch, shell, START, thawed } from "../support/tasks.js";
+import { isDeeplyFrozen, jsonLines, recordTask, rootSearch, START, shell, thawed } from "../support/tasks.js";
 
 const timedOut = (ms) => shell("make", ms, { isError: true, result: "Command timed out after 9 seconds" });
 const times = (count, make) => Array.from({ length: count }, make);
@@ -22,7 +22,8 @@ test("the recorder runs the default sets, or those given", () => {
   assert.deepEqual(judged(), ["core@1,shell@1", 1, "make"]);
   assert.deepEqual(judged(["experimental", "core@2"]), ["core@2,experimental@1", 0, "make"]);
   assert.deepEqual(judged("shell, core"), judged());
-  for (const sets of [[], ["nope"], "core@1,core@2"]) assert.throws(() => judged(sets), /This build has: core@1/);
+  for (const sets of [[], ["nope"], "core@1,core@2"])
+    assert.throws(() => judged(sets), /This build has: core@1/);
   assert.throws(() => judged([1]), TypeError);
 });
 
@@ -36,14 +37,23 @@ test("guidance is a heading and a line for each rule, and its version is their h
 });
 
 test("a rule needs three tasks and 30 seconds; the costliest comes first, and none twice", () => {
-  const observed = (traces, options) => idsOf(guidanceOn(traces, { includeBaselineGuidance: false, ...options }));
+  const observed = (traces, options) =>
+    idsOf(guidanceOn(traces, { includeBaselineGuidance: false, ...options }));
   assert.deepEqual(observed(times(3, () => rootSearch(10_000))), ["target-first"]);
   assert.deepEqual(observed(times(3, () => rootSearch(9_999))), []);
   assert.deepEqual(observed(times(2, () => rootSearch(99_000))), []);
 
   const misrouted = (intent, ms) => recordTask([shell("rg a", ms)], { intent });
-  const mixed = times(3, () => [misrouted("web", 20_000), misrouted("database", 15_000), recordTask([timedOut(60_000)], { api: lab })]).flat();
-  assert.deepEqual(idsOf(guidanceOn(mixed)), ["bound-long-commands", "source-routing", "targeted-validation"]);
+  const mixed = times(3, () => [
+    misrouted("web", 20_000),
+    misrouted("database", 15_000),
+    recordTask([timedOut(60_000)], { api: lab }),
+  ]).flat();
+  assert.deepEqual(idsOf(guidanceOn(mixed)), [
+    "bound-long-commands",
+    "source-routing",
+    "targeted-validation",
+  ]);
   assert.deepEqual(observed(mixed, { detectorSets: ["core@1"] }), ["source-routing"]);
 });
 
@@ -61,12 +71,22 @@ test("a trace records its guidance, and sums up to a flat row", () => {
   const trace = recordTask([timedOut(9_000), shell("ls", 50)], { api: lab, guidance: thawed(guidance) });
   assert.equal(trace.mode, "coach");
   assert.deepEqual(lab.summarizeTrace(trace), {
-    task_wall_ms: 9_050, tool_wall_ms: 9_050, tool_call_ms: 9_050, suspected_tool_waste_ms: 9_000, tool_calls: 2, tool_failures: 1,
-    tool_policy_version: guidance.policyVersion, tool_policy_rule_ids: BASELINE,
+    task_wall_ms: 9_050,
+    tool_wall_ms: 9_050,
+    tool_call_ms: 9_050,
+    suspected_tool_waste_ms: 9_000,
+    tool_calls: 2,
+    tool_failures: 1,
+    tool_policy_version: guidance.policyVersion,
+    tool_policy_rule_ids: BASELINE,
   });
   assert.equal(lab.summarizeTrace(rootSearch(1)).tool_policy_version, null);
   assert.throws(() => lab.summarizeTrace({}), TypeError);
-  for (const forged of ["text", { ...guidance, policyVersion: "SECRET" }, { ...guidance, rules: [{ id: "SECRET" }] }]) {
+  for (const forged of [
+    "text",
+    { ...guidance, policyVersion: "SECRET" },
+    { ...guidance, rules: [{ id: "SECRET" }] },
+  ]) {
     assert.throws(() => recordTask([], { api: lab, guidance: forged }), TypeError);
   }
 });
@@ -76,7 +96,10 @@ test("a trace from a set that this build lacks opens without those findings", ()
   trace.findings[0].code = "acme.slow";
   const { value } = lab.decodeTaskTrace(trace);
   assert.deepEqual([value.detectorSets, value.findings, value.suspectedWasteMs], [["acme@3"], [], 0]);
-  assert.match(lab.formatAnalysis(lab.analyzeTraces([trace]), { audience: "human" }), /This build lacks acme@3/);
+  assert.match(
+    lab.formatAnalysis(lab.analyzeTraces([trace]), { audience: "human" }),
+    /This build lacks acme@3/,
+  );
 });
 
 test("readTraces streams frozen traces, warns of damage, and can be left early", async (t) => {
@@ -94,7 +117,10 @@ test("readTraces streams frozen traces, warns of damage, and can be left early",
   }
 
   assert.deepEqual(await read([]), []);
-  assert.deepEqual((await read(fixture("sessions/basic.jsonl"), { detectorSets: ["shell"] }))[0].detectorSets, ["shell@1"]);
+  assert.deepEqual(
+    (await read(fixture("sessions/basic.jsonl"), { detectorSets: ["shell"] }))[0].detectorSets,
+    ["shell@1"],
+  );
   await assert.rejects(read("missing.jsonl"), /missing\.jsonl: No such file/);
   await assert.rejects(read(file, { slowCallMs: -1 }), RangeError);
   await assert.rejects(read(1), TypeError);

@@ -74,7 +74,7 @@ function record(api, { tools, steps, prompt, slowCallMs, outcome, sets }) {
   return recorder.finish(outcome);
 }
 
-test("the root's decoder reduces a lab trace to the trace that the root records", () => {
+test("the root's decoder reduces a lab trace to the trace that the root records", async () => {
   const fired = new Set();
   const property = fc.property(task, (task) => {
     const [wide, narrow] = [record(lab, task), record(core, task)];
@@ -85,7 +85,7 @@ test("the root's decoder reduces a lab trace to the trace that the root records"
       assert.equal(JSON.stringify(decoded.value), JSON.stringify(narrow));
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 1_000 });
+  await fc.assert(property, { seed: 1, numRuns: 1_000 });
 
   // The tasks must have given the decoder findings of every kind, to keep and to drop.
   const bundled = lab.listDetectorSets().filter(({ id }) => id === "core@1" || id === "shell@1");

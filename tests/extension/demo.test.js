@@ -4,7 +4,10 @@ import { test } from "node:test";
 import { packageRoot } from "../support/pi.js";
 
 test("the demo owns up to its script, shows the report, and earns a rule that reaches the model", () => {
-  const output = execFileSync(process.execPath, ["examples/demo/run.js"], { cwd: packageRoot, encoding: "utf8" });
+  const output = execFileSync(process.execPath, ["examples/demo/run.js"], {
+    cwd: packageRoot,
+    encoding: "utf8",
+  });
   assert.match(output, /The model is scripted/);
   assert.match(output, /in 3 tasks: .*rerun\.refiltered[\s\S]*capture-once: promoted/);
   assert.match(output, /were you given\?\nTool economy:\n- Save a slow command's output/);

@@ -8,11 +8,16 @@ import { scratchFolder } from "../support/cli.js";
 import { parseJsonLines } from "../support/pi.js";
 import { helper } from "./support.js";
 
-const numbersUpTo = (last, first = 1) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
+const numbersUpTo = (last, first = 1) =>
+  Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
 /** Resolves to the last number that the writer said it had stored. */
 async function runWriter({ root, env }, sessionId, count, killAfter = Number.POSITIVE_INFINITY) {
-  const writer = spawn(process.execPath, [helper("writer"), sessionId, count], { cwd: root, env, stdio: ["ignore", "pipe", "inherit"] });
+  const writer = spawn(process.execPath, [helper("writer"), sessionId, count], {
+    cwd: root,
+    env,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   let said = "";
   writer.stdout.on("data", (chunk) => {
     said += chunk;
@@ -36,7 +41,9 @@ test("200 writers killed during appends and compactions lose no finished write",
   folder.write(".pi/agent/tooltime.json", '{"maxTasks": 10}');
   const finished = [];
   for (let first = 0; first < 200; first += 4) {
-    const four = numbersUpTo(first + 3, first).map((serial) => runWriter(folder, `w${serial}`, 1e9, 1 + (serial % 20)));
+    const four = numbersUpTo(first + 3, first).map((serial) =>
+      runWriter(folder, `w${serial}`, 1e9, 1 + (serial % 20)),
+    );
     finished.push(...(await Promise.all(four)));
   }
   const numbersOf = storedNumbers(folder);
@@ -51,5 +58,8 @@ test("200 writers killed during appends and compactions lose no finished write",
 test("eight processes writing to one project lose nothing, even under one session id", async (t) => {
   const folder = scratchFolder(t);
   await Promise.all(numbersUpTo(8).map(() => runWriter(folder, "same", 100)));
-  assert.deepEqual(storedNumbers(folder)("same").sort((a, b) => a - b), numbersUpTo(100).flatMap((number) => Array(8).fill(number)));
+  assert.deepEqual(
+    storedNumbers(folder)("same").sort((a, b) => a - b),
+    numbersUpTo(100).flatMap((number) => Array(8).fill(number)),
+  );
 });

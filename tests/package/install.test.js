@@ -19,7 +19,8 @@ const NPM_INSTALL = ["install", "--no-audit", "--no-fund", "--prefer-offline"];
 
 const withoutCargo = process.env.PATH.split(delimiter).filter((folder) => !existsSync(join(folder, "cargo")));
 const noRust = { ...process.env, PATH: [dirname(process.execPath), ...withoutCargo].join(delimiter) };
-const run = (program, args, cwd, env) => execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+const run = (program, args, cwd, env) =>
+  execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
 
 function newProject(folder, name) {
   return dirname(folder.write(`${name}/package.json`, '{"private": true}'));
@@ -27,7 +28,12 @@ function newProject(folder, name) {
 
 function assertWorksIn(project) {
   assert.equal(run(process.execPath, ["--input-type=module", "-e", PROGRAM], project, noRust), "1\n");
-  const report = run(join(project, "node_modules/.bin/pi-tooltime"), ["report", fixture("sessions/basic.jsonl")], project, noRust);
+  const report = run(
+    join(project, "node_modules/.bin/pi-tooltime"),
+    ["report", fixture("sessions/basic.jsonl")],
+    project,
+    noRust,
+  );
   assert.match(report, /3 tasks/);
   assert.ok(!existsSync(join(project, "node_modules/@earendil-works")));
 }
@@ -41,12 +47,17 @@ async function assertRecords(scratch) {
 
 test("from a tarball", async (t) => {
   const folder = scratchFolder(t);
-  const [{ filename, files }] = JSON.parse(run("npm", ["pack", "--json", "--ignore-scripts", "--pack-destination", folder.root], packageRoot));
+  const [{ filename, files }] = JSON.parse(
+    run("npm", ["pack", "--json", "--ignore-scripts", "--pack-destination", folder.root], packageRoot),
+  );
   const project = newProject(folder, "my project");
   const installed = join(project, "node_modules/pi-tooltime");
 
   await t.test("it installs and works with no Rust and no Pi", () => {
-    assert.deepEqual(files.filter(({ path }) => /(^|\/)target\/|^tests\//.test(path)), []);
+    assert.deepEqual(
+      files.filter(({ path }) => /(^|\/)target\/|^tests\//.test(path)),
+      [],
+    );
     run("npm", [...NPM_INSTALL, join(folder.root, filename)], project, noRust);
     assertWorksIn(project);
   });
@@ -59,8 +70,16 @@ test("from a tarball", async (t) => {
 
   await t.test("with no addon either, each way in says what to install, and Pi carries on", async (t) => {
     for (const addon of globSync(join(installed, "lib/*.node"))) rmSync(addon);
-    for (const args of [["--input-type=module", "-e", PROGRAM], [join(installed, "lib/cli/main.js"), "report"], [join(installed, "scripts/build.js"), "--install"]]) {
-      const { status, stderr } = spawnSync(process.execPath, args, { cwd: project, env: noRust, encoding: "utf8" });
+    for (const args of [
+      ["--input-type=module", "-e", PROGRAM],
+      [join(installed, "lib/cli/main.js"), "report"],
+      [join(installed, "scripts/build.js"), "--install"],
+    ]) {
+      const { status, stderr } = spawnSync(process.execPath, args, {
+        cwd: project,
+        env: noRust,
+        encoding: "utf8",
+      });
       assert.equal(status, 1);
       assert.match(stderr, /Install Rust .*rustup\.rs/);
     }
@@ -76,10 +95,16 @@ test("from a tarball", async (t) => {
 test("from git", async (t) => {
   const folder = scratchFolder(t);
   const repository = join(folder.root, "owner/pi-tooltime.git");
-  const sources = run("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], packageRoot).split("\0");
-  for (const path of sources.filter((path) => path && existsSync(join(packageRoot, path)))) cpSync(join(packageRoot, path), join(repository, path));
+  const sources = run(
+    "git",
+    ["ls-files", "-z", "--cached", "--others", "--exclude-standard"],
+    packageRoot,
+  ).split("\0");
+  for (const path of sources.filter((path) => path && existsSync(join(packageRoot, path))))
+    cpSync(join(packageRoot, path), join(repository, path));
   const author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
-  for (const args of [["init"], ["add", "."], [...author, "commit", "-m", "Release"], ["tag", "v1.0.0"]]) run("git", args, repository);
+  for (const args of [["init"], ["add", "."], [...author, "commit", "-m", "Release"], ["tag", "v1.0.0"]])
+    run("git", args, repository);
 
   // Real builds from source, but unoptimised and sharing their dependencies, to keep the test short.
   const env = {
@@ -108,26 +133,41 @@ test("from git", async (t) => {
     const { port } = probe.address();
     await once(probe.close(), "close");
     const gitDaemon = join(run("git", ["--exec-path"]).trim(), "git-daemon");
-    const daemon = spawn(gitDaemon, ["--export-all", `--base-path=${folder.root}`, "--listen=127.0.0.1", `--port=${port}`], { stdio: "ignore" });
+    const daemon = spawn(
+      gitDaemon,
+      ["--export-all", `--base-path=${folder.root}`, "--listen=127.0.0.1", `--port=${port}`],
+      { stdio: "ignore" },
+    );
     t.after(() => daemon.kill());
     const url = `git://127.0.0.1:${port}/owner/pi-tooltime.git`;
     await waitUntil(() => spawnSync("git", ["ls-remote", url]).status === 0);
 
     const scratch = await tooltimeScratch(t);
-    const { code, stderr } = await runPi(scratch, { args: ["install", `git:${url}@v1.0.0`], env: { ...env, ...tools, ...scratch.command().env } });
+    const { code, stderr } = await runPi(scratch, {
+      args: ["install", `git:${url}@v1.0.0`],
+      env: { ...env, ...tools, ...scratch.command().env },
+    });
     assert.equal(code, 0, stderr);
     assert.equal(globSync(join(scratch.agentDir, "git/**/lib/*.node")).length, 1);
     assert.deepEqual(globSync(join(scratch.agentDir, "git/**/node_modules/typescript")), []);
     await assertRecords(scratch);
   });
 
-  await t.test("npm start in a fresh clone reports on the sample, and then on the user's own sessions", () => {
-    const start = (...args) => spawnSync("npm", ["start", "--silent", "--", ...args], { cwd: repository, env: { ...env, ...tools, HOME: folder.root, PI_CODING_AGENT_DIR: "" }, encoding: "utf8" });
-    const first = start();
-    assert.equal(first.status, 0, first.stderr);
-    assert.match(first.stdout, /no Pi sessions yet[\s\S]*scripted model[\s\S]*Looks avoidable/);
-    folder.write(".pi/agent/sessions/a/a.jsonl", readFileSync(fixture("sessions/basic.jsonl")));
-    assert.match(start().stdout, /^Tooltime report: all Pi sessions\n3 tasks/);
-    assert.equal(start("--version").stdout, "1.0.0\n");
-  });
+  await t.test(
+    "npm start in a fresh clone reports on the sample, and then on the user's own sessions",
+    () => {
+      const start = (...args) =>
+        spawnSync("npm", ["start", "--silent", "--", ...args], {
+          cwd: repository,
+          env: { ...env, ...tools, HOME: folder.root, PI_CODING_AGENT_DIR: "" },
+          encoding: "utf8",
+        });
+      const first = start();
+      assert.equal(first.status, 0, first.stderr);
+      assert.match(first.stdout, /no Pi sessions yet[\s\S]*scripted model[\s\S]*Looks avoidable/);
+      folder.write(".pi/agent/sessions/a/a.jsonl", readFileSync(fixture("sessions/basic.jsonl")));
+      assert.match(start().stdout, /^Tooltime report: all Pi sessions\n3 tasks/);
+      assert.equal(start("--version").stdout, "1.0.0\n");
+    },
+  );
 });

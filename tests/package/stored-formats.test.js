@@ -20,7 +20,11 @@ test("traces, version 1, with and without the additions", async () => {
 test("envelopes, version 1", async () => {
   const [{ taskId, sessionId, ...trace }] = await open("envelopes-v1.jsonl");
   const less = (key) => (row) => Object.fromEntries(Object.entries(row).filter(([name]) => name !== key));
-  const sent = { ...trace, calls: trace.calls.map(less("fingerprint")), findings: trace.findings.map(less("guidance")) };
+  const sent = {
+    ...trace,
+    calls: trace.calls.map(less("fingerprint")),
+    findings: trace.findings.map(less("guidance")),
+  };
   assert.deepEqual(sent, JSON.parse(read("envelopes-v1.jsonl")).trace);
 });
 
@@ -28,16 +32,31 @@ test("a config with every key", async (t) => {
   const pi = await startPi(await tooltimeScratch(t, read("tooltime-v1.json")));
   const status = await pi.tooltime();
   assert.doesNotMatch(status, /warning/);
-  const { remote, testCommands, readOnlyCommands, userTools, detectorSets, mode, coachHoldoutPercent, ...numbers } = JSON.parse(read("tooltime-v1.json"));
+  const {
+    remote,
+    testCommands,
+    readOnlyCommands,
+    userTools,
+    detectorSets,
+    mode,
+    coachHoldoutPercent,
+    ...numbers
+  } = JSON.parse(read("tooltime-v1.json"));
   for (const pair of Object.entries(numbers)) assert.ok(status.includes(pair.join(" ")), pair[0]);
   assert.match(status, /Mode: coach .*Holdout: 20% .*sets: core@2, shell@1/);
 });
 
 test("a session's mode and report entries, version 1; a damaged report draws nothing", async (t) => {
   const scratch = await tooltimeScratch(t);
-  const session = scratch.write("session.jsonl", read("session-entries-v1.jsonl").replace('"/project"', JSON.stringify(scratch.project)));
+  const session = scratch.write(
+    "session.jsonl",
+    read("session-entries-v1.jsonl").replace('"/project"', JSON.stringify(scratch.project)),
+  );
   const tui = await startTui(scratch, { extensions: [TOOLTIME], args: ["--session", session] });
   const screen = await tui.waitFor("tooltime: coach");
-  assert.match(screen, /Tooltime report: this project\n[\s\S]*Tools +\S.* █+[\s\S]*#2 +\S+ +npm test[\s\S]*call\.timeout +A call that timed out/);
+  assert.match(
+    screen,
+    /Tooltime report: this project\n[\s\S]*Tools +\S.* █+[\s\S]*#2 +\S+ +npm test[\s\S]*call\.timeout +A call that timed out/,
+  );
   assert.doesNotMatch(screen, /error|failed to/i);
 });

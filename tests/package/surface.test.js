@@ -11,30 +11,71 @@ import { complete } from "../../extension/tooltime/completion.js";
 import { fixture, scratchFolder } from "../support/cli.js";
 import { packageRoot } from "../support/pi.js";
 
-const VALUES = ["TooltimeLifecycleError", "analyzeTraces", "createTaskRecorder", "decodeTaskTrace", "formatAnalysis"];
+const VALUES = [
+  "TooltimeLifecycleError",
+  "analyzeTraces",
+  "createTaskRecorder",
+  "decodeTaskTrace",
+  "formatAnalysis",
+];
 const node = (...args) => spawnSync(process.execPath, args, { cwd: packageRoot, encoding: "utf8" });
 
 test("the root has five values and thirteen types, and nothing more", () => {
   assert.deepEqual(Object.keys(core), VALUES);
   const declarations = readFileSync(join(packageRoot, "lib/index.d.ts"), "utf8");
-  const declared = (kinds) => [...declarations.matchAll(new RegExp(`^export (?:${kinds}) (\\w+)`, "gm"))].map(([, name]) => name).sort();
+  const declared = (kinds) =>
+    [...declarations.matchAll(new RegExp(`^export (?:${kinds}) (\\w+)`, "gm"))]
+      .map(([, name]) => name)
+      .sort();
   assert.deepEqual(declared("class|function|const"), VALUES);
   assert.deepEqual(declared("type|interface"), [
-    "DecodeIssue", "DecodeIssueCode", "DecodeTaskTraceResult", "FormatAnalysisOptions", "LifecycleErrorCode", "RecorderOptions",
-    "TaskIntent", "TaskOutcome", "TaskRecorder", "TaskTrace", "ToolEvent", "TooltimeClock", "TraceAnalysis",
+    "DecodeIssue",
+    "DecodeIssueCode",
+    "DecodeTaskTraceResult",
+    "FormatAnalysisOptions",
+    "LifecycleErrorCode",
+    "RecorderOptions",
+    "TaskIntent",
+    "TaskOutcome",
+    "TaskRecorder",
+    "TaskTrace",
+    "ToolEvent",
+    "TooltimeClock",
+    "TraceAnalysis",
   ]);
   assert.match(declarations, /^export \{\};$/m);
 });
 
 test("lab has the same five, and six more", () => {
-  const more = ["buildGuidance", "compareTraces", "formatComparison", "listDetectorSets", "readTraces", "summarizeTrace"];
+  const more = [
+    "buildGuidance",
+    "compareTraces",
+    "formatComparison",
+    "listDetectorSets",
+    "readTraces",
+    "summarizeTrace",
+  ];
   assert.deepEqual(Object.keys(lab), [...VALUES, ...more].sort());
   assert.equal(lab.TooltimeLifecycleError, core.TooltimeLifecycleError);
 });
 
 test("TypeScript programs compile against both", () => {
-  const strict = ["--ignoreConfig", "--noEmit", "--strict", "--exactOptionalPropertyTypes", "--module", "nodenext", "--target", "es2024"];
-  const { status, stdout } = node("node_modules/typescript/bin/tsc", ...strict, "tests/package/consumer/core.ts", "tests/package/consumer/lab.ts");
+  const strict = [
+    "--ignoreConfig",
+    "--noEmit",
+    "--strict",
+    "--exactOptionalPropertyTypes",
+    "--module",
+    "nodenext",
+    "--target",
+    "es2024",
+  ];
+  const { status, stdout } = node(
+    "node_modules/typescript/bin/tsc",
+    ...strict,
+    "tests/package/consumer/core.ts",
+    "tests/package/consumer/lab.ts",
+  );
   assert.equal(status, 0, stdout);
 });
 
@@ -42,8 +83,13 @@ test("there are four entry points, all ES modules", () => {
   for (const entry of ["", "/lab", "/extension", "/stamp"]) {
     assert.match(import.meta.resolve(`pi-tooltime${entry}`), /\.js$/);
   }
-  assert.throws(() => import.meta.resolve("pi-tooltime/lib/pack.js"), { code: "ERR_PACKAGE_PATH_NOT_EXPORTED" });
-  assert.match(node("--input-type=commonjs", "-e", 'require("pi-tooltime")').stderr, /ERR_PACKAGE_PATH_NOT_EXPORTED/);
+  assert.throws(() => import.meta.resolve("pi-tooltime/lib/pack.js"), {
+    code: "ERR_PACKAGE_PATH_NOT_EXPORTED",
+  });
+  assert.match(
+    node("--input-type=commonjs", "-e", 'require("pi-tooltime")').stderr,
+    /ERR_PACKAGE_PATH_NOT_EXPORTED/,
+  );
 });
 
 test("the root works with no file, socket or Pi", () => {
@@ -52,7 +98,14 @@ test("the root works with no file, socket or Pi", () => {
     console.log(core.formatAnalysis(core.analyzeTraces([core.decodeTaskTrace(trace).value]), { audience: "model" }));
     console.log(process.getActiveResourcesInfo().filter((kind) => !/Pipe|TTY|Close/.test(kind)));`;
   const allowed = ["lib/*", "package.json"].map((path) => `--allow-fs-read=${join(packageRoot, path)}`);
-  const { stdout, stderr } = node("--permission", "--allow-addons", ...allowed, "--input-type=module", "-e", program);
+  const { stdout, stderr } = node(
+    "--permission",
+    "--allow-addons",
+    ...allowed,
+    "--input-type=module",
+    "-e",
+    program,
+  );
   assert.match(stdout, /^Tooltime report\n1 task[\s\S]*\n\[\]\n$/, stderr);
 });
 
@@ -62,19 +115,44 @@ test("each command takes its flags", (t) => {
   write(".pi/agent/state/pi-tooltime/a/a.jsonl", readFileSync(fixture("stored/traces-v1.jsonl")));
   const reading = "--all --since 2020-01-01 --sets core --json";
   for (const call of [
-    ...["report", "findings", "prompt", "traces"].flatMap((name) => [`${name} ${reading}`, `${name} ${reading} --stored`]),
-    "report --all --html a.html", "findings --all --limit 1", "detectors call.timeout --sets core --json",
-    "diff --all --since 2020-01-01 --from core --to shell --json", "compare FILE FILE --since 2020-01-01 --sets core --json --html b.html",
-    "--help", "-h", "--version", "-v",
+    ...["report", "findings", "prompt", "traces"].flatMap((name) => [
+      `${name} ${reading}`,
+      `${name} ${reading} --stored`,
+    ]),
+    "report --all --html a.html",
+    "findings --all --limit 1",
+    "detectors call.timeout --sets core --json",
+    "diff --all --since 2020-01-01 --from core --to shell --json",
+    "compare FILE FILE --since 2020-01-01 --sets core --json --html b.html",
+    "--help",
+    "-h",
+    "--version",
+    "-v",
   ]) {
     assert.equal(run(call.split(" ").map((word) => (word === "FILE" ? session : word))).status, 0, call);
   }
 });
 
 test("/tooltime has its subcommands", () => {
-  assert.deepEqual(complete("").map(({ value }) => value).sort(), [
-    "analyze", "compare", "detectors", "erase", "findings", "import", "last", "mode", "prompt", "reload", "report", "status",
-  ]);
+  assert.deepEqual(
+    complete("")
+      .map(({ value }) => value)
+      .sort(),
+    [
+      "analyze",
+      "compare",
+      "detectors",
+      "erase",
+      "findings",
+      "import",
+      "last",
+      "mode",
+      "prompt",
+      "reload",
+      "report",
+      "status",
+    ],
+  );
 });
 
 test("each config key has its default and its range", async (t) => {
@@ -82,23 +160,47 @@ test("each config key has its default and its range", async (t) => {
   const { root, write } = scratchFolder(t);
   async function load(settings) {
     write("agent/tooltime.json", JSON.stringify(settings));
-    const config = await addon.loadConfig(JSON.stringify({ cwd: join(root, "project"), agentDir: join(root, "agent") }));
+    const config = await addon.loadConfig(
+      JSON.stringify({ cwd: join(root, "project"), agentDir: join(root, "agent") }),
+    );
     const { thresholds, remote, ...rest } = JSON.parse(addon.describeConfig(config));
     return { ...rest, ...thresholds, ...remote };
   }
   const defaults = await load({});
   assert.deepEqual(
-    [defaults.mode, defaults.detectorSets, defaults.includeBaselineGuidance, defaults.enabled, defaults.endpoint],
+    [
+      defaults.mode,
+      defaults.detectorSets,
+      defaults.includeBaselineGuidance,
+      defaults.enabled,
+      defaults.endpoint,
+    ],
     ["analytics", ["core@1", "shell@1"], true, false, null],
   );
   for (const [key, [usual, least, most]] of Object.entries({
-    retentionDays: [30, 1, 3_650], maxTasks: [2_000, 10, 10_000], maxCallsPerTask: [500, 10, 5_000], slowCallMs: [5_000, 0, 3_600_000],
-    minTasks: [3, 1, 100], minTotalDurationMs: [30_000, 0, 86_400_000], maxPromptChars: [500, 120, 2_000], maxPromptRules: [3, 1, 10],
-    coachHoldoutPercent: [0, 0, 50], timeoutMs: [5_000, 100, 60_000],
+    retentionDays: [30, 1, 3_650],
+    maxTasks: [2_000, 10, 10_000],
+    maxCallsPerTask: [500, 10, 5_000],
+    slowCallMs: [5_000, 0, 3_600_000],
+    minTasks: [3, 1, 100],
+    minTotalDurationMs: [30_000, 0, 86_400_000],
+    maxPromptChars: [500, 120, 2_000],
+    maxPromptRules: [3, 1, 10],
+    coachHoldoutPercent: [0, 0, 50],
+    timeoutMs: [5_000, 100, 60_000],
   })) {
-    for (const [value, expected] of [[least - 1, usual], [least, least], [most, most], [most + 1, usual]]) {
+    for (const [value, expected] of [
+      [least - 1, usual],
+      [least, least],
+      [most, most],
+      [most + 1, usual],
+    ]) {
       const config = await load(key === "timeoutMs" ? { remote: { timeoutMs: value } } : { [key]: value });
-      assert.deepEqual([config[key], config.warnings.length], [expected, value === expected ? 0 : 1], `${key} ${value}`);
+      assert.deepEqual(
+        [config[key], config.warnings.length],
+        [expected, value === expected ? 0 : 1],
+        `${key} ${value}`,
+      );
     }
   }
 });

@@ -5,7 +5,10 @@ use proptest::test_runner::RngSeed;
 use tooltime_core::interval::{Interval, Union};
 
 fn intervals() -> impl Strategy<Value = Vec<Interval>> {
-    prop::collection::vec((0..100u64, 0..30u64).prop_map(|(start, length)| Interval::new(start, start + length)), 0..12)
+    prop::collection::vec(
+        (0..100u64, 0..30u64).prop_map(|(start, length)| Interval::new(start, start + length)),
+        0..12,
+    )
 }
 
 fn covers(intervals: &[Interval], ms: u64) -> bool {

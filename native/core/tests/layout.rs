@@ -7,7 +7,8 @@ use tooltime_core::report::{Align, Cell, Document, Style, plain_text};
 use unicode_width::UnicodeWidthStr;
 
 fn text() -> impl Strategy<Value = String> {
-    let pieces = ["a", "word ", " ", "日本", "👩‍👩‍👧", "☺️", "e\u{301}", "\x1b[2J", "\n", "\t", "\u{202e}", "\u{9b}"];
+    let pieces =
+        ["a", "word ", " ", "日本", "👩‍👩‍👧", "☺️", "e\u{301}", "\x1b[2J", "\n", "\t", "\u{202e}", "\u{9b}"];
     prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..30).prop_map(|pieces| pieces.concat())
 }
 
@@ -31,6 +32,10 @@ proptest! {
 
 #[test]
 fn a_duration_rounds_up_into_the_next_unit() {
-    let shown = [0, 999, 1_000, 9_949, 9_950, 59_499, 59_500, 3_599_499, 3_599_500, 3_600_000_000].map(duration);
-    assert_eq!(shown, ["0s", "999ms", "1.0s", "9.9s", "10s", "59s", "1m 00s", "59m 59s", "1h 00m", "1,000h 00m"]);
+    let shown =
+        [0, 999, 1_000, 9_949, 9_950, 59_499, 59_500, 3_599_499, 3_599_500, 3_600_000_000].map(duration);
+    assert_eq!(
+        shown,
+        ["0s", "999ms", "1.0s", "9.9s", "10s", "59s", "1m 00s", "59m 59s", "1h 00m", "1,000h 00m"]
+    );
 }

@@ -13,7 +13,8 @@ use tooltime_files::scan::Scan;
 fn read(content: &[u8]) -> Vec<Trace> {
     let registry = tooltime_detectors::registry().unwrap();
     let settings = serde_json::json!({ "detectorSets": "core@2,shell,experimental" });
-    let config = Config::of_settings(&Surroundings::default(), settings.as_object().unwrap(), registry).ok().unwrap();
+    let config =
+        Config::of_settings(&Surroundings::default(), settings.as_object().unwrap(), registry).ok().unwrap();
     let mut replay = config.replay_options();
     replay.keeps_commands = true;
 

@@ -10,7 +10,8 @@ const [sessionId, count] = process.argv.slice(2);
 const tracker = addon.createTracker(await addon.loadConfig(JSON.stringify(surroundings())), sessionId);
 for (let number = 1; number <= Number(count); number++) {
   addon.beginTask(tracker, "analytics", undefined, Date.now());
-  for (let call = 0; call < 30; call++) addon.callStarted(tracker, `${call}`, undefined, "read", "{}", pack({}), 0);
+  for (let call = 0; call < 30; call++)
+    addon.callStarted(tracker, `${call}`, undefined, "read", "{}", pack({}), 0);
   await addon.saveTrace(tracker, addon.endTask(tracker, "completed", number, Date.now()));
   writeSync(1, `${number}\n`);
   await addon.expireStore(tracker);

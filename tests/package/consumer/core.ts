@@ -1,14 +1,39 @@
 // A program written against Core v1. It must always compile.
 
 import {
-  analyzeTraces, createTaskRecorder, type DecodeIssue, type DecodeIssueCode, type DecodeTaskTraceResult, decodeTaskTrace,
-  type FormatAnalysisOptions, formatAnalysis, type LifecycleErrorCode, type RecorderOptions, type TaskIntent, type TaskOutcome,
-  type TaskRecorder, type TaskTrace, type ToolEvent, type TooltimeClock, TooltimeLifecycleError, type TraceAnalysis,
+  analyzeTraces,
+  createTaskRecorder,
+  type DecodeIssue,
+  type DecodeIssueCode,
+  type DecodeTaskTraceResult,
+  decodeTaskTrace,
+  type FormatAnalysisOptions,
+  formatAnalysis,
+  type LifecycleErrorCode,
+  type RecorderOptions,
+  type TaskIntent,
+  type TaskOutcome,
+  type TaskRecorder,
+  type TaskTrace,
+  type ToolEvent,
+  type TooltimeClock,
+  TooltimeLifecycleError,
+  type TraceAnalysis,
 } from "pi-tooltime";
 
 const clock: TooltimeClock = { monotonicNow: () => 0, wallNow: () => new Date() };
 const intent: TaskIntent = "web";
-const options: RecorderOptions = { sessionId: "s", taskId: "t", cwd: "/", mode: "coach", prompt: "", intent, slowCallMs: 1, maxCalls: 1, clock };
+const options: RecorderOptions = {
+  sessionId: "s",
+  taskId: "t",
+  cwd: "/",
+  mode: "coach",
+  prompt: "",
+  intent,
+  slowCallMs: 1,
+  maxCalls: 1,
+  clock,
+};
 const events: ToolEvent[] = [
   { type: "start", callId: "a", toolName: "read", input: { path: "a" } },
   { type: "update", callId: "a" },
@@ -29,7 +54,11 @@ const issues: readonly DecodeIssue[] = decoded.ok ? decoded.warnings : decoded.i
 export const codes: DecodeIssueCode[] = issues.map(({ code }) => code);
 const analysis: TraceAnalysis = analyzeTraces(new Set([trace]));
 const format: FormatAnalysisOptions = { audience: "human", title: "Run" };
-export const figures: [string, number, number] = [formatAnalysis(analysis, format), analysis.tools[0].callMs, trace.calls[0].durationMs];
+export const figures: [string, number, number] = [
+  formatAnalysis(analysis, format),
+  analysis.tools[0].callMs,
+  trace.calls[0].durationMs,
+];
 
 // @ts-expect-error A trace is frozen.
 trace.calls[0].durationMs = 1;
@@ -39,3 +68,5 @@ trace.calls[0].program;
 formatAnalysis(analysis, {});
 // @ts-expect-error A recorder can't be off.
 createTaskRecorder({ sessionId: "s", mode: "off" });
+// @ts-expect-error The types behind the thirteen are not exported.
+export type Hidden = import("pi-tooltime").ToolSpan;
