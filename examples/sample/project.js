@@ -1,0 +1,47 @@
+// The project that the sample's agent works on. Its slow steps sleep, in place of a database and a bundler.
+
+/** @param {string} name @param {string} from @param {string} body */
+export const testOf = (name, from, body) => `import assert from "node:assert/strict";
+import { test } from "node:test";
+import { ${name} } from "../src/${from}.js";
+
+test("${name}", async () => {
+  ${body}
+});
+`;
+
+/** @param {number} ms @param {string} said */
+const slowScript = (ms, said) => `setTimeout(() => console.log(${JSON.stringify(said)}), ${ms});\n`;
+
+const scripts = {
+  test: "node scripts/test.js",
+  lint: "node scripts/lint.js",
+  build: "node scripts/build.js",
+  dev: "node scripts/dev.js",
+};
+
+export const FILES = {
+  "package.json": JSON.stringify({ name: "invoices", version: "0.3.0", type: "module", scripts }, null, 2),
+  "README.md": "# Invoices\n\nTotals, tax and storage for invoices.\n",
+  "src/money.js": "export const cents = (amount) => Math.floor(amount * 100);\n",
+  "src/tax.js": "const RATE = 0.2;\nexport const tax = (net) => Math.round(net * RATE);\n",
+  "src/total.js":
+    "export const total = (lines) => lines.reduce((sum, line) => sum + line.price * line.count, 0);\n",
+  "src/store.js":
+    "export const save = (invoice) => new Promise((done) => setTimeout(done, 4600, invoice));\n",
+  "test/money.test.js": testOf("cents", "money", "assert.equal(cents(19.99), 1999);"),
+  "test/tax.test.js": testOf("tax", "tax", "assert.equal(tax(1000), 200);"),
+  "test/total.test.js": testOf("total", "total", "assert.equal(total([{ price: 250, count: 2 }]), 500);"),
+  "test/store.test.js": testOf("save", "store", "assert.deepEqual(await save({ id: 1 }), { id: 1 });"),
+  "scripts/test.js": `import { run } from "node:test";
+const files = process.argv.slice(2);
+for await (const { type, data } of run(files.length ? { files } : { globPatterns: ["test/*.js"] })) {
+  if (type === "test:pass") console.log("PASS", data.name);
+  if (type === "test:fail") console.log("FAIL", data.name, data.details.error.message.split("\\n")[2]);
+  if (type === "test:fail") process.exitCode = 1;
+}
+`,
+  "scripts/lint.js": slowScript(2100, "No problems."),
+  "scripts/build.js": slowScript(5400, "warning: save is never imported\nbundled 4 modules\nsize: 1.2 kB"),
+  "scripts/dev.js": 'console.log("Watching for changes...");\nsetInterval(() => {}, 1000);\n',
+};

@@ -1,0 +1,123 @@
+// What the user asks and the scripted model does, session by session.
+
+/** @import { ToolCall } from "@earendil-works/pi-ai" */
+
+import { fauxToolCall } from "@earendil-works/pi-ai";
+import { testOf } from "./project.js";
+
+/** @param {string} command */
+const bash = (command) => fauxToolCall("bash", { command });
+/** @param {string} path */
+const read = (path) => fauxToolCall("read", { path });
+/** @param {string} path @param {string} content */
+const write = (path, content) => fauxToolCall("write", { path, content });
+/** @param {string} path @param {string} oldText @param {string} newText */
+const edit = (path, oldText, newText) => fauxToolCall("edit", { path, edits: [{ oldText, newText }] });
+
+/** @typedef {{prompt: string, turns: (ToolCall | ToolCall[])[], answer: string}} Task A list runs in parallel. */
+
+/** @type {Record<string, Task[]>} */
+export const SESSIONS = {
+  rounding: [
+    {
+      prompt: "What does this project do?",
+      turns: [[bash("ls src test"), read("README.md"), read("package.json")]],
+      answer: "It totals invoices, adds tax and stores them. Each module in src has a test.",
+    },
+    {
+      prompt: "The tests fail. Find out why and fix it.",
+      turns: [
+        bash("npm test 2>&1 | tail -2"),
+        bash("npm test 2>&1 | grep FAIL"),
+        [read("src/money.js"), read("test/money.test.js")],
+        edit("src/money.js", "Math.floor", "Math.round"),
+        bash("npm test"),
+      ],
+      answer: "19.99 * 100 is just under 1999, and cents rounded it down. It now rounds to the nearest.",
+    },
+    {
+      prompt: "Do we round down anywhere else?",
+      turns: [bash('grep -rn "Math\\." src')],
+      answer: "No. The only other rounding is in tax, to the nearest cent.",
+    },
+    {
+      prompt: "Check everything and commit.",
+      turns: [
+        [bash("npm run lint"), bash("npm test"), bash("git diff --stat")],
+        bash('git commit -qam "Round cents to the nearest"'),
+      ],
+      answer: "Lint and tests pass. Committed.",
+    },
+  ],
+  discounts: [
+    {
+      prompt: "Add discounts to invoice lines.",
+      turns: [
+        [read("src/total.js"), read("test/total.test.js")],
+        fauxToolCall("ask_user", { question: "Is a discount a percentage or a fixed amount?" }),
+        write("src/discount.js", "export const discounted = (price, percent) => price * (1 - percent);\n"),
+        write(
+          "test/discount.test.js",
+          testOf("discounted", "discount", "assert.equal(discounted(999, 10), 899);"),
+        ),
+        bash("npm test"),
+        edit("src/discount.js", "1 - percent", "1 - percent / 100"),
+        bash("npm test"),
+        edit("src/discount.js", "price * (1 - percent / 100)", "Math.round(price * (1 - percent / 100))"),
+        [bash("npm test"), bash("npm run lint")],
+      ],
+      answer: "discounted takes a percentage and rounds to whole cents. The suite passes.",
+    },
+    {
+      prompt: "Let callers choose the tax rate.",
+      turns: [
+        read("src/tax.js"),
+        edit("src/tax.js", "(net) => Math.round(net * RATE)", "(net, rate = RATE) => Math.round(net * rate)"),
+        bash("npm test -- test/tax.test.js"),
+      ],
+      answer: "tax takes a rate, which is 20% by default.",
+    },
+    {
+      prompt: "Does the dev server still start?",
+      turns: [fauxToolCall("bash", { command: "npm run dev", timeout: 10 }), read("scripts/dev.js")],
+      answer: "It starts, and watches until it is stopped, so my call timed out.",
+    },
+    {
+      prompt: "Commit that.",
+      turns: [bash("git status --short"), bash('git add -A && git commit -qm "Add discounts and tax rates"')],
+      answer: "Committed.",
+    },
+  ],
+  release: [
+    {
+      prompt: "How big is the bundle, and does the build warn?",
+      turns: [bash("npm run build 2>&1 | tail -1"), bash("npm run build 2>&1 | grep -i warning")],
+      answer: "It is 1.2 kB, with one warning: save is never imported.",
+    },
+    {
+      prompt: "Rename cents to toCents.",
+      turns: [
+        bash("grep -rn cents src test"),
+        edit("src/money.js", "const cents", "const toCents"),
+        bash("npm test 2>&1 | tail"),
+        bash("sed -i.bak s/cents/toCents/g test/money.test.js && rm test/money.test.js.bak"),
+        bash("npm test 2>&1 | tail"),
+      ],
+      answer: "Renamed, in the module and its test.",
+    },
+    {
+      prompt: "Mention discounts in the README.",
+      turns: [read("README.md"), edit("README.md", "Totals, tax", "Totals, discounts, tax")],
+      answer: "Done.",
+    },
+    {
+      prompt: "Get 0.4.0 ready.",
+      turns: [
+        [bash("git log --oneline"), edit("package.json", "0.3.0", "0.4.0")],
+        [bash("npm run lint"), bash("npm run build"), bash("npm test")],
+        bash('git commit -qam "Release 0.4.0" && git tag v0.4.0'),
+      ],
+      answer: "Lint, build and tests pass. The release is committed and tagged.",
+    },
+  ],
+};
