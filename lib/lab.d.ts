@@ -136,6 +136,46 @@ export interface EvalSummary {
   readonly tool_policy_rule_ids: readonly string[];
 }
 
+export type MetricName = "taskWallMs" | "toolWallMs" | "suspectedWasteMs" | "callCount" | "completedRate";
+
+/** Means per task. Every number is finite. */
+export interface MetricComparison {
+  readonly baseline: number;
+  readonly candidate: number;
+  /** The candidate less the baseline. */
+  readonly difference: number;
+  /** The difference's 95% interval. Where no verdict is possible, the widest range that the units allow. */
+  readonly interval: readonly [low: number, high: number];
+  /** `inconclusive` exactly when the interval includes zero. */
+  readonly verdict: "lower" | "higher" | "inconclusive";
+}
+
+interface Contrast {
+  readonly design: "paired" | "unpaired";
+  /** Traces, those left out included. */
+  readonly baselineCount: number;
+  readonly candidateCount: number;
+  readonly metrics: Readonly<Record<MetricName, MetricComparison>>;
+  /** What the intervals rest on: pairs, or sessions. A verdict needs 6 a side. */
+  readonly units: { readonly baseline: number; readonly candidate: number };
+}
+
+export interface Comparison extends Contrast {
+  /** Whether the cohorts are the two arms of the holdout's draw. */
+  readonly randomized: boolean;
+  /** The traces that a paired design found no partner for, and up to 100 of their task ids. */
+  readonly leftOut: {
+    readonly baseline: number;
+    readonly candidate: number;
+    readonly taskIds: readonly string[];
+  };
+  readonly rejectedTraceCount: number;
+  /** Reasons to distrust a figure, as sentences. */
+  readonly warnings: readonly string[];
+  /** Where the candidate has several policy versions: the baseline against each of the ten most used. */
+  readonly policies?: readonly (Contrast & { readonly policyVersion: string })[];
+}
+
 export function createTaskRecorder(options: LabRecorderOptions): LabRecorder;
 export function decodeTaskTrace(value: unknown): LabDecodeResult;
 export function analyzeTraces(traces: Iterable<unknown>): LabAnalysis;
@@ -161,3 +201,9 @@ export function buildGuidance(
 
 /** One flat row for a results table. */
 export function summarizeTrace(trace: LabTrace): EvalSummary;
+
+/** Decodes and compares at most 100,000 items a side. Malformed ones count in `rejectedTraceCount`. */
+export function compareTraces(baseline: Iterable<unknown>, candidate: Iterable<unknown>): Comparison;
+
+/** Text to read, not to parse. It takes only what `compareTraces` returned. */
+export function formatComparison(comparison: Comparison): string;

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { addon } from "./addon.js";
 import { analyze, decode, nativeAnalysis } from "./analysis.js";
 import { parseFrozen } from "./frozen.js";
-import { readFields } from "./guard.js";
+import { forEachItem, readFields } from "./guard.js";
 import { printable } from "./printable.js";
 import { createRecorder } from "./recorder.js";
 import { surroundings } from "./surroundings.js";
@@ -19,6 +19,9 @@ export { TooltimeLifecycleError } from "./recorder.js";
 
 const view = addon.fullView();
 const defaultSets = addon.selectSets();
+
+/** @type {WeakMap<object, string>} Text is made from the addon's own figures, never from a caller's object. */
+const textOfComparison = new WeakMap();
 
 /** @type {typeof Lab.createTaskRecorder} */
 export function createTaskRecorder(options) {
@@ -61,6 +64,34 @@ export function buildGuidance(analysis, options = {}) {
 export function summarizeTrace(trace) {
   const { slots, texts } = toTape(trace, false);
   return parseFrozen(addon.summarize(view, slots, texts));
+}
+
+/** @type {typeof Lab.compareTraces} */
+export function compareTraces(baseline, candidate) {
+  const json = addon.compare(cohortOf(baseline, "baseline"), cohortOf(candidate, "candidate"));
+  const { comparison, text } = parseFrozen(json);
+  textOfComparison.set(comparison, text);
+  return comparison;
+}
+
+/**
+ * @param {unknown} traces
+ * @param {string} name
+ */
+function cohortOf(traces, name) {
+  const cohort = addon.createCohort();
+  forEachItem(traces, name, (trace) => {
+    const { slots, texts } = toTape(trace, false);
+    addon.addToCohort(cohort, view, slots, texts);
+  });
+  return cohort;
+}
+
+/** @type {typeof Lab.formatComparison} */
+export function formatComparison(comparison) {
+  const text = textOfComparison.get(comparison);
+  if (text === undefined) throw new TypeError("The comparison must come from compareTraces");
+  return text;
 }
 
 /** @type {typeof Lab.readTraces} */

@@ -8,6 +8,7 @@ export type Selection = Handle<"selection">;
 export type View = Handle<"view">;
 export type Recorder = Handle<"recorder">;
 export type Analysis = Handle<"analysis">;
+export type Cohort = Handle<"cohort">;
 export type TraceStream = Handle<"trace stream">;
 export type Config = Handle<"config">;
 export type Tracker = Handle<"tracker">;
@@ -94,6 +95,10 @@ export interface Addon {
   analysisJson(analysis: Analysis, view: View): Json;
   formatAnalysis(analysis: Analysis, isForHuman: boolean, title: Maybe<string>): string;
   buildGuidance(analysis: Analysis, settings: Json): Json;
+
+  createCohort(): Cohort;
+  addToCohort(cohort: Cohort, view: View, slots: Float64Array, texts: string): void;
+  compare(baseline: Cohort, candidate: Cohort): Json;
 
   runCommand(command: Json, input: Json, onProgress: (done: number, all: number) => void): Promise<Json>;
   openTraces(input: Json): TraceStream;

@@ -13,6 +13,7 @@ Commands
   traces [PATH...]      The traces, as JSON Lines
   detectors [CODE]      The detector sets, or one detector's page
   diff [PATH...]        Findings gained and lost between --from and --to
+  compare A B           What differs between a baseline A and a candidate B
 
 A PATH is a file, a folder, or - for standard input. It holds Pi sessions,
 traces or Remote Export envelopes. With none, this project's sessions are read.
@@ -25,6 +26,7 @@ Options
   --from SETS, --to SETS  The two selections of diff
   --limit N             How many findings to show (default 10)
   --json                JSON in place of text
+  --html FILE           Also write report or compare as a page to share
   -h, --help            This text
   -v, --version         The version
 
@@ -39,25 +41,27 @@ const OPTIONS = /** @type {const} */ ({
   to: { type: "string" },
   limit: { type: "string" },
   json: { type: "boolean" },
+  html: { type: "string" },
   help: { type: "boolean", short: "h" },
   version: { type: "boolean", short: "v" },
 });
 
 const READING = ["all", "stored", "since", "sets", "json"];
 const OPTIONS_OF = new Map([
-  ["report", READING],
+  ["report", [...READING, "html"]],
   ["findings", [...READING, "limit"]],
   ["prompt", READING],
   ["traces", READING],
   ["detectors", ["sets", "json"]],
   ["diff", ["all", "since", "json", "from", "to"]],
+  ["compare", ["since", "sets", "json", "html"]],
 ]);
 
 export class WrongCall extends Error {}
 
 /**
  * @typedef {object} Call
- * @property {{name: string, code?: string, from?: string, to?: string, limit?: number}} command
+ * @property {{name: string, code?: string, from?: string, to?: string, limit?: number, html?: string}} command
  * @property {{paths: string[], all?: boolean, stored?: boolean, since?: string, sets?: string}} input
  * @property {boolean} [json]
  */
@@ -79,19 +83,20 @@ export function parseCall(args) {
   const stray = Object.keys(values).find((option) => !allowed.includes(option));
   if (stray) throw new WrongCall(`${name} doesn't take --${stray}.`);
 
-  const { all, stored, since, sets, from, to, limit, json } = values;
+  const { all, stored, since, sets, from, to, limit, json, html } = values;
   if (operands.length > 0 && (all || stored)) {
     throw new WrongCall(`--${all ? "all" : "stored"} chooses what to read, so it takes no PATH.`);
   }
   if (name === "detectors" && operands.length > 1) throw new WrongCall("detectors takes one code at most.");
   if (name === "diff" && !(from && to)) throw new WrongCall("diff needs --from SETS and --to SETS.");
+  if (html === "" || html === "-") throw new WrongCall("--html needs the name of a file to write.");
   if (limit !== undefined && !/^[1-9]\d{0,5}$/.test(limit)) {
     throw new WrongCall("--limit must be a whole number from 1 to 999999.");
   }
 
   const [code, paths] = name === "detectors" ? [operands[0], []] : [undefined, operands];
   return {
-    command: { name, code, from, to, limit: limit ? Number(limit) : undefined },
+    command: { name, code, from, to, limit: limit ? Number(limit) : undefined, html },
     input: { paths, all, stored, since, sets },
     json,
   };

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod command;
+mod comparison;
 mod crossing;
 mod recorder;
 mod tape;
@@ -18,6 +19,7 @@ fn main(mut cx: ModuleContext) -> NeonResult<()> {
     }
     analysis::export(&mut cx)?;
     command::export(&mut cx)?;
+    comparison::export(&mut cx)?;
     recorder::export(&mut cx)?;
     tape::export(&mut cx)?;
     tracker::export(&mut cx)

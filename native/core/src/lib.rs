@@ -7,9 +7,11 @@
 pub mod analyze;
 pub mod classify;
 pub mod coach;
+pub mod compare;
 pub mod decode;
 pub mod fingerprint;
 pub mod interval;
+pub mod page;
 pub mod record;
 pub mod registry;
 pub mod report;

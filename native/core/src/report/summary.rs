@@ -78,14 +78,20 @@ fn clean_title(title: &str) -> String {
 }
 
 fn add_totals(document: &mut Document, analysis: &Analysis, zone: &TimeZone) {
-    let Some((first, last)) = analysis.period else {
-        return document.text(Style::Plain, "No tasks.");
-    };
+    match extent(analysis, zone) {
+        Some(extent) => document.text(Style::Dim, extent),
+        None => document.text(Style::Plain, "No tasks."),
+    }
+}
+
+/// How many tasks and calls there are, and from when.
+pub fn extent(analysis: &Analysis, zone: &TimeZone) -> Option<String> {
+    let (first, last) = analysis.period?;
     let (first, last) = (day(first, zone), day(last, zone));
     let period = if first == last { first } else { format!("{first} to {last}") };
     let tasks = counted(analysis.totals.task_count, "task");
     let (calls, failed) = (counted(analysis.call_count(), "tool call"), count(analysis.calls.failure_count));
-    document.text(Style::Dim, format!("{tasks} · {calls} ({failed} failed) · {period}"));
+    Some(format!("{tasks} · {calls} ({failed} failed) · {period}"))
 }
 
 /// One table, so that all its numbers and bars line up.

@@ -70,6 +70,10 @@ impl<'a> Reader<'a> {
         Ok(Self { registry, config, replay, input, since, progress, warnings })
     }
 
+    pub fn paths(&self) -> &'a [PathBuf] {
+        &self.input.paths
+    }
+
     pub fn title(&self) -> String {
         match self.input.paths[..] {
             [] => format!("{DEFAULT_TITLE}: {}", self.default_source()),

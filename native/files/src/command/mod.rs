@@ -1,18 +1,23 @@
 //! What `pi-tooltime` does once its arguments are parsed.
 
+mod compare;
 mod input;
+mod page_file;
 mod since;
 mod stream;
 
 use std::ops::ControlFlow::Continue;
+use std::path::{Path, PathBuf};
 
 pub use input::Input;
 use input::Reader;
 use jiff::tz::TimeZone;
+use page_file::PageFile;
 use serde::{Deserialize, Serialize};
 pub use stream::{Piece, TraceStream};
 use tooltime_core::analyze::{Analysis, AnalysisJson};
 use tooltime_core::coach::Guidance;
+use tooltime_core::page::{self, Digest};
 use tooltime_core::registry::Registry;
 use tooltime_core::report::diff::Diff;
 use tooltime_core::report::findings::{CostliestFindings, DEFAULT_LIMIT};
@@ -26,11 +31,12 @@ use crate::scan::Progress;
 #[derive(Deserialize)]
 #[serde(tag = "name", rename_all = "lowercase")]
 pub enum Command {
-    Report,
+    Report { html: Option<PathBuf> },
     Findings { limit: Option<usize> },
     Prompt,
     Detectors { code: Option<String> },
     Diff { from: String, to: String },
+    Compare { html: Option<PathBuf> },
 }
 
 /// One result, for people and for programs.
@@ -63,16 +69,17 @@ impl Command {
     ) -> Result<Output, Failure> {
         let mut reader = Reader::new(input, registry, progress, warnings)?;
         match self {
-            Self::Report => report(&mut reader),
+            Self::Report { html } => report(&mut reader, html.as_deref()),
             Self::Findings { limit } => findings(&mut reader, limit.unwrap_or(DEFAULT_LIMIT)),
             Self::Prompt => prompt(&mut reader),
             Self::Detectors { code } => describe_detectors(&reader, code.as_deref()),
             Self::Diff { from, to } => diff(&mut reader, from, to),
+            Self::Compare { html } => compare::run(&mut reader, html.as_deref()),
         }
     }
 }
 
-fn report(reader: &mut Reader<'_>) -> Result<Output, Failure> {
+fn report(reader: &mut Reader<'_>, html: Option<&Path>) -> Result<Output, Failure> {
     #[derive(Serialize)]
     #[serde(rename_all = "camelCase")]
     struct Json<'a> {
@@ -81,24 +88,29 @@ fn report(reader: &mut Reader<'_>) -> Result<Output, Failure> {
         skipped_line_count: u64,
     }
 
-    let (mut analysis, mut slowest) = (Analysis::default(), SlowestCommands::default());
+    let page_file = html.map(|path| PageFile::check(path, reader.paths())).transpose()?;
+    let (mut digest, mut slowest) = (Digest::new(TimeZone::system()), SlowestCommands::default());
     reader.replay.keeps_commands = true;
     let read = reader.read(|task| {
-        analysis.add(&task.trace);
+        digest.add(&task.trace);
         for (sequence, command) in &task.commands {
             slowest.offer(task.trace.call(*sequence), command);
         }
         Continue(())
     })?;
-    analysis.rejected_trace_count = read.rejected_trace_count;
+    digest.analysis.rejected_trace_count = read.rejected_trace_count;
+    let analysis = &digest.analysis;
 
-    let mut document = summary::report(&reader.title(), &analysis, &slowest, &TimeZone::system());
+    let mut document = summary::report(&reader.title(), analysis, &slowest, &TimeZone::system());
     if read.envelope_count > 0 {
         let envelopes = counted(read.envelope_count, "Remote Export envelope");
         let lack = "no programs, no waiting time, and only its findings";
         document.text(Style::Dim, format!("Read {envelopes}, which hold only the Core v1 view: {lack}."));
     }
     let analysis = analysis.to_json(true).map_err(|error| Failure::NothingUsable(error.to_string()))?;
+    if let Some(file) = page_file {
+        file.write(&page::report(&reader.title(), &digest))?;
+    }
     Ok(Output::new(document, &Json { analysis, skipped_line_count: read.skipped_line_count }))
 }
 

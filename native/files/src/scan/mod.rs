@@ -13,7 +13,7 @@ use std::time::UNIX_EPOCH;
 use damage::Damage;
 use forks::ForkLedger;
 use source::{Kind, Probed, Source};
-pub(crate) use source::{is_jsonl, name_of};
+pub(crate) use source::{STANDARD_INPUT, expand, is_jsonl, name_of};
 use tooltime_core::decode::View;
 use tooltime_core::time::Moment;
 use tooltime_core::trace::Trace;

@@ -12,7 +12,7 @@ use super::MAX_LINE_BYTES;
 use crate::lines::{Chunk, Chunks};
 use crate::session::entry::Entry;
 
-const STANDARD_INPUT: &str = "-";
+pub const STANDARD_INPUT: &str = "-";
 const BLOCK_BYTES: usize = 256 << 10;
 const PROBE_BLOCK_BYTES: usize = 8 << 10;
 /// A file that hasn't shown its kind within this many lines has none that we know.

@@ -6,6 +6,7 @@ use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tooltime_core::analyze::Analysis;
+use tooltime_core::compare::coaching_document;
 use tooltime_core::report::findings::{CostliestFindings, DEFAULT_LIMIT};
 use tooltime_core::report::summary::{self, Audience, DEFAULT_TITLE, SlowestCommands};
 use tooltime_core::report::text::counted;
@@ -38,6 +39,7 @@ enum Topic {
     Prompt,
     Last,
     Detectors,
+    Compare,
 }
 
 impl Archive {
@@ -95,6 +97,10 @@ impl Archive {
                 ))
             }
             Topic::Detectors => json!(detectors::document(self.registry, selection, argument)?),
+            Topic::Compare => {
+                let (scope, traces) = self.in_scope(&all, argument, now)?;
+                json!(coaching_document(&scope, &traces))
+            }
         })
     }
 

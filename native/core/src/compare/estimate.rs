@@ -1,0 +1,137 @@
+//! The 95% interval of a difference in means: Student's t on a jackknife's variance, lengthened towards the
+//! long tail. Nothing in it is random. `tests/compare_simulation.rs` measures its error rates.
+
+use serde::Serialize;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use super::{Design, Sides};
+use crate::vocabulary::vocabulary;
+
+/// Five pairs all fall on the same side one time in sixteen, by chance alone.
+pub const MIN_UNITS: u64 = 6;
+/// The Cornish-Fisher term at 95%, (2z² + 1) / 6: the standard errors by which a skewness of 1 moves an end.
+const SKEW_SHIFT: f64 = 1.447;
+/// Beyond this the quantile hardly changes.
+const MAX_FREEDOM: f64 = 1_000.0;
+
+vocabulary! {
+    Verdict { Lower = "lower", Higher = "higher", Inconclusive = "inconclusive" }
+}
+
+/// One task's repeats, or one session's tasks.
+#[derive(Clone, Copy)]
+pub(super) struct Unit {
+    pub total: f64,
+    pub count: f64,
+}
+
+impl Unit {
+    fn single(value: f64) -> Self {
+        Self { total: value, count: 1.0 }
+    }
+
+    fn mean(self) -> f64 {
+        self.total / self.count.max(1.0)
+    }
+
+    fn merged(units: impl Iterator<Item = Self>) -> Self {
+        let add =
+            |sum: Self, unit: Self| Self { total: sum.total + unit.total, count: sum.count + unit.count };
+        units.fold(Self { total: 0.0, count: 0.0 }, add)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Estimate {
+    pub baseline: f64,
+    pub candidate: f64,
+    pub difference: f64,
+    pub interval: [f64; 2],
+    pub verdict: Verdict,
+    /// If not, `interval` only spans what the units allow, and a reader isn't shown it.
+    #[serde(skip)]
+    pub is_tested: bool,
+}
+
+impl Estimate {
+    /// In a paired design, the two sides' units are in the same order.
+    pub(super) fn new(design: Design, units: &Sides<Vec<Unit>>, is_comparable: bool) -> Self {
+        let Sides { baseline, candidate } = units.map(|units| match design {
+            Design::Paired => Unit::merged(units.iter().map(|unit| Unit::single(unit.mean()))).mean(),
+            Design::Unpaired => Unit::merged(units.iter().copied()).mean(),
+        });
+        let difference = candidate - baseline;
+        let is_tested = is_comparable && units.baseline.len().min(units.candidate.len()) as u64 >= MIN_UNITS;
+        let [low, high] = if is_tested {
+            let spread =
+                if design == Design::Paired { Spread::of_pairs(units) } else { Spread::between(units) };
+            spread.interval_around(difference)
+        } else {
+            let largest = units.map(|units| units.iter().map(|unit| unit.mean()).fold(0.0, f64::max));
+            [difference.min(0.0 - largest.baseline), difference.max(largest.candidate)]
+        };
+        let verdict = match (high < 0.0, low > 0.0) {
+            (true, _) => Verdict::Lower,
+            (_, true) => Verdict::Higher,
+            _ => Verdict::Inconclusive,
+        };
+        Self { baseline, candidate, difference, interval: [low, high], verdict, is_tested }
+    }
+
+    /// Two rates differ by 1 at most.
+    pub(super) fn of_rates(self) -> Self {
+        Self { interval: self.interval.map(|end| end.clamp(-1.0, 1.0)), ..self }
+    }
+}
+
+/// How an estimate would vary from sample to sample.
+struct Spread {
+    variance: f64,
+    third_moment: f64,
+    freedom: f64,
+}
+
+impl Spread {
+    /// By how far the mean moves when each unit in turn is left out.
+    fn of_mean(units: &[Unit]) -> Self {
+        let all = Unit::merged(units.iter().copied());
+        let pulls =
+            units.iter().map(|unit| (unit.mean() - all.mean()) * unit.count / (all.count - unit.count));
+        // A few long sessions among short ones are worth fewer than their number.
+        let effective_count = all.count.powi(2) / units.iter().map(|unit| unit.count.powi(2)).sum::<f64>();
+        Self {
+            variance: pulls.clone().map(|pull| pull.powi(2)).sum(),
+            third_moment: pulls.map(|pull| pull.powi(3)).sum(),
+            freedom: (effective_count - 1.0).max(1.0),
+        }
+    }
+
+    fn of_pairs(units: &Sides<Vec<Unit>>) -> Self {
+        let pairs = units.baseline.iter().zip(&units.candidate);
+        Self::of_mean(
+            &pairs.map(|(before, after)| Unit::single(after.mean() - before.mean())).collect::<Vec<_>>(),
+        )
+    }
+
+    fn between(units: &Sides<Vec<Unit>>) -> Self {
+        let Sides { baseline, candidate } = units.map(|units| Self::of_mean(units));
+        let total = |term: fn(&Self) -> f64| term(&baseline) + term(&candidate);
+        let separate = total(|side| side.variance);
+        let unit_variance = total(|side| side.variance * side.freedom.powi(2)) / total(|side| side.freedom);
+        Self {
+            // A small side often misses the tail and then seems precise, so it borrows the other's spread.
+            variance: separate.max(unit_variance * total(|side| side.freedom.recip())),
+            third_moment: candidate.third_moment - baseline.third_moment,
+            // Welch's. With no variance it is 0 / 0, which `max` turns into 1.
+            freedom: (separate.powi(2) / total(|side| side.variance.powi(2) / side.freedom)).max(1.0),
+        }
+    }
+
+    fn interval_around(&self, estimate: f64) -> [f64; 2] {
+        let student = StudentsT::new(0.0, 1.0, self.freedom.min(MAX_FREEDOM)).expect("freedom is at least 1");
+        let margin = student.inverse_cdf(0.975) * self.variance.sqrt();
+        // Only one end moves, outwards: a skewness measured on few units is too unsure to shorten the other.
+        let shift = if self.variance > 0.0 { SKEW_SHIFT * self.third_moment / self.variance } else { 0.0 };
+        [estimate - margin + shift.min(0.0), estimate + margin + shift.max(0.0)]
+    }
+}

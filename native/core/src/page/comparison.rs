@@ -1,0 +1,62 @@
+//! A comparison's intervals, each drawn against zero.
+
+use maud::{Markup, html};
+
+use crate::compare::{Comparison, Contrast, Estimate, NAMES, Verdict};
+
+pub fn sections(comparison: &Comparison) -> Markup {
+    html! {
+        section {
+            h2 { "The difference" }
+            p.conclusion { (comparison.overall.conclusion(NAMES)) }
+            @for warning in &comparison.warnings { p.warning { (warning) } }
+            @if comparison.overall.has_both_sides() {
+                (intervals(&comparison.overall))
+                p.reading { (comparison.reading()) }
+            }
+            @for note in comparison.notes() { p.note { (note) } }
+        }
+        @for policy in &comparison.policies {
+            section {
+                h2 { "Policy " (policy.policy_version) }
+                p.conclusion { (policy.contrast.conclusion(NAMES)) }
+                p.note { (policy.contrast.extent()) }
+                @if policy.contrast.has_both_sides() { (intervals(&policy.contrast)) }
+            }
+        }
+    }
+}
+
+fn intervals(contrast: &Contrast) -> Markup {
+    html! {
+        .metrics {
+            p.metric.labels aria-hidden="true" { span { "Mean per task, baseline → candidate" } span { "95% interval" } span { "Change" } }
+            @for (metric, estimate) in &contrast.metrics {
+                .metric.decided[estimate.verdict != Verdict::Inconclusive] {
+                    p { b { (metric.noun()) } " " span { (metric.amount(estimate.baseline)) " → " (metric.amount(estimate.candidate)) } }
+                    div {
+                        @if estimate.is_tested {
+                            (plot(estimate))
+                            p.range { (metric.range(estimate.interval)) }
+                        } @else {
+                            p.range { "No interval" }
+                        }
+                    }
+                    p { b { (metric.change(estimate.difference)) } " " span.verdict { (estimate.verdict) } }
+                }
+            }
+        }
+    }
+}
+
+/// Zero is in the middle, and either edge is the baseline's own size unless the interval reaches further.
+fn plot(&Estimate { baseline, difference, interval: [low, high], .. }: &Estimate) -> Markup {
+    let reach = baseline.max(-low).max(high).max(f64::MIN_POSITIVE);
+    let place = |value: f64| 50.0 + 50.0 * value / reach;
+    html! {
+        .plot aria-hidden="true" {
+            span.interval style=(format!("left:{:.2}%;width:{:.2}%", place(low), place(high) - place(low))) {}
+            span.point style=(format!("left:{:.2}%", place(difference))) {}
+        }
+    }
+}

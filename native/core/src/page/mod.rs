@@ -1,0 +1,101 @@
+//! A report or a comparison as one web page to share. It needs no script and makes no request, and it is made
+//! from traces alone, so no command or path can enter it. `maud` escapes every text.
+
+mod comparison;
+mod digest;
+mod overview;
+mod timeline;
+mod trend;
+
+pub use digest::Digest;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::compare::{Comparison, NAMES, Sides, TITLE};
+use crate::time::Ms;
+
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
+
+type Section = (&'static str, fn(&Digest) -> Markup);
+
+const SECTIONS: [Section; 6] = [
+    ("Where the time went", overview::split),
+    ("What looks avoidable", overview::findings),
+    ("Time by program", overview::programs),
+    ("Time by tool", overview::tools),
+    ("Tool time by day", trend::days),
+    ("The costliest tasks", timeline::tasks),
+];
+
+pub fn report(title: &str, digest: &Digest) -> String {
+    let [split, findings, programs, tools, days, tasks] =
+        SECTIONS.map(|(heading, body)| html! { section { h2 { (heading) } (body(digest)) } });
+    let body = html! {
+        @if digest.has_tasks() {
+            (split) (findings) .columns { (programs) (tools) } (days) (tasks)
+        }
+    };
+    frame(title, &overview::extent(digest), body)
+}
+
+/// The intervals, then each section of a report for the two cohorts side by side.
+pub fn comparison(comparison: &Comparison, digests: Sides<&Digest>) -> String {
+    let cohorts = [(NAMES.baseline, digests.baseline), (NAMES.candidate, digests.candidate)];
+    let body = html! {
+        (comparison::sections(comparison))
+        @if cohorts.iter().any(|(_, digest)| digest.has_tasks()) {
+            @for (heading, body) in SECTIONS {
+                section {
+                    h2 { (heading) }
+                    .columns {
+                        @for (name, digest) in cohorts {
+                            .cohort {
+                                h3.side { (name) }
+                                @if digest.has_tasks() { (body(digest)) } @else { p.note { "No tasks." } }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    };
+    frame(TITLE, &comparison.overall.extent(), body)
+}
+
+fn frame(title: &str, subtitle: &str, body: Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                header { h1 { (title) } p { (subtitle) } }
+                main { (body) }
+                footer {
+                    "Made by Pi Tooltime. This page holds the names of tools, programs, detectors and policies, "
+                    "with dates, times and counts. It holds no prompt, command, result or path, and no task or "
+                    "session id."
+                }
+            }
+        }
+    };
+    page.into_string()
+}
+
+/// A CSS length.
+fn share(part: Ms, whole: Ms) -> String {
+    format!("{:.2}%", (100.0 * part as f64 / whole.max(1) as f64).min(100.0))
+}
+
+/// One segment of a bar. `kind` is the class that colours it.
+fn segment(kind: &str, part: Ms, whole: Ms) -> Markup {
+    html! { @if part > 0 { span.(kind) style={ "width:" (share(part, whole)) } {} } }
+}
+
+fn legend(keys: &[(&str, &str)]) -> Markup {
+    html! { p.legend { @for (kind, meaning) in keys { span { i.key.(kind) {} (meaning) } " " } } }
+}

@@ -1,0 +1,57 @@
+// Traces to compare, and the command line in a scratch home.
+
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createTaskRecorder } from "pi-tooltime/lab";
+import { packageRoot } from "../support/pi.js";
+
+export const sample = join(packageRoot, "examples/sample");
+
+/** Records `calls`, each `[start, end, command, isError]` in ms, and then sets `fields`. */
+export function record(calls, { at = "2026-03-01T12:00:00Z", toolName = "bash", ...fields } = {}) {
+  let now = 0;
+  const clock = { monotonicNow: () => now, wallNow: () => new Date(Date.parse(at) + now) };
+  const recorder = createTaskRecorder({ sessionId: "session", maxCalls: 5_000, clock });
+  const events = calls.flatMap(([start, end, command, isError = false], index) => [
+    [start, { type: "start", callId: `${index}`, toolName, input: { command } }],
+    [end, { type: "finish", callId: `${index}`, result: "output", isError }],
+  ]);
+  for (const [time, event] of events.sort(([one], [other]) => one - other)) {
+    now = time;
+    recorder.record(event);
+  }
+  now += 1_000;
+  return { ...recorder.finish(), ...fields };
+}
+
+/** One task for each tool time, named `task-0` and on, each in a session of its own. */
+export const cohort = (times, fields = {}) =>
+  times.map((ms, index) =>
+    record([[0, ms, "make"]], { taskId: `task-${index}`, sessionId: `session-${index}`, ...fields }),
+  );
+
+export const SLOW = [9_000, 12_000, 10_000, 15_000, 11_000, 13_000, 14_000, 12_000];
+export const QUICK = [5_000, 7_000, 7_000, 9_000, 6_000, 9_000, 8_000, 5_000];
+
+export const jsonLines = (traces) => traces.map((trace) => `${JSON.stringify(trace)}\n`).join("");
+
+export function createFolder(t) {
+  const root = mkdtempSync(join(tmpdir(), "tooltime-compare-"));
+  t.after(() => rmSync(root, { recursive: true }));
+  return {
+    root,
+    write(name, traces) {
+      writeFileSync(join(root, name), jsonLines(traces));
+      return name;
+    },
+    tooltime: (args, { env, ...options } = {}) =>
+      spawnSync(process.execPath, [join(packageRoot, "lib/cli/main.js"), ...args], {
+        cwd: root,
+        env: { HOME: root, TZ: "UTC", ...env },
+        encoding: "utf8",
+        ...options,
+      }),
+  };
+}

@@ -1,0 +1,141 @@
+// What `--html` writes, and where it won't.
+
+import assert from "node:assert/strict";
+import { closeSync, globSync, linkSync, mkdirSync, openSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { cohort, createFolder, record, SLOW, sample } from "../compare/support.js";
+import { parseJsonLines } from "../support/pi.js";
+
+test("the terminal result is still printed, as text or JSON", (t) => {
+  const { root, tooltime } = createFolder(t);
+  for (const call of [
+    ["report", sample],
+    ["report", sample, "--json"],
+    ["compare", sample, sample],
+  ]) {
+    const { status, stdout } = tooltime([...call, "--html", "page.html"]);
+    assert.deepEqual([status, stdout], [0, tooltime(call).stdout]);
+    assert.match(
+      readFileSync(join(root, "page.html"), "utf8"),
+      new RegExp(`<title>Tooltime ${call[0].slice(0, 6)}`),
+    );
+  }
+});
+
+test("no prompt, command, path or id is in a page", (t) => {
+  const { root, tooltime } = createFolder(t);
+  const traces = parseJsonLines(tooltime(["traces", sample]).stdout);
+  const secrets = [
+    ...traces.flatMap(({ taskId, sessionId }) => [taskId, sessionId]),
+    ...["h1:", "/home/dev", "invoices", "money.js", "grep FAIL", "npm run dev", "discounts", root, sample],
+  ];
+  const part = globSync(join(sample, "r*.jsonl"))
+    .map((file) => readFileSync(file, "utf8"))
+    .join("");
+  assert.match(
+    tooltime(["compare", sample, "-", "--html", "compare.html"], { input: part }).stdout,
+    /Unmatched: /,
+  );
+  tooltime(["report", sample, "--html", "report.html"]);
+  for (const name of ["report.html", "compare.html"]) {
+    const page = readFileSync(join(root, name), "utf8");
+    assert.match(page, /npm test/);
+    assert.deepEqual(
+      secrets.filter((secret) => page.includes(secret)),
+      [],
+    );
+  }
+});
+
+test("10,000 tasks stay under 2 MB, and the page says what it left out", (t) => {
+  const { root, write, tooltime } = createFolder(t);
+  const failing = Array.from({ length: 5_000 }, (_, index) => [
+    index * 10,
+    index * 10 + 50,
+    "npm test",
+    true,
+  ]);
+  const huge = record(failing, { toolName: "t".repeat(64) });
+  const days = Array.from({ length: 999 }, (_, day) =>
+    record([[0, 500, "make"]], { at: new Date(Date.UTC(2026, 3, day + 1)).toISOString() }),
+  );
+  const file = write(
+    "many.jsonl",
+    Array(10)
+      .fill([huge, ...days])
+      .flat(),
+  );
+  for (const call of [
+    ["report", file],
+    ["compare", file, file],
+  ]) {
+    assert.equal(tooltime([...call, "--html", "page.html"]).status, 0);
+    const page = readFileSync(join(root, "page.html"), "utf8");
+    assert.ok(Buffer.byteLength(page) < 2_000_000);
+    for (const note of [
+      "Left out: 9,990 tasks",
+      "Left out: 4,800 of its calls",
+      "left out: 9,100 earlier tasks",
+    ]) {
+      assert.ok(page.includes(note), note);
+    }
+  }
+});
+
+test("days are local", (t) => {
+  const { root, write, tooltime } = createFolder(t);
+  const file = write("late.jsonl", cohort([500], { at: "2026-03-01T23:30:00Z" }));
+  for (const [TZ, day] of [
+    ["UTC", "2026-03-01"],
+    ["JST-9", "2026-03-02"],
+  ]) {
+    tooltime(["report", file, "--html", "page.html"], { env: { TZ } });
+    assert.deepEqual(
+      new Set(readFileSync(join(root, "page.html"), "utf8").match(/2026-\d\d-\d\d/g)),
+      new Set([day]),
+    );
+  }
+});
+
+test("an input or a .jsonl file is never overwritten", (t) => {
+  const { root, write, tooltime } = createFolder(t);
+  mkdirSync(join(root, "folder"));
+  const files = ["traces.txt", "folder/a.jsonl", "other.jsonl"].map((name) =>
+    join(root, write(name, cohort(SLOW))),
+  );
+  const contents = () => files.map((file) => readFileSync(file, "utf8"));
+  const before = contents();
+  linkSync(files[1], join(root, "twin.html"));
+  symlinkSync(files[2], join(root, "link.html"));
+  const stdin = openSync(files[0]);
+  t.after(() => closeSync(stdin));
+
+  for (const [args, message] of [
+    [["report", "traces.txt", "--html", "./traces.txt"], /one of the inputs/],
+    [["report", "-", "--html", "traces.txt"], /one of the inputs/],
+    [["compare", "traces.txt", "folder", "--html", "twin.html"], /one of the inputs/],
+    [["report", "--html", "other.jsonl", "folder"], /\.jsonl is for sessions/],
+    [["report", "folder", "--html", "new.JSONL"], /\.jsonl is for sessions/],
+    [["report", "folder", "--html", "link.html"], /\.jsonl is for sessions/],
+  ]) {
+    const { status, stderr } = tooltime(args, { stdio: [stdin] });
+    assert.equal(status, 2);
+    assert.match(stderr, message);
+  }
+  assert.deepEqual(contents(), before);
+});
+
+test("a file that can't be written is a clear error", (t) => {
+  const { tooltime } = createFolder(t);
+  for (const [args, message] of [
+    [["report", "--html", "missing/page.html"], /Can't write the page to missing\/page\.html: No such file/],
+    [["report", "--html", "."], /Can't write the page to \.: Is a directory/],
+    [["report", "--html", "-"], /needs the name of a file/],
+    [["findings", "--html", "page.html"], /doesn't take --html/],
+  ]) {
+    const { status, stderr } = tooltime([...args, sample]);
+    assert.equal(status, 2);
+    assert.match(stderr, message);
+  }
+});
