@@ -33,15 +33,33 @@ test("a clear saving is found, from any iterables, and is frozen", () => {
   ]);
   const { interval, ...rest } = metrics.toolWallMs;
   assert.deepEqual(rest, { baseline: 12_000, candidate: 7_000, difference: -5_000, verdict: "lower" });
-  // The differences are symmetric, with squares that sum to 12 s², and t is 2.3646 at 7 degrees of freedom.
-  const margin = (2.3646 * Math.sqrt(12e6)) / 7;
-  assert.deepEqual(interval.map(Math.round), [-5_000 - margin, -5_000 + margin].map(Math.round));
+  // The savings, 3, 4, 4, 5, 5, 6, 6 and 7 s, have no skew. Of their 255 subsets' means, the ends are the
+  // fifth from the top (7, 6.5, 6.5, then 19 / 3 and 6) and the fifth from the bottom.
+  assert.deepEqual(interval, [-6_000, -4_000]);
   assert.ok(Object.isFrozen(comparison) && Object.isFrozen(interval));
   assert.match(
     textOf(comparison),
-    /lower task time and tool time.*-5\.0s -6\.2s to -3\.8s lower.*causal reading if/,
+    /lower task time and tool time.*-5\.0s -6\.0s to -4\.0s lower.*causal reading if/,
   );
   assert.equal(compareTraces(cohort(QUICK), cohort(SLOW)).metrics.toolWallMs.verdict, "higher");
+});
+
+test("a steady saving is found though one task dwarfs the rest, and swapping the cohorts mirrors it", () => {
+  const times = [...Array.from({ length: 29 }, (_, index) => 1_000 * (index + 1)), 9_000_000];
+  const [slow, quick] = [cohort(times), cohort(times.map((ms) => ms * 0.75))];
+  const { verdict, interval } = compareTraces(slow, quick).metrics.toolWallMs;
+  assert.equal(verdict, "lower");
+  assert.deepEqual(compareTraces(quick, slow).metrics.toolWallMs.interval, [-interval[1], -interval[0]]);
+});
+
+test("five more failures in forty pairs could be chance, and eight are not", () => {
+  const times = Array(40).fill(1_000);
+  const failing = (count) => [
+    ...cohort(times, { outcome: "error" }).slice(0, count),
+    ...cohort(times).slice(count),
+  ];
+  const verdict = (count) => compareTraces(cohort(times), failing(count)).metrics.completedRate.verdict;
+  assert.deepEqual([verdict(5), verdict(8)], ["inconclusive", "lower"]);
 });
 
 test("repeats of a task are averaged, and unmatched tasks are counted and named", () => {

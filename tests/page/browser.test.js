@@ -24,7 +24,7 @@ function overflowing() {
     .map((element) => element.outerHTML.slice(0, 80));
 }
 
-/** Runs in the page: its background's luminance, and the least contrast of any text with what is behind it. */
+/** Runs in the page: its background's luminance, and the least contrast of any text with its own. */
 function colours() {
   const luminance = (colour) => {
     const channels = colour.match(/[\d.]+/g).map((value) => value / (colour.startsWith("rgb") ? 255 : 1));
@@ -133,7 +133,7 @@ describe("the page in a browser", { skip }, () => {
   test("a comparison draws a saving's interval to the left of zero", async (t) => {
     const page = await open(t, ["compare", cohort(SLOW), cohort(QUICK)]);
     const row = page.locator(".metric", { hasText: "tool time" });
-    assert.match(await row.innerText(), /12s → 7\.0s\s+-6\.2s to -3\.8s\s+-5\.0s\s+lower/);
+    assert.match(await row.innerText(), /12s → 7\.0s\s+-6\.0s to -4\.0s\s+-5\.0s\s+lower/);
     const [plot, interval] = await Promise.all(
       [".plot", ".interval"].map((it) => row.locator(it).boundingBox()),
     );

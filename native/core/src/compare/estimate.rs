@@ -1,10 +1,10 @@
-//! The 95% interval of a difference in means: Student's t on a jackknife's variance, lengthened towards the
-//! long tail. Nothing in it is random. `tests/compare_simulation.rs` measures its error rates.
+//! A difference in means with its 95% interval. The same units always give the same one.
+//! `tests/compare_simulation.rs` measures its error rates.
 
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{Design, Sides};
+use super::{Design, Sides, sign_flip};
 use crate::vocabulary::vocabulary;
 
 /// Five pairs all fall on the same side one time in sixteen, by chance alone.
@@ -19,25 +19,27 @@ vocabulary! {
 }
 
 /// One task's repeats, or one session's tasks.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Unit {
     pub total: f64,
     pub count: f64,
 }
 
 impl Unit {
-    fn single(value: f64) -> Self {
+    pub fn single(value: f64) -> Self {
         Self { total: value, count: 1.0 }
     }
 
-    fn mean(self) -> f64 {
+    pub fn mean(self) -> f64 {
         self.total / self.count.max(1.0)
     }
 
+    pub fn plus(self, other: Self) -> Self {
+        Self { total: self.total + other.total, count: self.count + other.count }
+    }
+
     fn merged(units: impl Iterator<Item = Self>) -> Self {
-        let add =
-            |sum: Self, unit: Self| Self { total: sum.total + unit.total, count: sum.count + unit.count };
-        units.fold(Self { total: 0.0, count: 0.0 }, add)
+        units.fold(Self::default(), Self::plus)
     }
 }
 
@@ -62,14 +64,13 @@ impl Estimate {
         });
         let difference = candidate - baseline;
         let is_tested = is_comparable && units.baseline.len().min(units.candidate.len()) as u64 >= MIN_UNITS;
-        let [low, high] = if is_tested {
-            let spread =
-                if design == Design::Paired { Spread::of_pairs(units) } else { Spread::between(units) };
-            spread.interval_around(difference)
-        } else {
-            let largest = units.map(|units| units.iter().map(|unit| unit.mean()).fold(0.0, f64::max));
-            [difference.min(0.0 - largest.baseline), difference.max(largest.candidate)]
+        let [low, high] = match design {
+            _ if !is_tested => widest_interval(units),
+            Design::Paired => paired_interval(units),
+            Design::Unpaired => unpaired_interval(units, difference),
         };
+        // Rounding can leave the difference just outside.
+        let [low, high] = [low.min(difference), high.max(difference)];
         let verdict = match (high < 0.0, low > 0.0) {
             (true, _) => Verdict::Lower,
             (_, true) => Verdict::Higher,
@@ -82,6 +83,25 @@ impl Estimate {
     pub(super) fn of_rates(self) -> Self {
         Self { interval: self.interval.map(|end| end.clamp(-1.0, 1.0)), ..self }
     }
+}
+
+fn widest_interval(units: &Sides<Vec<Unit>>) -> [f64; 2] {
+    let largest = units.map(|units| units.iter().map(|unit| unit.mean()).fold(0.0, f64::max));
+    [0.0 - largest.baseline, largest.candidate]
+}
+
+fn paired_interval(units: &Sides<Vec<Unit>>) -> [f64; 2] {
+    let pairs = units.baseline.iter().zip(&units.candidate);
+    let differences: Vec<_> = pairs.map(|(before, after)| after.mean() - before.mean()).collect();
+    let spread = Spread::of_mean(&differences.iter().copied().map(Unit::single).collect::<Vec<_>>());
+    spread.lengthen(sign_flip::interval(differences))
+}
+
+fn unpaired_interval(units: &Sides<Vec<Unit>>, difference: f64) -> [f64; 2] {
+    let spread = Spread::between(units);
+    let student = StudentsT::new(0.0, 1.0, spread.freedom.min(MAX_FREEDOM)).expect("freedom is at least 1");
+    let margin = student.inverse_cdf(0.975) * spread.variance.sqrt();
+    spread.lengthen([difference - margin, difference + margin])
 }
 
 /// How an estimate would vary from sample to sample.
@@ -106,13 +126,6 @@ impl Spread {
         }
     }
 
-    fn of_pairs(units: &Sides<Vec<Unit>>) -> Self {
-        let pairs = units.baseline.iter().zip(&units.candidate);
-        Self::of_mean(
-            &pairs.map(|(before, after)| Unit::single(after.mean() - before.mean())).collect::<Vec<_>>(),
-        )
-    }
-
     fn between(units: &Sides<Vec<Unit>>) -> Self {
         let Sides { baseline, candidate } = units.map(|units| Self::of_mean(units));
         let total = |term: fn(&Self) -> f64| term(&baseline) + term(&candidate);
@@ -127,11 +140,9 @@ impl Spread {
         }
     }
 
-    fn interval_around(&self, estimate: f64) -> [f64; 2] {
-        let student = StudentsT::new(0.0, 1.0, self.freedom.min(MAX_FREEDOM)).expect("freedom is at least 1");
-        let margin = student.inverse_cdf(0.975) * self.variance.sqrt();
-        // Only one end moves, outwards: a skewness measured on few units is too unsure to shorten the other.
+    /// Moves the end on the side of the long tail. A measured skewness is too unsure to shorten the other.
+    fn lengthen(&self, [low, high]: [f64; 2]) -> [f64; 2] {
         let shift = if self.variance > 0.0 { SKEW_SHIFT * self.third_moment / self.variance } else { 0.0 };
-        [estimate - margin + shift.min(0.0), estimate + margin + shift.max(0.0)]
+        [low + shift.min(0.0), high + shift.max(0.0)]
     }
 }

@@ -5,6 +5,7 @@ mod cohort;
 mod document;
 mod estimate;
 mod metric;
+mod sign_flip;
 mod words;
 
 use std::cmp::Reverse;

@@ -50,7 +50,7 @@ impl Contrast {
         let clauses = [Verdict::Lower, Verdict::Higher].into_iter().filter_map(|verdict| {
             Some(format!("a {verdict} {}", self.metrics_where(|estimate| estimate.verdict == verdict)?))
         });
-        match clauses.collect::<Vec<_>>().join(", but ") {
+        match clauses.collect::<Vec<_>>().join(", and ") {
             found if found.is_empty() => {
                 "Inconclusive: no difference stands out from the noise, though there may be one.".to_owned()
             }
@@ -93,7 +93,7 @@ impl Comparison {
         if baseline + candidate > 0 {
             let (baseline, candidate) = (counted(baseline, "task"), count(candidate));
             notes.push(format!(
-                "Left out, as the other side has no match: {baseline} of the baseline and {candidate} of the candidate."
+                "Left out, with no match: {baseline} of the baseline and {candidate} of the candidate."
             ));
         }
         if self.rejected_trace_count > 0 {
@@ -103,13 +103,13 @@ impl Comparison {
         let has_no_width = |it: &Estimate| it.is_tested && it.interval[1] - it.interval[0] < 1e-6;
         if let Some(metrics) = self.overall.metrics_where(has_no_width) {
             notes.push(format!(
-                "The difference in {metrics} never varied, which leaves an interval of no width. More tasks may widen it."
+                "The difference in {metrics} never varied, which leaves an interval of no width. More tasks \
+                 may widen it."
             ));
         }
         if !self.policies.is_empty() {
             notes.push(
-                "Policy versions are not drawn by chance, and each meets the whole baseline: read them as leads."
-                    .to_owned(),
+                "Policy versions are not drawn by chance, so read their figures only as leads.".to_owned(),
             );
         }
         if self.policy_count > self.policies.len() {
@@ -124,15 +124,16 @@ pub(super) fn warnings(contrast: &Contrast, baseline: &Cohort, candidate: &Cohor
     let mut warnings = Vec::new();
     let fell = |metric| contrast.has_both_sides() && contrast.metrics[&metric].difference < 0.0;
     if (fell(Metric::TaskTime) || fell(Metric::ToolTime)) && fell(Metric::Completion) {
-        warnings.push(
-            "Time fell, but fewer tasks completed: the saving may come from stopping early.".to_owned(),
-        );
+        let time = if fell(Metric::TaskTime) { "Time" } else { "Tool time" };
+        warnings.push(format!(
+            "{time} fell, but fewer tasks completed: the saving may come from stopping early."
+        ));
     }
     if !baseline.is_judged_like(candidate) {
         let (baseline, candidate) = (selections(baseline), selections(candidate));
         warnings.push(format!(
-            "The cohorts were judged by different detector sets ({baseline} against {candidate}), so suspected \
-             time gets no verdict."
+            "The cohorts were judged by different detector sets ({baseline} against {candidate}), so \
+             suspected time gets no verdict."
         ));
     }
     if contrast.design == Design::Unpaired && (baseline.lacks_session_ids() || candidate.lacks_session_ids())

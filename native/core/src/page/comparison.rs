@@ -30,10 +30,16 @@ pub fn sections(comparison: &Comparison) -> Markup {
 fn intervals(contrast: &Contrast) -> Markup {
     html! {
         .metrics {
-            p.metric.labels aria-hidden="true" { span { "Mean per task, baseline → candidate" } span { "95% interval" } span { "Change" } }
+            p.metric.labels aria-hidden="true" {
+                span { "Mean per task, baseline → candidate" }
+                span { "95% interval" } span { "Change" }
+            }
             @for (metric, estimate) in &contrast.metrics {
                 .metric.decided[estimate.verdict != Verdict::Inconclusive] {
-                    p { b { (metric.noun()) } " " span { (metric.amount(estimate.baseline)) " → " (metric.amount(estimate.candidate)) } }
+                    p {
+                        b { (metric.noun()) } " "
+                        span { (metric.amount(estimate.baseline)) " → " (metric.amount(estimate.candidate)) }
+                    }
                     div {
                         @if estimate.is_tested {
                             (plot(estimate))
@@ -49,9 +55,9 @@ fn intervals(contrast: &Contrast) -> Markup {
     }
 }
 
-/// Zero is in the middle, and either edge is the baseline's own size unless the interval reaches further.
-fn plot(&Estimate { baseline, difference, interval: [low, high], .. }: &Estimate) -> Markup {
-    let reach = baseline.max(-low).max(high).max(f64::MIN_POSITIVE);
+/// Zero is in the middle, and the further end of the interval at the edge.
+fn plot(&Estimate { difference, interval: [low, high], .. }: &Estimate) -> Markup {
+    let reach = high.max(-low).max(f64::MIN_POSITIVE);
     let place = |value: f64| 50.0 + 50.0 * value / reach;
     html! {
         .plot aria-hidden="true" {
