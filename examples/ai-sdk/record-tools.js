@@ -42,7 +42,12 @@ async function settle(output, finish) {
   return result;
 }
 
-/** A streaming tool's result is its last value. @param {AsyncIterable<unknown>} output @param {Finish} finish */
+/**
+ * A streaming tool's result is its last value.
+ *
+ * @param {AsyncIterable<unknown>} output
+ * @param {Finish} finish
+ */
 async function* stream(output, finish) {
   let [result, isError] = /** @type {[unknown, boolean]} */ ([undefined, true]);
   try {

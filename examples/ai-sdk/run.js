@@ -29,7 +29,12 @@ const tools = {
   }),
 };
 
-/** The model needs to see why a command failed. @param {{code: unknown, stdout: string}} failure @returns {never} */
+/**
+ * The model needs to see why a command failed.
+ *
+ * @param {{code: unknown, stdout: string}} failure
+ * @returns {never}
+ */
 function withOutput({ code, stdout }) {
   throw new Error(`${stdout}\nCommand exited with code ${code}`);
 }

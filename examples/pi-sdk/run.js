@@ -28,7 +28,7 @@ if (!model) {
   process.exit(2);
 }
 
-// With no evidence this is the baseline guidance. Analyze earlier traces here to try the rules that they promote.
+// With no evidence this is the baseline guidance. Analyze earlier traces here to try their rules.
 const guidance = buildGuidance(analyzeTraces([]));
 
 /** @param {pi.ExtensionAPI} api */

@@ -1,4 +1,4 @@
-// What the user asks and the scripted model does, session by session.
+// What the user asks and the scripted model does, session by session. A list of calls runs in parallel.
 
 /** @import { ToolCall } from "@earendil-works/pi-ai" */
 
@@ -14,7 +14,7 @@ const write = (path, content) => fauxToolCall("write", { path, content });
 /** @param {string} path @param {string} oldText @param {string} newText */
 const edit = (path, oldText, newText) => fauxToolCall("edit", { path, edits: [{ oldText, newText }] });
 
-/** @typedef {{prompt: string, turns: (ToolCall | ToolCall[])[], answer: string}} Task A list runs in parallel. */
+/** @typedef {{prompt: string, turns: (ToolCall | ToolCall[])[], answer: string}} Task */
 
 /** @type {Record<string, Task[]>} */
 export const SESSIONS = {

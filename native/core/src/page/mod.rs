@@ -43,6 +43,7 @@ pub fn comparison(comparison: &Comparison, digests: Sides<&Digest>) -> String {
     let body = html! {
         (comparison::sections(comparison))
         @if cohorts.iter().any(|(_, digest)| digest.has_tasks()) {
+            p.note.aside { "Below are the totals of all tasks. Each side's bars have their own scale." }
             @for (heading, body) in SECTIONS {
                 section {
                     h2 { (heading) }
@@ -76,9 +77,9 @@ fn frame(title: &str, subtitle: &str, body: Markup) -> String {
                 header { h1 { (title) } p { (subtitle) } }
                 main { (body) }
                 footer {
-                    "Made by Pi Tooltime. This page holds the names of tools, programs, detectors and policies, "
-                    "with dates, times and counts. It holds no prompt, command, result or path, and no task or "
-                    "session id."
+                    "Made by Pi Tooltime. This page holds tool names and times, with programs, "
+                    "findings, policy versions, dates and counts. It holds no "
+                    "prompt, command, result or path, and no task or session id."
                 }
             }
         }

@@ -35,7 +35,7 @@ pub fn split(Digest { analysis, .. }: &Digest) -> Markup {
         }
         dl.figures {
             (figure("model", "Model and other", model_ms, whole, &total))
-            (figure("tools", "Tools", totals.tool_wall_ms, whole, &total))
+            (figure("all-tools", "Tools", totals.tool_wall_ms, whole, &total))
             (figure("flagged", "Looks avoidable", avoidable_ms, totals.tool_wall_ms, "tool time"))
             (figure("user", "Waiting for the user", analysis.user_wait_ms, whole, &total))
         }
@@ -49,9 +49,15 @@ pub fn findings(Digest { analysis, .. }: &Digest) -> Markup {
         @if groups.is_empty() { p.note { "Nothing looks avoidable." } }
         @for group in groups {
             .finding {
-                p.cost { strong { (duration(group.total_waste_ms)) } " " span { "in " (counted(group.task_count, "task")) } }
+                p.cost {
+                    strong { (duration(group.total_waste_ms)) } " "
+                    span { "in " (counted(group.task_count, "task")) }
+                }
                 div {
-                    p { b { (group.detector.title) } " " span.tags { code { (group.detector.code) } " " (group.confidence) " confidence" } }
+                    p {
+                        b { (group.detector.title) } " "
+                        span.tags { code { (group.detector.code) } " " (group.confidence) " confidence" }
+                    }
                     p.advice { (group.detector.rule.text) }
                 }
             }

@@ -61,7 +61,9 @@ fn task(trace: &Trace, zone: &TimeZone) -> Markup {
                 b { (duration(trace.tool_wall_ms)) " in tools" } " "
                 span {
                     (day_and_time(trace.started_at, zone)) " · " (counted(call_count, "call"))
-                    @if let Some(ms @ 1..) = trace.user_wait_ms { " · " (duration(ms)) " waiting for the user" }
+                    @if let Some(ms @ 1..) = trace.user_wait_ms {
+                        " · " (duration(ms)) " waiting for the user"
+                    }
                     @if trace.outcome != Outcome::Completed { " · " (trace.outcome) }
                 }
             }
@@ -70,10 +72,14 @@ fn task(trace: &Trace, zone: &TimeZone) -> Markup {
                     .lane { @for call in lane { (bar(call, is_flagged(call), trace.task_wall_ms)) } }
                 }
             }
-            p.axis { span { "0s" } span { (duration(trace.task_wall_ms / 2)) } span { (duration(trace.task_wall_ms)) } }
+            p.axis {
+                span { "0s" }
+                span { (duration(trace.task_wall_ms / 2)) }
+                span { (duration(trace.task_wall_ms)) }
+            }
             p.note {
                 @for title in findings.values() { span.flag { i.key.flagged {} (title) } " " }
-                "Longest: " (longest.join(", ")) "."
+                span.longest { "Longest: " (longest.join(", ")) "." }
                 @if left_out > 0 { " Left out: " (count(left_out)) " of its calls." }
             }
         }
@@ -86,9 +92,9 @@ fn lanes(calls: Vec<&Call>) -> Vec<Vec<&Call>> {
     let overlap = |one: &Call, other: &Call| {
         one.start_offset_ms < other.interval().end && other.start_offset_ms < one.interval().end
     };
-    let mut lanes = vec![Vec::new(); MAX_LANES];
+    let mut lanes = vec![Vec::<&Call>::new(); MAX_LANES];
     for call in calls {
-        if let Some(lane) = lanes.iter_mut().find(|lane| !lane.iter().any(|placed| overlap(call, *placed))) {
+        if let Some(lane) = lanes.iter_mut().find(|lane| !lane.iter().any(|placed| overlap(call, placed))) {
             lane.push(call);
         }
     }
@@ -103,7 +109,10 @@ fn bar(call: &Call, is_flagged: bool, whole: Ms) -> Markup {
     html! {
         span.call.tools[!is_flagged].flagged[is_flagged].failed[call.is_error].estimated[call.estimated]
             style={ "--at:" (share(call.start_offset_ms, whole)) ";width:" (share(call.duration_ms, whole)) }
-            title={ (call.label()) " " (duration(call.duration_ms)) @for (holds, mark) in marks { @if holds { (mark) } } }
+            title={
+                (call.label()) " " (duration(call.duration_ms))
+                @for (holds, mark) in marks { @if holds { (mark) } }
+            }
         {
             @if call.duration_ms > whole / NAMED_FROM { span { (call.label()) } }
         }

@@ -20,7 +20,12 @@ pub fn days(Digest { days, analysis, .. }: &Digest) -> Markup {
                 @for (date, day) in days {
                     tr {
                         th.date scope="row" { (date) }
-                        td.wide { .bar { (segment("tools", rest(day), longest)) (segment("flagged", day.suspected_waste_ms, longest)) } }
+                        td.wide {
+                            .bar {
+                                (segment("tools", rest(day), longest))
+                                (segment("flagged", day.suspected_waste_ms, longest))
+                            }
+                        }
                         td { (duration(day.tool_wall_ms)) }
                         td { (duration(day.suspected_waste_ms)) }
                         td.dim { (count(day.task_count)) }
@@ -37,18 +42,26 @@ pub fn days(Digest { days, analysis, .. }: &Digest) -> Markup {
             p.axis { span { (duration(longest)) } }
             .trend {
                 @for (date, day) in days {
-                    div title={ (date) ": " (duration(day.tool_wall_ms)) " in " (counted(day.task_count, "task")) } {
+                    div title={
+                        (date) ": " (duration(day.tool_wall_ms)) " in " (counted(day.task_count, "task"))
+                    } {
                         span.flagged style={ "height:" (share(day.suspected_waste_ms, longest)) } {}
                         span.tools style={ "height:" (share(rest(day), longest)) } {}
                     }
                 }
             }
-            p.axis { @for date in [days.keys().next(), days.keys().next_back()].into_iter().flatten() { span { (date) } } }
+            p.axis {
+                @for date in [days.keys().next(), days.keys().next_back()].into_iter().flatten() {
+                    span { (date) }
+                }
+            }
             details { summary { "Each day's figures" } (table) }
         }
         p.note {
             "Local days on which a task began."
-            @if left_out > 0 { " These are the latest " (days.len()) "; left out: " (counted(left_out, "earlier task")) "." }
+            @if left_out > 0 {
+                " These are the latest " (days.len()) "; left out: " (counted(left_out, "earlier task")) "."
+            }
         }
     }
 }
