@@ -81,7 +81,8 @@ test("the terminal shows each interval at 40 and at 120 columns", async (t) => {
   ]);
   for (const width of [40, 120]) {
     const tui = await startTui(scratch, { extensions, width });
-    tui.submit("/tooltime compare");
+    // With no scope, Enter could pick one from the completion list.
+    tui.submit("/tooltime compare project");
     const screen = await tui.waitFor("In neither cohort");
     assert.match(screen, /Tool time +12s +7\.0s\n[\s\S]*Tool time +-5\.0s +-7\.\ds to -2\.\ds/);
     assert.match(screen.replace(/\s+/g, " "), /The coach cohort has a lower task time and tool time/);
