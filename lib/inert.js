@@ -6,7 +6,8 @@ import { types } from "node:util";
 export const UNREADABLE = Symbol("unreadable");
 
 export const { isProxy } = types;
-const { getOwnPropertyDescriptor, getPrototypeOf, prototype: plainPrototype } = Object;
+const { getPrototypeOf, hasOwn, prototype: plainPrototype } = Object;
+const getterOf = /** @type {any} */ (plainPrototype).__lookupGetter__;
 
 /**
  * @param {object} object Not a proxy.
@@ -14,9 +15,9 @@ const { getOwnPropertyDescriptor, getPrototypeOf, prototype: plainPrototype } = 
  * @returns {unknown}
  */
 export function ownValue(object, key) {
-  const descriptor = getOwnPropertyDescriptor(object, key);
-  if (descriptor === undefined) return undefined;
-  return "value" in descriptor ? descriptor.value : UNREADABLE;
+  // Several times faster than a property descriptor, for an array's items above all.
+  if (!hasOwn(object, key)) return undefined;
+  return getterOf.call(object, key) === undefined ? /** @type {any} */ (object)[key] : UNREADABLE;
 }
 
 /**

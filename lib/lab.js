@@ -81,7 +81,7 @@ export function compareTraces(baseline, candidate) {
 function cohortOf(traces, name) {
   const cohort = addon.createCohort();
   forEachItem(traces, name, (trace) => {
-    const { slots, texts } = toTape(trace, false);
+    const { slots, texts } = toTape(trace, true);
     addon.addToCohort(cohort, view, slots, texts);
   });
   return cohort;

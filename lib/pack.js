@@ -6,6 +6,7 @@ import { isPlain, isProxy, ownValue, UNREADABLE } from "./inert.js";
 const { inspectedKeys, budget } = constants.input;
 const placeOfKey = new Map(inspectedKeys.map((key, place) => [key, place]));
 const EMPTY_SLOTS = Array.from({ length: inspectedKeys.length + 1 }, (_, count) => "-".repeat(count));
+const TEXT_TAGS = Array.from({ length: 256 }, (_, length) => `s${length}:`);
 const NO_SLOTS = EMPTY_SLOTS[inspectedKeys.length];
 const UNREADABLE_SLOTS = "?".repeat(inspectedKeys.length);
 
@@ -99,7 +100,7 @@ function packValue(value, depth) {
 function packEntries(object, keys, depth) {
   if (keys.length === 0) return "{}";
   let packed = "{";
-  for (const key of keys.length > 1 ? keys.sort() : keys) {
+  for (const key of sorted(keys)) {
     if (nodesLeft <= 0) return packed + giveUp();
     packed += packText(key) + packValue(ownValue(object, key), depth + 1);
   }
@@ -119,6 +120,18 @@ function packItems(items, depth) {
   return `${packed}]`;
 }
 
+/** By insertion: most inputs have two or three keys, and `sort` costs more to set up than that. @param {string[]} keys */
+function sorted(keys) {
+  if (keys.length > 8) return keys.sort();
+  for (let end = 1; end < keys.length; end++) {
+    const key = keys[end];
+    let place = end;
+    for (; place > 0 && keys[place - 1] > key; place--) keys[place] = keys[place - 1];
+    keys[place] = key;
+  }
+  return keys;
+}
+
 /** @param {object} object */
 function firstKeys(object) {
   const known = firstKeysOfHuge?.get(object);
@@ -135,7 +148,7 @@ function firstKeys(object) {
 function packText(text) {
   if (text.length <= charactersLeft) {
     charactersLeft -= text.length;
-    return `s${text.length}:${text}`;
+    return (TEXT_TAGS[text.length] ?? `s${text.length}:`) + text;
   }
   const kept = text.slice(0, charactersLeft);
   charactersLeft = 0;

@@ -1,10 +1,6 @@
-// Remote Export: one POST a task, never retried. No message here quotes the endpoint, the token or a response.
+// Remote Export: one POST a task, never retried. No message here quotes the endpoint or the token.
 
 /** @import { Trace } from "../../lib/native.js" */
-
-import { addon } from "../../lib/addon.js";
-import { coreView } from "../../lib/core-view.js";
-import { version } from "../../lib/version.js";
 
 const MAX_PENDING = 8;
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
@@ -24,7 +20,7 @@ export class Exporter {
   latestError;
   /** Why export is off although it was asked for. @type {string | undefined} */
   refusal;
-  /** @type {{url: URL, headers: Record<string, string>, timeoutMs: number} | undefined} */
+  /** @type {import("./post.js").Receiver | undefined} */
   #receiver;
 
   /** The receiver's origin, while export is on. */
@@ -36,25 +32,24 @@ export class Exporter {
   configure({ enabled, endpoint, timeoutMs }) {
     const token = process.env.PI_TOOLTIME_REMOTE_TOKEN?.trim();
     this.refusal = enabled ? refusalOf(endpoint, token) : undefined;
-    this.#receiver = undefined;
-    if (!enabled || !endpoint || this.refusal) return;
-    const headers = {
-      "Content-Type": "application/json",
-      "User-Agent": `pi-tooltime/${version}`,
-      ...(token && { Authorization: `Bearer ${token}` }),
-    };
-    this.#receiver = { url: new URL(endpoint), headers, timeoutMs };
+    this.#receiver =
+      enabled && endpoint && !this.refusal ? { url: new URL(endpoint), token, timeoutMs } : undefined;
   }
 
   /** @param {Trace} trace */
   send(trace) {
-    if (!this.#receiver) return;
+    const receiver = this.#receiver;
+    if (!receiver) return;
     if (this.pendingCount === MAX_PENDING) {
       this.droppedCount++;
       return;
     }
     this.pendingCount++;
-    const delivery = post(trace, this.#receiver).then((error) => {
+    const posted = import("./post.js").then(
+      ({ post }) => post(trace, receiver),
+      () => "the exporter did not load",
+    );
+    const delivery = posted.then((error) => {
       this.latestError = error ?? this.latestError;
       this.pendingCount--;
       deliveries.delete(delivery);
@@ -79,22 +74,4 @@ function refusalOf(endpoint, token) {
   if (token && !BEARER_TOKEN.test(token))
     return "PI_TOOLTIME_REMOTE_TOKEN holds characters that a bearer token can't";
   return undefined;
-}
-
-/**
- * @param {Trace} trace
- * @param {{url: URL, headers: Record<string, string>, timeoutMs: number}} receiver
- * @returns {Promise<string | undefined>} What went wrong.
- */
-async function post(trace, { url, headers, timeoutMs }) {
-  const signal = AbortSignal.timeout(timeoutMs);
-  try {
-    const body = await addon.envelope(trace, coreView, Date.now());
-    const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal });
-    await response.body?.cancel();
-    if (response.ok) return undefined;
-    return `HTTP ${response.status}${response.status < 400 ? ", a redirect, which is never followed" : ""}`;
-  } catch {
-    return signal.aborted ? `timed out after ${timeoutMs} ms` : "the receiver could not be reached";
-  }
 }

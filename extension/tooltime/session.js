@@ -1,6 +1,7 @@
 // Tooltime's state for one Pi session.
 
 /** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
+/** @import { Task } from "./task.js" */
 /** @import { Config } from "../../lib/native.js" */
 
 import { addon, constants } from "../../lib/addon.js";
@@ -10,7 +11,6 @@ import { notify } from "./notify.js";
 import { waitAtMost } from "./patience.js";
 import { Exporter, flushExports } from "./remote.js";
 import { Store } from "./store.js";
-import { Task } from "./task.js";
 
 /** A first prompt goes ahead with baseline guidance if the evidence takes longer to load. */
 const EVIDENCE_WAIT_MS = 2_000;
@@ -150,6 +150,8 @@ export class Session {
     this.#selfAnalysis?.onBegin();
     this.#selfAnalysis = undefined;
 
+    // Each module that waits for its first use takes a millisecond off Pi's start-up.
+    const { Task } = await import("./task.js");
     if (this.mode.name === "coach") await waitAtMost(this.store.loadOnce(), EVIDENCE_WAIT_MS);
     const guidance = addon.settleGuidance(this.tracker, this.mode.name);
     if (this.mode.name !== "off" && !isSelfAnalysis) {

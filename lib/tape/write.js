@@ -20,7 +20,7 @@ let spare;
  * The tape is good until the next call.
  *
  * @param {unknown} trace
- * @param {boolean} isExact Whether it matters what the decoder had to remove, and what the fingerprints are.
+ * @param {boolean} isExact Whether it matters what the decoder had to remove, and what the ids and fingerprints are.
  */
 export function toTape(trace, isExact) {
   const tape = spare ?? new Tape();
@@ -51,8 +51,8 @@ class Tape {
   trace(trace) {
     const { slots, at } = this;
     slots[at] = this.number(trace.schemaVersion);
-    slots[at + 1] = this.text(trace.taskId);
-    slots[at + 2] = this.text(trace.sessionId);
+    slots[at + 1] = this.isExact ? this.text(trace.taskId) : ABSENT;
+    slots[at + 2] = this.isExact ? this.text(trace.sessionId) : ABSENT;
     slots[at + 3] = this.text(trace.startedAt);
     slots[at + 4] = this.text(trace.completedAt);
     slots[at + 5] = this.word(trace.outcome);

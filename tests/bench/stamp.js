@@ -1,4 +1,4 @@
-// What stamps add to the CPU time of a keystroke in a long session: node tests/bench/stamp.js
+// What stamps add to the CPU time of a keystroke in a long session.
 //
 // Two real Pis show the same session, one with every stamp option on and one without the extension. They take
 // turns key by key, so that a busy machine slows both.
@@ -17,6 +17,7 @@ import {
 } from "../stamp/support.js";
 import { waitUntil } from "../support/pi.js";
 import { startTui } from "../support/tui.js";
+import { tell } from "./measure.js";
 
 const EXCHANGES = 300;
 const WARM_UP_LINES = 2;
@@ -108,11 +109,6 @@ async function compare(tuiMode) {
 }
 
 for (const tuiMode of ["fullscreen", "regular"]) {
-  const [aloneMs, stampedMs] = await compare(tuiMode);
-  const ratio = stampedMs / aloneMs;
-  console.log(
-    `keystroke at ${EXCHANGES} exchanges, ${tuiMode}: Pi ${aloneMs.toFixed(1)} ms of CPU, ` +
-      `with stamps ${stampedMs.toFixed(1)} ms, ratio ${ratio.toFixed(2)} (limit ${LIMIT})`,
-  );
-  if (ratio > LIMIT) process.exitCode = 1;
+  const [floor, ours] = await compare(tuiMode);
+  tell(`A keystroke with stamps, ${tuiMode}`, { ours, floor, ratio: ours / floor }, LIMIT, "ms");
 }

@@ -37,8 +37,12 @@ impl Moment {
         Self::from_epoch_ms(text.parse::<Timestamp>().ok()?.as_millisecond() as f64)
     }
 
-    pub fn is_written_as(self, text: &str) -> bool {
-        compact_str::format_compact!("{self}") == text
+    /// Whether text that [`Self::parse`] takes is already in our own form.
+    pub fn is_canonical(text: &str) -> bool {
+        matches!(
+            text.as_bytes(),
+            [_, _, _, _, b'-', _, _, _, _, _, b'T', _, _, b':', _, _, _, b'0'..=b'5', _, b'.', _, _, _, b'Z']
+        )
     }
 
     pub fn epoch_ms(self) -> i64 {

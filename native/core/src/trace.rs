@@ -139,7 +139,7 @@ impl Serialize for Finding {
 
 /// A task or session id: 1 to 128 letters, digits, underscores or hyphens.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
-pub struct Id(String);
+pub struct Id(CompactString);
 
 impl Id {
     const MAX_LENGTH: usize = 128;
@@ -152,18 +152,20 @@ impl Id {
 
     pub fn parse(text: &str) -> Option<Self> {
         ((1..=Self::MAX_LENGTH).contains(&text.len()) && text.bytes().all(Self::allows))
-            .then(|| Self(text.to_owned()))
+            .then(|| Self(text.into()))
     }
 
     /// Makes an id of any text: other characters become `-`, and empty text becomes `fallback`.
-    pub fn normalize(text: &str, fallback: &str) -> Self {
-        let text = if text.is_empty() { fallback } else { text };
+    pub fn normalize(text: &str, fallback: &'static str) -> Self {
+        if text.is_empty() {
+            return Self(CompactString::const_new(fallback));
+        }
         let replaced = |character| u8::try_from(character).ok().filter(|&byte| Self::allows(byte));
         Self(text.chars().take(Self::MAX_LENGTH).map(|c| replaced(c).map_or('-', char::from)).collect())
     }
 
     pub fn random() -> Self {
-        Self(uuid::Uuid::new_v4().to_string())
+        Self(uuid::Uuid::new_v4().to_string().into())
     }
 
     pub fn as_str(&self) -> &str {

@@ -17,7 +17,7 @@ pub fn with_raw_trace<T>(
 ) -> NeonResult<T> {
     let (slots, texts) = (cx.argument::<JsFloat64Array>(index)?, text(cx, index + 1)?);
     let mut tape =
-        Tape { slots: slots.as_slice(cx).iter(), texts: &texts, is_ascii: texts.is_ascii(), words: &WORDS };
+        Tape { slots: slots.as_slice(cx), texts: &texts, is_ascii: texts.is_ascii(), words: &WORDS };
     let mut trace = RawTrace::default();
     let is_object = tape.flag();
     if is_object {
@@ -35,7 +35,7 @@ pub fn with_raw_trace<T>(
 
 /// Its methods fill values in place: a call's fields are too large to move about cheaply.
 struct Tape<'a> {
-    slots: std::slice::Iter<'a, f64>,
+    slots: &'a [f64],
     texts: &'a str,
     is_ascii: bool,
     words: &'a [&'a str],
@@ -43,39 +43,44 @@ struct Tape<'a> {
 
 impl<'a> Tape<'a> {
     fn slot(&mut self) -> f64 {
-        self.slots.next().copied().unwrap_or(ABSENT)
+        self.slots.split_off_first().copied().unwrap_or(ABSENT)
     }
 
     fn flag(&mut self) -> bool {
         self.slot() == TRUE
     }
 
-    #[inline(always)]
     fn value(&mut self, value: &mut Raw<'a>) {
-        *value = match self.slot() {
-            ABSENT => return,
-            number @ 0.0.. => Raw::Number(number),
-            slot @ ..=TEXT => {
-                let length = (TEXT - slot) as usize;
-                let (text, rest) = if self.is_ascii {
-                    self.texts.split_at(length)
-                } else {
-                    split_at_utf16(self.texts, length)
-                };
-                self.texts = rest;
-                Raw::Text(text.into())
-            }
-            slot @ ..=FIRST_WORD => Raw::Text(self.words[(FIRST_WORD - slot) as u32 as usize].into()),
-            FALSE => Raw::Bool(false),
-            TRUE => Raw::Bool(true),
-            _ => Raw::Other,
+        self.values(std::array::from_mut(value));
+    }
+
+    fn values<const N: usize>(&mut self, values: &mut [Raw<'a>; N]) {
+        let Some((slots, rest)) = self.slots.split_first_chunk::<N>() else { return };
+        let words = self.words;
+        self.slots = rest;
+        for (value, &slot) in values.iter_mut().zip(slots) {
+            let read = match slot {
+                0.0.. => Raw::Number(slot),
+                ABSENT => continue,
+                FALSE | TRUE => Raw::Bool(slot == TRUE),
+                ..=TEXT => Raw::Text(self.text((TEXT - slot) as usize).into()),
+                ..=FIRST_WORD => Raw::Text(words[(FIRST_WORD - slot) as i32 as usize].into()),
+                _ => Raw::Other,
+            };
+            // It was `Absent`, so there is nothing to drop.
+            std::mem::forget(std::mem::replace(value, read));
         }
     }
 
+    fn text(&mut self, length: usize) -> &'a str {
+        let (text, rest) =
+            if self.is_ascii { self.texts.split_at(length) } else { split_at_utf16(self.texts, length) };
+        self.texts = rest;
+        text
+    }
+
     fn fields<Field, const N: usize>(&mut self, fields: &mut RawFields<'a, Field, N>) {
-        for value in &mut fields.values {
-            self.value(value);
-        }
+        self.values(&mut fields.values);
         fields.has_unknown = self.flag();
     }
 

@@ -117,14 +117,14 @@ impl<'a> Normalizer<'a> {
         })
     }
 
-    fn id(&mut self, raw: &Raw<'_>, fallback: &str) -> Id {
+    fn id(&mut self, raw: &Raw<'_>, fallback: &'static str) -> Id {
         self.word(raw, Id::parse, || Id::normalize(raw.text().unwrap_or_default(), fallback))
     }
 
     fn moment(&mut self, raw: &Raw<'_>) -> Result<Moment, Issue> {
         let text = raw.text().ok_or(Issue::Invalid)?;
         let moment = Moment::parse(text).ok_or(Issue::Invalid)?;
-        self.changed |= !moment.is_written_as(text);
+        self.changed |= !Moment::is_canonical(text);
         Ok(moment)
     }
 

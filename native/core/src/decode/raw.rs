@@ -63,7 +63,7 @@ pub struct RawFields<'a, Field, const N: usize> {
 
 impl<Field, const N: usize> Default for RawFields<'_, Field, N> {
     fn default() -> Self {
-        Self { values: [const { Raw::Absent }; N], has_unknown: false, field: PhantomData }
+        Self { values: std::array::from_fn(|_| Raw::Absent), has_unknown: false, field: PhantomData }
     }
 }
 
