@@ -3,11 +3,11 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, globSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, globSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { homedir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
-import { test } from "node:test";
+import { dirname, join } from "node:path";
+import { after, test } from "node:test";
 import { startPi, tooltimeScratch } from "../extension/support.js";
 import { fixture, scratchFolder } from "../support/cli.js";
 import { packageRoot, runPi, waitUntil } from "../support/pi.js";
@@ -17,10 +17,14 @@ const PROGRAM = `import { analyzeTraces, createTaskRecorder } from "pi-tooltime"
 console.log(analyzeTraces([createTaskRecorder({ sessionId: "s" }).finish()]).taskCount);`;
 const NPM_INSTALL = ["install", "--no-audit", "--no-fund", "--prefer-offline"];
 
-const withoutCargo = process.env.PATH.split(delimiter).filter((folder) => !existsSync(join(folder, "cargo")));
-const noRust = { ...process.env, PATH: [dirname(process.execPath), ...withoutCargo].join(delimiter) };
 const run = (program, args, cwd, env) =>
   execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+
+// A PATH with only what npm needs, since cargo may share a folder with any of it.
+const bin = scratchFolder({ after }).root;
+for (const name of ["node", "npm", "sh"])
+  symlinkSync(run("sh", ["-c", `command -v ${name}`]).trim(), join(bin, name));
+const noRust = { ...process.env, PATH: bin };
 
 function newProject(folder, name) {
   return dirname(folder.write(`${name}/package.json`, '{"private": true}'));
