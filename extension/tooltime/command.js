@@ -71,6 +71,7 @@ async function mode({ pi, ctx, session }, wanted) {
     const advice = `The mode is ${session.mode.name}. /tooltime mode takes off, analytics or coach.`;
     return notify(ctx, [advice], wanted ? "error" : "info");
   }
+  const wasOff = session.mode.name === "off";
   pi.appendEntry(MODE_ENTRY, { mode: wanted });
   session.restart(ctx);
   if (session.settings.modeLayer === "environment") {
@@ -80,7 +81,7 @@ async function mode({ pi, ctx, session }, wanted) {
       "warning",
     );
   } else {
-    notify(ctx, [`Tooltime's mode is ${wanted} for this session.`]);
+    notify(ctx, [`Tooltime's mode is ${wanted} for this session.`, ...(wasOff ? session.notices : [])]);
   }
 }
 
@@ -108,13 +109,16 @@ async function reload({ ctx, session }) {
 async function importSessions({ ctx, session }) {
   if (session.mode.name === "off")
     throw new Error("Mode off stores nothing. Try /tooltime mode analytics first.");
-  const { taskCount, skippedLineCount } = await session.store.import(ctx.sessionManager.getSessionDir());
+  const { taskCount, leftOutCount, skippedLineCount } = await session.store.import(ctx.sessionManager.getSessionDir());
   await session.store.load();
-  const outcome =
+  const lines = [
     taskCount > 0
       ? `Imported ${taskCount} ${taskCount === 1 ? "task" : "tasks"}. See /tooltime report and /tooltime prompt.`
-      : `Nothing to import: no task of the last ${session.settings.retentionDays} days is missing from before the first recorded one.`;
-  notify(ctx, [outcome, ...(skippedLineCount > 0 ? [`Damaged lines skipped: ${skippedLineCount}.`] : [])]);
+      : `Nothing to import. It takes tasks of the last ${session.settings.retentionDays} days from before the first recorded one.`,
+    leftOutCount > 0 ? `Older tasks left out, past maxTasks: ${leftOutCount}.` : "",
+    skippedLineCount > 0 ? `Damaged lines skipped: ${skippedLineCount}.` : "",
+  ];
+  notify(ctx, lines.filter(Boolean));
 }
 
 /** @param {Scene} scene */

@@ -30,10 +30,11 @@ export function register(pi) {
     }
   };
 
-  pi.on("session_start", async (_event, ctx) => {
+  pi.on("session_start", async ({ reason }, ctx) => {
     try {
       await current?.close(false);
       current = await Session.open(ctx);
+      if (reason === "reload") current.restart(ctx);
     } catch (error) {
       notify(ctx, [`Tooltime is not recording: ${/** @type {Error} */ (error).message}`], "warning");
     }

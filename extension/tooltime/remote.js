@@ -6,18 +6,19 @@ const MAX_PENDING = 8;
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 const BEARER_TOKEN = /^[A-Za-z0-9\-._~+/]+=*$/;
 
-/** @type {Set<Promise<void>>} Of every session, so that `/new` needn't wait for them and quitting can. */
+// Deliveries outlive their session, so that `/new` needn't wait for them. So do their limit and their errors.
+/** @type {Set<Promise<void>>} */
 const deliveries = new Set();
+let droppedCount = 0;
+/** @type {string | undefined} */
+let latestError;
 
+export const exportCounts = () => ({ pendingCount: deliveries.size, droppedCount, latestError });
 export const flushExports = () => Promise.all(deliveries);
 
 /** @typedef {{enabled: boolean, endpoint: string | null, timeoutMs: number}} RemoteSettings */
 
 export class Exporter {
-  pendingCount = 0;
-  droppedCount = 0;
-  /** @type {string | undefined} */
-  latestError;
   /** Why export is off although it was asked for. @type {string | undefined} */
   refusal;
   /** @type {import("./post.js").Receiver | undefined} */
@@ -40,18 +41,16 @@ export class Exporter {
   send(trace) {
     const receiver = this.#receiver;
     if (!receiver) return;
-    if (this.pendingCount === MAX_PENDING) {
-      this.droppedCount++;
+    if (deliveries.size === MAX_PENDING) {
+      droppedCount++;
       return;
     }
-    this.pendingCount++;
     const posted = import("./post.js").then(
       ({ post }) => post(trace, receiver),
       () => "the exporter did not load",
     );
     const delivery = posted.then((error) => {
-      this.latestError = error ?? this.latestError;
-      this.pendingCount--;
+      latestError = error ?? latestError;
       deliveries.delete(delivery);
     });
     deliveries.add(delivery);

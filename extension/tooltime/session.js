@@ -103,7 +103,8 @@ export class Session {
 
   /** @param {ExtensionContext} ctx */
   #takeEffect(ctx) {
-    this.exporter.configure(this.settings.remote);
+    const { remote } = this.settings;
+    this.exporter.configure({ ...remote, enabled: remote.enabled && this.mode.name !== "off" });
     if (this.mode.name === "off") {
       this.task = undefined;
     } else if (!this.#hasExpired) {

@@ -4,6 +4,7 @@
 /** @import { Session } from "./session.js" */
 
 import { version } from "../../lib/version.js";
+import { exportCounts } from "./remote.js";
 
 const MAX_PROBLEMS = 5;
 
@@ -18,6 +19,7 @@ export function statusOf({ settings, mode, store, exporter, internalError }, fac
   const { slowCallMs, maxCallsPerTask, retentionDays, maxTasks, thresholds, coachHoldoutPercent } = settings;
   const side = facts.arm === "holdout" ? "is held out, and runs as analytics" : "is coached";
   const exportState = exporter.origin ? `on, to ${exporter.origin}` : "off";
+  const { pendingCount, droppedCount, latestError } = exportCounts();
   const unlisted = store.problems.length - MAX_PROBLEMS;
 
   /** @type {[Style, string | false | null | undefined][]} */
@@ -35,11 +37,11 @@ export function statusOf({ settings, mode, store, exporter, internalError }, fac
     ],
     [
       "plain",
-      `Remote Export: ${exportState}; ${exporter.pendingCount} pending, ${exporter.droppedCount} dropped`,
+      `Remote Export: ${exportState}; ${pendingCount} pending, ${droppedCount} dropped`,
     ],
     ...settings.warnings.map((warning) => warn(`Config warning: ${warning}`)),
     warn(exporter.refusal && `Remote Export is off, as ${exporter.refusal}`),
-    warn(exporter.latestError && `Latest export error: ${exporter.latestError}`),
+    warn(latestError && `Latest export error: ${latestError}`),
     warn(store.latestError && `Latest storage error: ${store.latestError}`),
     ...store.problems.slice(0, MAX_PROBLEMS).map((problem) => warn(`Store warning: ${problem}`)),
     warn(unlisted > 0 && `More store warnings: ${unlisted}`),

@@ -55,7 +55,7 @@ export class Store {
 
   /**
    * @param {string} sessionDir
-   * @returns {Promise<{taskCount: number, skippedLineCount: number}>}
+   * @returns {Promise<{taskCount: number, leftOutCount: number, skippedLineCount: number}>}
    */
   import(sessionDir) {
     return this.#queue(() => addon.importSessions(this.#tracker, sessionDir, Date.now()));

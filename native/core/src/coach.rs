@@ -96,7 +96,7 @@ impl Guidance {
         let mut text = HEADING.to_owned();
         let mut rules: Vec<ChosenRule> = Vec::new();
         for (rule, source) in candidates {
-            let longer = format!("{text}\n- {}", rule.text);
+            let longer = with_line(text.clone(), rule.text);
             if (rules.len() as u64) < thresholds.max_prompt_rules
                 && longer.encode_utf16().count() as u64 <= thresholds.max_prompt_chars
                 && rules.iter().all(|chosen| chosen.id != rule.id)
@@ -105,9 +105,20 @@ impl Guidance {
                 rules.push(ChosenRule { id: rule.id, text: rule.text, source });
             }
         }
-        if rules.is_empty() {
-            text.clear();
-        }
+        Self::of(rules)
+    }
+
+    /// The same rules in the order of `ids`, if those are just these rules.
+    pub fn reordered_as(&self, ids: &[&str]) -> Option<Self> {
+        let rules = ids.iter().map(|&id| self.rules.iter().find(|rule| rule.id == id).cloned());
+        let rules: Vec<_> = rules.collect::<Option<_>>()?;
+        let has_all = rules.len() == self.rules.len() && self.rules.iter().all(|rule| ids.contains(&rule.id));
+        has_all.then(|| Self::of(rules))
+    }
+
+    fn of(rules: Vec<ChosenRule>) -> Self {
+        let lines = rules.iter().map(|rule| rule.text);
+        let text = if rules.is_empty() { String::new() } else { lines.fold(HEADING.to_owned(), with_line) };
         Self { text, policy_version: policy_version(&rules), rules }
     }
 
@@ -124,6 +135,10 @@ impl Guidance {
         let rule_ids: Vec<_> = self.rules.iter().map(|rule| rule.id).collect();
         (!rule_ids.is_empty()).then(|| Policy { version: self.policy_version.clone(), rule_ids })
     }
+}
+
+fn with_line(text: String, rule: &str) -> String {
+    text + "\n- " + rule
 }
 
 fn policy_version(rules: &[ChosenRule]) -> CompactString {

@@ -41,7 +41,7 @@ pub(super) fn classify(tool: Tool<'_>, input: &ToolInput<'_>) -> CustomCall {
     if family == Family::Database && operation == Operation::Command && has_statement {
         operation = Operation::Query;
     }
-    let writes_sql = statements.iter().any(|&slot| may_hold(slot, is_writing_sql));
+    let writes_sql = statements.iter().any(|&slot| may_hold(slot, is_writing_sql)) || may_hold(input.query, is_graphql_mutation);
     let writes_http = family == Family::Web && may_hold(input.method, is_writing_method);
 
     CustomCall {
@@ -58,6 +58,10 @@ fn may_hold(slot: Slot<'_>, test: fn(&str) -> bool) -> bool {
         Slot::Text(text) => test(text),
         Slot::Unreadable => true,
     }
+}
+
+fn is_graphql_mutation(query: &str) -> bool {
+    query.trim_start().strip_prefix("mutation").is_some_and(|rest| rest.contains('{'))
 }
 
 fn is_writing_method(method: &str) -> bool {
@@ -115,6 +119,7 @@ fn operation_of(words: &Words) -> Operation {
         matches!(
             word.as_str(),
             "create"
+                | "add"
                 | "delete"
                 | "remove"
                 | "replace"
@@ -156,9 +161,9 @@ fn verb(word: &str) -> Option<Operation> {
         "run" | "exec" | "execute" | "start" | "stop" | "restart" | "kill" | "spawn" | "command" => {
             Operation::Command
         }
-        "add" | "set" | "put" | "post" | "patch" | "move" | "send" | "push" | "commit" | "merge"
+        "set" | "put" | "post" | "patch" | "move" | "send" | "push" | "commit" | "merge"
         | "close" | "comment" | "assign" | "archive" | "deploy" | "install" | "migrate" | "reset"
-        | "clear" => Operation::Mutate,
+        | "clear" | "mark" | "toggle" | "enable" | "disable" | "cancel" | "approve" | "publish" => Operation::Mutate,
         _ => return None,
     })
 }

@@ -35,7 +35,7 @@ pub(super) fn is_read_only_script(script: &str) -> bool {
                 verb = None;
             }
             (None, "(") => {}
-            (None, "pragma") if !tokens.next().is_some_and(is_reading_pragma) => return false,
+            (None, "pragma") if !tokens.next().is_some_and(|name| is_reading_pragma(name, tokens.0)) => return false,
             (None, _) if starts_read(token) => verb = Some(token),
             (None, _) | (Some("pragma"), "=") | (Some("set"), "global" | "persist" | "password") => {
                 return false;
@@ -106,11 +106,14 @@ fn starts_read(word: &str) -> bool {
 fn is_writing_function(word: &str) -> bool {
     matches!(word, "nextval" | "setval" | "pg_terminate_backend" | "pg_cancel_backend" | "pg_reload_conf"
         | "pg_stat_reset" | "pg_stat_statements_reset" | "lo_export" | "lo_import" | "lo_unlink"
-        | "dblink_exec" | "writefile" | "create_hypertable")
+        | "dblink_exec" | "writefile" | "create_hypertable" | "schedule" | "unschedule")
+        || ["pg_drop_", "pg_create_", "pg_switch_", "pg_promote"].iter().any(|verb| word.starts_with(verb))
 }
 
-fn is_reading_pragma(name: &str) -> bool {
-    !matches!(name, "optimize" | "wal_checkpoint" | "incremental_vacuum")
+/// A value in brackets sets a pragma, unless the pragma describes the table or index named there.
+fn is_reading_pragma(name: &str, rest: &str) -> bool {
+    let describes = ["info", "list", "check"].iter().any(|ending| name.ends_with(ending));
+    !matches!(name, "optimize" | "wal_checkpoint" | "incremental_vacuum") && (describes || !rest.trim_start().starts_with('('))
 }
 
 /// psql's and mysql's `\` commands, and the `.` commands of sqlite3 and duckdb.

@@ -3,14 +3,11 @@
 use foldhash::HashMap;
 use serde::Deserialize;
 
-use super::{Ending, Span, Task};
+use super::{Ending, Span, Task, dialogs};
 use crate::classify::{ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput};
 use crate::interval::Interval;
 use crate::time::Ms;
 use crate::trace::Trace;
-
-/// Pi tells of a dialog's end a moment after the call that waited for it may have returned.
-const DIALOG_END_LAG_MS: Ms = 100;
 
 /// What Pi's tool registry says of a tool.
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -22,18 +19,12 @@ pub struct LiveTool {
     pub read_only_hint: Option<bool>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Waiting {
-    Never,
-    InDialogs,
-    Always,
-}
-
 struct LiveCall {
     name: String,
     tool: LiveTool,
     call: ClassifiedCall,
     span: Span,
+    announced_at: Ms,
     returned_at: Option<Ms>,
     result: Option<ClassifiedResult>,
 }
@@ -75,7 +66,7 @@ impl LiveTask {
         };
         let call = classify(&self.classifier, &name, tool, input);
         self.index_by_id.insert(id, self.calls.len());
-        self.calls.push(LiveCall { name, tool, call, span, returned_at: None, result: None });
+        self.calls.push(LiveCall { name, tool, call, span, announced_at: now, returned_at: None, result: None });
     }
 
     /// The tool has returned, and `input` is what it really ran with. Other hooks may still hold it up.
@@ -89,7 +80,7 @@ impl LiveTask {
     /// `duration_ms` is Pi's own measure of the execution, absent if the tool never ran.
     pub fn end(&mut self, id: &str, result: ClassifiedResult, duration_ms: Option<Ms>, now: Ms) {
         if let Some(live) = open_call(&self.index_by_id, &mut self.calls, id) {
-            let announced = live.span.interval.start;
+            let announced = live.announced_at;
             live.span.never_ran = duration_ms.is_none();
             live.span.interval = duration_ms.map_or(Interval::new(announced, announced), |duration| {
                 let end = live.returned_at.unwrap_or(now);
@@ -109,41 +100,27 @@ impl LiveTask {
 
     pub fn finish(mut self, ending: Ending) -> Trace {
         self.close_dialog(ending.wall_ms);
-        for live in std::mem::take(&mut self.calls) {
-            let waiting = self.waiting_of(&live);
-            let mut span = live.span;
-            if live.result.is_none() {
-                span.interval =
-                    Interval::new(span.interval.start, live.returned_at.unwrap_or(ending.wall_ms));
-            }
-            span.waits = match waiting {
-                Waiting::Never => Vec::new(),
-                Waiting::InDialogs => self.dialogs_holding_up(span.interval),
-                Waiting::Always => vec![span.interval],
+        for live in &mut self.calls {
+            live.span.interval = match live.result {
+                None => Interval::new(live.announced_at, live.returned_at.unwrap_or(ending.wall_ms)),
+                Some(_) => dialogs::before_a_hooks_dialog(live.span.interval, live.announced_at, live.may_ask(), &self.dialogs),
             };
-            self.task.add(live.call, live.result.unwrap_or(ClassifiedResult::MISSING), span);
+        }
+        let asking: Vec<_> = self.calls.iter().map(|live| live.may_ask().then_some(live.span.interval)).collect();
+        for (live, waits) in self.calls.into_iter().zip(dialogs::waits_of(&asking, &self.dialogs)) {
+            let waits = if self.classifier.waits_for_user(&live.name) { vec![live.span.interval] } else { waits };
+            self.task.add(live.call, live.result.unwrap_or(ClassifiedResult::MISSING), Span { waits, ..live.span });
         }
         self.dialogs.iter().for_each(|&dialog| self.task.add_wait(dialog));
         self.task.finish(ending)
     }
+}
 
-    /// A dialog names no call. Pi's own shell and file tools open none, so they keep running beside one;
-    /// but the span of a call that never ended reaches back over its permission dialog.
-    fn waiting_of(&self, live: &LiveCall) -> Waiting {
-        if self.classifier.waits_for_user(&live.name) {
-            Waiting::Always
-        } else if live.tool.is_built_in && live.call.tool_name.is_built_in() && live.result.is_some() {
-            Waiting::Never
-        } else {
-            Waiting::InDialogs
-        }
-    }
-
-    /// A call that returned while a dialog was still open was not waiting for it.
-    fn dialogs_holding_up(&self, call: Interval) -> Vec<Interval> {
-        let first = self.dialogs.partition_point(|dialog| dialog.end <= call.start);
-        let closed_in_time = |dialog: &&Interval| dialog.end <= call.end + DIALOG_END_LAG_MS;
-        self.dialogs[first..].iter().take_while(closed_in_time).copied().collect()
+impl LiveCall {
+    /// Pi's own shell and file tools open no dialog, so they keep running beside one; but the span of a call
+    /// that never ended reaches back over its permission dialog.
+    fn may_ask(&self) -> bool {
+        !(self.tool.is_built_in && self.call.tool_name.is_built_in() && self.result.is_some())
     }
 }
 

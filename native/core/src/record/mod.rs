@@ -2,6 +2,7 @@
 //! and [`LiveTask`] (inside Pi) are small front ends to it; so is the session reader, in `tooltime-files`.
 
 mod billing;
+mod dialogs;
 mod live;
 mod recorder;
 mod task;

@@ -15,7 +15,7 @@ use tooltime_core::time::Moment;
 use super::{Failure, since};
 use crate::config::{Config, Surroundings};
 use crate::pi_dirs::sessions_dir;
-use crate::scan::{Progress, Scan, ScanSummary, ScannedTask};
+use crate::scan::{Progress, Project, Scan, ScanSummary, ScannedTask};
 use crate::session::ReplayOptions;
 use crate::store::{ImportedIds, Store};
 
@@ -109,7 +109,7 @@ impl<'a> Reader<'a> {
         } else {
             let folder = sessions_dir(surroundings, self.warnings);
             let paths = folder.exists().then(|| folder.clone()).into_iter().collect();
-            (folder, self.scan(paths, (!all).then(|| surroundings.cwd.clone()), sink))
+            (folder, self.scan(paths, (!all).then(|| Project::FolderOrBelow(surroundings.cwd.clone())), sink))
         };
         let hint = if *all { "" } else { " Try --all, for every project." };
         let nothing = || format!("No tasks among {}, in {}.{hint}", self.default_source(), folder.display());
@@ -132,7 +132,7 @@ impl<'a> Reader<'a> {
     fn scan(
         &mut self,
         paths: Vec<PathBuf>,
-        project: Option<PathBuf>,
+        project: Option<Project>,
         sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
     ) -> Option<ScanSummary> {
         let (since, replay, view) = (self.since, self.replay.clone(), View::full(self.registry));

@@ -16,6 +16,7 @@ use tooltime_core::registry::Registry;
 use tooltime_core::vocabulary::Mode;
 
 use crate::session::ReplayOptions;
+use crate::store::Expiry;
 
 const FILE_NAME: &str = "tooltime.json";
 
@@ -98,6 +99,7 @@ pub struct Config {
     pub mode: Mode,
     pub mode_layer: Layer,
     pub retention_days: u64,
+    pub expiry: Expiry,
     pub max_tasks: u64,
     pub judging: Judging,
     pub thresholds: Thresholds,
@@ -116,6 +118,7 @@ impl Config {
             mode: Mode::Analytics,
             mode_layer: Layer::Default,
             retention_days: 30,
+            expiry: Expiry::default(),
             max_tasks: 2_000,
             judging: Judging { selection, slow_call_ms: DEFAULT_SLOW_CALL_MS, max_calls: DEFAULT_MAX_CALLS },
             thresholds: Thresholds::default(),
@@ -158,14 +161,14 @@ impl Config {
         let project_file = Path::new(".pi").join(FILE_NAME);
 
         let remote_ban = (!is_beyond_the_project(surroundings, &user_file)).then_some(WITHIN_THE_PROJECT);
-        config.apply_file(&user_file, Layer::User, remote_ban, registry);
+        // Deleting can't be undone. So a project speaks only for its own traces, and a file that may have
+        // meant to keep them longer stops it.
+        let is_clear = config.apply_file(&user_file, Layer::User, remote_ban, registry);
+        let days = is_clear.then_some(config.retention_days);
+        config.expiry = Expiry { this_project: days, other_projects: days };
         if surroundings.is_project_trusted {
-            config.apply_file(
-                &project_file,
-                Layer::Project,
-                Some("is ignored in a project's file"),
-                registry,
-            );
+            let is_clear = config.apply_file(&project_file, Layer::Project, Some("is ignored in a project's file"), registry);
+            config.expiry.this_project = days.and(is_clear.then_some(config.retention_days));
         } else if surroundings.cwd.join(&project_file).exists() {
             config.files.push((project_file, "not read: the project isn't trusted"));
         }
@@ -183,13 +186,14 @@ impl Config {
         config
     }
 
+    /// Says whether the file leaves no doubt about `retentionDays`.
     fn apply_file(
         &mut self,
         path: &Path,
         layer: Layer,
         remote_ban: Option<&str>,
         registry: &'static Registry,
-    ) {
+    ) -> bool {
         let (settings, state) = match settings_file::read(&self.surroundings.cwd.join(path)) {
             Ok(None) => (Default::default(), "not there"),
             Ok(Some(settings)) => (settings, "read"),
@@ -199,6 +203,7 @@ impl Config {
             }
         };
         self.files.push((path.to_owned(), state));
+        let mut is_clear = state != "ignored";
         for (key, value) in settings {
             let outcomes = match (key.as_str(), remote_ban, &value) {
                 ("remote", Some(ban), _) => vec![(key, Err(ban.to_owned()))],
@@ -212,10 +217,12 @@ impl Config {
                 _ => vec![(key.clone(), self.apply(&key, &value, layer, registry))],
             };
             for (key, outcome) in outcomes {
+                is_clear &= outcome.is_ok() || !key.to_ascii_lowercase().starts_with("retention");
                 self.warnings
                     .extend(outcome.err().map(|refusal| format!("{}: {key:.80} {refusal}", path.display())));
             }
         }
+        is_clear
     }
 
     fn apply(

@@ -7,8 +7,7 @@ mod source;
 
 use std::io;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
-use std::time::UNIX_EPOCH;
+use std::path::{Path, PathBuf};
 
 use damage::Damage;
 use forks::ForkLedger;
@@ -28,18 +27,34 @@ pub const MAX_LINE_BYTES: usize = 32 * MIB;
 pub struct Scan {
     /// Files, folders, or `-` for standard input.
     pub paths: Vec<PathBuf>,
-    /// Only sessions that began in this folder or below it.
-    pub project: Option<PathBuf>,
+    pub project: Option<Project>,
     /// Only tasks that ended at this moment or later.
     pub since: Option<Moment>,
     pub replay: ReplayOptions,
     pub view: View,
 }
 
+/// Where a session must have begun.
+pub enum Project {
+    Folder(PathBuf),
+    FolderOrBelow(PathBuf),
+}
+
+impl Project {
+    fn holds(&self, cwd: &Path) -> bool {
+        match self {
+            Self::Folder(folder) => cwd == folder,
+            Self::FolderOrBelow(folder) => cwd.starts_with(folder),
+        }
+    }
+}
+
 pub struct ScannedTask {
     pub trace: Trace,
     pub rejudged: Option<Box<Trace>>,
     pub commands: Vec<(u64, Box<str>)>,
+    /// Its file ends in the middle of it.
+    pub is_open: bool,
 }
 
 impl ScannedTask {
@@ -111,7 +126,7 @@ impl Scan {
                 let next_file_begins =
                     first_messages.get(output.file + 1).map(|at| at.unwrap_or(Moment::EARLIEST));
                 let settled = ledger.settle_before(next_file_begins).inspect(|_| summary.replayed_count += 1);
-                let settled = settled.map(|Replayed { trace, rejudged, commands, .. }| ScannedTask {
+                let settled = settled.map(|Replayed { trace, rejudged, commands, is_open, .. }| ScannedTask { is_open,
                     trace,
                     rejudged,
                     commands,
@@ -119,7 +134,7 @@ impl Scan {
                 let stored = output.traces.into_iter().map(|trace| ScannedTask {
                     trace,
                     rejudged: None,
-                    commands: Vec::new(),
+                    commands: Vec::new(), is_open: false,
                 });
                 (stored.chain(settled))
                     .inspect(|_| summary.task_count += 1)
@@ -131,23 +146,11 @@ impl Scan {
         summary
     }
 
-    /// Whether any file is a session with a message in it, and was written to since `since`.
-    pub fn has_sessions(&self) -> bool {
-        let is_recent = |path: &PathBuf| {
-            let written = path.metadata().and_then(|metadata| metadata.modified()).ok();
-            let written = written.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-            written.and_then(|time| Moment::from_epoch_ms(time.as_millis() as f64)) >= self.since
-        };
-        let files = source::expand(&self.paths, &mut Vec::new()).into_iter().filter(is_recent);
-        let mut probed = files.filter_map(|path| Source::probe(&path, self.project.as_deref()).ok());
-        probed.any(|probed| matches!(probed, Probed::Source(source) if source.first_message_at.is_some()))
-    }
-
     fn sources(&self, warnings: &mut Vec<String>) -> Vec<Source> {
         let mut sources = Vec::new();
         for path in source::expand(&self.paths, warnings) {
             let name = source::name_of(&path);
-            match Source::probe(&path, self.project.as_deref()) {
+            match Source::probe(&path, self.project.as_ref()) {
                 Ok(Probed::Source(source)) => sources.push(source),
                 Ok(Probed::OtherProject) => {}
                 Ok(Probed::Empty) => warnings.push(format!("{name}: is empty")),

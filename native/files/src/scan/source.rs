@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tooltime_core::time::Moment;
 use walkdir::WalkDir;
 
-use super::MAX_LINE_BYTES;
+use super::{MAX_LINE_BYTES, Project};
 use crate::lines::{Chunk, Chunks};
 use crate::session::entry::Entry;
 
@@ -42,7 +42,7 @@ pub enum Probed {
 
 impl Source {
     /// With a `project`, a session that began outside it is passed over.
-    pub fn probe(path: &Path, project: Option<&Path>) -> io::Result<Probed> {
+    pub fn probe(path: &Path, project: Option<&Project>) -> io::Result<Probed> {
         let is_pipe = path == Path::new(STANDARD_INPUT) || !fs::metadata(path)?.is_file();
         let mut chunks = open(path, if is_pipe { BLOCK_BYTES } else { PROBE_BLOCK_BYTES })?;
         let (mut taken, mut line_count) = (Vec::new(), 0);
@@ -60,7 +60,7 @@ impl Source {
                 if let (Some(project), Some("session"), Some(cwd)) =
                     (project, entry.kind.text(), entry.cwd.text())
                 {
-                    is_in_project = Path::new(cwd).starts_with(project);
+                    is_in_project = project.holds(Path::new(cwd));
                     if !is_in_project {
                         return Ok(Probed::OtherProject);
                     }

@@ -39,6 +39,8 @@ pub struct Replayed {
     pub rejudged: Option<Box<Trace>>,
     /// As typed, by sequence. They are shown locally and never stored.
     pub commands: Vec<(u64, Box<str>)>,
+    /// Its file ends in the middle of it.
+    pub is_open: bool,
 }
 
 pub struct Replay<'a> {
@@ -49,6 +51,7 @@ pub struct Replay<'a> {
     run: Option<Run>,
     /// Begun by a custom message. It becomes `run` if the model answers that message.
     possible_run: Option<Run>,
+    is_run_of_another_session: bool,
     tasks: Vec<Replayed>,
 }
 
@@ -62,6 +65,7 @@ impl<'a> Replay<'a> {
             classifier: options.customs.classifier("/unknown/project"),
             run: None,
             possible_run: None,
+            is_run_of_another_session: false,
             tasks: Vec::new(),
         }
     }
@@ -97,11 +101,12 @@ impl<'a> Replay<'a> {
         self.tasks
     }
 
-    /// A repeated header changes nothing. Another session's, as in files joined by `cat`, starts afresh.
+    /// A repeated header changes nothing. Another session's, as in files joined by `cat`, holds from the next
+    /// prompt on: it may be damage, in the middle of a task.
     fn add_header(&mut self, header: &Entry<'_>) {
         let session_id = Id::normalize(header.id.text().unwrap_or_default(), Id::LEGACY_SESSION);
         if session_id != self.session_id || self.created_at.is_none() {
-            self.switch_to(None);
+            self.is_run_of_another_session = true;
             (self.session_id, self.created_at) = (session_id, header.written_at());
             if let Some(cwd) = header.cwd.text() {
                 self.classifier = self.options.customs.classifier(cwd);
@@ -110,16 +115,16 @@ impl<'a> Replay<'a> {
     }
 
     fn add_prompt(&mut self, entry: &Entry<'_>, begun_at: Moment, _: Moment) {
-        match &mut self.run {
+        match self.run.as_mut().filter(|_| !self.is_run_of_another_session) {
             Some(run) if run.has_queued(begun_at) => run.add_queued_message(),
             _ => self.switch_to(Some(self.new_run(entry, begun_at))),
         }
     }
 
     fn add_custom(&mut self, entry: &Entry<'_>, begun_at: Moment, _: Moment) {
-        match &mut self.run {
+        match self.run.as_mut().filter(|_| !self.is_run_of_another_session) {
             Some(run) if run.has_queued(begun_at) => run.add_queued_message(),
-            Some(run) if run.is_under_way(begun_at) => {}
+            Some(run) if run.takes_in(begun_at) => {}
             _ => self.possible_run = Some(self.new_run(entry, begun_at)),
         }
     }
@@ -144,12 +149,13 @@ impl<'a> Replay<'a> {
     }
 
     fn new_run(&self, first: &Entry<'_>, started_at: Moment) -> Run {
-        Run::new(first, started_at, self.session_id.clone(), self.options)
+        Run::new(first, started_at, self.session_id.clone(), self.created_at, self.options)
     }
 
     fn switch_to(&mut self, next: Option<Run>) {
-        self.possible_run = None;
+        (self.possible_run, self.is_run_of_another_session) = (None, false);
+        let is_open = next.is_none() && self.run.as_ref().is_some_and(Run::is_open);
         let finished = std::mem::replace(&mut self.run, next);
-        self.tasks.extend(finished.and_then(|run| run.finish(self.created_at, self.options)));
+        self.tasks.extend(finished.and_then(|run| run.finish(is_open, self.options)));
     }
 }

@@ -15,10 +15,10 @@ use super::batch::{Batch, CallLog, CallReader};
 use super::entry::Entry;
 use super::{ReplayOptions, Replayed, TaskKey};
 
-/// Once its calls are answered Pi always asks the model again, so a pause there is something holding the
-/// run up: a compaction, or a hook. Past this it is a sleeping machine.
+/// After a prompt or a result the model is asked next, so a pause there is something holding the run up: a
+/// compaction, or a hook. Past this it is a sleeping machine.
 const LONGEST_HOLD_UP_MS: Ms = 3_600_000;
-/// After an error, a retry's backoff ends sooner than this.
+/// After an error or a cut-off response, a retry's backoff or a compaction ends sooner than this.
 const LONGEST_PAUSE_MS: Ms = 300_000;
 /// An extension that continues a finished run does so at once.
 const LONGEST_CONTINUATION_MS: Ms = 2_000;
@@ -27,6 +27,7 @@ const LONGEST_WAKING_MS: Ms = 30_000;
 
 pub struct Run {
     key: TaskKey,
+    session_created_at: Option<Moment>,
     log: CallLog,
     batch: Option<Batch>,
     /// When the last response or result was written; the task ends there.
@@ -40,7 +41,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(first: &Entry<'_>, started_at: Moment, session_id: Id, options: &ReplayOptions) -> Self {
+    pub fn new(first: &Entry<'_>, started_at: Moment, session_id: Id, session_created_at: Option<Moment>, options: &ReplayOptions) -> Self {
         let prompt = (first.message.role.text() == Some("user")).then(|| first.message.content.text());
         let header = TaskHeader {
             task_id: stable_task_id(started_at, first.id.text()),
@@ -56,6 +57,7 @@ impl Run {
             // The oldest files have no ids; there the prompt tells apart two tasks of the same millisecond.
             key: (started_at, Digest::of(first.id.text().or(prompt.as_deref()))),
             log: CallLog { task: Task::new(header, options.judging.clone()), commands: Vec::new() },
+            session_created_at,
             batch: None,
             last_output_at: None,
             last_activity_at: started_at,
@@ -75,14 +77,19 @@ impl Run {
             && self.last_output_at.is_some_and(|output_at| submitted_at < output_at)
     }
 
-    /// Whether the model was about to be asked anyway at this time.
-    pub fn is_under_way(&self, at: Moment) -> bool {
-        !self.is_finished && self.goes_on_at(at)
+    /// Whether a message that Pi wrote at this time was handed to this run: Pi does that between its turns.
+    pub fn takes_in(&self, at: Moment) -> bool {
+        !self.is_finished && at.since(self.last_activity_at) <= LONGEST_CONTINUATION_MS
+    }
+
+    /// Whether the model or a tool was to speak next.
+    pub fn is_open(&self) -> bool {
+        !self.is_finished && self.outcome == Outcome::Completed
     }
 
     /// Whether a response that began at this time belongs to this run.
     pub fn goes_on_at(&self, at: Moment) -> bool {
-        let awaits_model = self.batch.as_ref().is_some_and(|batch| batch.has_calls() && !batch.was_cut_off());
+        let awaits_model = self.batch.as_ref().is_none_or(|batch| batch.has_calls() && !batch.was_cut_off());
         let longest_ms = match (self.is_finished, awaits_model) {
             (true, _) => LONGEST_CONTINUATION_MS,
             (false, true) => LONGEST_HOLD_UP_MS,
@@ -107,9 +114,9 @@ impl Run {
             Some("aborted") => Outcome::Aborted,
             _ => Outcome::Completed,
         };
-        // An error may yet be retried.
-        self.is_finished =
-            self.outcome == Outcome::Aborted || (self.outcome == Outcome::Completed && !batch.has_calls());
+        // An error may yet be retried, and so may a response that ran out of room.
+        let is_whole = entry.message.stop_reason.text() != Some("length");
+        self.is_finished = self.outcome == Outcome::Aborted || (self.outcome == Outcome::Completed && is_whole && !batch.has_calls());
         if let Some(earlier) = self.batch.replace(batch) {
             earlier.close(&mut self.log);
         }
@@ -131,7 +138,7 @@ impl Run {
     }
 
     /// A prompt that was never answered makes no task.
-    pub fn finish(mut self, session_created_at: Option<Moment>, options: &ReplayOptions) -> Option<Replayed> {
+    pub fn finish(mut self, is_open: bool, options: &ReplayOptions) -> Option<Replayed> {
         let (completed_at, batch) = (self.last_output_at?, self.batch?);
         let was_cut_off = self.outcome == Outcome::Completed && batch.was_cut_off();
         let outcome = if was_cut_off { Outcome::Aborted } else { self.outcome };
@@ -144,7 +151,8 @@ impl Run {
         let trace = task.finish(ending);
         Some(Replayed {
             key: self.key,
-            rank: (self.output_count, Reverse(session_created_at)),
+            rank: (self.output_count, Reverse(self.session_created_at)),
+            is_open,
             commands: commands_worth_showing(&trace, commands),
             trace,
             rejudged,

@@ -43,6 +43,13 @@ pub struct Store {
     project_dir: PathBuf,
 }
 
+/// After how many days a file is deleted; `None` for never.
+#[derive(Clone, Copy, Default)]
+pub struct Expiry {
+    pub this_project: Option<u64>,
+    pub other_projects: Option<u64>,
+}
+
 /// Tells a task that two processes imported at once from its twin.
 #[derive(Default)]
 pub struct ImportedIds(HashSet<Id>);
@@ -115,15 +122,15 @@ impl Store {
         }
     }
 
-    /// Deletes, in every project's folder, the files that were last written longer ago than this.
-    pub fn expire(&self, retention_days: u64) {
-        let retention = Duration::from_millis(retention_days * DAY);
-        let is_expired = |metadata: &Metadata| {
-            metadata.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age > retention))
-        };
+    /// Deletes, in every project's folder, the files that were last written too long ago.
+    pub fn expire(&self, expiry: Expiry) {
         // Another project's troubles are for its own status to tell.
         let unreported = &mut Vec::new();
         for dir in self.project_dirs(true, unreported) {
+            let Some(days) = (if dir == self.project_dir { expiry.this_project } else { expiry.other_projects }) else { continue };
+            let is_expired = |metadata: &Metadata| {
+                metadata.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age > Duration::from_millis(days * DAY)))
+            };
             for (path, metadata) in entries(&dir, unreported) {
                 if is_ours(&path) && private_fs::check_file(&metadata).is_ok() && is_expired(&metadata) {
                     let _ = fs::remove_file(path);

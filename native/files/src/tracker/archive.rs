@@ -19,6 +19,8 @@ pub struct Archive {
     pub(super) session_id: Id,
     pub(super) store: Store,
     pub(super) guidance_in_use: Option<Guidance>,
+    /// Until the user asks for fresh guidance, that of the session's last trace counts as in use.
+    pub(super) may_be_resumed: bool,
     /// When this instance began its first task, which may not be in the store yet.
     pub(super) first_begun_at: Option<Moment>,
     /// Never locked on Pi's thread.
@@ -53,7 +55,7 @@ impl Archive {
             config,
             session_id,
             store,
-            guidance_in_use: None,
+            guidance_in_use: None, may_be_resumed: true,
             first_begun_at: None,
             writer,
             memory,
@@ -93,7 +95,7 @@ impl Archive {
     }
 
     pub fn expire(&self) {
-        self.store.expire(self.config.retention_days);
+        self.store.expire(self.config.expiry);
     }
 
     /// Forgets and deletes this project's traces, and says what stood in the way.

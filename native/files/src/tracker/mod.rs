@@ -42,14 +42,14 @@ impl Tracker {
     pub fn configure(&mut self, config: Arc<Config>) {
         self.archive.config = config;
         self.archive.guidance_in_use = None;
+        self.archive.may_be_resumed = false;
     }
 
     /// Settles the guidance for the next run, be that recorded or not. It is empty unless the run is coached.
     pub fn settle_guidance(&mut self, mode: Mode) -> &str {
         let archive = &mut self.archive;
         let is_coached = mode == Mode::Coach && archive.arm(mode) != Some(Arm::Holdout);
-        archive.guidance_in_use = is_coached
-            .then(|| archive.next_guidance(&Analysis::of_findings(archive.traces().iter().map(Arc::as_ref))));
+        archive.guidance_in_use = is_coached.then(|| archive.next_guidance(&archive.traces()).0);
         archive.guidance_in_use.as_ref().map_or("", |guidance| &guidance.text)
     }
 
@@ -89,8 +89,15 @@ impl Archive {
     }
 
     /// A changed prompt costs the provider's cache, so the text in use stays until a new rule is promoted.
-    fn next_guidance(&self, evidence: &Analysis) -> Guidance {
-        let fresh = Guidance::build(evidence, &self.config.judging.selection, &self.config.thresholds);
-        self.guidance_in_use.clone().filter(|in_use| !fresh.supersedes(in_use)).unwrap_or(fresh)
+    /// It comes with the evidence.
+    fn next_guidance(&self, traces: &[Arc<Trace>]) -> (Guidance, Analysis) {
+        let evidence = Analysis::of_findings(traces.iter().map(Arc::as_ref));
+        let fresh = Guidance::build(&evidence, &self.config.judging.selection, &self.config.thresholds);
+        let before_resuming = || {
+            let last = traces.iter().rfind(|trace| trace.session_id == self.session_id);
+            fresh.reordered_as(&last.filter(|_| self.may_be_resumed)?.injected_rule_ids)
+        };
+        let in_use = self.guidance_in_use.clone().or_else(before_resuming);
+        (in_use.filter(|in_use| !fresh.supersedes(in_use)).unwrap_or(fresh), evidence)
     }
 }

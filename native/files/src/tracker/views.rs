@@ -47,7 +47,7 @@ impl Archive {
     pub fn answer(&self, question: &Question, now: Moment) -> Result<Value, String> {
         let (all, zone, argument) = (self.traces(), TimeZone::system(), question.argument.as_deref());
         let import_hint = || {
-            (all.is_empty() && self.has_earlier_sessions(question.session_dir.as_deref(), now))
+            (all.is_empty() && self.has_earlier_tasks(question.session_dir.as_deref(), now))
                 .then_some(IMPORT_HINT)
         };
         let (selection, thresholds) = (&self.config.judging.selection, &self.config.thresholds);
@@ -85,9 +85,9 @@ impl Archive {
                 json!(costliest.document(&zone))
             }
             Topic::Prompt => {
-                let evidence = Analysis::of_findings(all.iter().map(Arc::as_ref));
+                let (guidance, evidence) = self.next_guidance(&all);
                 let standings = promotion::standings(&evidence, selection, thresholds);
-                json!(promotion::document(&self.next_guidance(&evidence), &standings, thresholds))
+                json!(promotion::document(&guidance, &standings, thresholds))
             }
             Topic::Last => {
                 let last = all.iter().rfind(|trace| trace.session_id == self.session_id).or(all.last());

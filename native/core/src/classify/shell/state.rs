@@ -33,6 +33,8 @@ pub struct Shell<'p> {
     pub background: Cost,
     /// A variable such as `UPDATE_SNAPSHOTS` is set, so tests rewrite what they expect.
     pub updates_snapshots: bool,
+    /// How broad the files are that this pipeline has listed, for `xargs` to search.
+    pub listed: Option<Breadth>,
     variables: Vec<(String, String)>,
     functions: Vec<(String, Effect)>,
     depth: usize,
@@ -48,6 +50,7 @@ impl<'p> Shell<'p> {
             input: Input::Nothing,
             background: Cost::NONE,
             updates_snapshots: false,
+            listed: None,
             variables: Vec::new(),
             functions: Vec::new(),
             depth: 0,

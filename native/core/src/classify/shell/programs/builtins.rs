@@ -1,6 +1,7 @@
 //! The shell's own commands, which mostly change its state and nothing else.
 
 use super::arguments::{Arguments, skip_flags, words};
+use super::runners::asks_to_rewrite;
 use super::scripts;
 use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Narrowing};
@@ -48,7 +49,7 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
 /// Assignments that last, alone or after `export`.
 pub fn declare(words: &[&str], shell: &mut Shell) -> Effect {
     for (name, value) in words.iter().filter_map(|word| assignment(word)) {
-        shell.updates_snapshots |= updates_snapshots(name, value);
+        shell.updates_snapshots |= asks_to_rewrite(name, value);
         shell.assign(name, value);
     }
     Effect::neutral()
@@ -64,7 +65,7 @@ pub fn with_environment(environment: &[&str], command: &[&str], shell: &mut Shel
 pub fn with_variable(effect: Effect, (name, value): (&str, &str)) -> Effect {
     let is_filter =
         words![name in "TEST" "TESTS" "SPEC" "TESTCASE" "TEST_FILTER" "TEST_NAME" "TEST_FILE" "GTEST_FILTER"];
-    effect.writing_if(effect.is_test() && updates_snapshots(name, value)).narrowed(
+    effect.writing_if(effect.is_test() && asks_to_rewrite(name, value)).narrowed(
         if is_filter && value.len() > 1 && value != "true" { Narrowing::Filter } else { Narrowing::None },
     )
 }
@@ -94,13 +95,6 @@ fn change_directory(directory: &str, shell: &mut Shell) -> Effect {
     let destination = if directory == "-" { shell.previous_place } else { shell.locate(directory) };
     shell.previous_place = std::mem::replace(&mut shell.place, destination);
     Effect::neutral()
-}
-
-fn updates_snapshots(name: &str, value: &str) -> bool {
-    let is_off = words![value in "" "0" "no" "false" "none"];
-    let is_update = (name.contains("UPDATE") || name.contains("BLESS") || name.contains("REGEN"))
-        && !name.contains("NO_");
-    !is_off && is_update || value == "overwrite"
 }
 
 fn only_sets_environment(path: &str) -> bool {

@@ -13,7 +13,7 @@ mod utilities;
 mod web;
 mod wrappers;
 
-use self::arguments::words;
+use self::arguments::{Arguments, words};
 pub use self::builtins::printed_text;
 use self::runners::{compiled, javascript, jvm, node_packages, python, scripting, tasks};
 pub use self::utilities::{is_file, is_filter};
@@ -26,7 +26,12 @@ use crate::classify::shell::syntax::{Unreadable, assignment};
 
 /// The effect of a simple command. Wrappers come back here with the command that they run.
 pub fn run(words: &[&str], shell: &mut Shell) -> Effect {
+    if let ["ls", args @ ..] | ["git", "ls-files", args @ ..] = words {
+        let paths = Arguments::whole(args, words![]).operands();
+        shell.listed = paths.map(|path| shell.breadth_of(path)).max().or_else(|| Some(shell.breadth_of(".")));
+    }
     let effect = run_known(words, shell);
+    let effect = if effect.is_test() { runners::by_common_flags(effect, words) } else { effect };
     as_the_team_says(words, effect, shell)
 }
 

@@ -61,7 +61,7 @@ pub fn look_up(name: &str, args: &[&str], _: &mut Shell) -> Option<Effect> {
         }
         _ if words![name in "cut" "tr" "column" "paste" "join" "comm" "tac" "rev" "fold" "fmt" "expand"
             "unexpand" "od" "hexdump" "strings" "basename" "dirname" "bc" "numfmt" "envsubst" "md5sum"
-            "md5" "shasum" "sha1sum" "sha256sum" "sha512sum" "cksum"] =>
+            "xcbeautify" "xcpretty" "tparse" "md5" "shasum" "sha1sum" "sha256sum" "sha512sum" "cksum"] =>
         {
             (Program::TextTool, false)
         }
@@ -123,7 +123,7 @@ pub fn is_filter(words: &[&str]) -> bool {
     words.first().is_some_and(|&name| {
         words![name in "head" "tail" "grep" "egrep" "fgrep" "rg" "ag" "sed" "awk" "gawk" "sort" "uniq"
             "wc" "cut" "tr" "jq" "yq" "cat" "bat" "less" "more" "nl" "column" "tac" "rev" "fold" "fmt"
-            "paste" "strings" "tee" "xxd" "od" "hexdump" "base64"]
+            "paste" "strings" "tee" "xxd" "od" "hexdump" "base64" "xcbeautify" "xcpretty" "tparse"]
     })
 }
 

@@ -133,7 +133,14 @@ fn xargs(args: &[&str], shell: &mut Shell) -> Effect {
         "--delimiter" "--arg-file"];
     match skip_flags(args, takes_value) {
         [] => Effect::new(Row::Neutral, Program::TextTool),
-        command => run_on_files(command, shell),
+        command => {
+            let listed = shell.listed.take();
+            let effect = run_on_files(command, shell);
+            match (effect.row, listed) {
+                (Row::Search(_), Some(breadth)) => Effect { row: effect.row.max(Row::Search(breadth)), ..effect },
+                _ => effect,
+            }
+        }
     }
 }
 

@@ -113,6 +113,7 @@ impl<'w> Walk<'w, '_> {
         if self.work.mark() > start {
             self.work.end_pipeline(filters_start);
         }
+        self.shell.listed = None;
         Ok(total.settled())
     }
 

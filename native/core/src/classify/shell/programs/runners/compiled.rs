@@ -175,6 +175,7 @@ fn go(args: &[&str], shell: &Shell) -> Effect {
         ["test", args @ ..] if args.contains(&"-c") => Program::GoBuild,
         ["test", args @ ..] => return GO.run(Program::GoTest, args, shell),
         ["env", args @ ..] => return Effect::read_if(!has_flag(args, words!["-w" "-u"]), Program::Go),
+        ["list", args @ ..] if args.contains(&"-mod=mod") => Program::Go,
         ["version" | "list" | "doc" | "help", ..] | ["mod", "graph" | "why", ..] => {
             return Effect::read(Program::Go);
         }

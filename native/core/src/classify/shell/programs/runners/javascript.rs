@@ -26,7 +26,7 @@ pub const JEST_LIKE: Runner = Runner {
     roots: words!["--root" "--rootDir"],
     outputs: words!["--outputFile" "--reporter-outfile"],
     updates: words!["-u" "--update" "--updateSnapshot" "--update-snapshot" "--update-snapshots"
-        "--clearCache" "--init" "--fix" "--write"],
+        "--fix" "--write"],
     listings: words!["-h" "--listTests" "--showConfig" "--list"],
     ..PLAIN
 };

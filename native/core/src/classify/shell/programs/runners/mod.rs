@@ -114,6 +114,30 @@ impl Runner {
     }
 }
 
+/// What a flag says of a test run whatever the runner, since plugins add more than a table can hold.
+pub fn by_common_flags(test: Effect, words: &[&str]) -> Effect {
+    let mut writes = false;
+    for (at, word) in words.iter().enumerate().filter(|(_, word)| word.starts_with('-')) {
+        let (flag, value) = word.split_once('=').unwrap_or((word, words.get(at + 1).unwrap_or(&"on")));
+        if words![flag in "--init" "--clearCache" "--migrate-configuration" "--generate-configuration"] {
+            return Effect::command(test.slowest.program);
+        }
+        let names_a_report = flag == "--cov-report" && value.contains(':') && !value.starts_with("term");
+        writes |= names_a_report || asks_to_rewrite(flag, value);
+    }
+    test.writing_if(writes)
+}
+
+/// Whether a flag or a variable has tests rewrite what they expect.
+pub fn asks_to_rewrite(name: &str, value: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let is_off = words![value in "" "0" "no" "false" "none" "never" "disabled"] || name.contains("no-") || name.contains("no_");
+    let is_rewrite = ["update", "bless", "regen", "record"].iter().any(|verb| name.contains(verb))
+        || name.ends_with("snapshot")
+        || name == "fix";
+    !is_off && is_rewrite || words![value in "overwrite" "accept"] && !name.starts_with('-')
+}
+
 /// Plugins add more flags than a table can hold, but `--log-format` and its like say that a value follows.
 fn is_named_for_a_value(flag: &str) -> bool {
     let is_noun = words!["format" "level" "mode" "context" "bucket" "dir" "timeout" "threshold" "seed"
@@ -172,6 +196,6 @@ fn is_test_task(name: &str) -> bool {
 /// A task that `is_test_task`, with its arguments. Its name may say that it writes, as `test:update` does.
 fn test_task(name: &str, runner: &Runner, program: Program, args: &[&str], shell: &Shell) -> Effect {
     let writes =
-        name.split(NAME_SEPARATORS).any(words!["update" "u" "fix" "bless" "record" "accept" "write"]);
+        name.split(NAME_SEPARATORS).any(words!["update" "u" "fix" "bless" "record" "accept" "write" "regen" "regenerate"]);
     runner.run(program, args, shell).writing_if(writes)
 }

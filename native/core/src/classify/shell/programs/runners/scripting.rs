@@ -16,7 +16,6 @@ const RSPEC: Runner = Runner {
     filters: words!["-e" "--example" "-E" "--example-matches" "-t" "--tag" "-P" "--pattern"],
     subsets: words!["--only-failures" "-n" "--next-failure"],
     outputs: words!["-o" "--out"],
-    updates: words!["--init"],
     listings: words!["-h" "-v" "--dry-run"],
     ..PLAIN
 };
@@ -37,7 +36,6 @@ const PHPUNIT: Runner = Runner {
     packages: words!["--testsuite"],
     outputs: words!["--log-junit" "--coverage-html" "--coverage-clover" "--coverage-xml"
         "--coverage-cobertura"],
-    updates: words!["--update-snapshots" "--migrate-configuration" "--generate-configuration" "--init"],
     listings: words!["-h" "--list-tests" "--list-groups" "--list-suites"],
     ..PLAIN
 };

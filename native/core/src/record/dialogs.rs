@@ -1,0 +1,41 @@
+//! Pi says when a dialog is open, but not who opened it. This works out which call was waiting for it.
+
+use crate::interval::Interval;
+use crate::time::Ms;
+
+/// Pi tells of a dialog a moment after the fact, so its ends and a call's can be this far out of order.
+const LAG_MS: Ms = 100;
+
+/// Where a call ran, if a hook ahead of ours held its end back with a dialog; else `span` itself.
+///
+/// Such a span ends with the dialog and overlaps it, though the call can't have been waiting for it.
+pub(super) fn before_a_hooks_dialog(span: Interval, announced: Ms, may_ask: bool, dialogs: &[Interval]) -> Interval {
+    let held_it_back = |dialog: &&Interval| {
+        dialog.end.abs_diff(span.end) <= LAG_MS
+            && span.start + LAG_MS < dialog.end
+            && announced + span.length() <= dialog.start
+            && !(may_ask && holds(span, **dialog))
+    };
+    let dialog = dialogs.iter().find(held_it_back);
+    dialog.map_or(span, |dialog| Interval::new(dialog.start - span.length(), dialog.start))
+}
+
+/// For each span, the dialogs that it waited for. `None` is a call that opens none.
+///
+/// Of the calls that ran all through a dialog, it goes to whichever end first after it.
+pub(super) fn waits_of(spans: &[Option<Interval>], dialogs: &[Interval]) -> Vec<Vec<Interval>> {
+    let mut waits = vec![Vec::new(); spans.len()];
+    for &dialog in dialogs {
+        let ends = || {
+            let around = spans.iter().map(move |span| span.filter(|&span| holds(span, dialog)));
+            around.enumerate().filter_map(|(index, span)| Some((index, span?.end)))
+        };
+        let first_end = ends().map(|(_, end)| end).min().unwrap_or(0);
+        ends().filter(|&(_, end)| end <= first_end + LAG_MS).for_each(|(index, _)| waits[index].push(dialog));
+    }
+    waits
+}
+
+fn holds(span: Interval, dialog: Interval) -> bool {
+    span.start <= dialog.start + LAG_MS && dialog.end <= span.end + LAG_MS && dialog.within(span).length() > 0
+}
