@@ -3,8 +3,8 @@ use crate::prelude::*;
 pub static DETECTOR: Detector = Detector {
     finds: "A call of 2 s or more (or slowCallMs, if less) with the same input and the same result as the \
             last such call, when neither they nor any call between them mutates. One finding a task.",
-    quiet_on: "All that core@1 is quiet on, and a repeat whose result differs, such as a look at a growing \
-               log.",
+    quiet_on: "All that core@1 is quiet on; a repeat whose result differs, such as a look at a growing \
+               log; and a poll that is slow only for its sleep.",
     check,
     ..crate::core_v1::repeat_expensive_identical::DETECTOR
 };
@@ -12,8 +12,9 @@ register!(DETECTOR);
 
 fn check(task: &TaskFacts) -> Vec<Flag> {
     let expensive_ms = crate::core_v1::repeat_expensive_identical::EXPENSIVE_MS.min(task.slow_call_ms);
-    let repeats = patterns::identical_reruns(task.calls)
-        .filter(|rerun| rerun.later.duration_ms >= expensive_ms && rerun.later.same_result(rerun.earlier));
+    let repeats = patterns::identical_reruns(task.calls).filter(|rerun| {
+        patterns::busy_ms(rerun.later) >= expensive_ms && rerun.later.same_result(rerun.earlier)
+    });
     Flag::together(High, repeats.map(|rerun| rerun.later))
 }
 
@@ -23,6 +24,7 @@ fn cases() {
     Tester::new(&DETECTOR)
         .fires("the same result", &[health("up"), health("up")], &[2])
         .quiet("another result", &[health("starting"), health("up")])
+        .quiet("a poll", &[bash("sleep 3; tail log").secs(3), bash("sleep 3; tail log").secs(3)])
         .quiet("a quick repeat", &[health("up"), health("up").secs(1)])
         .quiet("an edit between", &[health("up"), edit("a.ts"), health("up")]);
 }

@@ -8,7 +8,8 @@ pub static DETECTOR: Detector = Detector {
             push ends a loop, and the next run is a first run again. One finding a task.",
     example: "`cd backend && pytest` after each of four edits: the second and third runs.",
     quiet_on: "The first run, which finds what fails; the last, which confirms the fix; the check before \
-               each commit; quick suites; and runs with a file or name filter.",
+               each commit; quick suites; runs with a file or name filter; and runs that mutate, such as \
+               one saved to a file.",
     check,
     ..crate::core_v1::test_full_suite_loop::DETECTOR
 };
@@ -21,7 +22,9 @@ struct Run<'a> {
 
 fn check(task: &TaskFacts) -> Vec<Flag> {
     let is_commit = |call: &CallFacts| {
-        matches!(call.program, Some(Program::GitCommit | Program::GitPush)) && !call.is_error
+        matches!(call.program, Some(Program::GitCommit | Program::GitPush | Program::Gh))
+            && call.mutates
+            && !call.is_error
     };
     let suites = task.calls.split(is_commit).flat_map(|calls| runs_by_suite(calls, task.slow_call_ms));
     Flag::together(High, suites.flat_map(|runs| middle_runs(&runs)))
@@ -78,6 +81,10 @@ fn cases() {
         .quiet("the first and the last of each", &[back(), front(), fix(), back(), front()])
         .quiet("the first and the last in parts", &[unit(), e2e(), fix(), unit(), e2e()])
         .quiet("a check for each commit", &[suite(), commit(), fix(), suite(), commit(), fix(), suite()])
+        .quiet(
+            "a pull request",
+            &[suite(), fix(), suite(), bash("git commit -am a && gh pr create"), fix(), suite()],
+        )
         .quiet("a quick suite", &[quick(), fix(), quick(), fix(), quick()])
         .quiet("one file", &[one_file(), fix(), one_file(), fix(), one_file()]);
 }

@@ -9,8 +9,8 @@ pub static DETECTOR: Detector = Detector {
             complete. One finding a task.",
     why: "Two rounds have shown that these steps change nothing.",
     example: "The same edit and the same failing test, three times over.",
-    quiet_on: "Edit, test, edit, test with changing results; two rounds; and one call repeated, which is no \
-               cycle.",
+    quiet_on: "Edit, test, edit, test with changing results; two rounds; and one call repeated, with or \
+               without sleeps, which is no cycle.",
     check,
 };
 register!(DETECTOR);
@@ -25,10 +25,9 @@ fn check(task: &TaskFacts) -> Vec<Flag> {
         let mut start = 0;
         for stretch in recurs.chunk_by(|a, b| a == b) {
             let cycle = &task.calls[start..start + stretch.len() + period];
-            if stretch[0]
-                && stretch.len() >= 2 * period
-                && !cycle[..period].iter().all(|call| is_same(call, &cycle[0]))
-            {
+            let mut steps = cycle[..period].iter().filter(|call| !call.only_sleeps);
+            let has_two_steps = steps.next().is_some_and(|first| steps.any(|call| !is_same(call, first)));
+            if stretch[0] && stretch.len() >= 2 * period && has_two_steps {
                 late_rounds.extend(&cycle[2 * period..]);
             }
             start += stretch.len();
@@ -47,5 +46,6 @@ fn cases() {
         .fires("a cycle of three", &rounds(&[look(), fix(), test("a")], 4), &[7, 8, 9, 10, 11, 12])
         .quiet("two rounds", &rounds(&[fix(), test("a")], 2))
         .quiet("changing results", &[fix(), test("a"), fix(), test("b"), fix(), test("c")])
+        .quiet("a poll", &rounds(&[look(), bash("sleep 1")], 4))
         .quiet("one call repeated", &rounds(&[look()], 8));
 }

@@ -15,7 +15,8 @@ pub static DETECTOR: Detector = Detector {
 register!(DETECTOR);
 
 fn check(task: &TaskFacts) -> Vec<Flag> {
-    let is_miss = |call: &CallFacts| call.operation == Operation::Search && call.found_nothing;
+    let is_miss =
+        |call: &CallFacts| call.operation == Operation::Search && call.found_nothing && !call.mutates;
     Flag::together(Medium, patterns::streaks_from(3, task.calls, is_miss))
 }
 
@@ -26,6 +27,7 @@ fn cases() {
     Tester::new(&DETECTOR)
         .fires("four misses", &[miss(), empty(), miss(), empty()], &[3, 4])
         .quiet("one check for absence", &[miss()])
+        .quiet("saved to a file", &[miss(), miss(), bash("rg z > hits").gives("(no output)")])
         .quiet("a hit between", &[miss(), miss(), bash("rg z"), miss()])
         .quiet(
             "a broken search",

@@ -37,6 +37,14 @@ pub fn reruns_of_work<'a>(calls: &'a [CallFacts<'a>]) -> impl Iterator<Item = Re
     })
 }
 
+/// How long a call took, less its sleep if it is a poll: a sleep and then only a look. A poll is after newer
+/// output, so running it again is no rerun of something slow.
+pub fn busy_ms(call: &CallFacts) -> Ms {
+    let only_looks =
+        matches!(call.operation, Operation::Read | Operation::Search | Operation::Request | Operation::Query);
+    call.duration_ms.saturating_sub(if only_looks { call.slept_ms } else { 0 })
+}
+
 /// The calls from the `nth` on (counting from 1) of each unbroken run of calls that `belong`.
 pub fn streaks_from<'a>(
     nth: usize,

@@ -109,7 +109,9 @@ async function reload({ ctx, session }) {
 async function importSessions({ ctx, session }) {
   if (session.mode.name === "off")
     throw new Error("Mode off stores nothing. Try /tooltime mode analytics first.");
-  const { taskCount, leftOutCount, skippedLineCount } = await session.store.import(ctx.sessionManager.getSessionDir());
+  const { taskCount, leftOutCount, skippedLineCount } = await session.store.import(
+    ctx.sessionManager.getSessionDir(),
+  );
   await session.store.load();
   const lines = [
     taskCount > 0

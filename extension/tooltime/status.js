@@ -35,10 +35,7 @@ export function statusOf({ settings, mode, store, exporter, internalError }, fac
       "plain",
       `Tasks: ${facts.taskCount}; writes pending: ${store.pendingWrites}; calls dropped: ${facts.droppedCallCount}`,
     ],
-    [
-      "plain",
-      `Remote Export: ${exportState}; ${pendingCount} pending, ${droppedCount} dropped`,
-    ],
+    ["plain", `Remote Export: ${exportState}; ${pendingCount} pending, ${droppedCount} dropped`],
     ...settings.warnings.map((warning) => warn(`Config warning: ${warning}`)),
     warn(exporter.refusal && `Remote Export is off, as ${exporter.refusal}`),
     warn(latestError && `Latest export error: ${latestError}`),

@@ -244,3 +244,38 @@ test("calls past maxCallsPerTask keep their time", async (t) => {
   const [trace] = await read(scratchFolder(t).write("a.jsonl", script.text()), { maxCallsPerTask: 10 });
   assert.deepEqual([trace.calls.length, trace.droppedCallCount, trace.toolWallMs], [10, 2, 120]);
 });
+
+test("a custom message after a run that a tool ended, or that failed, starts a task", async (t) => {
+  const script = new Script()
+    .user()
+    .bash("make", 10)
+    .wait(12_000)
+    .entry("custom_message")
+    .answer({ ms: 20, stopReason: "error" });
+  script.wait(240_000).entry("custom_message").bash("make", 30).wait(3).entry("custom_message").answer();
+  assert.deepEqual(lengths(await replay(t, script)), [10, 20, 33]);
+});
+
+test("a compaction stays in its task, after the prompt or after a response that ran out of room", async (t) => {
+  const script = new Script().user().wait(400_000).entry("compaction").answer({ stopReason: "length" });
+  assert.deepEqual(lengths(await replay(t, script.wait(4_000).entry("compaction").answer())), [404_000]);
+});
+
+test("another session's header loses no result, and sessions joined end to end stay apart", async (t) => {
+  const stray = new Script()
+    .user()
+    .asks([run("a")])
+    .entry("session", { id: "stray" })
+    .wait(100)
+    .result("a", 100)
+    .answer();
+  const meanwhile = new Script({ id: "meanwhile", at: START + 50 }).user().bash("make", 7);
+  const traces = await replay(t, stray.text() + meanwhile.text());
+  assert.deepEqual(
+    traces.map((trace) => [trace.sessionId, ...spans(trace)]),
+    [
+      ["session", "0+100"],
+      ["meanwhile", "0+7"],
+    ],
+  );
+});

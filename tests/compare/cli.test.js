@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compareTraces, formatComparison } from "pi-tooltime/lab";
-import { cohort, createFolder, jsonLines, QUICK, SLOW, sample } from "./support.js";
+import { jsonLines } from "../support/tasks.js";
+import { cohort, createFolder, QUICK, SLOW, sample } from "./support.js";
 
 test("compare gives what the lab gives, from files or standard input", (t) => {
   const { write, tooltime } = createFolder(t);

@@ -7,8 +7,9 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { createScratch, packageRoot, parseJsonLines, startRpc } from "../support/pi.js";
 import { bash } from "../support/scripted-model.js";
+import { jsonLines } from "../support/tasks.js";
 import { startTui } from "../support/tui.js";
-import { cohort, jsonLines, QUICK, SLOW } from "./support.js";
+import { cohort, QUICK, SLOW } from "./support.js";
 
 const extensions = [join(packageRoot, "extension/tooltime/index.js")];
 const storeFiles = (scratch) => globSync(join(scratch.agentDir, "state/pi-tooltime/*/*.jsonl"));

@@ -75,6 +75,7 @@ test("pairing takes half of each cohort's task ids, and never legacy-task", () =
   const sharing = (count) => [...cohort(QUICK).slice(0, count), ...renamed(cohort(QUICK).slice(count), "x")];
   assert.equal(compareTraces(cohort(SLOW), sharing(4)).design, "paired");
   assert.equal(compareTraces(cohort(SLOW), sharing(3)).design, "unpaired");
+  assert.match(textOf(compareTraces(cohort(SLOW), sharing(3))), /3 task ids in common, too few to pair/);
   const unnamed = { taskId: undefined, sessionId: undefined };
   const comparison = compareTraces(cohort(SLOW, unnamed), cohort(QUICK, unnamed));
   assert.equal(comparison.design, "unpaired");
@@ -200,7 +201,7 @@ test("wrong arguments are type errors that quote nothing", () => {
   assert.throws(() => formatComparison({ ...compareTraces([], []) }), TypeError);
 });
 
-test("any cohorts give a sound result, the same in any order", () => {
+test("any cohorts give a sound result, the same in any order", async () => {
   const [base] = cohort([0]);
   const trace = fc.record({
     taskId: fc.nat(11).map(String),
@@ -214,7 +215,7 @@ test("any cohorts give a sound result, the same in any order", () => {
     trace.map((fields) => ({ ...base, ...fields })),
     { maxLength: 40, size: "max" },
   );
-  fc.assert(
+  await fc.assert(
     fc.property(traces, traces, fc.constantFrom("", "other"), (baseline, unnamed, prefix) => {
       const candidate = renamed(unnamed, prefix);
       const comparison = compareTraces(baseline, candidate);
@@ -222,6 +223,17 @@ test("any cohorts give a sound result, the same in any order", () => {
       assert.equal(comparison.rejectedTraceCount, 0);
       assert.deepEqual(compareTraces(baseline.toReversed(), candidate.toReversed()), comparison);
     }),
-    { numRuns: 300 },
+    { seed: 1, numRuns: 300 },
   );
+});
+
+test("a policy that saves time by completing less is warned of, though the whole isn't", () => {
+  const baseline = cohort(SLOW).map((trace, index) => ({
+    ...trace,
+    outcome: index < 4 ? "error" : "completed",
+  }));
+  const hasty = cohort(QUICK, { policyVersion: "aaaaaa", outcome: "aborted" });
+  const { warnings } = compareTraces(baseline, [...hasty, ...cohort(SLOW, { policyVersion: "bbbbbb" })]);
+  assert.equal(warnings.length, 1);
+  assert.match(warnings[0], /^Policy aaaaaa: Time fell, but fewer tasks completed/);
 });

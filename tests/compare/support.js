@@ -1,11 +1,10 @@
 // Traces to compare, and the command line in a scratch home.
 
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { createTaskRecorder } from "pi-tooltime/lab";
+import { scratchFolder } from "../support/cli.js";
 import { packageRoot } from "../support/pi.js";
+import { jsonLines } from "../support/tasks.js";
 
 export const sample = join(packageRoot, "examples/sample");
 
@@ -35,23 +34,8 @@ export const cohort = (times, fields = {}) =>
 export const SLOW = [9_000, 12_000, 10_000, 15_000, 11_000, 13_000, 14_000, 12_000];
 export const QUICK = [5_000, 7_000, 7_000, 9_000, 6_000, 9_000, 8_000, 5_000];
 
-export const jsonLines = (traces) => traces.map((trace) => `${JSON.stringify(trace)}\n`).join("");
-
+/** A scratch folder whose files are lists of traces. */
 export function createFolder(t) {
-  const root = mkdtempSync(join(tmpdir(), "tooltime-compare-"));
-  t.after(() => rmSync(root, { recursive: true }));
-  return {
-    root,
-    write(name, traces) {
-      writeFileSync(join(root, name), jsonLines(traces));
-      return name;
-    },
-    tooltime: (args, { env, ...options } = {}) =>
-      spawnSync(process.execPath, [join(packageRoot, "lib/cli/main.js"), ...args], {
-        cwd: root,
-        env: { HOME: root, TZ: "UTC", ...env },
-        encoding: "utf8",
-        ...options,
-      }),
-  };
+  const { root, run, write } = scratchFolder(t);
+  return { root, tooltime: run, write: (name, traces) => basename(write(name, jsonLines(traces))) };
 }

@@ -58,6 +58,8 @@ test("a custom tool's family comes from its name, and its operation from its act
     ["mcp__postgres__query", { sql: "update a set b = 1" }, "mcp__postgres__query database query true"],
     ["browser", { action: "click" }, "browser web interact true"],
     ["linear_get", { action: "zorble" }, "linear_get issues unknown true"],
+    ["mark_as_read", {}, "mark_as_read other mutate true"],
+    ["graphql_query", { query: "mutation { drop }" }, "graphql_query other query true"],
     ["zorble", {}, "zorble other unknown true"],
     ["Browser Read!", {}, "web web read false"],
     ["x".repeat(65), {}, "other other unknown true"],

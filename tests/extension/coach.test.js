@@ -93,11 +93,11 @@ test("medium findings, too little time and unselected sets promote nothing", asy
   assert.match(await pi.tooltime("prompt"), /target-first: needs 5\.0s more/);
 });
 
-test("a mere change of order waits for mode or reload, and analytics takes the guidance away", async (t) => {
+test("a mere change of order waits for mode or reload, even on resume, and analytics takes the guidance away", async (t) => {
   const scratch = await tooltimeScratch(t, { mode: "coach" });
   const repeats = (ms) => [1, 2, 3].map(() => recordTask([shell("cat a", ms), shell("cat a", ms)]));
   scratch.seed([...repeats(11_000), ...[1, 2, 3].map(() => rootSearch(20_000))]);
-  const pi = await startPi(scratch);
+  let pi = await startPi(scratch);
   const nextRules = async () => {
     await pi.task();
     return rulesIn(scratch.model.requests.at(-1)).slice(0, 2);
@@ -105,6 +105,9 @@ test("a mere change of order waits for mode or reload, and analytics takes the g
   assert.deepEqual(await nextRules(), ["target-first", "avoid-repeat"]);
   scratch.seed(repeats(90_000), "later");
   assert.match(await pi.tooltime("report"), /10 tasks/);
+  assert.deepEqual(await nextRules(), ["target-first", "avoid-repeat"]);
+  await pi.stop();
+  pi = await startPi(scratch, { args: ["--continue"] });
   assert.deepEqual(await nextRules(), ["target-first", "avoid-repeat"]);
   await pi.tooltime("reload");
   assert.deepEqual(await nextRules(), ["avoid-repeat", "target-first"]);

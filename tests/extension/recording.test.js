@@ -76,6 +76,12 @@ test("calls", async (t) => {
     assert.equal(toolWallMs, calls[0].durationMs);
   });
 
+  await t.test("a sibling's dialog takes nothing from a custom tool that keeps running", async () => {
+    const { calls, durations } = await run([[{ name: "slow" }, { name: "deploy" }]]);
+    assert.equal(calls[0].durationMs, durations[0]);
+    assert.ok(calls[1].durationMs <= durations[1] - DIALOG_MS + 50);
+  });
+
   await t.test("tools that wait for a person stay calls, and bill the user", async () => {
     const { calls, durations, userWaitMs, toolWallMs } = await run([{ name: "ask_user" }, { name: "pair" }]);
     assert.deepEqual(
@@ -134,6 +140,16 @@ test("calls", async (t) => {
     );
     assert.deepEqual([calls[1].operation, calls[1].resultKind], ["search", "error"]);
   });
+});
+
+test("an earlier hook's dialog, after the tool has returned, is the user's time and not the tool's", async (t) => {
+  const { run } = await start(t, { before: [helper("ask-afterwards")], onDialog: () => sleep(2_000, true) });
+  const { calls, durations, userWaitMs } = await run([{ name: "slow" }, bash("sleep 0.5")]);
+  assert.deepEqual(
+    calls.map(({ durationMs }) => durationMs),
+    durations,
+  );
+  assert.ok(userWaitMs >= 3_990);
 });
 
 test("nested calls count once", async (t) => {

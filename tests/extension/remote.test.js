@@ -67,6 +67,9 @@ test("an endpoint alone is no consent, and imported tasks are never sent", async
   assert.match(await overruled.tooltime(), /Remote Export: off/);
   const pi = await startPi(scratch);
   assert.match(pi.footer(), /export on/);
+  await pi.tooltime("mode off");
+  assert.equal(pi.footer(), "tooltime: off");
+  assert.match(await pi.tooltime("mode analytics"), /Remote Export is on/);
   assert.match(await pi.tooltime("import"), /Imported 1 task/);
   await pi.stop();
   assert.deepEqual(requests, []);
@@ -134,6 +137,8 @@ test("with eight pending the next is dropped, and neither tasks nor /new wait", 
   for (let count = 0; count < 10; count++) await pi.task();
   assert.match(await pi.tooltime(), /8 pending, 2 dropped/);
   await pi.send({ type: "new_session" });
+  await pi.task();
+  assert.match(await pi.tooltime(), /8 pending, 3 dropped/);
   await waitUntil(() => held.length === 8);
   assert.ok(held.every((response) => !response.destroyed));
   for (const response of held) response.end();

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { packageRoot } from "../support/pi.js";
 import { bash } from "../support/scripted-model.js";
+import { Script } from "../support/session-script.js";
 import { jsonLines, rootSearch, thawed } from "../support/tasks.js";
 import { startPi, tooltimeScratch } from "./support.js";
 
@@ -53,6 +54,46 @@ test("files past retention go, in every project, and the agent directory may be 
   assert.match(status, /Tasks: 2;/);
   assert.doesNotMatch(status, /error|warning/);
   assert.deepEqual(files.map(fs.existsSync), [false, false, true]);
+});
+
+test("a project's retention is its own, and a config in doubt deletes nothing", async (t) => {
+  const scratch = await tooltimeScratch(t, '{"retentionDays": 365,}');
+  const elsewhere = scratch.write(join(scratch.storeRoot, "0123456789abcdef0123/old.jsonl"), "{}\n");
+  const files = [scratch.seed([rootSearch(1)]), elsewhere];
+  for (const file of files) fs.utimesSync(file, 0, Date.now() / 1000 - 60 * 86_400);
+  async function survivors() {
+    await (await startPi(scratch, { args: ["--approve"] })).stop();
+    return files.map(fs.existsSync);
+  }
+  assert.deepEqual(await survivors(), [true, true]);
+  scratch.write("agent/tooltime.json", { retentionDays: "365" });
+  assert.deepEqual(await survivors(), [true, true]);
+  scratch.write("agent/tooltime.json", { retentionDays: 365 });
+  scratch.write("project/.pi/tooltime.json", { retentionDays: 1 });
+  assert.deepEqual(await survivors(), [false, true]);
+});
+
+test("import leaves what another Pi will store: a running task, and a folder below", async (t) => {
+  const scratch = await tooltimeScratch(t);
+  const cwd = join(scratch.project, "below");
+  fs.mkdirSync(cwd);
+  await (await startPi(scratch, { cwd })).task([bash("true")]);
+  const busy = await startPi(scratch);
+  scratch.model.reply({ tools: [bash("echo begun; sleep 30")] });
+  await busy.send({ type: "prompt", message: "Go" });
+  await busy.waitFor("tool_execution_update");
+  const pi = await startPi(scratch);
+  assert.doesNotMatch(await pi.tooltime(), /import/);
+  assert.match(await pi.tooltime("import"), /Nothing to import/);
+  await busy.send({ type: "abort" });
+});
+
+test("import says what maxTasks made it leave out", async (t) => {
+  const scratch = await tooltimeScratch(t, { maxTasks: 10 });
+  const script = new Script({ cwd: scratch.project, at: Date.now() - 60_000 });
+  for (let count = 0; count < 14; count++) script.wait(10).user().answer();
+  scratch.write("agent/sessions/a/a.jsonl", script.text());
+  assert.match(await (await startPi(scratch)).tooltime("import"), /Imported 10 tasks.*past maxTasks: 4/);
 });
 
 test("a torn line, and a line from a set that this build lacks, cost nothing else and stay as they are", async (t) => {
@@ -131,6 +172,7 @@ test("erase asks first, and takes only this project's traces", async (t) => {
   pi.onDialog = () => true;
   assert.match(await pi.tooltime("erase"), /are erased/);
   assert.deepEqual([scratch.storeFiles(), fs.existsSync(other)], [[], true]);
+  assert.doesNotMatch(await pi.tooltime("report"), /import/);
   await pi.task();
   assert.match(await pi.tooltime(), /Tasks: 1;/);
 });

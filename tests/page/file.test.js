@@ -139,3 +139,24 @@ test("a file that can't be written is a clear error", (t) => {
     assert.match(stderr, message);
   }
 });
+
+test("the trend marks a long break between two days", (t) => {
+  const { root, write, tooltime } = createFolder(t);
+  const days = [1, 2, 3, 4, 5, 6, 9, 10, 11, 25, 26].map(
+    (day) => `2026-03-${String(day).padStart(2, "0")}T12:00:00Z`,
+  );
+  tooltime([
+    "report",
+    write(
+      "a.jsonl",
+      days.map((at) => record([[0, 100, "make"]], { at })),
+    ),
+    "--html",
+    "a.html",
+  ]);
+  const marked = readFileSync(join(root, "a.html"), "utf8").matchAll(/class="after-break" title="([\d-]+)/g);
+  assert.deepEqual(
+    [...marked].map(([, date]) => date),
+    ["2026-03-25"],
+  );
+});

@@ -12,6 +12,7 @@ export default function hooks(pi) {
     say(String(await ctx.ui.confirm("Sure?", "")));
   tool("deploy", asking);
   tool("ask_user", () => sleep(300, say("yes")));
+  tool("slow", () => sleep(1_500, say("done")));
   tool("pair", () => sleep(300, say("yes")));
   tool("Frobnicate", async () => say("ok"), { annotations: { readOnlyHint: true } });
 

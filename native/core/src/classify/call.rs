@@ -35,6 +35,7 @@ pub struct ClassifiedCall {
     pub work: Option<Digest>,
     pub filters: Option<Digest>,
     pub slept_ms: Ms,
+    pub time_limit_ms: Option<Ms>,
     pub only_sleeps: bool,
     pub whole_suite: bool,
 }
@@ -98,6 +99,7 @@ impl Classifier {
             work: input.is_whole.then(|| fingerprint.digest()),
             filters: None,
             slept_ms: 0,
+            time_limit_ms: None,
             only_sleeps: false,
             whole_suite: false,
         };
@@ -118,6 +120,7 @@ impl Classifier {
                     work: plain.work.map(|whole_input| shell.work.map_or(whole_input, Digest::of)),
                     filters: (!shell.filters.is_empty()).then(|| Digest::of(&shell.filters)),
                     slept_ms: shell.slept_ms,
+                    time_limit_ms: shell.time_limit_ms,
                     only_sleeps: shell.only_sleeps,
                     whole_suite: shell.whole_suite,
                     ..plain

@@ -41,7 +41,8 @@ pub(super) fn classify(tool: Tool<'_>, input: &ToolInput<'_>) -> CustomCall {
     if family == Family::Database && operation == Operation::Command && has_statement {
         operation = Operation::Query;
     }
-    let writes_sql = statements.iter().any(|&slot| may_hold(slot, is_writing_sql)) || may_hold(input.query, is_graphql_mutation);
+    let writes_sql = statements.iter().any(|&slot| may_hold(slot, is_writing_sql))
+        || may_hold(input.query, is_graphql_mutation);
     let writes_http = family == Family::Web && may_hold(input.method, is_writing_method);
 
     CustomCall {
@@ -161,9 +162,9 @@ fn verb(word: &str) -> Option<Operation> {
         "run" | "exec" | "execute" | "start" | "stop" | "restart" | "kill" | "spawn" | "command" => {
             Operation::Command
         }
-        "set" | "put" | "post" | "patch" | "move" | "send" | "push" | "commit" | "merge"
-        | "close" | "comment" | "assign" | "archive" | "deploy" | "install" | "migrate" | "reset"
-        | "clear" | "mark" | "toggle" | "enable" | "disable" | "cancel" | "approve" | "publish" => Operation::Mutate,
+        "set" | "put" | "post" | "patch" | "move" | "send" | "push" | "commit" | "merge" | "close"
+        | "comment" | "assign" | "archive" | "deploy" | "install" | "migrate" | "reset" | "clear"
+        | "mark" | "toggle" | "enable" | "disable" | "cancel" | "approve" | "publish" => Operation::Mutate,
         _ => return None,
     })
 }

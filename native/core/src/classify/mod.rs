@@ -2,6 +2,7 @@
 
 mod call;
 mod custom_tool;
+mod failure;
 pub mod input;
 mod intent;
 mod json_input;

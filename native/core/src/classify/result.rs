@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use super::failure;
 use crate::fingerprint::Digest;
 use crate::vocabulary::ResultKind;
 
@@ -42,20 +43,20 @@ impl ClassifiedResult {
     };
 
     pub fn new(result: ToolResult<'_>, is_error: bool) -> Self {
-        let (kind, digest, text) = match result {
-            ToolResult::Text(text) if says_nothing(text) => (ResultKind::Empty, Some(Digest::of(text)), text),
-            ToolResult::Text(text) => (ResultKind::Nonempty, Some(Digest::of(text)), text),
-            ToolResult::Excerpt(text, _) if text.trim().is_empty() => (ResultKind::Unknown, None, text),
-            ToolResult::Excerpt(text, length) => {
-                (ResultKind::Nonempty, Some(Digest::of((text, length))), text)
-            }
-            ToolResult::Data(packed) => (ResultKind::Nonempty, packed.map(Digest::of), ""),
-            ToolResult::Unreadable => (ResultKind::Unknown, None, ""),
+        let (kind, text, length) = match result {
+            ToolResult::Text(text) if says_nothing(text) => (ResultKind::Empty, Some(text), 0),
+            ToolResult::Text(text) | ToolResult::Data(Some(text)) => (ResultKind::Nonempty, Some(text), 0),
+            ToolResult::Excerpt(text, _) if text.trim().is_empty() => (ResultKind::Unknown, None, 0),
+            ToolResult::Excerpt(text, length) => (ResultKind::Nonempty, Some(text), length),
+            ToolResult::Data(None) => (ResultKind::Nonempty, None, 0),
+            ToolResult::Unreadable => (ResultKind::Unknown, None, 0),
         };
         if !is_error {
+            let digest = text.map(|text| Digest::of((text, length)));
             return Self { kind, digest, found_nothing: kind == ResultKind::Empty, ..Self::MISSING };
         }
-        let text = text.trim_end();
+        let digest = text.map(|text| Digest::of((failure::digest(text), length)));
+        let text = text.unwrap_or_default().trim_end();
         let (output, status) = text.rsplit_once('\n').unwrap_or(("", text));
         Self {
             kind: ResultKind::Error,

@@ -35,7 +35,9 @@ pub(super) fn is_read_only_script(script: &str) -> bool {
                 verb = None;
             }
             (None, "(") => {}
-            (None, "pragma") if !tokens.next().is_some_and(|name| is_reading_pragma(name, tokens.0)) => return false,
+            (None, "pragma") if !tokens.next().is_some_and(|name| is_reading_pragma(name, tokens.0)) => {
+                return false;
+            }
             (None, _) if starts_read(token) => verb = Some(token),
             (None, _) | (Some("pragma"), "=") | (Some("set"), "global" | "persist" | "password") => {
                 return false;
@@ -113,7 +115,8 @@ fn is_writing_function(word: &str) -> bool {
 /// A value in brackets sets a pragma, unless the pragma describes the table or index named there.
 fn is_reading_pragma(name: &str, rest: &str) -> bool {
     let describes = ["info", "list", "check"].iter().any(|ending| name.ends_with(ending));
-    !matches!(name, "optimize" | "wal_checkpoint" | "incremental_vacuum") && (describes || !rest.trim_start().starts_with('('))
+    !matches!(name, "optimize" | "wal_checkpoint" | "incremental_vacuum")
+        && (describes || !rest.trim_start().starts_with('('))
 }
 
 /// psql's and mysql's `\` commands, and the `.` commands of sqlite3 and duckdb.

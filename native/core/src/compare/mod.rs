@@ -119,12 +119,16 @@ impl Comparison {
             policy_version: (*version).into(),
             contrast: against(&Units::of(runs.iter().copied(), design)),
         });
+        let policies: Vec<_> = policies.collect();
+        let mut warnings = words::warnings(&overall, baseline, candidate);
+        warnings.extend(words::policy_warnings(&policies));
+        warnings.extend((shared > 0 && !is_paired).then(|| words::too_few_shared(shared)));
         Self {
             randomized: !is_paired && baseline.is_drawn_against(candidate),
             left_out,
             rejected_trace_count: baseline.rejected_trace_count + candidate.rejected_trace_count,
-            warnings: words::warnings(&overall, baseline, candidate),
-            policies: policies.collect(),
+            warnings,
+            policies,
             policy_count: by_policy.len(),
             overall,
         }

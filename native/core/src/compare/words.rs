@@ -1,6 +1,8 @@
 //! What a comparison shows and doesn't, in sentences that hold no id. The terminal and the page share them.
 
-use super::{Cohort, Comparison, Contrast, Design, Estimate, MIN_UNITS, Metric, Sides, Verdict};
+use super::{
+    Cohort, Comparison, Contrast, Design, Estimate, MIN_UNITS, Metric, PolicyContrast, Sides, Verdict,
+};
 use crate::report::text::{count, counted};
 
 const NAMED_SELECTIONS: usize = 3;
@@ -120,15 +122,29 @@ impl Comparison {
     }
 }
 
-pub(super) fn warnings(contrast: &Contrast, baseline: &Cohort, candidate: &Cohort) -> Vec<String> {
-    let mut warnings = Vec::new();
+fn stopping_early(contrast: &Contrast) -> Option<String> {
     let fell = |metric| contrast.has_both_sides() && contrast.metrics[&metric].difference < 0.0;
-    if (fell(Metric::TaskTime) || fell(Metric::ToolTime)) && fell(Metric::Completion) {
-        let time = if fell(Metric::TaskTime) { "Time" } else { "Tool time" };
-        warnings.push(format!(
-            "{time} fell, but fewer tasks completed: the saving may come from stopping early."
-        ));
-    }
+    let time = if fell(Metric::TaskTime) { "Time" } else { "Tool time" };
+    ((fell(Metric::TaskTime) || fell(Metric::ToolTime)) && fell(Metric::Completion))
+        .then(|| format!("{time} fell, but fewer tasks completed: the saving may come from stopping early."))
+}
+
+pub(super) fn policy_warnings(policies: &[PolicyContrast]) -> impl Iterator<Item = String> {
+    policies.iter().filter_map(|policy| {
+        Some(format!("Policy {}: {}", policy.policy_version, stopping_early(&policy.contrast)?))
+    })
+}
+
+pub(super) fn too_few_shared(shared: usize) -> String {
+    format!(
+        "The cohorts have {} in common, too few to pair them. If a run broke off, finish it, or compare only \
+         the shared tasks.",
+        counted(shared as u64, "task id")
+    )
+}
+
+pub(super) fn warnings(contrast: &Contrast, baseline: &Cohort, candidate: &Cohort) -> Vec<String> {
+    let mut warnings = Vec::from_iter(stopping_early(contrast));
     if !baseline.is_judged_like(candidate) {
         let (baseline, candidate) = (selections(baseline), selections(candidate));
         warnings.push(format!(

@@ -1,5 +1,7 @@
 //! Tool time by local day.
 
+use jiff::SignedDuration;
+use jiff::civil::Date;
 use maud::{Markup, html};
 
 use super::{Digest, legend, segment, share};
@@ -8,11 +10,15 @@ use crate::report::text::{count, counted, duration};
 
 /// So few days read better as rows than as columns.
 const FEW_DAYS: usize = 10;
+const LONG_BREAK: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 pub fn days(Digest { days, analysis, .. }: &Digest) -> Markup {
     let longest = days.values().map(|day| day.tool_wall_ms).max().unwrap_or(0);
     let rest = |day: &Totals| day.tool_wall_ms.saturating_sub(day.suspected_waste_ms);
     let left_out = analysis.totals.task_count - days.values().map(|day| day.task_count).sum::<u64>();
+    let follows_break = |date: &Date| {
+        days.range(..date).next_back().is_some_and(|(before, _)| date.duration_since(*before) > LONG_BREAK)
+    };
     let table = html! {
         table {
             thead { tr { th { "Day" } td {} th { "Tools" } th { "Avoidable" } th { "Tasks" } } }
@@ -42,7 +48,7 @@ pub fn days(Digest { days, analysis, .. }: &Digest) -> Markup {
             p.axis { span { (duration(longest)) } }
             .trend {
                 @for (date, day) in days {
-                    div title={
+                    div.after-break[follows_break(date)] title={
                         (date) ": " (duration(day.tool_wall_ms)) " in " (counted(day.task_count, "task"))
                     } {
                         span.flagged style={ "height:" (share(day.suspected_waste_ms, longest)) } {}
@@ -59,6 +65,7 @@ pub fn days(Digest { days, analysis, .. }: &Digest) -> Markup {
         }
         p.note {
             "Local days on which a task began."
+            @if days.len() > FEW_DAYS && days.keys().any(follows_break) { " A dashed line marks a break of a week or more." }
             @if left_out > 0 {
                 " These are the latest " (days.len()) "; left out: " (counted(left_out, "earlier task")) "."
             }

@@ -9,7 +9,12 @@ const LAG_MS: Ms = 100;
 /// Where a call ran, if a hook ahead of ours held its end back with a dialog; else `span` itself.
 ///
 /// Such a span ends with the dialog and overlaps it, though the call can't have been waiting for it.
-pub(super) fn before_a_hooks_dialog(span: Interval, announced: Ms, may_ask: bool, dialogs: &[Interval]) -> Interval {
+pub(super) fn before_a_hooks_dialog(
+    span: Interval,
+    announced: Ms,
+    may_ask: bool,
+    dialogs: &[Interval],
+) -> Interval {
     let held_it_back = |dialog: &&Interval| {
         dialog.end.abs_diff(span.end) <= LAG_MS
             && span.start + LAG_MS < dialog.end

@@ -66,7 +66,15 @@ impl LiveTask {
         };
         let call = classify(&self.classifier, &name, tool, input);
         self.index_by_id.insert(id, self.calls.len());
-        self.calls.push(LiveCall { name, tool, call, span, announced_at: now, returned_at: None, result: None });
+        self.calls.push(LiveCall {
+            name,
+            tool,
+            call,
+            span,
+            announced_at: now,
+            returned_at: None,
+            result: None,
+        });
     }
 
     /// The tool has returned, and `input` is what it really ran with. Other hooks may still hold it up.
@@ -103,13 +111,24 @@ impl LiveTask {
         for live in &mut self.calls {
             live.span.interval = match live.result {
                 None => Interval::new(live.announced_at, live.returned_at.unwrap_or(ending.wall_ms)),
-                Some(_) => dialogs::before_a_hooks_dialog(live.span.interval, live.announced_at, live.may_ask(), &self.dialogs),
+                Some(_) => dialogs::before_a_hooks_dialog(
+                    live.span.interval,
+                    live.announced_at,
+                    live.may_ask(),
+                    &self.dialogs,
+                ),
             };
         }
-        let asking: Vec<_> = self.calls.iter().map(|live| live.may_ask().then_some(live.span.interval)).collect();
+        let asking: Vec<_> =
+            self.calls.iter().map(|live| live.may_ask().then_some(live.span.interval)).collect();
         for (live, waits) in self.calls.into_iter().zip(dialogs::waits_of(&asking, &self.dialogs)) {
-            let waits = if self.classifier.waits_for_user(&live.name) { vec![live.span.interval] } else { waits };
-            self.task.add(live.call, live.result.unwrap_or(ClassifiedResult::MISSING), Span { waits, ..live.span });
+            let waits =
+                if self.classifier.waits_for_user(&live.name) { vec![live.span.interval] } else { waits };
+            self.task.add(
+                live.call,
+                live.result.unwrap_or(ClassifiedResult::MISSING),
+                Span { waits, ..live.span },
+            );
         }
         self.dialogs.iter().for_each(|&dialog| self.task.add_wait(dialog));
         self.task.finish(ending)

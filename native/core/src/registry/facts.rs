@@ -27,9 +27,11 @@ pub struct CallFacts<'a> {
     pub work: Option<Digest>,
     /// The output filters that `work` leaves out; absent if there are none.
     pub filters: Option<Digest>,
-    /// The bounded result.
+    /// The bounded result; for a failure, without its durations and timestamps.
     pub result: Option<Digest>,
     pub timed_out: bool,
+    /// It lasted as long as the `timeout` program in its command allowed.
+    pub reached_time_limit: bool,
     pub aborted: bool,
     /// The result was empty, or grep's silent exit 1.
     pub found_nothing: bool,
@@ -49,6 +51,7 @@ impl<'a> CallFacts<'a> {
             filters: call.filters,
             result: result.digest,
             timed_out: result.timed_out,
+            reached_time_limit: call.time_limit_ms.is_some_and(|limit| stored.duration_ms >= limit),
             aborted: result.aborted,
             found_nothing: result.found_nothing,
             slept_ms: call.slept_ms,

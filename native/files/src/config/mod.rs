@@ -167,7 +167,12 @@ impl Config {
         let days = is_clear.then_some(config.retention_days);
         config.expiry = Expiry { this_project: days, other_projects: days };
         if surroundings.is_project_trusted {
-            let is_clear = config.apply_file(&project_file, Layer::Project, Some("is ignored in a project's file"), registry);
+            let is_clear = config.apply_file(
+                &project_file,
+                Layer::Project,
+                Some("is ignored in a project's file"),
+                registry,
+            );
             config.expiry.this_project = days.and(is_clear.then_some(config.retention_days));
         } else if surroundings.cwd.join(&project_file).exists() {
             config.files.push((project_file, "not read: the project isn't trusted"));

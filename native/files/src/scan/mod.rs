@@ -126,15 +126,14 @@ impl Scan {
                 let next_file_begins =
                     first_messages.get(output.file + 1).map(|at| at.unwrap_or(Moment::EARLIEST));
                 let settled = ledger.settle_before(next_file_begins).inspect(|_| summary.replayed_count += 1);
-                let settled = settled.map(|Replayed { trace, rejudged, commands, is_open, .. }| ScannedTask { is_open,
-                    trace,
-                    rejudged,
-                    commands,
+                let settled = settled.map(|Replayed { trace, rejudged, commands, is_open, .. }| {
+                    ScannedTask { is_open, trace, rejudged, commands }
                 });
                 let stored = output.traces.into_iter().map(|trace| ScannedTask {
                     trace,
                     rejudged: None,
-                    commands: Vec::new(), is_open: false,
+                    commands: Vec::new(),
+                    is_open: false,
                 });
                 (stored.chain(settled))
                     .inspect(|_| summary.task_count += 1)

@@ -41,7 +41,13 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn new(first: &Entry<'_>, started_at: Moment, session_id: Id, session_created_at: Option<Moment>, options: &ReplayOptions) -> Self {
+    pub fn new(
+        first: &Entry<'_>,
+        started_at: Moment,
+        session_id: Id,
+        session_created_at: Option<Moment>,
+        options: &ReplayOptions,
+    ) -> Self {
         let prompt = (first.message.role.text() == Some("user")).then(|| first.message.content.text());
         let header = TaskHeader {
             task_id: stable_task_id(started_at, first.id.text()),
@@ -116,7 +122,8 @@ impl Run {
         };
         // An error may yet be retried, and so may a response that ran out of room.
         let is_whole = entry.message.stop_reason.text() != Some("length");
-        self.is_finished = self.outcome == Outcome::Aborted || (self.outcome == Outcome::Completed && is_whole && !batch.has_calls());
+        self.is_finished = self.outcome == Outcome::Aborted
+            || (self.outcome == Outcome::Completed && is_whole && !batch.has_calls());
         if let Some(earlier) = self.batch.replace(batch) {
             earlier.close(&mut self.log);
         }

@@ -127,9 +127,15 @@ impl Store {
         // Another project's troubles are for its own status to tell.
         let unreported = &mut Vec::new();
         for dir in self.project_dirs(true, unreported) {
-            let Some(days) = (if dir == self.project_dir { expiry.this_project } else { expiry.other_projects }) else { continue };
+            let Some(days) =
+                (if dir == self.project_dir { expiry.this_project } else { expiry.other_projects })
+            else {
+                continue;
+            };
             let is_expired = |metadata: &Metadata| {
-                metadata.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age > Duration::from_millis(days * DAY)))
+                metadata
+                    .modified()
+                    .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > Duration::from_millis(days * DAY)))
             };
             for (path, metadata) in entries(&dir, unreported) {
                 if is_ours(&path) && private_fs::check_file(&metadata).is_ok() && is_expired(&metadata) {

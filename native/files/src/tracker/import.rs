@@ -90,7 +90,11 @@ impl Archive {
         };
         scan.run(&|_, _| {}, |task| {
             let may_be_running = task.is_open && now.since(task.trace.completed_at) < MAYBE_RUNNING_MS;
-            if task.trace.started_at < before && !may_be_running { sink(task.trace) } else { ControlFlow::Continue(()) }
+            if task.trace.started_at < before && !may_be_running {
+                sink(task.trace)
+            } else {
+                ControlFlow::Continue(())
+            }
         })
     }
 }

@@ -31,6 +31,8 @@ pub struct ShellCall {
     pub filters: String,
     /// Time spent in `sleep` outside a polling loop.
     pub slept_ms: u64,
+    /// The limit given to the `timeout` program.
+    pub time_limit_ms: Option<u64>,
     /// Nothing but `sleep` and neutral parts.
     pub only_sleeps: bool,
     /// A test run with no file or name filter, even if a `cd` or a package selector narrows it.
@@ -49,6 +51,7 @@ impl ShellCall {
             work: None,
             filters: String::new(),
             slept_ms: 0,
+            time_limit_ms: None,
             only_sleeps: false,
             whole_suite: false,
         }
@@ -56,8 +59,8 @@ impl ShellCall {
 }
 
 pub fn classify(command: &str, project: &Project) -> ShellCall {
-    let mut work = Work::for_command(command);
-    let Ok(effect) = walk::script(command, &mut Shell::new(project), &mut work) else {
+    let (mut work, mut shell) = (Work::for_command(command), Shell::new(project));
+    let Ok(effect) = walk::script(command, &mut shell, &mut work) else {
         return ShellCall::opaque();
     };
     let (family, operation, scope) = match effect.row {
@@ -79,6 +82,7 @@ pub fn classify(command: &str, project: &Project) -> ShellCall {
         work: Some(work),
         filters,
         slept_ms: effect.slept_ms,
+        time_limit_ms: shell.time_limit_ms,
         only_sleeps: effect.row == Row::Sleep,
         whole_suite: effect.whole_suite,
     }

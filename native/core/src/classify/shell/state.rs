@@ -33,6 +33,8 @@ pub struct Shell<'p> {
     pub background: Cost,
     /// A variable such as `UPDATE_SNAPSHOTS` is set, so tests rewrite what they expect.
     pub updates_snapshots: bool,
+    /// The longest limit given to `timeout`.
+    pub time_limit_ms: Option<u64>,
     /// How broad the files are that this pipeline has listed, for `xargs` to search.
     pub listed: Option<Breadth>,
     variables: Vec<(String, String)>,
@@ -50,6 +52,7 @@ impl<'p> Shell<'p> {
             input: Input::Nothing,
             background: Cost::NONE,
             updates_snapshots: false,
+            time_limit_ms: None,
             listed: None,
             variables: Vec::new(),
             functions: Vec::new(),

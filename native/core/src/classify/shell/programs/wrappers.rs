@@ -85,6 +85,7 @@ fn timeout(args: &[&str], shell: &mut Shell) -> Effect {
     let mut effect = run(command, shell);
     if let Some(limit) = duration_ms(limit).filter(|&limit| limit > 0) {
         effect.slept_ms = effect.slept_ms.min(limit);
+        shell.time_limit_ms = shell.time_limit_ms.max(Some(limit));
     }
     effect
 }
@@ -137,7 +138,9 @@ fn xargs(args: &[&str], shell: &mut Shell) -> Effect {
             let listed = shell.listed.take();
             let effect = run_on_files(command, shell);
             match (effect.row, listed) {
-                (Row::Search(_), Some(breadth)) => Effect { row: effect.row.max(Row::Search(breadth)), ..effect },
+                (Row::Search(_), Some(breadth)) => {
+                    Effect { row: effect.row.max(Row::Search(breadth)), ..effect }
+                }
                 _ => effect,
             }
         }

@@ -131,7 +131,9 @@ pub fn by_common_flags(test: Effect, words: &[&str]) -> Effect {
 /// Whether a flag or a variable has tests rewrite what they expect.
 pub fn asks_to_rewrite(name: &str, value: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    let is_off = words![value in "" "0" "no" "false" "none" "never" "disabled"] || name.contains("no-") || name.contains("no_");
+    let is_off = words![value in "" "0" "no" "false" "none" "never" "disabled"]
+        || name.contains("no-")
+        || name.contains("no_");
     let is_rewrite = ["update", "bless", "regen", "record"].iter().any(|verb| name.contains(verb))
         || name.ends_with("snapshot")
         || name == "fix";
@@ -195,7 +197,8 @@ fn is_test_task(name: &str) -> bool {
 
 /// A task that `is_test_task`, with its arguments. Its name may say that it writes, as `test:update` does.
 fn test_task(name: &str, runner: &Runner, program: Program, args: &[&str], shell: &Shell) -> Effect {
-    let writes =
-        name.split(NAME_SEPARATORS).any(words!["update" "u" "fix" "bless" "record" "accept" "write" "regen" "regenerate"]);
+    let writes = name
+        .split(NAME_SEPARATORS)
+        .any(words!["update" "u" "fix" "bless" "record" "accept" "write" "regen" "regenerate"]);
     runner.run(program, args, shell).writing_if(writes)
 }
