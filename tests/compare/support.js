@@ -1,6 +1,6 @@
 // Traces to compare, and the command line in a scratch home.
 
-import { basename, join } from "node:path";
+import { join, relative } from "node:path";
 import { createTaskRecorder } from "pi-tooltime/lab";
 import { scratchFolder } from "../support/cli.js";
 import { packageRoot } from "../support/pi.js";
@@ -37,5 +37,5 @@ export const QUICK = [5_000, 7_000, 7_000, 9_000, 6_000, 9_000, 8_000, 5_000];
 /** A scratch folder whose files are lists of traces. */
 export function createFolder(t) {
   const { root, run, write } = scratchFolder(t);
-  return { root, tooltime: run, write: (name, traces) => basename(write(name, jsonLines(traces))) };
+  return { root, tooltime: run, write: (name, traces) => relative(root, write(name, jsonLines(traces))) };
 }
