@@ -9,6 +9,9 @@ import { bash } from "../support/scripted-model.js";
 import { interleave, median, tell, timed } from "./measure.js";
 import { traceLine } from "./workload.js";
 
+// With fewer rounds, the noise is as large as the 3% that is being tested.
+const START_UP_ROUNDS = 151;
+
 const scratch = await tooltimeScratch();
 const lines = Array.from({ length: 5_000 }, (_, serial) => traceLine(lab, serial));
 scratch.write(join(scratch.store, "full.jsonl"), `${lines.join("\n")}\n`);
@@ -51,7 +54,7 @@ try {
   for (const mode of ["analytics", "coach"]) {
     tell(
       `Pi's start-up, ${mode}`,
-      await interleave(startUp(TOOLTIME, mode), startUp(idle, mode), { rounds: 31, warmUps: 2 }),
+      await interleave(startUp(TOOLTIME, mode), startUp(idle, mode), { rounds: START_UP_ROUNDS, warmUps: 2 }),
       1.03,
       "ms",
     );
