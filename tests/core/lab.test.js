@@ -71,14 +71,17 @@ test("a trace records its guidance, and sums up to a flat row", () => {
   const trace = recordTask([timedOut(9_000), shell("ls", 50)], { api: lab, guidance: thawed(guidance) });
   assert.equal(trace.mode, "coach");
   assert.deepEqual(lab.summarizeTrace(trace), {
-    task_wall_ms: 9_050,
-    tool_wall_ms: 9_050,
-    tool_call_ms: 9_050,
-    suspected_tool_waste_ms: 9_000,
+    // Only the call that timed out failed, and only its time is suspect.
     tool_calls: 2,
     tool_failures: 1,
-    tool_policy_version: guidance.policyVersion,
+    suspected_tool_waste_ms: 9_000,
+    // The calls ran back to back and filled the task, so all three measures agree.
+    tool_call_ms: 9_050,
+    tool_wall_ms: 9_050,
+    task_wall_ms: 9_050,
+    // With no evidence, the guidance was the baseline.
     tool_policy_rule_ids: BASELINE,
+    tool_policy_version: guidance.policyVersion,
   });
   assert.equal(lab.summarizeTrace(rootSearch(1)).tool_policy_version, null);
   assert.throws(() => lab.summarizeTrace({}), TypeError);

@@ -26,10 +26,17 @@ test("the menu changes all eight settings, and Status tells saved from default",
     "Settings",
     "Clock: 24-hour",
   );
-  assert.equal(
-    main.title,
-    "Stamp\n24-hour · seconds · Day changes · Invariant · Local · Timing off · Metadata off · Tool stamps hidden",
-  );
+  const defaultLabels = {
+    hourCycle: "24-hour",
+    showSeconds: "seconds",
+    dateContext: "Day changes",
+    locale: "Invariant",
+    timeZone: "Local",
+    responseTiming: "Timing off",
+    assistantMetadata: "Metadata off",
+    toolStamps: "Tool stamps hidden",
+  };
+  assert.equal(main.title, `Stamp\n${Object.values(defaultLabels).join(" · ")}`);
   assert.deepEqual(main.options, ["Settings", "Status", "Help", "Close"]);
   assert.match(status.title, /Clock: 24-hour \(default\)/);
   assert.ok(status.title.includes(scratch.settingsPath));
