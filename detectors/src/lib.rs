@@ -24,11 +24,11 @@ macro_rules! register_set {
 
 /// All that a detector's file needs.
 pub mod prelude {
-    pub use tooltime_core::classify::Program;
+    pub use tooltime_core::model::Program;
+    pub use tooltime_core::model::time::Ms;
+    pub use tooltime_core::model::vocabulary::Confidence::{High, Medium};
+    pub use tooltime_core::model::vocabulary::{Family, Intent, Operation, ResultKind, Scope};
     pub use tooltime_core::registry::{CallFacts, Detector, DetectorSet, Flag, Rule, Status, TaskFacts};
-    pub use tooltime_core::time::Ms;
-    pub use tooltime_core::vocabulary::Confidence::{High, Medium};
-    pub use tooltime_core::vocabulary::{Family, Intent, Operation, ResultKind, Scope};
 
     #[cfg(test)]
     pub use crate::tester::{Tester, bash, edit, read, tool};

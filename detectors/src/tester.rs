@@ -6,13 +6,13 @@ use std::fmt;
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 use tooltime_core::classify::{ClassifiedResult, ToolResult, pack_json};
+use tooltime_core::model::time::Ms;
+use tooltime_core::model::trace::Trace;
+use tooltime_core::model::vocabulary::Confidence;
 use tooltime_core::record::{RecordError, Recorder, RecorderOptions};
 use tooltime_core::registry::{
     Detector, DetectorSet, Flag, Registration, Registry, Selection, Status, TaskFacts,
 };
-use tooltime_core::time::Ms;
-use tooltime_core::trace::Trace;
-use tooltime_core::vocabulary::Confidence;
 
 /// A call in a case. Unless told otherwise it takes 100 ms and succeeds with the result `ok`.
 #[derive(Clone, Debug)]

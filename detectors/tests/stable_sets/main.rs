@@ -8,8 +8,8 @@ use std::fmt::{Result, Write};
 use std::fs;
 use std::path::Path;
 
+use tooltime_core::model::trace::Finding;
 use tooltime_core::registry::{LoadedSet, Registry, Selection, Status};
-use tooltime_core::trace::Finding;
 use tooltime_detectors::tester::{Setting, Step, record};
 
 fn registry() -> &'static Registry {

@@ -6,10 +6,10 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use crate::analyze::{Analysis, FindingGroup};
+use crate::model::time::Ms;
+use crate::model::trace::{Id, MAX_RULE_IDS};
+use crate::model::vocabulary::{Arm, Confidence, vocabulary};
 use crate::registry::{Registry, Rule, Selection};
-use crate::time::Ms;
-use crate::trace::{Id, MAX_RULE_IDS};
-use crate::vocabulary::{Arm, Confidence, vocabulary};
 
 const HEADING: &str = "Tool economy:";
 

@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::LogNormal;
 use rand_xorshift::XorShiftRng;
 use tooltime_core::compare::{Cohort, Comparison, Design, Metric, Verdict};
-use tooltime_core::vocabulary::Outcome;
+use tooltime_core::model::vocabulary::Outcome;
 
 const TRIALS: u32 = 1_000;
 const MEDIAN_MS: f64 = 30_000.0;

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tooltime_core::interval::{Interval, Union};
+use tooltime_core::model::interval::{Interval, Union};
 
 fn intervals() -> impl Strategy<Value = Vec<Interval>> {
     prop::collection::vec(

@@ -3,14 +3,14 @@
 use tooltime_core::classify::{
     ClassifiedResult, Classifier, Project, Tool, ToolInput, ToolResult, pack_json,
 };
-use tooltime_core::interval::Interval;
+use tooltime_core::model::interval::Interval;
+use tooltime_core::model::time::{Moment, Ms};
+use tooltime_core::model::trace::{Id, Trace};
+use tooltime_core::model::vocabulary::Confidence::{High, Medium};
+use tooltime_core::model::vocabulary::{Mode, Outcome};
 use tooltime_core::record::{Ending, Judging, Span, Task, TaskHeader};
 use tooltime_core::registry::Status::{Experimental, Stable};
 use tooltime_core::registry::{Detector, DetectorSet, Flag, Registration, Registry, Rule, Status, TaskFacts};
-use tooltime_core::time::{Moment, Ms};
-use tooltime_core::trace::{Id, Trace};
-use tooltime_core::vocabulary::Confidence::{High, Medium};
-use tooltime_core::vocabulary::{Mode, Outcome};
 
 static RULE: Rule = Rule { id: "be-quick", text: "Be quick.", baseline: None };
 

@@ -4,7 +4,7 @@
 
 use tooltime_core::classify::Project;
 use tooltime_core::classify::shell::{ShellCall, classify};
-use tooltime_core::vocabulary::{Family, Operation};
+use tooltime_core::model::vocabulary::{Family, Operation};
 
 fn project() -> Project {
     Project::new("/home/ada/shop", Some("/home/ada"))

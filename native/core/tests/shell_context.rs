@@ -1,7 +1,8 @@
 //! What the shell classifier shares with other tools: path scopes, SQL and program names.
 
-use tooltime_core::classify::{Program, Project, is_writing_sql};
-use tooltime_core::vocabulary::Scope::{Outside, Project as Whole, Root, Targeted};
+use tooltime_core::classify::{Project, is_writing_sql};
+use tooltime_core::model::Program;
+use tooltime_core::model::vocabulary::Scope::{Outside, Project as Whole, Root, Targeted};
 
 #[test]
 fn paths_have_scopes() {

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 use tooltime_core::decode::View;
-use tooltime_core::time::Moment;
-use tooltime_core::trace::{SCHEMA_VERSION, Trace};
+use tooltime_core::model::time::Moment;
+use tooltime_core::model::trace::{SCHEMA_VERSION, Trace};
 
 pub const TYPE: &str = "pi-tooltime.task-trace";
 

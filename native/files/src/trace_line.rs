@@ -3,7 +3,9 @@
 use serde::de::MapAccess;
 use tooltime_core::decode::raw::{CallField, FindingField, Raw, RawCall, RawFinding, RawTrace, TraceField};
 use tooltime_core::decode::{Issue, View};
-use tooltime_core::trace::{MAX_CALLS, MAX_FINDINGS, MAX_RULE_IDS, MAX_SET_IDS, SCHEMA_VERSION, Trace};
+use tooltime_core::model::trace::{
+    MAX_CALLS, MAX_FINDINGS, MAX_RULE_IDS, MAX_SET_IDS, SCHEMA_VERSION, Trace,
+};
 
 use crate::envelope;
 use crate::json::{self, Fields, Object};

@@ -6,7 +6,7 @@ use std::ops::ControlFlow::Continue;
 use std::{env, fs, process};
 
 use tooltime_core::decode::View;
-use tooltime_core::trace::Trace;
+use tooltime_core::model::trace::Trace;
 use tooltime_files::config::{Config, Surroundings};
 use tooltime_files::scan::Scan;
 

@@ -15,11 +15,12 @@ use neon::prelude::*;
 use once_cell::sync::Lazy;
 pub use read::with_raw_trace;
 use serde_json::json;
+use tooltime_core::classify::MAX_PROMPT_CHARS;
 use tooltime_core::classify::input::{BUDGET, INSPECTED_KEYS};
 use tooltime_core::classify::result::{HEAD_CHARS, MAX_CONTENT_ITEMS, TAIL_CHARS};
-use tooltime_core::classify::{MAX_PROMPT_CHARS, Program};
-use tooltime_core::trace::{MAX_CALLS, MAX_FINDINGS, MAX_RULE_IDS, MAX_SET_IDS, ToolName};
-use tooltime_core::vocabulary::{
+use tooltime_core::model::Program;
+use tooltime_core::model::trace::{MAX_CALLS, MAX_FINDINGS, MAX_RULE_IDS, MAX_SET_IDS, ToolName};
+use tooltime_core::model::vocabulary::{
     Arm, Confidence, Family, Intent, Mode, Operation, Outcome, ResultKind, Scope, Source,
 };
 pub use write::hand_over;

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use neon::prelude::*;
 use neon::types::buffer::TypedArray;
 use once_cell::sync::Lazy;
-use tooltime_core::trace::{self, Finding, Trace};
+use tooltime_core::model::trace::{self, Finding, Trace};
 
 use super::{ABSENT, FALSE, FIRST_WORD, TEXT, TRUE, WORDS};
 use crate::crossing::Call;

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::time::Ms;
-use crate::trace::Trace;
+use crate::model::time::Ms;
+use crate::model::trace::Trace;
 
 /// Every row has every column, so a task without guidance has a null policy.
 #[derive(Serialize)]

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::{Analysis, Totals, UnsafeSum, Usage};
-use crate::time::{Moment, Ms};
-use crate::vocabulary::{Confidence, Mode};
+use crate::model::time::{Moment, Ms};
+use crate::model::vocabulary::{Confidence, Mode};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -12,11 +12,11 @@ use foldhash::HashMap;
 pub use json::AnalysisJson;
 use serde::Serialize;
 
-use crate::classify::Program;
+use crate::model::Program;
+use crate::model::time::{MAX_SAFE_INTEGER, Moment, Ms};
+use crate::model::trace::{Call, ToolName, Trace};
+use crate::model::vocabulary::{Confidence, Family, Mode};
 use crate::registry::Detector;
-use crate::time::{MAX_SAFE_INTEGER, Moment, Ms};
-use crate::trace::{Call, ToolName, Trace};
-use crate::vocabulary::{Confidence, Family, Mode};
 
 /// The most items that `analyzeTraces` takes. Files are streamed, and have no limit.
 pub const MAX_ITEMS: u64 = 100_000;

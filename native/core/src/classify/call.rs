@@ -2,11 +2,12 @@
 
 use super::input::{Slot, ToolInput};
 use super::shell::{self, ShellCall};
-use super::{Program, Project, custom_tool};
-use crate::fingerprint::{Digest, Fingerprint};
-use crate::time::Ms;
-use crate::trace::ToolName;
-use crate::vocabulary::{Family, Operation, Scope};
+use super::{Project, custom_tool};
+use crate::model::Program;
+use crate::model::fingerprint::{Digest, Fingerprint};
+use crate::model::time::Ms;
+use crate::model::trace::ToolName;
+use crate::model::vocabulary::{Family, Operation, Scope};
 
 /// A tool as its host describes it.
 #[derive(Clone, Copy)]

@@ -4,8 +4,9 @@ use compact_str::CompactString;
 use smallvec::SmallVec;
 
 use super::input::{Slot, ToolInput};
-use super::{Program, Tool, is_writing_sql};
-use crate::vocabulary::{Family, Operation};
+use super::{Tool, is_writing_sql};
+use crate::model::Program;
+use crate::model::vocabulary::{Family, Operation};
 
 pub(super) struct CustomCall {
     pub family: Family,

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::fingerprint::Digest;
+use crate::model::fingerprint::Digest;
 
 /// Where Pi names the file that it has saved a long output in.
 const SAVED_OUTPUT: &str = "pi-bash-";

@@ -1,7 +1,7 @@
 //! Finds the one source that a prompt explicitly asks for.
 
 use super::input::split_at_utf16;
-use crate::vocabulary::Intent;
+use crate::model::vocabulary::Intent;
 
 pub const MAX_PROMPT_CHARS: usize = 32_768;
 

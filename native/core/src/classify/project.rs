@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::vocabulary::Scope;
+use crate::model::vocabulary::Scope;
 
 #[derive(Clone, Debug)]
 pub struct Project {

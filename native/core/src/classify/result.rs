@@ -3,8 +3,8 @@
 use std::hash::Hash;
 
 use super::failure;
-use crate::fingerprint::Digest;
-use crate::vocabulary::ResultKind;
+use crate::model::fingerprint::Digest;
+use crate::model::vocabulary::ResultKind;
 
 /// Of a longer text, this much of the start is read.
 pub const HEAD_CHARS: usize = 3_072;

@@ -1,10 +1,10 @@
 //! Analytics against Coach Mode, from the traces of daily use.
 
 use super::{Cohort, Comparison, Sides, TITLE};
+use crate::model::trace::Trace;
+use crate::model::vocabulary::{Arm, Mode};
 use crate::report::text::counted;
 use crate::report::{Document, Style};
-use crate::trace::Trace;
-use crate::vocabulary::{Arm, Mode};
 
 const HOLDOUT_HINT: &str =
     "For a randomized comparison, use Coach Mode and set coachHoldoutPercent in tooltime.json.";

@@ -6,8 +6,8 @@ use compact_str::CompactString;
 
 use super::estimate::Unit;
 use super::{Design, Metric};
-use crate::trace::{Id, Trace};
-use crate::vocabulary::Arm;
+use crate::model::trace::{Id, Trace};
+use crate::model::vocabulary::Arm;
 
 const METRICS: usize = Metric::ALL.len();
 

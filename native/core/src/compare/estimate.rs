@@ -5,7 +5,7 @@ use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::{Design, Sides, sign_flip};
-use crate::vocabulary::vocabulary;
+use crate::model::vocabulary::vocabulary;
 
 /// Five pairs all fall on the same side one time in sixteen, by chance alone.
 pub const MIN_UNITS: u64 = 6;

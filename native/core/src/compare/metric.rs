@@ -1,8 +1,8 @@
 //! What is compared, and how its figures are written.
 
+use crate::model::trace::Trace;
+use crate::model::vocabulary::{Outcome, vocabulary};
 use crate::report::text::duration;
-use crate::trace::Trace;
-use crate::vocabulary::{Outcome, vocabulary};
 
 vocabulary! {
     Metric {

@@ -19,8 +19,8 @@ pub use estimate::{Estimate, MIN_UNITS, Verdict};
 pub use metric::Metric;
 use serde::Serialize;
 
-use crate::trace::Id;
-use crate::vocabulary::vocabulary;
+use crate::model::trace::Id;
+use crate::model::vocabulary::vocabulary;
 
 pub const TITLE: &str = "Tooltime comparison";
 const MAX_POLICIES: usize = 10;

@@ -1,8 +1,8 @@
 //! What must hold between the parts of a trace.
 
-use crate::time::Ms;
-use crate::trace::{Finding, Trace};
-use crate::vocabulary::ResultKind;
+use crate::model::time::Ms;
+use crate::model::trace::{Finding, Trace};
+use crate::model::vocabulary::ResultKind;
 
 pub(super) fn holds(trace: &Trace) -> bool {
     let calls = &trace.calls;

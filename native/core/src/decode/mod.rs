@@ -7,9 +7,9 @@ pub mod raw;
 use normalize::Normalizer;
 use raw::RawTrace;
 
+use crate::model::trace::Trace;
+use crate::model::vocabulary::vocabulary;
 use crate::registry::{Registry, Selection};
-use crate::trace::Trace;
-use crate::vocabulary::vocabulary;
 
 vocabulary! {
     Issue {

@@ -2,15 +2,15 @@
 
 use super::Issue;
 use super::raw::{CallField, FindingField, Raw, RawCall, RawFinding, RawList, RawTrace, TraceField};
-use crate::classify::Program;
 use crate::coach::is_policy_version;
-use crate::fingerprint::Fingerprint;
-use crate::registry::{Selection, is_set_id};
-use crate::time::Moment;
-use crate::trace::{Call, Finding, Id, SCHEMA_VERSION, ToolName, Trace};
-use crate::vocabulary::{
+use crate::model::Program;
+use crate::model::fingerprint::Fingerprint;
+use crate::model::time::Moment;
+use crate::model::trace::{Call, Finding, Id, SCHEMA_VERSION, ToolName, Trace};
+use crate::model::vocabulary::{
     Arm, Confidence, Family, Intent, Mode, Operation, Outcome, ResultKind, Scope, Source,
 };
+use crate::registry::{Selection, is_set_id};
 
 pub(super) struct Normalizer<'a> {
     known: &'a Selection,

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use crate::time::whole;
-use crate::vocabulary::vocabulary;
+use crate::model::time::whole;
+use crate::model::vocabulary::vocabulary;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Raw<'a> {

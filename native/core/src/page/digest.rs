@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use crate::analyze::{Analysis, Totals};
-use crate::trace::Trace;
+use crate::model::trace::Trace;
 
 const MAX_DAYS: usize = 90;
 const MAX_TASKS: usize = 10;

@@ -11,7 +11,7 @@ pub use digest::Digest;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::compare::{Comparison, NAMES, Sides, TITLE};
-use crate::time::Ms;
+use crate::model::time::Ms;
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 

@@ -4,9 +4,9 @@ use maud::{Markup, html};
 
 use super::{Digest, segment};
 use crate::analyze::Usage;
+use crate::model::time::Ms;
 use crate::report::summary::{caveats, extent as extent_of};
 use crate::report::text::{count, counted, duration, percent};
-use crate::time::Ms;
 
 const USAGE_ROWS: usize = 8;
 

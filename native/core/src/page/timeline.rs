@@ -7,10 +7,10 @@ use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
 use super::{Digest, legend, share};
+use crate::model::time::Ms;
+use crate::model::trace::{Call, Trace};
+use crate::model::vocabulary::Outcome;
 use crate::report::text::{count, counted, day_and_time, duration};
-use crate::time::Ms;
-use crate::trace::{Call, Trace};
-use crate::vocabulary::Outcome;
 
 const MAX_CALLS: usize = 200;
 const MAX_LANES: usize = 8;

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use crate::interval::{Interval, Union};
-use crate::time::Ms;
+use crate::model::interval::{Interval, Union};
+use crate::model::time::Ms;
 
 /// When a call ran.
 #[derive(Clone, Debug, Default)]

@@ -1,7 +1,7 @@
 //! Pi says when a dialog is open, but not who opened it. This works out which call was waiting for it.
 
-use crate::interval::Interval;
-use crate::time::Ms;
+use crate::model::interval::Interval;
+use crate::model::time::Ms;
 
 /// Pi tells of a dialog a moment after the fact, so its ends and a call's can be this far out of order.
 const LAG_MS: Ms = 100;

@@ -5,9 +5,9 @@ use serde::Deserialize;
 
 use super::{Ending, Span, Task, dialogs};
 use crate::classify::{ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput};
-use crate::interval::Interval;
-use crate::time::Ms;
-use crate::trace::Trace;
+use crate::model::interval::Interval;
+use crate::model::time::Ms;
+use crate::model::trace::Trace;
 
 /// What Pi's tool registry says of a tool.
 #[derive(Clone, Copy, Default, Deserialize)]

@@ -9,11 +9,11 @@ use super::{
 };
 use crate::classify::{ClassifiedResult, Classifier, Project, Tool, ToolInput, infer_intent};
 use crate::coach::Policy;
-use crate::interval::Interval;
+use crate::model::interval::Interval;
+use crate::model::time::{MAX_SAFE_INTEGER, Moment, Ms, whole};
+use crate::model::trace::{Id, MAX_CALLS, Trace};
+use crate::model::vocabulary::{Intent, Mode, Outcome};
 use crate::registry::Selection;
-use crate::time::{MAX_SAFE_INTEGER, Moment, Ms, whole};
-use crate::trace::{Id, MAX_CALLS, Trace};
-use crate::vocabulary::{Intent, Mode, Outcome};
 
 /// Why an option or an event was refused. No message holds anything of the caller's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -3,11 +3,11 @@
 use super::billing::{Span, bill};
 use crate::classify::{ClassifiedCall, ClassifiedResult};
 use crate::coach::Policy;
-use crate::interval::Interval;
+use crate::model::interval::Interval;
+use crate::model::time::{Moment, Ms};
+use crate::model::trace::{Call, Id, SCHEMA_VERSION, Trace};
+use crate::model::vocabulary::{Arm, Intent, Mode, Outcome, Source};
 use crate::registry::{CallFacts, Selection, TaskFacts};
-use crate::time::{Moment, Ms};
-use crate::trace::{Call, Id, SCHEMA_VERSION, Trace};
-use crate::vocabulary::{Arm, Intent, Mode, Outcome, Source};
 
 pub const DEFAULT_SLOW_CALL_MS: Ms = 5_000;
 pub const MAX_SLOW_CALL_MS: Ms = 3_600_000;

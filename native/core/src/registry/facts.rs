@@ -3,10 +3,10 @@
 use std::ops::Deref;
 
 use crate::classify::{ClassifiedCall, ClassifiedResult};
-use crate::fingerprint::Digest;
-use crate::time::Ms;
-use crate::trace::Call;
-use crate::vocabulary::Intent;
+use crate::model::fingerprint::Digest;
+use crate::model::time::Ms;
+use crate::model::trace::Call;
+use crate::model::vocabulary::Intent;
 
 #[derive(Debug)]
 pub struct TaskFacts<'a> {

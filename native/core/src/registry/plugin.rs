@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::TaskFacts;
 use super::facts::CallFacts;
-use crate::vocabulary::{Confidence, vocabulary};
+use crate::model::vocabulary::{Confidence, vocabulary};
 
 /// One fixed line of advice for the model.
 #[derive(Debug, PartialEq, Eq)]

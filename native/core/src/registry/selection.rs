@@ -6,8 +6,8 @@ use std::sync::Arc;
 use compact_str::CompactString;
 
 use super::{Detector, Flag, LoadedSet, Registry, Rule, Status, TaskFacts};
-use crate::time::Ms;
-use crate::trace::{Call, Finding, MAX_FINDINGS, find_call, time_of};
+use crate::model::time::Ms;
+use crate::model::trace::{Call, Finding, MAX_FINDINGS, find_call, time_of};
 
 #[derive(Clone, Debug)]
 pub struct Selection(Arc<[&'static LoadedSet]>);

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::Align::{Left, Whole};
 use super::{Cell, Document, Style};
+use crate::model::vocabulary::Confidence;
 use crate::registry::{Detector, LoadedSet, Registry, Selection, Status};
-use crate::vocabulary::Confidence;
 
 #[derive(Serialize)]
 pub struct SetJson {

@@ -8,10 +8,10 @@ use serde::Serialize;
 use super::Align::{Left, Right};
 use super::text::{count, counted, duration};
 use super::{Cell, Document, Style};
-use crate::interval::Union;
+use crate::model::interval::Union;
+use crate::model::time::Ms;
+use crate::model::trace::{Finding, Trace};
 use crate::registry::Selection;
-use crate::time::Ms;
-use crate::trace::{Finding, Trace};
 
 #[derive(Clone, Copy, Default, Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::Align::{Right, Wrap};
 use super::text::{counted, day_and_time, duration};
 use super::{Cell, Document, Style};
-use crate::time::{Moment, Ms};
-use crate::trace::{Finding, Id, Trace};
+use crate::model::time::{Moment, Ms};
+use crate::model::trace::{Finding, Id, Trace};
 
 pub const DEFAULT_LIMIT: usize = 10;
 const CALL_ROWS: usize = 6;

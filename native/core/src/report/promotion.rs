@@ -6,9 +6,9 @@ use super::text::{counted, duration};
 use super::{Document, Style};
 use crate::analyze::{Analysis, FindingGroup};
 use crate::coach::{Guidance, Thresholds};
+use crate::model::time::Ms;
+use crate::model::vocabulary::Confidence;
 use crate::registry::{Rule, Selection};
-use crate::time::Ms;
-use crate::vocabulary::Confidence;
 
 /// A rule's best evidence: the high-confidence finding group that is nearest to promoting it.
 #[derive(Serialize)]

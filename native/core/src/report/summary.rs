@@ -8,9 +8,9 @@ use super::Align::{Left, Right};
 use super::text::{count, counted, day, duration, is_control, percent};
 use super::{Cell, Document, Style, plain_text};
 use crate::analyze::{Analysis, Usage};
+use crate::model::time::Ms;
+use crate::model::trace::Call;
 use crate::registry::Registry;
-use crate::time::Ms;
-use crate::trace::Call;
 
 pub const DEFAULT_TITLE: &str = "Tooltime report";
 const MAX_TITLE_UNITS: usize = 120;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use jiff::tz::TimeZone;
 
-use crate::time::{Moment, Ms};
+use crate::model::time::{Moment, Ms};
 
 /// `420ms`, `8.2s`, `42s`, `3m 05s`, `2h 07m`.
 pub fn duration(ms: Ms) -> String {

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use super::Align::{Left, Right};
 use super::text::{counted, day_and_time, duration};
 use super::{Cell, Document, Style};
-use crate::trace::{Call, Trace};
+use crate::model::trace::{Call, Trace};
 
 const CALL_ROWS: usize = 30;
 const FINDING_ROWS: usize = 5;

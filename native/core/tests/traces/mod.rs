@@ -1,8 +1,8 @@
 //! Bare traces to compare.
 
-use tooltime_core::time::Moment;
-use tooltime_core::trace::{Id, SCHEMA_VERSION, Trace};
-use tooltime_core::vocabulary::{Mode, Outcome};
+use tooltime_core::model::time::Moment;
+use tooltime_core::model::trace::{Id, SCHEMA_VERSION, Trace};
+use tooltime_core::model::vocabulary::{Mode, Outcome};
 
 /// A completed task that spent all its time in tools.
 pub fn trace(task: &str, session: &str, ms: u64) -> Trace {

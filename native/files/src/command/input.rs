@@ -7,10 +7,10 @@ use jiff::ZonedDateTime;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use tooltime_core::decode::View;
+use tooltime_core::model::time::Moment;
 use tooltime_core::registry::Registry;
 use tooltime_core::report::summary::DEFAULT_TITLE;
 use tooltime_core::report::text::counted;
-use tooltime_core::time::Moment;
 
 use super::{Failure, since};
 use crate::config::{Config, Surroundings};

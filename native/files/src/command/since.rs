@@ -2,7 +2,7 @@
 
 use jiff::civil::DateTime;
 use jiff::{Span, Timestamp, ZonedDateTime};
-use tooltime_core::time::Moment;
+use tooltime_core::model::time::Moment;
 
 /// A length of time back from now, a time with an offset, or a local date or time.
 pub fn parse(text: &str, now: &ZonedDateTime) -> Option<Moment> {

@@ -4,12 +4,12 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 use tooltime_core::coach::Thresholds;
+use tooltime_core::model::time::{DAY, whole};
+use tooltime_core::model::trace::MAX_CALLS;
+use tooltime_core::model::vocabulary::Mode;
 use tooltime_core::record::MAX_SLOW_CALL_MS;
 use tooltime_core::registry::Registry;
 use tooltime_core::report::text::count;
-use tooltime_core::time::{DAY, whole};
-use tooltime_core::trace::MAX_CALLS;
-use tooltime_core::vocabulary::Mode;
 
 use super::Config;
 

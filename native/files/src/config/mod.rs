@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tooltime_core::classify::{Classifier, Project};
 use tooltime_core::coach::Thresholds;
+use tooltime_core::model::vocabulary::Mode;
 use tooltime_core::record::{DEFAULT_MAX_CALLS, DEFAULT_SLOW_CALL_MS, Judging};
 use tooltime_core::registry::Registry;
-use tooltime_core::vocabulary::Mode;
 
 use crate::session::ReplayOptions;
 use crate::store::Expiry;

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use tooltime_core::time::Moment;
+use tooltime_core::model::time::Moment;
 
 use crate::session::{Replayed, TaskKey};
 

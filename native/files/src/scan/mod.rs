@@ -14,8 +14,8 @@ use forks::ForkLedger;
 use source::{Kind, Probed, Source};
 pub(crate) use source::{STANDARD_INPUT, expand, is_jsonl, name_of};
 use tooltime_core::decode::View;
-use tooltime_core::time::Moment;
-use tooltime_core::trace::Trace;
+use tooltime_core::model::time::Moment;
+use tooltime_core::model::trace::Trace;
 
 use crate::lines::{Chunk, MIB};
 use crate::session::{Replay, ReplayOptions, Replayed};

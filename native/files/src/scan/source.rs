@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tooltime_core::time::Moment;
+use tooltime_core::model::time::Moment;
 use walkdir::WalkDir;
 
 use super::{MAX_LINE_BYTES, Project};

@@ -8,9 +8,9 @@ use tooltime_core::classify::{
     ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput, ToolResult, pack_json,
 };
 use tooltime_core::decode::raw::Raw;
-use tooltime_core::interval::Interval;
+use tooltime_core::model::interval::Interval;
+use tooltime_core::model::time::Ms;
 use tooltime_core::record::{Span, Task};
-use tooltime_core::time::Ms;
 
 use super::entry::{Message, NestedCall};
 use super::timing::{Answered, Placed, place_timed, place_untimed};

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use tooltime_core::classify::ClassifiedResult;
 use tooltime_core::classify::result::MAX_CONTENT_ITEMS;
 use tooltime_core::decode::raw::{Raw, RawList};
-use tooltime_core::time::{Moment, Ms, whole};
+use tooltime_core::model::time::{Moment, Ms, whole};
 
 use crate::json::{self, Fields, Object, Shape};
 

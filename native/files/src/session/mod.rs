@@ -11,11 +11,11 @@ use batch::CallReader;
 use entry::Entry;
 use run::Run;
 use tooltime_core::classify::Classifier;
-use tooltime_core::fingerprint::Digest;
+use tooltime_core::model::fingerprint::Digest;
+use tooltime_core::model::time::Moment;
+use tooltime_core::model::trace::{Id, Trace};
 use tooltime_core::record::Judging;
 use tooltime_core::registry::Selection;
-use tooltime_core::time::Moment;
-use tooltime_core::trace::{Id, Trace};
 
 use crate::config::Customs;
 

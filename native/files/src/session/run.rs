@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use sha2::{Digest as _, Sha256};
 use tooltime_core::classify::infer_intent;
-use tooltime_core::fingerprint::Digest;
+use tooltime_core::model::fingerprint::Digest;
+use tooltime_core::model::time::{Moment, Ms};
+use tooltime_core::model::trace::{Id, Trace};
+use tooltime_core::model::vocabulary::{Mode, Outcome, Source};
 use tooltime_core::record::{Ending, Task, TaskHeader};
 use tooltime_core::report::summary::SlowestCommands;
-use tooltime_core::time::{Moment, Ms};
-use tooltime_core::trace::{Id, Trace};
-use tooltime_core::vocabulary::{Mode, Outcome, Source};
 
 use super::batch::{Batch, CallLog, CallReader};
 use super::entry::Entry;

@@ -1,7 +1,7 @@
 //! Works out when each call of one assistant message ran, from the little that a session file tells.
 
-use tooltime_core::interval::Interval;
-use tooltime_core::time::Ms;
+use tooltime_core::model::interval::Interval;
+use tooltime_core::model::time::Ms;
 
 /// Results written this close together come from calls that ran in parallel.
 const PARALLEL_WITHIN_MS: Ms = 20;

@@ -12,9 +12,9 @@ use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 use tooltime_core::decode::View;
+use tooltime_core::model::time::DAY;
+use tooltime_core::model::trace::{Id, Trace};
 use tooltime_core::report::text::counted;
-use tooltime_core::time::DAY;
-use tooltime_core::trace::{Id, Trace};
 pub use writer::Writer;
 
 use crate::config::Surroundings;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use tooltime_core::trace::{Id, Trace};
+use tooltime_core::model::trace::{Id, Trace};
 
 use super::{MAX_LINE_BYTES, Store, StoreError, at, private_fs};
 use crate::lines::MIB;

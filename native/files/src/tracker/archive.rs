@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tooltime_core::coach::Guidance;
 use tooltime_core::decode::View;
+use tooltime_core::model::time::Moment;
+use tooltime_core::model::trace::{Id, Trace};
 use tooltime_core::registry::Registry;
-use tooltime_core::time::Moment;
-use tooltime_core::trace::{Id, Trace};
 
 use crate::config::Config;
 use crate::store::{MAX_LOAD_BYTES, Store, StoreError, Writer};

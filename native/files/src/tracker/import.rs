@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use serde::Serialize;
 use tooltime_core::decode::View;
-use tooltime_core::time::{DAY, Moment, Ms};
-use tooltime_core::trace::Trace;
+use tooltime_core::model::time::{DAY, Moment, Ms};
+use tooltime_core::model::trace::Trace;
 
 use super::Archive;
 use super::archive::keep_newest;

@@ -11,11 +11,11 @@ pub use archive::Archive;
 use tooltime_core::analyze::Analysis;
 use tooltime_core::classify::infer_intent;
 use tooltime_core::coach::{Guidance, draw_arm};
+use tooltime_core::model::time::Moment;
+use tooltime_core::model::trace::{Id, Trace};
+use tooltime_core::model::vocabulary::{Arm, Mode};
 use tooltime_core::record::{Ending, LiveTask, Task, TaskHeader};
 use tooltime_core::registry::Registry;
-use tooltime_core::time::Moment;
-use tooltime_core::trace::{Id, Trace};
-use tooltime_core::vocabulary::{Arm, Mode};
 pub use views::Question;
 
 use crate::config::Config;

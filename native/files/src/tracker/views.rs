@@ -7,13 +7,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tooltime_core::analyze::Analysis;
 use tooltime_core::compare::coaching_document;
+use tooltime_core::model::time::{DAY, Moment};
+use tooltime_core::model::trace::Trace;
+use tooltime_core::model::vocabulary::Mode;
 use tooltime_core::report::findings::{CostliestFindings, DEFAULT_LIMIT};
 use tooltime_core::report::summary::{self, Audience, DEFAULT_TITLE, SlowestCommands};
 use tooltime_core::report::text::counted;
 use tooltime_core::report::{Document, Style, detectors, promotion, timeline};
-use tooltime_core::time::{DAY, Moment};
-use tooltime_core::trace::Trace;
-use tooltime_core::vocabulary::Mode;
 
 use super::Archive;
 

@@ -1,7 +1,7 @@
 //! What a part of a command does, and how parts add up.
 
-use crate::classify::Program;
-use crate::vocabulary::Scope;
+use crate::model::Program;
+use crate::model::vocabulary::Scope;
 
 /// The rows of the classification table, lowest first. A compound command takes its highest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -13,8 +13,9 @@ mod work;
 use self::effect::Row;
 use self::state::Shell;
 use self::work::Work;
-use super::{Program, Project};
-use crate::vocabulary::{Family, Operation, Scope};
+use super::Project;
+use crate::model::Program;
+use crate::model::vocabulary::{Family, Operation, Scope};
 
 /// What a shell command does, in fixed words.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use super::effect::{Breadth, Cost, Effect, Narrowing};
 use super::syntax::{PROJECT_ROOT, UNKNOWN, Unreadable, VARIABLE};
+use crate::classify::Project;
 use crate::classify::project::Place;
-use crate::classify::{Program, Project};
-use crate::vocabulary::Scope;
+use crate::model::Program;
+use crate::model::vocabulary::Scope;
 
 const MAX_DEPTH: usize = 24;
 const MAX_NAMES: usize = 32;

@@ -3,11 +3,11 @@
 use super::arguments::{Arguments, skip_flags, words};
 use super::runners::asks_to_rewrite;
 use super::scripts;
-use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Narrowing};
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::syntax::{UNKNOWN, assignment};
 use crate::classify::shell::walk::inner_script;
+use crate::model::Program;
 
 pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
     Some(match name {

@@ -1,10 +1,10 @@
 //! Database clients, which change nothing only if all their statements can be seen and only read.
 
 use super::arguments::{Argument, Arguments, Words, skip_flags, words};
-use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Row};
 use crate::classify::shell::state::Shell;
 use crate::classify::sql::is_read_only_script;
+use crate::model::Program;
 
 struct Client {
     program: Program,

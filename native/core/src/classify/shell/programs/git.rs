@@ -2,9 +2,9 @@
 
 use super::arguments::{Argument, Arguments, Words, has_flag, subcommands, words};
 use super::search::git_grep;
-use crate::classify::Program;
 use crate::classify::shell::effect::Effect;
 use crate::classify::shell::state::Shell;
+use crate::model::Program;
 
 pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
     if name != "git" {

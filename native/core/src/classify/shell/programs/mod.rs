@@ -18,11 +18,11 @@ pub use self::builtins::printed_text;
 use self::runners::{compiled, javascript, jvm, node_packages, python, scripting, tasks};
 pub use self::utilities::{is_file, is_filter};
 pub use self::wrappers::timeout_words;
-use crate::classify::Program;
 use crate::classify::project::TeamKind;
 use crate::classify::shell::effect::{Effect, Row};
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::syntax::{Unreadable, assignment};
+use crate::model::Program;
 
 /// The effect of a simple command. Wrappers come back here with the command that they run.
 pub fn run(words: &[&str], shell: &mut Shell) -> Effect {

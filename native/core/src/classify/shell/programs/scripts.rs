@@ -2,10 +2,10 @@
 
 use super::arguments::words;
 use super::runners::{self, python};
-use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Narrowing};
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::syntax::UNKNOWN;
+use crate::model::Program;
 
 /// A file run by its path or by an interpreter. `program` is its name unless a better one is known.
 pub fn file(path: &str, program: Program, args: &[&str], shell: &mut Shell) -> Effect {

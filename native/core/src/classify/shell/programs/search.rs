@@ -3,9 +3,9 @@
 use super::arguments::{Argument, Arguments, Words, words};
 use super::utilities::is_file;
 use super::wrappers::run_on_files;
-use crate::classify::Program;
 use crate::classify::shell::effect::{Breadth, Effect, Row};
 use crate::classify::shell::state::{Input, Shell};
+use crate::model::Program;
 
 /// A program of the form `name [flags] pattern [paths]`.
 struct Searcher {

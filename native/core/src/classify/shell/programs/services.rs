@@ -3,9 +3,9 @@
 use super::arguments::{Argument, Arguments, Words, has_flag, skip_flags, subcommands, words, words_after};
 use super::run;
 use super::web::is_safe_method;
-use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Row};
 use crate::classify::shell::state::Shell;
+use crate::model::Program;
 
 pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
     let (program, reads): (Program, Words) = match name {

@@ -1,9 +1,9 @@
 //! sed and awk, whose scripts can write files and run commands.
 
 use super::arguments::{Argument, Arguments, Words, words};
-use crate::classify::Program;
 use crate::classify::shell::effect::Effect;
 use crate::classify::shell::syntax::UNKNOWN;
+use crate::model::Program;
 
 pub fn sed(args: &[&str]) -> Effect {
     let takes_value = words!["-e" "--expression" "-f" "--file" "-l"];

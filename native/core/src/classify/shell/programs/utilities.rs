@@ -2,9 +2,9 @@
 
 use super::arguments::{Argument, Arguments, Words, has_flag, subcommands, words};
 use super::stream_editors::{awk, sed};
-use crate::classify::Program;
 use crate::classify::shell::effect::Effect;
 use crate::classify::shell::state::Shell;
+use crate::model::Program;
 
 pub fn look_up(name: &str, args: &[&str], _: &mut Shell) -> Option<Effect> {
     let has = |values: Words, flags: Words| Arguments::clustered(args, values).has_flag(flags);

@@ -2,9 +2,9 @@
 
 use super::arguments::{Argument, Arguments, has_flag, words};
 use super::utilities::is_file;
-use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Row};
 use crate::classify::shell::state::{Input, Shell};
+use crate::model::Program;
 
 pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
     let (program, mutates) = match name {

@@ -8,11 +8,11 @@ use super::arguments::{Arguments, Words, skip_flags, words, words_after};
 use super::builtins::duration_ms;
 use super::utilities::is_file;
 use super::{as_the_team_says, run, scripts};
-use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Row};
 use crate::classify::shell::state::{Input, Shell};
 use crate::classify::shell::syntax::assignment;
 use crate::classify::shell::walk::inner_script;
+use crate::model::Program;
 
 const TIMEOUT_VALUES: Words = words!["-s" "--signal" "-k" "--kill-after"];
 

@@ -1,9 +1,9 @@
 //! Groups, conditionals, loops and function definitions.
 
 use super::{Walk, rounds};
-use crate::classify::Program;
 use crate::classify::shell::effect::Effect;
 use crate::classify::shell::syntax::{Operator, Token, Unreadable};
+use crate::model::Program;
 
 impl Walk<'_, '_> {
     /// The compound command that comes next with its redirects, or `None` before a simple command.

@@ -1,11 +1,11 @@
 //! Rust, Go, .NET, Swift, Dart, C and Zig.
 
 use super::{ANY, PLAIN, Runner};
-use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Narrowing};
 use crate::classify::shell::programs::arguments::{Arguments, has_flag, skip_flags, words};
 use crate::classify::shell::programs::run;
 use crate::classify::shell::state::Shell;
+use crate::model::Program;
 
 /// Both `cargo test` with the harness's flags after `--`, and nextest.
 const CARGO: Runner = Runner {

@@ -1,11 +1,11 @@
 //! JavaScript's runtimes and test runners.
 
 use super::{PLAIN, Runner, is_test_task, test_task};
-use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Narrowing};
 use crate::classify::shell::programs::arguments::{Arguments, Words, has_flag, words};
 use crate::classify::shell::programs::{run, scripts};
 use crate::classify::shell::state::Shell;
+use crate::model::Program;
 
 /// Jest and Vitest, and so also a package's `test` script, which most often runs one of them or Mocha.
 pub const JEST_LIKE: Runner = Runner {

@@ -1,10 +1,10 @@
 //! Maven, Gradle, sbt and Bazel, where one command line may mix tests with other goals.
 
 use super::{PLAIN, Runner, narrowing_of_root};
-use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Narrowing};
 use crate::classify::shell::programs::arguments::{Argument, Arguments, words};
 use crate::classify::shell::state::Shell;
+use crate::model::Program;
 
 const BAZEL: Runner = Runner {
     values: words!["-c" "--config" "--test_output" "-j" "--jobs" "--test_arg" "--test_env"],

@@ -10,9 +10,9 @@ pub mod tasks;
 
 use super::arguments::{Argument, Arguments, Words, words};
 use super::utilities::is_file;
-use crate::classify::Program;
 use crate::classify::shell::effect::{Breadth, Effect, Narrowing};
 use crate::classify::shell::state::Shell;
+use crate::model::Program;
 
 /// What a test runner's arguments mean. A flag that is in no set takes no value and changes nothing.
 pub struct Runner {

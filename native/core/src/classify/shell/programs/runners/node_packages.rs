@@ -4,12 +4,12 @@ use smallvec::SmallVec;
 
 use super::javascript::JEST_LIKE;
 use super::{is_test_task, narrowing_of_root, test_task};
-use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Narrowing};
 use crate::classify::shell::programs::arguments::{Argument, Arguments, Words, has_flag, words, words_after};
 use crate::classify::shell::programs::{run, run_named, scripts};
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::walk::inner_script;
+use crate::model::Program;
 
 /// A package manager: its flags, and the names under which its time is reported.
 struct Manager {

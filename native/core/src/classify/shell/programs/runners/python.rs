@@ -1,11 +1,11 @@
 //! Python, its environment managers and its test runners.
 
 use super::{ANY, PLAIN, Runner, is_test_task, test_task};
-use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Narrowing};
 use crate::classify::shell::programs::arguments::{Argument, Arguments, Words, subcommands, words};
 use crate::classify::shell::programs::{as_the_team_says, run, run_named, scripts};
 use crate::classify::shell::state::Shell;
+use crate::model::Program;
 
 const PYTEST: Runner = Runner {
     has_clusters: true,

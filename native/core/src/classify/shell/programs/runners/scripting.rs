@@ -1,13 +1,13 @@
 //! Ruby, PHP, Elixir and Perl.
 
 use super::{ANY, PLAIN, Runner, is_test_task, test_task};
-use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Narrowing};
 use crate::classify::shell::programs::arguments::{Arguments, skip_flags, words};
 use crate::classify::shell::programs::builtins::with_variable;
 use crate::classify::shell::programs::{run, scripts};
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::syntax::assignment;
+use crate::model::Program;
 
 const RSPEC: Runner = Runner {
     has_clusters: true,

@@ -1,13 +1,13 @@
 //! make, Ninja, just, mise and Task, whose targets are known only by name.
 
 use super::{ANY, is_test_task, test_task};
-use crate::classify::Program;
 use crate::classify::shell::effect::{Effect, Narrowing};
 use crate::classify::shell::programs::arguments::{Argument, Arguments, words, words_after};
 use crate::classify::shell::programs::builtins::with_variable;
 use crate::classify::shell::programs::run;
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::syntax::assignment;
+use crate::model::Program;
 
 pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
     Some(match name {

@@ -6,14 +6,14 @@ use compact_str::CompactString;
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
-use crate::classify::Program;
-use crate::fingerprint::Fingerprint;
-use crate::interval::{Interval, Union};
-use crate::registry::Detector;
-use crate::time::{Moment, Ms};
-use crate::vocabulary::{
+use crate::model::Program;
+use crate::model::fingerprint::Fingerprint;
+use crate::model::interval::{Interval, Union};
+use crate::model::time::{Moment, Ms};
+use crate::model::vocabulary::{
     Arm, Confidence, Family, Intent, Mode, Operation, Outcome, ResultKind, Scope, Source,
 };
+use crate::registry::Detector;
 
 pub const SCHEMA_VERSION: u8 = 1;
 pub const MAX_CALLS: usize = 5_000;

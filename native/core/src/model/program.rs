@@ -1,6 +1,6 @@
 //! The fixed names under which shell time is reported.
 
-use crate::vocabulary::vocabulary;
+use crate::model::vocabulary::vocabulary;
 
 /// Declares the programs in tiers, by the milliseconds that a run usually takes.
 macro_rules! programs {

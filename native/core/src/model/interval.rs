@@ -1,6 +1,6 @@
 //! Stretches of time, so that calls which overlap are not counted twice.
 
-use crate::time::Ms;
+use crate::model::time::Ms;
 
 /// Offsets from the start of a task.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,0 +1,10 @@
+//! The trace, its fixed words and its checked names. This imports nothing else of ours.
+
+pub mod fingerprint;
+pub mod interval;
+pub mod program;
+pub mod time;
+pub mod trace;
+pub mod vocabulary;
+
+pub use program::Program;
