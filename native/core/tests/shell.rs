@@ -3,7 +3,7 @@
 //! A line that starts with `= ` gives the answer for the commands below it. `⏎` is a line break.
 
 use tooltime_core::classify::Project;
-use tooltime_core::classify::shell::{ShellCall, classify};
+use tooltime_core::classify::shell::{ShellCall, classify, classify_powershell};
 use tooltime_core::model::vocabulary::{Family, Operation};
 
 fn project() -> Project {
@@ -11,6 +11,15 @@ fn project() -> Project {
 }
 
 fn check(table: &str, project: &Project, answer: fn(&ShellCall) -> String) {
+    check_with(classify, table, project, answer);
+}
+
+fn check_with(
+    classify: fn(&str, &Project) -> ShellCall,
+    table: &str,
+    project: &Project,
+    answer: fn(&ShellCall) -> String,
+) {
     let mut expected = "";
     let mut misses = Vec::new();
     for line in table.lines().filter(|line| !line.is_empty() && !line.starts_with("//")) {
@@ -88,6 +97,84 @@ fn work_and_filters() {
         let work = call.work.as_deref().unwrap_or("unreadable");
         format!("{work} [{}]", call.filters).replace('\n', "⏎")
     });
+}
+
+#[test]
+fn purposes() {
+    check(include_str!("shell/purposes.txt"), &project(), |call| {
+        let facts = [
+            (call.changes_sources, "changes"),
+            (call.watches, "watches"),
+            (call.serves, "serves"),
+            (call.is_probe, "probe"),
+            (call.is_gate, "gate"),
+        ];
+        let words: Vec<_> = facts.iter().filter(|(holds, _)| *holds).map(|(_, word)| *word).collect();
+        if words.is_empty() { "none".into() } else { words.join(" ") }
+    });
+}
+
+#[test]
+fn a_project_in_a_temporary_directory_still_has_sources() {
+    let project = Project::new("/tmp/shop", None);
+    assert!(classify("echo a > /tmp/shop/a.js", &project).changes_sources);
+    assert!(!classify("echo a > /tmp/a.js", &project).changes_sources);
+}
+
+#[test]
+fn bare_work() {
+    check(include_str!("shell/bare_work.txt"), &project(), |call| {
+        call.bare_work.clone().unwrap_or("no log".into())
+    });
+}
+
+#[test]
+fn rtk_is_what_it_runs() {
+    for (wrapped, plain) in [
+        ("rtk proxy cargo test", "cargo test"),
+        ("rtk -u test cargo test", "cargo test"),
+        ("rtk err npm run build", "npm run build"),
+        ("rtk read src/a.rs", "cat src/a.rs"),
+        ("rtk test -f a", "test -f a"),
+        ("rtk cd /home/ada/shop && rtk git status", "git status"),
+        ("CI=1 timeout 60 rtk cargo test | rtk grep ok", "CI=1 timeout 60 cargo test | grep ok"),
+        ("rtk timeout 60 cargo test", "timeout 60 cargo test"),
+    ] {
+        assert_eq!(classify(wrapped, &project()), classify(plain, &project()), "{wrapped}");
+    }
+    let table = "= test-full\nrtk test 'cargo test'\n~/.cargo/bin/rtk cargo test\n= read\nrtk gain\nrtk --version\n\
+        = command mutates\nrtk lint\nrtk init -g\nrtk\nrtk proxy";
+    check(table, &project(), verdict);
+    check("= echo rtk ls\necho rtk ls", &project(), |call| call.work.clone().unwrap());
+}
+
+#[test]
+fn powershell() {
+    check_with(
+        classify_powershell,
+        include_str!("shell/powershell.txt"),
+        &Project::new(r"C:\code\shop", Some(r"C:\Users\ada")),
+        |call| {
+            if call.mutates { verdict(call) } else { format!("{}: {}", verdict(call), call.program) }
+        },
+    );
+}
+
+#[test]
+fn powershell_has_work_and_filters() {
+    let judge = |command| classify_powershell(command, &Project::new(r"C:\code\shop", None));
+    let last = judge(r"Set-Location C:\code\shop; cargo test 2>&1 | Select-Object -Last 5");
+    let first = judge("cargo test | Select-Object -First 5");
+    assert_eq!((last.work.as_deref(), first.work.as_deref()), (Some("cargo test"), Some("cargo test")));
+    assert_ne!(last.filters, first.filters);
+    for (one, other) in [("sls a src", "sls b src"), ("iwr a.test", "iwr b.test"), ("Do-It (1)", "Do-It (2)")]
+    {
+        assert_ne!(judge(one).work, judge(other).work, "{one}");
+    }
+    assert_eq!(judge("Start-Sleep -Seconds 30; Start-Sleep -Milliseconds 500; sleep 1").slept_ms, 31_500);
+    assert!(judge("Get-Content a.log -Wait").watches && judge("Get-Command rg").is_probe);
+    let logged = judge(r"cargo test *> $env:TEMP\run.txt; Get-Content $env:TEMP\run.txt -Tail 9");
+    assert_eq!((logged.changes_sources, logged.bare_work.as_deref()), (false, Some("cargo test")));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use tooltime_core::classify::shell::{ShellCall, classify};
+use tooltime_core::classify::shell::{ShellCall, classify, classify_powershell};
 use tooltime_core::classify::{Project, is_writing_sql};
 
 const LONGEST: usize = 32_768;
@@ -18,6 +18,20 @@ const TABLES: [&str; 5] = [
 
 fn judge(command: &str) -> ShellCall {
     classify(command, &Project::new("/home/ada/shop", Some("/home/ada")))
+}
+
+fn judge_powershell(command: &str) -> ShellCall {
+    classify_powershell(command, &Project::new(r"C:\code\shop", None))
+}
+
+/// PowerShell's words and punctuation in any order.
+fn powershell_jumble() -> impl Strategy<Value = String> {
+    let words = select(include_str!("shell/powershell.txt").split_whitespace().collect::<Vec<_>>());
+    let piece = prop_oneof![
+        4 => words.prop_map(|word| format!("{word} ")),
+        1 => "[-$(){}<>|&;'\"`\\\\#=@*, \n\u{1}\u{2}é🦀]{1,3}",
+    ];
+    prop::collection::vec(piece, 0..10).prop_map(|pieces| pieces.concat())
 }
 
 fn known_commands() -> Vec<&'static str> {
@@ -45,7 +59,9 @@ fn is_coherent(call: &ShellCall) -> bool {
     let is_test = call.operation.as_str().starts_with("test");
     (call.mutates || !call.operation.always_mutates())
         && call.scope.is_some() == (is_test || call.operation.as_str() == "search")
-        && (is_test || !call.whole_suite)
+        && (is_test || !call.whole_suite && !call.is_gate)
+        && (call.mutates || !call.changes_sources && call.bare_work.is_none())
+        && !(call.is_probe && call.changes_sources)
 }
 
 proptest! {
@@ -73,7 +89,8 @@ proptest! {
         command in open_command(),
         form in select(&["@ > out", "@ && rm x", "@ | tee out", "rm x; @", "(@) >> out", "@; echo $(rm x)"][..]),
     ) {
-        prop_assert!(judge(&form.replace('@', command)).mutates);
+        let call = judge(&form.replace('@', command));
+        prop_assert!(call.mutates && call.changes_sources);
     }
 
     #[test]
@@ -85,6 +102,24 @@ proptest! {
             (plain.operation, plain.scope, plain.mutates, plain.work),
             (filtered.operation, filtered.scope, filtered.mutates, filtered.work)
         );
+    }
+
+    #[test]
+    fn rtk_before_a_program_changes_nothing(command in open_command()) {
+        let plain = judge(command);
+        let program = command.split(' ').next().unwrap_or("");
+        let is_keyword =
+            "if for while until case function time read test".split(' ').any(|word| word == program);
+        if plain.work.is_some() && !is_keyword && program.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            prop_assert_eq!(judge(&format!("rtk {command}")), plain);
+        }
+    }
+
+    #[test]
+    fn any_powershell_gets_a_coherent_answer(text in prop_oneof![powershell_jumble(), ".{0,40}"]) {
+        prop_assert!(is_coherent(&judge_powershell(&text)));
+        let after_a_write = format!("Remove-Item a; {text}");
+        prop_assert!(judge_powershell(&after_a_write).changes_sources);
     }
 
     #[test]
@@ -112,6 +147,7 @@ fn deep_nesting_mutates_on_a_small_stack() {
         ("eval ", ""),
         ("xargs ", ""),
         ("npx ", ""),
+        ("rtk ", ""),
         ("uv run ", ""),
         ("find -exec ", ""),
         ("node_modules/.bin/node ", ""),
@@ -120,6 +156,11 @@ fn deep_nesting_mutates_on_a_small_stack() {
         for (open, close) in nestings {
             let depth = LONGEST / (open.len() + close.len()) - 1;
             assert!(judge(&format!("{}ls{}", open.repeat(depth), close.repeat(depth))).mutates, "{open}");
+        }
+        for (open, close) in [("(", ")"), ("if ($?) { ", " }"), ("$a = ", ""), ("ls | % { ", " }")] {
+            let depth = LONGEST / (open.len() + close.len()) - 1;
+            let command = format!("{}ls{}", open.repeat(depth), close.repeat(depth));
+            assert!(judge_powershell(&command).mutates, "{open}");
         }
         assert!(judge(&format!("yarn {}test", "workspace a ".repeat(2_000))).mutates);
     };

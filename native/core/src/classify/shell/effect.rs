@@ -76,6 +76,27 @@ impl Cost {
     }
 }
 
+/// Facts that hold of a whole command as soon as they hold of one part, a bit for each.
+#[derive(Clone, Copy, Debug)]
+pub struct Marks(u16);
+
+impl Marks {
+    pub const NONE: Self = Self(0);
+    pub const CHANGES_SOURCES: Self = Self(1);
+    pub const WATCHES: Self = Self(1 << 1);
+    pub const SERVES: Self = Self(1 << 2);
+    pub const SLEEPS: Self = Self(1 << 3);
+    /// It asks whether a program is there.
+    pub const PROBES: Self = Self(1 << 4);
+    /// It does something that is neither neutral nor a probe.
+    pub const WORKS: Self = Self(1 << 5);
+    /// A `check` script or its like, a commit or a push, any of which makes a test run a gate.
+    pub const GATES: Self = Self(1 << 6);
+    /// It sends output to a log or a temporary file.
+    pub const LOGS: Self = Self(1 << 7);
+}
+
+/// What a command or a part of one does.
 #[derive(Clone, Copy, Debug)]
 pub struct Effect {
     pub row: Row,
@@ -83,17 +104,27 @@ pub struct Effect {
     pub whole_suite: bool,
     pub slept_ms: u64,
     pub slowest: Cost,
+    pub marks: Marks,
 }
 
 /// How many rounds to assume of a loop whose count is not known.
 const LIKELY_ROUNDS: u64 = 10;
 
 impl Effect {
-    pub const NOTHING: Self =
-        Self { row: Row::Neutral, mutates: false, whole_suite: false, slept_ms: 0, slowest: Cost::NONE };
+    pub const NOTHING: Self = Self {
+        row: Row::Neutral,
+        mutates: false,
+        whole_suite: false,
+        slept_ms: 0,
+        slowest: Cost::NONE,
+        marks: Marks::NONE,
+    };
 
     pub fn new(row: Row, program: Program) -> Self {
-        Self { row, mutates: row == Row::Command, ..Self::NOTHING }.named(program)
+        Self { row, ..Self::NOTHING }
+            .writing_if(row == Row::Command)
+            .marked_if(row != Row::Neutral, Marks::WORKS)
+            .named(program)
     }
 
     pub fn neutral() -> Self {
@@ -124,6 +155,8 @@ impl Effect {
     pub fn sleep(ms: Option<u64>) -> Self {
         let slowest = Cost { program: Program::Sleep, ms: ms.unwrap_or(7_000).max(2) };
         Self { row: Row::Sleep, slept_ms: ms.unwrap_or(0), slowest, ..Self::NOTHING }
+            .marked(Marks::SLEEPS)
+            .marked(Marks::WORKS)
     }
 
     pub fn is_test(self) -> bool {
@@ -145,7 +178,43 @@ impl Effect {
     }
 
     pub fn writing_if(self, writes: bool) -> Self {
+        self.leaving_output_if(writes).marked_if(writes, Marks::CHANGES_SOURCES)
+    }
+
+    /// Writing a log, a report or a build's products mutates, but changes no source.
+    pub fn leaving_output_if(self, writes: bool) -> Self {
         Self { mutates: self.mutates || writes, ..self }
+    }
+
+    /// Takes on what another part writes, and nothing else of it.
+    pub fn writing_as(self, other: Self) -> Self {
+        self.leaving_output_if(other.mutates)
+            .marked_if(other.has(Marks::CHANGES_SOURCES), Marks::CHANGES_SOURCES)
+    }
+
+    pub fn keeping_sources_if(self, keeps: bool) -> Self {
+        if keeps { self.unmarked(Marks::CHANGES_SOURCES) } else { self }
+    }
+
+    /// It only asks whether a program is there.
+    pub fn probing(self) -> Self {
+        Self { marks: Marks::PROBES, ..self }
+    }
+
+    pub fn has(self, mark: Marks) -> bool {
+        self.marks.0 & mark.0 != 0
+    }
+
+    pub fn marked(self, mark: Marks) -> Self {
+        Self { marks: Marks(self.marks.0 | mark.0), ..self }
+    }
+
+    pub fn marked_if(self, holds: bool, mark: Marks) -> Self {
+        if holds { self.marked(mark) } else { self }
+    }
+
+    pub fn unmarked(self, mark: Marks) -> Self {
+        Self { marks: Marks(self.marks.0 & !mark.0), ..self }
     }
 
     /// A pipeline that would only look is a command once it writes. Higher rows stay what they are.
@@ -174,6 +243,7 @@ impl Effect {
             whole_suite: self.whole_suite || other.whole_suite,
             slept_ms,
             slowest: self.slowest.max(other.slowest).max(sleeps),
+            marks: self.marked(other.marks).marks,
         }
     }
 
@@ -198,5 +268,8 @@ impl Effect {
     pub fn in_background(self) -> Self {
         let row = if self.row == Row::Sleep { Row::Neutral } else { self.row };
         Self { row, slept_ms: 0, slowest: Cost::NONE, ..self }
+            .unmarked(Marks::WATCHES)
+            .unmarked(Marks::SERVES)
+            .unmarked(Marks::SLEEPS)
     }
 }

@@ -2,15 +2,17 @@
 //!
 //! `syntax` cuts the text into tokens. `walk` follows their structure as a shell would, with the `state`
 //! that a shell would keep, asks `programs` for the `effect` of each simple command and adds those up.
+//! `powershell` rewrites a PowerShell command so that it can take the same way.
 
 mod effect;
+mod powershell;
 mod programs;
 mod state;
 mod syntax;
 mod walk;
 mod work;
 
-use self::effect::Row;
+use self::effect::{Marks, Row};
 use self::state::Shell;
 use self::work::Work;
 use super::Project;
@@ -38,6 +40,20 @@ pub struct ShellCall {
     pub only_sleeps: bool,
     /// A test run with no file or name filter, even if a `cd` or a package selector narrows it.
     pub whole_suite: bool,
+    /// As `mutates`, but not for a linter or type check that fixes nothing, a build, a test report, a sleep,
+    /// a probe, or output sent to a log or a temporary file.
+    pub changes_sources: bool,
+    /// The call polls in a loop, or waits until it is stopped or something else ends.
+    pub watches: bool,
+    /// The call waits on a development server, which runs until it is stopped.
+    pub serves: bool,
+    /// It only asks whether programs are there.
+    pub is_probe: bool,
+    /// A test run by a `check` script or its like, or in one command with a commit or a push.
+    pub is_gate: bool,
+    /// For a command that sends output to a log or a temporary file, `work` without that and without the
+    /// looks at that file. `None` for any other command, whose `work` is already bare. It is raw text too.
+    pub bare_work: Option<String>,
 }
 
 impl ShellCall {
@@ -55,10 +71,22 @@ impl ShellCall {
             time_limit_ms: None,
             only_sleeps: false,
             whole_suite: false,
+            changes_sources: true,
+            watches: false,
+            serves: false,
+            is_probe: false,
+            is_gate: false,
+            bare_work: None,
         }
     }
 }
 
+/// Classifies a PowerShell command. Only its everyday forms are understood, and the rest mutate.
+pub fn classify_powershell(command: &str, project: &Project) -> ShellCall {
+    powershell::as_bash(command).map_or_else(|_| ShellCall::opaque(), |bash| classify(&bash, project))
+}
+
+/// Classifies a command for bash or a shell like it.
 pub fn classify(command: &str, project: &Project) -> ShellCall {
     let (mut work, mut shell) = (Work::for_command(command), Shell::new(project));
     let Ok(effect) = walk::script(command, &mut shell, &mut work) else {
@@ -86,5 +114,20 @@ pub fn classify(command: &str, project: &Project) -> ShellCall {
         time_limit_ms: shell.time_limit_ms,
         only_sleeps: effect.row == Row::Sleep,
         whole_suite: effect.whole_suite,
+        changes_sources: effect.has(Marks::CHANGES_SOURCES),
+        watches: effect.has(Marks::WATCHES),
+        serves: effect.has(Marks::SERVES),
+        is_probe: effect.has(Marks::PROBES)
+            && !effect.has(Marks::WORKS)
+            && !effect.has(Marks::CHANGES_SOURCES),
+        is_gate: effect.is_test() && effect.has(Marks::GATES),
+        bare_work: if effect.has(Marks::LOGS) { bare_work(command, project) } else { None },
     }
+}
+
+/// Few commands write a log, so they are walked a second time and the rest pay nothing.
+fn bare_work(command: &str, project: &Project) -> Option<String> {
+    let mut work = Work::bare();
+    walk::script(command, &mut Shell::new(project), &mut work).ok()?;
+    Some(work.finish().0)
 }

@@ -9,6 +9,10 @@ pub struct Work {
     /// Pipelines since the last one with filters. A line for each says which one the next belong to.
     unfiltered: usize,
     is_muted: bool,
+    /// Logs, and the looks at them, are left out too.
+    is_bare: bool,
+    /// The log that was last left out, as it was written.
+    log: Option<String>,
 }
 
 impl Work {
@@ -19,6 +23,30 @@ impl Work {
     /// For text that the enclosing command's own words already hold.
     pub fn muted() -> Self {
         Self { is_muted: true, ..Self::default() }
+    }
+
+    pub fn bare() -> Self {
+        Self { is_bare: true, ..Self::default() }
+    }
+
+    /// Notes that output goes to a log, and says whether that is to be left out.
+    pub fn leaves_out_log(&mut self, target: &Word) -> bool {
+        if self.is_bare {
+            let name =
+                if target.shape == Shape::Expanding { target.source.trim_matches('"') } else { &target.text };
+            self.log = Some(name.to_owned());
+        }
+        self.is_bare
+    }
+
+    /// Drops the pipeline from `start` on, which changes nothing, if it shows the log or the exit status.
+    pub fn drop_look_at_log(&mut self, start: usize) {
+        let Some(log) = &self.log else { return };
+        let look = self.text[start..].trim_start();
+        let only_reports = matches!(look.split(' ').next(), Some("echo" | "printf" | "exit" | "true"));
+        if only_reports || look.contains("$?") || look.contains(log.as_str()) {
+            self.rewind(start);
+        }
     }
 
     pub fn set_muted(&mut self, is_muted: bool) -> bool {

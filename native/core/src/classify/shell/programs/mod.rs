@@ -4,6 +4,9 @@ mod arguments;
 mod builtins;
 mod database;
 mod git;
+mod logs;
+mod purpose;
+pub mod rtk;
 mod runners;
 mod scripts;
 mod search;
@@ -15,11 +18,12 @@ mod wrappers;
 
 use self::arguments::{Arguments, words};
 pub use self::builtins::printed_text;
+pub use self::logs::output_to;
 use self::runners::{compiled, javascript, jvm, node_packages, python, scripting, tasks};
 pub use self::utilities::{is_file, is_filter};
 pub use self::wrappers::timeout_words;
 use crate::classify::project::TeamKind;
-use crate::classify::shell::effect::{Effect, Row};
+use crate::classify::shell::effect::{Effect, Marks, Row};
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::syntax::{Unreadable, assignment};
 use crate::model::Program;
@@ -32,23 +36,24 @@ pub fn run(words: &[&str], shell: &mut Shell) -> Effect {
     }
     let effect = run_known(words, shell);
     let effect = if effect.is_test() { runners::by_common_flags(effect, words) } else { effect };
-    as_the_team_says(words, effect, shell)
+    as_the_team_says(words, purpose::by_watch_flag(effect, words), shell)
 }
 
 /// The team's own prefixes overrule the tables.
 fn as_the_team_says(words: &[&str], effect: Effect, shell: &Shell) -> Effect {
     match shell.project.team_command(words) {
         Some((TeamKind::ReadOnly, _)) if effect.row == Row::Command => {
-            Effect { row: Row::Read, mutates: false, ..effect }
+            Effect { row: Row::Read, mutates: false, ..effect }.keeping_sources_if(true)
         }
-        Some((TeamKind::ReadOnly, _)) => Effect { mutates: false, ..effect },
+        Some((TeamKind::ReadOnly, _)) => Effect { mutates: false, ..effect }.keeping_sources_if(true),
         Some((TeamKind::Test, rest)) => {
             let program = match effect.slowest.program {
                 Program::Other | Program::Script => Program::TestScript,
                 known => known,
             };
-            let rest_writes = !rest.is_empty() && effect.is_test() && effect.mutates;
-            runners::ANY.run(program, rest, shell).writing_if(rest_writes)
+            let by_rest = if !rest.is_empty() && effect.is_test() { effect } else { Effect::NOTHING };
+            let is_gate = words[..words.len() - rest.len()].iter().any(|word| purpose::names_a_gate(word));
+            runners::ANY.run(program, rest, shell).writing_as(by_rest).marked_if(is_gate, Marks::GATES)
         }
         None => effect,
     }
@@ -58,14 +63,18 @@ fn run_known(words: &[&str], shell: &mut Shell) -> Effect {
     let assignments = words.iter().take_while(|word| assignment(word).is_some()).count();
     match words.split_at(assignments) {
         (assignments, []) => builtins::declare(assignments, shell),
-        ([], [path, args @ ..]) => shell.function(path).unwrap_or_else(|| run_path(path, args, shell)),
+        ([], [path, args @ ..]) => shell.function(path).unwrap_or_else(|| {
+            let effect = run_path(path, args, shell);
+            if purpose::is_probe(path, args) && !effect.is_test() { effect.probing() } else { effect }
+        }),
         (environment, command) => builtins::with_environment(environment, command, shell),
     }
 }
 
 fn run_path(path: &str, args: &[&str], shell: &mut Shell) -> Effect {
     let Some(slash) = path.bytes().rposition(|byte| byte == b'/' || byte == b'\\') else {
-        return run_named(path, args, shell).unwrap_or_else(|| scripts::unknown_name(path, args, shell));
+        return run_named(path, args, shell)
+            .unwrap_or_else(|| purpose::of_program(scripts::unknown_name(path, args, shell), path, args));
     };
     let (directory, name) = (&path[..slash], &path[slash + 1..]);
     // `./scripts/find` is the project's own, whatever it is called, and so is `bin/test`.
@@ -86,7 +95,11 @@ fn run_named(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         || matches!(args, ["-v" | "-version"])
             && words![name in "node" "npm" "pnpm" "yarn" "bun" "ruby" "php" "java" "javac" "tsc" "perl"
                 "mvn" "gradle" "docker" "gcc" "clang" "ffmpeg" "xcodebuild"];
-    Some(if only_describes_itself { Effect::read(effect.slowest.program).quick() } else { effect })
+    if !only_describes_itself {
+        return Some(effect);
+    }
+    let description = Effect::read(effect.slowest.program).quick();
+    Some(if args == ["--help"] { description } else { description.probing() })
 }
 
 /// `python3.12`, `npm.cmd` and `vitest@latest` without their endings.
@@ -122,5 +135,6 @@ fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         services::look_up,
         |name, _, _| utilities::always_mutating(name).map(Effect::command),
     ];
-    TABLES.iter().find_map(|table| table(name, args, shell))
+    let effect = TABLES.iter().find_map(|table| table(name, args, shell))?;
+    Some(purpose::of_program(effect, name, args))
 }

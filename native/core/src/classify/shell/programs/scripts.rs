@@ -1,8 +1,9 @@
 //! Files that are run. Only their names say what they do.
 
 use super::arguments::words;
+use super::purpose;
 use super::runners::{self, python};
-use crate::classify::shell::effect::{Effect, Narrowing};
+use crate::classify::shell::effect::{Effect, Marks, Narrowing};
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::syntax::UNKNOWN;
 use crate::model::Program;
@@ -23,13 +24,19 @@ pub fn file(path: &str, program: Program, args: &[&str], shell: &mut Shell) -> E
     if name == "manage.py" {
         python::django(args, shell)
     } else if runs_tests && !directory.starts_with("/tmp") {
-        runners::ANY.run(Program::TestScript, args, shell)
+        runners::ANY
+            .run(Program::TestScript, args, shell)
+            .marked_if(purpose::names_a_gate(stem), Marks::GATES)
     } else if program != Program::Script {
         Effect::command(program)
     } else if !extension.is_empty() || directory.is_empty() || directory.contains("script") {
         Effect::command(if name == "a.out" { Program::ProjectBinary } else { Program::Script })
     } else if directory.split('/').any(words!["target" "build" "_build" ".build" "out" "dist" "zig-out"]) {
         built_binary(name, args, shell)
+    } else if directory.ends_with("node_modules/.bin") {
+        Effect::command(Program::Npx)
+    } else if directory == "." {
+        Effect::command(Program::ProjectBinary)
     } else {
         Effect::unknown()
     }

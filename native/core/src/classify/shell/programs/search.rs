@@ -203,7 +203,7 @@ fn find(args: &[&str], shell: &mut Shell) -> Effect {
     while let Some(&primary) = expression.split_off_first() {
         match primary {
             "-delete" => effect = effect.and(Effect::command(Program::Find)),
-            "-fprint" | "-fprint0" | "-fprintf" | "-fls" => effect.mutates = true,
+            "-fprint" | "-fprint0" | "-fprintf" | "-fls" => effect = effect.writing_if(true),
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 let length = expression.iter().take_while(|&&word| word != ";" && word != "+").count();
                 effect = effect.and(run_on_files(&expression[..length], shell));

@@ -3,7 +3,7 @@
 use super::arguments::{Argument, Arguments, Words, has_flag, skip_flags, subcommands, words, words_after};
 use super::run;
 use super::web::is_safe_method;
-use crate::classify::shell::effect::{Effect, Row};
+use crate::classify::shell::effect::{Effect, Marks, Row};
 use crate::classify::shell::state::Shell;
 use crate::model::Program;
 
@@ -158,7 +158,9 @@ fn elsewhere(command: &[&str], program: Program, shell: &mut Shell) -> Effect {
     }
     let effect = shell.within(None, |shell| run(command, shell));
     match effect.row {
-        Row::Neutral | Row::Read | Row::Search(_) => Effect::read(program).writing_if(effect.mutates),
+        Row::Neutral | Row::Read | Row::Search(_) => {
+            Effect::read(program).writing_as(effect).marked_if(effect.has(Marks::WATCHES), Marks::WATCHES)
+        }
         _ => effect.or_named(program),
     }
 }

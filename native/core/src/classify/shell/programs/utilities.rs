@@ -1,12 +1,13 @@
 //! Everyday tools: those that only look, the flags that make them write, and those that always may.
 
 use super::arguments::{Argument, Arguments, Words, has_flag, subcommands, words};
+use super::logs::output_to;
 use super::stream_editors::{awk, sed};
 use crate::classify::shell::effect::Effect;
 use crate::classify::shell::state::Shell;
 use crate::model::Program;
 
-pub fn look_up(name: &str, args: &[&str], _: &mut Shell) -> Option<Effect> {
+pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
     let has = |values: Words, flags: Words| Arguments::clustered(args, values).has_flag(flags);
     let operands = |values: Words| Arguments::clustered(args, values).operands();
     let (program, writes) = match name {
@@ -24,7 +25,10 @@ pub fn look_up(name: &str, args: &[&str], _: &mut Shell) -> Option<Effect> {
         "ps" | "pgrep" | "pidof" | "pstree" | "top" => (Program::Ps, false),
         "sed" | "gsed" => return Some(sed(args)),
         "awk" | "gawk" | "mawk" | "nawk" => return Some(awk(args)),
-        "tee" => (Program::TextTool, operands(words![]).any(is_file)),
+        "tee" => {
+            let writes = operands(words![]).map(|path| output_to(path, shell));
+            return Some(writes.fold(Effect::read(Program::TextTool), Effect::and));
+        }
         "sort" => {
             (Program::Sort, has(words!["-k" "-t" "-S" "-T"], words!["-o" "--output" "--compress-program"]))
         }

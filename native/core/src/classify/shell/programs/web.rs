@@ -1,6 +1,7 @@
 //! HTTP clients. A request mutates when it sends a body, uses a writing method or saves a file.
 
 use super::arguments::{Argument, Arguments, has_flag, words};
+use super::logs::output_to;
 use super::utilities::is_file;
 use crate::classify::shell::effect::{Effect, Row};
 use crate::classify::shell::state::{Input, Shell};
@@ -8,7 +9,7 @@ use crate::model::Program;
 
 pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
     let (program, mutates) = match name {
-        "curl" | "curlie" => (Program::Curl, curl_mutates(args)),
+        "curl" | "curlie" => return Some(curl(args, shell)),
         "wget" => (Program::Wget, wget_mutates(args)),
         "http" | "https" | "xh" | "xhs" => {
             (Program::Httpie, shell.input != Input::Nothing || httpie_mutates(args))
@@ -35,10 +36,11 @@ fn saves_to(target: &str) -> bool {
     target != "-" && is_file(target)
 }
 
-fn curl_mutates(args: &[&str]) -> bool {
+fn curl(args: &[&str], shell: &Shell) -> Effect {
     let takes_value = words!["-X" "--request" "-o" "--output" "-D" "--dump-header" "-c" "--cookie-jar"
         "--trace" "--trace-ascii" "--stderr" "-d" "--data" "--data-raw" "--data-binary" "--data-urlencode"
         "-H" "--header" "-A" "-b" "-e" "-u" "-w" "-m" "-x" "-r" "-E" "-C" "-U" "-y" "-Y" "-z"];
+    let mut effect = Effect::new(Row::Request, Program::Curl);
     let (mut has_data, mut data_is_query) = (false, false);
     let acts = Arguments::clustered(args, takes_value).any(|argument| match argument {
         Argument::Flag("-X" | "--request", method) => !is_safe_method(method),
@@ -46,7 +48,10 @@ fn curl_mutates(args: &[&str]) -> bool {
             if words![flag in "-o" "--output" "-D" "--dump-header" "-c" "--cookie-jar" "--trace"
                 "--trace-ascii" "--stderr"] =>
         {
-            saves_to(target)
+            if target != "-" {
+                effect = effect.writing_as(output_to(target, shell));
+            }
+            false
         }
         Argument::Flag(flag, _) => {
             has_data |= flag == "-d" || flag.starts_with("--data");
@@ -56,7 +61,7 @@ fn curl_mutates(args: &[&str]) -> bool {
         }
         _ => false,
     });
-    acts || has_data && !data_is_query
+    effect.writing_if(acts || has_data && !data_is_query)
 }
 
 /// wget saves a file unless it is told not to.

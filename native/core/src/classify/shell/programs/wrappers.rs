@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::arguments::{Arguments, Words, skip_flags, words, words_after};
 use super::builtins::duration_ms;
 use super::utilities::is_file;
-use super::{as_the_team_says, run, scripts};
-use crate::classify::shell::effect::{Effect, Row};
+use super::{as_the_team_says, rtk, run, scripts};
+use crate::classify::shell::effect::{Effect, Marks, Row};
 use crate::classify::shell::state::{Input, Shell};
 use crate::classify::shell::syntax::assignment;
 use crate::classify::shell::walk::inner_script;
@@ -19,6 +19,7 @@ const TIMEOUT_VALUES: Words = words!["-s" "--signal" "-k" "--kill-after"];
 pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
     let takes_value: Words = match name {
         "timeout" | "gtimeout" => return Some(timeout(args, shell)),
+        "rtk" => return Some(rtk::effect(args, shell)),
         "env" => return Some(env(args, shell)),
         "time" => return Some(time(args, shell)),
         "script" => return Some(record_terminal(args, shell)),
@@ -26,7 +27,9 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         "bash" | "sh" | "zsh" | "dash" | "ksh" => return Some(another_shell(args, shell)),
         "watch" => {
             return Some(
-                inner_script(&skip_flags(args, words!["-n" "--interval"]).join(" "), shell).repeated(None),
+                inner_script(&skip_flags(args, words!["-n" "--interval"]).join(" "), shell)
+                    .repeated(None)
+                    .marked(Marks::WATCHES),
             );
         }
         "command" if matches!(args, ["-v" | "-V", ..]) => return Some(Effect::read(Program::Builtin)),
@@ -58,8 +61,6 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
 
 /// Where `timeout` and its arguments stand among a command's words.
 pub fn timeout_words(words: &[&str]) -> Range<usize> {
-    let leads =
-        |word: &str| words![word in "env" "time" "nice" "nohup" "sudo" "exec"] || assignment(word).is_some();
     let start = words.iter().take_while(|word| leads(word)).count();
     match &words[start..] {
         ["timeout" | "gtimeout", args @ ..] => match skip_flags(args, TIMEOUT_VALUES) {
@@ -68,6 +69,11 @@ pub fn timeout_words(words: &[&str]) -> Range<usize> {
         },
         _ => 0..0,
     }
+}
+
+/// Whether a word may stand before a command without being its program.
+pub fn leads(word: &str) -> bool {
+    words![word in "env" "time" "nice" "nohup" "sudo" "exec"] || assignment(word).is_some()
 }
 
 /// Runs a command on file names that are found or piped in.

@@ -1,7 +1,7 @@
 //! Groups, conditionals, loops and function definitions.
 
 use super::{Walk, rounds};
-use crate::classify::shell::effect::Effect;
+use crate::classify::shell::effect::{Effect, Marks, Row};
 use crate::classify::shell::syntax::{Operator, Token, Unreadable};
 use crate::model::Program;
 
@@ -56,8 +56,10 @@ impl Walk<'_, '_> {
 
     fn open_loop(&mut self) -> Result<Effect, Unreadable> {
         self.copy_token();
-        let condition = self.list()?;
-        Ok(condition.and(self.enclosed("do", "done")?).repeated(None))
+        // A loop over lines sleeps to pace itself, and ends with its input.
+        let reads_lines = self.keyword() == "read" || self.keyword().starts_with("IFS=");
+        let round = self.list()?.and(self.enclosed("do", "done")?);
+        Ok(round.repeated(None).marked_if(round.has(Marks::SLEEPS) && !reads_lines, Marks::WATCHES))
     }
 
     fn counted_loop(&mut self) -> Result<Effect, Unreadable> {
@@ -82,7 +84,9 @@ impl Walk<'_, '_> {
         let may_stop_early = body_start[..body_start.len() - self.tokens.len()].iter().any(
             |token| matches!(token, Token::Word(word) if matches!(word.source, "break" | "exit" | "return")),
         );
-        Ok(header.and(body.repeated(count.filter(|_| !may_stop_early))))
+        let only_looks = body.row > Row::Sleep && !body.is_test() && !body.has(Marks::CHANGES_SOURCES);
+        let polls = body.has(Marks::SLEEPS) && (may_stop_early || only_looks);
+        Ok(header.and(body.repeated(count.filter(|_| !may_stop_early))).marked_if(polls, Marks::WATCHES))
     }
 
     /// Counts the items, and lets the broadest stand for the variable.
@@ -138,7 +142,7 @@ impl Walk<'_, '_> {
         self.shell.place = place;
         self.shell.define(name, body)?;
         // It may be called in a way that we cannot follow, such as by a trap.
-        Ok(Effect::neutral().writing_if(body.mutates))
+        Ok(Effect::neutral().writing_as(body))
     }
 
     fn enclosed(&mut self, open: &str, close: &str) -> Result<Effect, Unreadable> {

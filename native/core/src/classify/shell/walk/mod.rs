@@ -4,7 +4,7 @@ mod compound;
 mod rounds;
 mod simple;
 
-use crate::classify::shell::effect::Effect;
+use crate::classify::shell::effect::{Effect, Marks, Row};
 use crate::classify::shell::state::{Input, Shell};
 use crate::classify::shell::syntax::{self, Operator, Token, Unreadable};
 use crate::classify::shell::work::Work;
@@ -104,7 +104,7 @@ impl<'w> Walk<'w, '_> {
             stage = self.stage(stage.output)?;
             self.shell.place = place;
             if stage.is_filter {
-                total = total.and(stage.effect.quick());
+                total = total.and(stage.effect.quick().unmarked(Marks::WORKS));
             } else {
                 total = total.and(stage.effect);
                 filters_start = self.work.mark();
@@ -112,6 +112,9 @@ impl<'w> Walk<'w, '_> {
         }
         if self.work.mark() > start {
             self.work.end_pipeline(filters_start);
+            if total.row < Row::Command && total.row != Row::Sleep && !total.mutates {
+                self.work.drop_look_at_log(start);
+            }
         }
         self.shell.listed = None;
         Ok(total.settled())

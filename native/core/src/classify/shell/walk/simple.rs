@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::{Stage, Walk};
-use crate::classify::shell::effect::{Effect, Row};
-use crate::classify::shell::programs;
+use crate::classify::shell::effect::{Effect, Marks, Row};
+use crate::classify::shell::programs::{self, rtk};
 use crate::classify::shell::state::Input;
 use crate::classify::shell::syntax::{Operator, Redirect, Shape, Token, Unreadable, Word};
 
@@ -16,12 +16,20 @@ struct Surroundings<'w> {
     input: Input,
     /// The operators and targets that belong in the work.
     redirects: Vec<(&'w str, &'w str)>,
+    /// A redirect into a log was left out of the bare work.
+    left_out_log: bool,
+}
+
+impl Surroundings<'_> {
+    fn new(input: Input) -> Self {
+        Self { effect: Effect::NOTHING, input, redirects: Vec::new(), left_out_log: false }
+    }
 }
 
 impl<'w> Walk<'w, '_> {
     pub(super) fn simple(&mut self, input: Input) -> Result<Stage, Unreadable> {
         let length_before = self.tokens.len();
-        let mut around = Surroundings { effect: Effect::NOTHING, input, redirects: Vec::new() };
+        let mut around = Surroundings::new(input);
         let mut written: SmallVec<[&Word; 16]> = SmallVec::new();
         loop {
             if let [Token::Word(word), rest @ ..] = self.tokens {
@@ -34,6 +42,8 @@ impl<'w> Walk<'w, '_> {
         if self.tokens.len() == length_before {
             return Err(Unreadable);
         }
+
+        rtk::remove_prefix(&mut written);
 
         let expanding = || written.iter().filter(|word| word.shape == Shape::Expanding);
         let expansions =
@@ -67,14 +77,22 @@ impl<'w> Walk<'w, '_> {
         }
         self.write_redirects(&around);
 
-        let is_filter = effect.row <= Row::Read && !effect.mutates && programs::is_filter(&words);
+        let is_filter = match (&words[..], written.last()) {
+            (["tee", ..], Some(log)) if effect.has(Marks::LOGS) => {
+                !effect.has(Marks::CHANGES_SOURCES) && self.work.leaves_out_log(log)
+            }
+            _ => {
+                let writes =
+                    if around.left_out_log { effect.has(Marks::CHANGES_SOURCES) } else { effect.mutates };
+                effect.row <= Row::Read && !writes && programs::is_filter(&words)
+            }
+        };
         Ok(Stage { effect, is_filter, output })
     }
 
     /// The redirects after a compound command.
     pub(super) fn trailing_redirects(&mut self) -> Result<Effect, Unreadable> {
-        let mut around =
-            Surroundings { effect: Effect::NOTHING, input: Input::Nothing, redirects: Vec::new() };
+        let mut around = Surroundings::new(Input::Nothing);
         while self.redirect_or_substitution(&mut around)? {}
         self.write_redirects(&around);
         Ok(around.effect)
@@ -114,7 +132,12 @@ impl<'w> Walk<'w, '_> {
                     Redirect::Duplicate if operator == "2>&" && text == "1" => return Ok(true),
                     Redirect::Duplicate if text == "-" || text.parse::<u8>().is_ok() => {}
                     Redirect::Duplicate | Redirect::Output => {
-                        around.effect.mutates |= programs::is_file(&text)
+                        let write = programs::output_to(&text, self.shell);
+                        around.effect = around.effect.and(write);
+                        if write.has(Marks::LOGS) && self.work.leaves_out_log(target) {
+                            around.left_out_log = true;
+                            return Ok(true);
+                        }
                     }
                 }
                 around.redirects.push((operator, target.source));

@@ -1,8 +1,9 @@
 //! Maven, Gradle, sbt and Bazel, where one command line may mix tests with other goals.
 
 use super::{PLAIN, Runner, narrowing_of_root};
-use crate::classify::shell::effect::{Effect, Narrowing};
+use crate::classify::shell::effect::{Effect, Marks, Narrowing};
 use crate::classify::shell::programs::arguments::{Argument, Arguments, words};
+use crate::classify::shell::programs::purpose;
 use crate::classify::shell::state::Shell;
 use crate::model::Program;
 
@@ -39,6 +40,9 @@ struct Goals {
     skips_tests: bool,
     lists: bool,
     does_more: bool,
+    /// What the goals other than tests are for.
+    purposes: Option<Effect>,
+    is_gate: bool,
 }
 
 impl Goals {
@@ -46,22 +50,33 @@ impl Goals {
         self.tests = Some(self.tests.map_or(narrowing, |earlier| earlier.min(narrowing)));
     }
 
+    fn add_other(&mut self, goal: &str) {
+        self.does_more = true;
+        let purpose = purpose::of_task(Program::Other, goal, &[]);
+        self.purposes = Some(purpose.and(self.purposes.unwrap_or(Effect::NOTHING)));
+    }
+
     fn narrow(&mut self, narrowing: Narrowing) {
         self.narrowing = self.narrowing.max(Some(narrowing));
     }
 
     fn effect(self, test: Program, other: Program, shell: &Shell) -> Effect {
+        let purposes = self.purposes.unwrap_or(Effect::NOTHING);
         match self.tests {
             Some(narrowing) if !self.skips_tests => shell
                 .test(test, self.narrowing.map_or(narrowing, |more| more.max(narrowing)))
-                .writing_if(self.does_more),
-            tests => Effect::read_if(self.lists && !self.does_more && tests.is_none(), other),
+                .leaving_output_if(self.does_more)
+                .writing_as(purposes)
+                .marked_if(self.is_gate, Marks::GATES),
+            tests => Effect::read_if(self.lists && !self.does_more && tests.is_none(), other)
+                .keeping_sources_if(true)
+                .marked(purposes.marks),
         }
     }
 }
 
 fn maven(args: &[&str], shell: &Shell) -> Goals {
-    let mut goals = Goals::default();
+    let mut goals = Goals { is_gate: args.contains(&"verify"), ..Goals::default() };
     let has_test_phase = args.contains(&"test");
     let takes_value =
         words!["-pl" "--projects" "-f" "--file" "-P" "-s" "--settings" "-T" "--threads" "-rf" "-l" "-D"];
@@ -77,7 +92,8 @@ fn maven(args: &[&str], shell: &Shell) -> Goals {
             Argument::Operand(
                 "dependency:tree" | "dependency:list" | "help:effective-pom" | "help:evaluate",
             ) => goals.lists = true,
-            Argument::Operand(_) | Argument::Flag("-l" | "-DoutputFile", _) => goals.does_more = true,
+            Argument::Operand(goal) => goals.add_other(goal),
+            Argument::Flag("-l" | "-DoutputFile", _) => goals.does_more = true,
             Argument::Flag("-D", property) if property.starts_with("test=") => {
                 goals.narrow(Narrowing::Filter)
             }
@@ -105,13 +121,14 @@ fn gradle(args: &[&str], shell: &Shell) -> Goals {
             Argument::Operand(path) => {
                 let (project, task) = path.rsplit_once(':').unwrap_or(("", path));
                 if is_gradle_test(task) {
+                    goals.is_gate |= task == "check";
                     goals.add_test(if project.is_empty() { Narrowing::None } else { Narrowing::Package });
                 } else if words![task in "tasks" "projects" "properties" "dependencies"
                     "dependencyInsight" "help"]
                 {
                     goals.lists = true;
                 } else {
-                    goals.does_more = true;
+                    goals.add_other(task);
                 }
             }
             Argument::Flag("--tests", _) => goals.narrow(Narrowing::Filter),
@@ -119,7 +136,7 @@ fn gradle(args: &[&str], shell: &Shell) -> Goals {
             Argument::Flag("-x" | "--exclude-task", "test") | Argument::Flag("-m" | "--dry-run", _) => {
                 goals.skips_tests = true
             }
-            Argument::Flag("--write-locks", _) => goals.does_more = true,
+            Argument::Flag(flag @ "--write-locks", _) => goals.add_other(flag),
             _ => {}
         }
     }
@@ -146,7 +163,7 @@ fn sbt(args: &[&str]) -> Goals {
             "testOnly" | "testQuick" => goals.add_test(Narrowing::Filter),
             "project" => goals.narrow(Narrowing::Package),
             "compile" => {}
-            _ => goals.does_more = true,
+            _ => goals.add_other(task),
         }
     }
     goals

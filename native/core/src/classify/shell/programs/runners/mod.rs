@@ -9,8 +9,9 @@ pub mod scripting;
 pub mod tasks;
 
 use super::arguments::{Argument, Arguments, Words, words};
+use super::purpose;
 use super::utilities::is_file;
-use crate::classify::shell::effect::{Breadth, Effect, Narrowing};
+use crate::classify::shell::effect::{Breadth, Effect, Marks, Narrowing};
 use crate::classify::shell::state::Shell;
 use crate::model::Program;
 
@@ -79,7 +80,7 @@ impl Runner {
         } else {
             Arguments::whole(args, takes_value)
         };
-        let (mut narrowing, mut writes, mut is_in_list) = (Narrowing::None, false, false);
+        let (mut narrowing, mut reports, mut writes, mut is_in_list) = (Narrowing::None, false, false, false);
         for argument in arguments {
             if let Argument::Flag(flag, _) = argument {
                 is_in_list = (self.variadic)(flag);
@@ -97,8 +98,8 @@ impl Runner {
                 Argument::Flag(flag, _) if (self.packages)(flag) => Narrowing::Package,
                 Argument::Flag(flag, path) if (self.roots)(flag) => narrowing_of_root(path, shell),
                 Argument::Flag(flag, value) => {
-                    writes |= (self.outputs)(flag) && is_file(value)
-                        || (self.updates)(flag) && !words![value in "false" "none"];
+                    reports |= (self.outputs)(flag) && is_file(value);
+                    writes |= (self.updates)(flag) && !words![value in "false" "none"];
                     Narrowing::None
                 }
                 Argument::Operand(operand)
@@ -110,22 +111,22 @@ impl Runner {
                 Argument::Separator => Narrowing::None,
             });
         }
-        shell.test(program, narrowing).writing_if(writes)
+        shell.test(program, narrowing).leaving_output_if(reports).writing_if(writes)
     }
 }
 
 /// What a flag says of a test run whatever the runner, since plugins add more than a table can hold.
 pub fn by_common_flags(test: Effect, words: &[&str]) -> Effect {
-    let mut writes = false;
+    let (mut reports, mut writes) = (false, false);
     for (at, word) in words.iter().enumerate().filter(|(_, word)| word.starts_with('-')) {
         let (flag, value) = word.split_once('=').unwrap_or((word, words.get(at + 1).unwrap_or(&"on")));
         if words![flag in "--init" "--clearCache" "--migrate-configuration" "--generate-configuration"] {
             return Effect::command(test.slowest.program);
         }
-        let names_a_report = flag == "--cov-report" && value.contains(':') && !value.starts_with("term");
-        writes |= names_a_report || asks_to_rewrite(flag, value);
+        reports |= flag == "--cov-report" && value.contains(':') && !value.starts_with("term");
+        writes |= asks_to_rewrite(flag, value);
     }
-    test.writing_if(writes)
+    test.leaving_output_if(reports).writing_if(writes)
 }
 
 /// Whether a flag or a variable has tests rewrite what they expect.
@@ -200,5 +201,5 @@ fn test_task(name: &str, runner: &Runner, program: Program, args: &[&str], shell
     let writes = name
         .split(NAME_SEPARATORS)
         .any(words!["update" "u" "fix" "bless" "record" "accept" "write" "regen" "regenerate"]);
-    runner.run(program, args, shell).writing_if(writes)
+    runner.run(program, args, shell).writing_if(writes).marked_if(purpose::names_a_gate(name), Marks::GATES)
 }

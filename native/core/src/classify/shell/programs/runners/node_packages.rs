@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::javascript::JEST_LIKE;
 use super::{is_test_task, narrowing_of_root, test_task};
-use crate::classify::shell::effect::{Effect, Narrowing};
+use crate::classify::shell::effect::{Effect, Narrowing, Row};
 use crate::classify::shell::programs::arguments::{Argument, Arguments, Words, has_flag, words, words_after};
-use crate::classify::shell::programs::{run, run_named, scripts};
+use crate::classify::shell::programs::{purpose, run, run_named, scripts};
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::walk::inner_script;
 use crate::model::Program;
@@ -152,11 +152,12 @@ impl Manager {
     fn script(&self, command: &[&str], shell: &mut Shell) -> Effect {
         let [name, args @ ..] = command else { return Effect::read(self.itself) };
         let is_file = [".ts", ".tsx", ".js", ".mjs", ".cjs"].iter().any(|ending| name.ends_with(ending));
+        let task = |program| purpose::of_task(program, name, args);
         match name.split(':').next().unwrap_or(name) {
             _ if is_file => scripts::file(name, self.itself, args, shell),
             _ if is_test_task(name) => self.test_script(name, args, shell),
-            "build" => Effect::command(self.build),
-            "lint" => Effect::command(self.lint),
+            "build" => task(self.build),
+            "lint" => task(self.lint),
             // A script may have any name, so only names that stand for their tool are looked up.
             tool if tool == *name
                 && words![tool in "jest" "vitest" "mocha" "ava" "playwright" "cypress" "tsc" "tsx" "node"
@@ -164,7 +165,7 @@ impl Manager {
             {
                 run_named(tool, args, shell).unwrap_or(Effect::command(self.other_script))
             }
-            _ => Effect::command(self.other_script),
+            _ => task(self.other_script),
         }
     }
 
@@ -244,11 +245,13 @@ fn turbo(args: &[&str], shell: &Shell) -> Effect {
             Argument::Operand(task) if is_test_task(task) && !effect.is_test() => {
                 effect = effect.and(test_task(task, &JEST_LIKE, Program::Turbo, passed, shell));
             }
-            Argument::Operand(task) if task != "run" => effect = effect.and(Effect::command(Program::Turbo)),
+            Argument::Operand(task) if task != "run" => {
+                effect = effect.and(purpose::of_task(Program::Turbo, task, passed));
+            }
             _ => {}
         }
     }
-    if effect.is_test() { effect.narrowed(narrowing) } else { Effect::command(Program::Turbo) }
+    if effect.row == Row::Neutral { Effect::command(Program::Turbo) } else { effect.narrowed(narrowing) }
 }
 
 fn nx(args: &[&str], shell: &Shell) -> Effect {
@@ -265,9 +268,12 @@ fn nx(args: &[&str], shell: &Shell) -> Effect {
             let is_partial = *mode == "affected" || has_flag(args, words!["-p" "--projects"]);
             let does_more =
                 args.iter().any(|word| word.split(['=', ',']).any(words!["build" "lint" "typecheck" "-u"]));
-            test(&[], if is_partial { Narrowing::Package } else { Narrowing::None }).writing_if(does_more)
+            test(&[], if is_partial { Narrowing::Package } else { Narrowing::None })
+                .leaving_output_if(does_more)
+                .writing_if(args.contains(&"-u"))
         }
         ["show" | "list" | "report", ..] => Effect::read(Program::Nx),
-        _ => Effect::command(Program::Nx),
+        [task, args @ ..] => purpose::of_task(Program::Nx, task, args),
+        [] => Effect::command(Program::Nx),
     }
 }

@@ -3,7 +3,7 @@
 use super::{ANY, PLAIN, Runner, is_test_task, test_task};
 use crate::classify::shell::effect::{Effect, Narrowing};
 use crate::classify::shell::programs::arguments::{Argument, Arguments, Words, subcommands, words};
-use crate::classify::shell::programs::{as_the_team_says, run, run_named, scripts};
+use crate::classify::shell::programs::{as_the_team_says, purpose, run, run_named, scripts};
 use crate::classify::shell::state::Shell;
 use crate::model::Program;
 
@@ -77,7 +77,8 @@ pub fn django(args: &[&str], shell: &Shell) -> Effect {
     match args {
         ["test", args @ ..] => DJANGO.run(Program::DjangoTest, args, shell),
         ["showmigrations" | "sqlmigrate" | "diffsettings" | "help", ..] => Effect::read(Program::Django),
-        _ => Effect::command(Program::Django),
+        [task, args @ ..] => purpose::of_task(Program::Django, task, args),
+        [] => Effect::command(Program::Django),
     }
 }
 
@@ -106,7 +107,8 @@ fn python(args: &[&str], shell: &mut Shell) -> Effect {
                 run_named(module, args, shell).unwrap_or(Effect::command(Program::Python))
             }
             Argument::Flag("-m", module) => {
-                as_the_team_says(&[&[module], args].concat(), Effect::command(Program::Python), shell)
+                let effect = purpose::of_program(Effect::command(Program::Python), module, args);
+                as_the_team_says(&[&[module], args].concat(), effect, shell)
             }
             Argument::Flag("-c", _) => break,
             Argument::Operand("setup.py") if args == ["test"] => {

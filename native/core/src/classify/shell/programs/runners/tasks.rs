@@ -4,7 +4,7 @@ use super::{ANY, is_test_task, test_task};
 use crate::classify::shell::effect::{Effect, Narrowing};
 use crate::classify::shell::programs::arguments::{Argument, Arguments, words, words_after};
 use crate::classify::shell::programs::builtins::with_variable;
-use crate::classify::shell::programs::run;
+use crate::classify::shell::programs::{purpose, run};
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::syntax::assignment;
 use crate::model::Program;
@@ -24,7 +24,7 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
 /// Every operand is a target or a variable.
 fn make(test: Program, other: Program, args: &[&str], shell: &mut Shell) -> Effect {
     let arguments = || Arguments::clustered(args, words!["-C" "--directory" "-f" "--file" "-I" "-o" "-W"]);
-    let (mut directory, mut test_target, mut does_more) = (None, None, false);
+    let (mut directory, mut test_target, mut others) = (None, None, None);
     for argument in arguments() {
         match argument {
             Argument::Flag("-n" | "--dry-run" | "--just-print" | "-h" | "--help", _) => {
@@ -34,13 +34,18 @@ fn make(test: Program, other: Program, args: &[&str], shell: &mut Shell) -> Effe
             // The number is the optional value of `-j`.
             Argument::Operand(word) if assignment(word).is_some() || !word.contains(char::is_alphabetic) => {}
             Argument::Operand(target) if is_test_task(target) => test_target = Some(target),
-            Argument::Operand(_) => does_more = true,
+            Argument::Operand(target) => {
+                others = Some(purpose::of_task(other, target, &[]).and(others.unwrap_or(Effect::NOTHING)));
+            }
             _ => {}
         }
     }
-    let Some(target) = test_target else { return Effect::command(other) };
-    let effect =
-        shell.within(directory, |shell| test_task(target, &ANY, test, &[], shell)).writing_if(does_more);
+    let Some(target) = test_target else {
+        return others.unwrap_or_else(|| purpose::of_task(other, "build", &[]));
+    };
+    let effect = shell
+        .within(directory, |shell| test_task(target, &ANY, test, &[], shell))
+        .writing_as(others.unwrap_or(Effect::NOTHING));
     arguments()
         .operands()
         .filter_map(assignment)
@@ -52,7 +57,7 @@ fn with_make_variable(effect: Effect, (name, value): (&str, &str), shell: &Shell
     if name.ends_with("ARGS") || name.ends_with("OPTS") || name.ends_with("TESTFLAGS") {
         let passed = ANY.run(Program::MakeTest, &value.split_whitespace().collect::<Vec<_>>(), shell);
         let narrowing = if passed.whole_suite { Narrowing::None } else { Narrowing::Filter };
-        return effect.narrowed(narrowing).writing_if(passed.mutates);
+        return effect.narrowed(narrowing).writing_as(passed);
     }
     match name {
         "T" | "K" | "RUN" | "FILE" | "FILES" | "FILTER" | "NAME" | "PATTERN" => {
@@ -80,12 +85,14 @@ fn recipe(program: Program, args: &[&str], shell: &mut Shell) -> Effect {
     let command = &command[command.iter().take_while(|word| assignment(word).is_some()).count()..];
     let is_chore = words!["build" "lint" "fmt" "format" "clean" "install" "setup" "typecheck" "clippy"];
     let (chores, command) = command.split_at(command.iter().take_while(|name| is_chore(name)).count());
+    let chores = chores.iter().map(|name| purpose::of_task(program, name, command)).reduce(Effect::and);
     match command {
         _ if only_lists => Effect::read(program).quick(),
         [name, args @ ..] if is_test_task(name) => shell
             .within(directory, |shell| test_task(name, &ANY, program, args, shell))
-            .writing_if(!chores.is_empty()),
-        _ => Effect::command(program),
+            .writing_as(chores.unwrap_or(Effect::NOTHING)),
+        [name, args @ ..] => purpose::of_task(program, name, args).and(chores.unwrap_or(Effect::NOTHING)),
+        [] => chores.unwrap_or(Effect::command(program)),
     }
 }
 
