@@ -4,6 +4,7 @@ mod analysis;
 mod command;
 mod comparison;
 mod crossing;
+mod pin;
 mod recorder;
 mod tape;
 mod tracker;
@@ -14,6 +15,7 @@ use neon::prelude::*;
 fn main(mut cx: ModuleContext) -> NeonResult<()> {
     // A panic's message can quote its input, and would be drawn over Pi's screen.
     std::panic::set_hook(Box::new(|_| {}));
+    pin::pin();
     if let Err(clash) = tooltime_detectors::registry() {
         return cx.throw_error(format!("The detector sets clash: {clash}"));
     }
