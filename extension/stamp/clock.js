@@ -2,6 +2,8 @@
 
 /** @import { Settings } from "./settings.js" */
 
+import { systemLocale } from "./system-locale.js";
+
 /** Building an `Intl` formatter costs far more than using one. @type {WeakMap<Settings, Formats>} */
 const formatsBySettings = new WeakMap();
 
@@ -31,7 +33,7 @@ function createFormats({ locale, timeZone, hourCycle, showSeconds }) {
   const tag = invariant ? "en-US" : locale;
   /** @param {Intl.DateTimeFormatOptions} fields */
   const formatter = (fields) =>
-    new Intl.DateTimeFormat(tag === "system" ? undefined : tag, {
+    new Intl.DateTimeFormat(tag === "system" ? systemLocale() : tag, {
       calendar: "gregory",
       timeZone: timeZone === "local" ? undefined : timeZone,
       ...fields,
