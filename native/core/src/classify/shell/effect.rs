@@ -78,7 +78,7 @@ impl Cost {
 
 /// Facts that hold of a whole command as soon as they hold of one part, a bit for each.
 #[derive(Clone, Copy, Debug)]
-pub struct Marks(u16);
+pub struct Marks(u8);
 
 impl Marks {
     pub const NONE: Self = Self(0);

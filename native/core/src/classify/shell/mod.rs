@@ -51,7 +51,7 @@ pub struct ShellCall {
     pub is_probe: bool,
     /// A test run by a `check` script or its like, or in one command with a commit or a push.
     pub is_gate: bool,
-    /// For a command that sends output to a log or a temporary file, `work` without that and without the
+    /// For a command that sends a run's output to a log or a temporary file, `work` without that and without the
     /// looks at that file. `None` for any other command, whose `work` is already bare. It is raw text too.
     pub bare_work: Option<String>,
 }

@@ -72,6 +72,7 @@ pub fn timeout_words(words: &[&str]) -> Range<usize> {
 }
 
 /// Whether a word may stand before a command without being its program.
+#[inline]
 pub fn leads(word: &str) -> bool {
     words![word in "env" "time" "nice" "nohup" "sudo" "exec"] || assignment(word).is_some()
 }

@@ -8,6 +8,7 @@ use crate::classify::shell::effect::{Effect, Marks, Row};
 use crate::classify::shell::state::{Input, Shell};
 use crate::classify::shell::syntax::{self, Operator, Token, Unreadable};
 use crate::classify::shell::work::Work;
+use crate::model::Program;
 
 pub fn script(source: &str, shell: &mut Shell, work: &mut Work) -> Result<Effect, Unreadable> {
     let tokens = syntax::tokenize(source)?;
@@ -117,6 +118,10 @@ impl<'w> Walk<'w, '_> {
             }
         }
         self.shell.listed = None;
+        // `cat` and `echo` write a scratch file, which is no run's log.
+        if total.has(Marks::LOGS) && matches!(total.slowest.program, Program::Cat | Program::Builtin) {
+            total = total.unmarked(Marks::LOGS);
+        }
         Ok(total.settled())
     }
 
