@@ -32,4 +32,4 @@ function load() {
 export const addon = load();
 
 /** @type {import("./native.js").Constants} */
-export const constants = JSON.parse(addon.constants());
+export const constants = addon.constants();

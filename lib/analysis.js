@@ -1,48 +1,44 @@
-// Decoding, analysis and its text, for either view of a trace.
+// What the package root and lab share of decoding and analysis.
 
-/** @import { FormatAnalysisOptions } from "./index.js" */
-/** @import { LabAnalysis, LabDecodeResult } from "./lab.js" */
-/** @import { Analysis, View } from "./native.js" */
+/** @import { DecodeIssueCode, FormatAnalysisOptions } from "./index.js" */
+/** @import { Analysis } from "./native.js" */
 
 import { addon } from "./addon.js";
-import { parseFrozen } from "./frozen.js";
+import { deepFreeze } from "./frozen.js";
 import { forEachItem, readFields } from "./guard.js";
-import { fromTape, holder, wasNormalized } from "./tape/read.js";
-import { toTape } from "./tape/write.js";
 
-const { freeze } = Object;
 /** @type {readonly never[]} */
-const NO_WARNINGS = freeze([]);
-const NORMALIZED = freeze([freeze({ code: /** @type {const} */ ("normalized-trace") })]);
+const NO_WARNINGS = deepFreeze([]);
+const NORMALIZED = deepFreeze([{ code: /** @type {const} */ ("normalized-trace") }]);
 
 /** @type {WeakMap<object, Analysis>} Text is made from the addon's own figures, never from a caller's object. */
 const behindAnalysis = new WeakMap();
 
 /**
- * @param {unknown} value
- * @param {View} view
- * @returns {LabDecodeResult}
+ * @template Trace
+ * @param {Trace} value A frozen trace.
+ * @param {boolean} wasNormalized
  */
-export function decode(value, view) {
-  const { slots, texts } = toTape(value, true);
-  const answer = addon.decode(view, slots, texts, holder);
-  if (typeof answer !== "string") return freeze({ ok: false, issues: freeze([freeze(answer)]) });
-  const warnings = wasNormalized() ? NORMALIZED : NO_WARNINGS;
-  return freeze({ ok: true, value: fromTape(answer), warnings });
+export function accepted(value, wasNormalized) {
+  const warnings = wasNormalized ? NORMALIZED : NO_WARNINGS;
+  return Object.freeze({ ok: /** @type {const} */ (true), value, warnings });
+}
+
+/** @param {DecodeIssueCode} code */
+export function refused(code) {
+  return deepFreeze({ ok: /** @type {const} */ (false), issues: [{ code }] });
 }
 
 /**
+ * @template {object} Figures
  * @param {unknown} traces
- * @param {View} view
- * @returns {LabAnalysis}
+ * @param {(analysis: Analysis, trace: unknown) => void} add
+ * @param {(analysis: Analysis) => Figures} figuresOf
  */
-export function analyze(traces, view) {
+export function analyze(traces, add, figuresOf) {
   const native = addon.createAnalysis();
-  forEachItem(traces, "traces", (trace) => {
-    const { slots, texts } = toTape(trace, false);
-    addon.addToAnalysis(native, view, slots, texts);
-  });
-  const analysis = parseFrozen(addon.analysisJson(native, view));
+  forEachItem(traces, "traces", (trace) => add(native, trace));
+  const analysis = deepFreeze(figuresOf(native));
   behindAnalysis.set(analysis, native);
   return analysis;
 }
@@ -63,5 +59,5 @@ export function formatAnalysis(analysis, options) {
   const [audience, title] = readFields(options, "options", (given) => [given.audience, given.title]);
   if (audience !== "human" && audience !== "model") throw new TypeError("audience must be human or model");
   if (title !== undefined && typeof title !== "string") throw new TypeError("title must be a string");
-  return addon.formatAnalysis(native, audience === "human", title);
+  return addon.formatAnalysis(native, { audience, title });
 }

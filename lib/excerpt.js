@@ -1,26 +1,24 @@
 // Takes from a tool's result the little that the classifier reads.
 
+/** @import { ResultExcerpt } from "./generated.js" */
+
 import { constants } from "./addon.js";
-import { isPlain, isProxy, ownValue, UNREADABLE } from "./inert.js";
+import { isPlain, isProxy, ownValue, UNREADABLE } from "./own-properties.js";
 import { pack } from "./pack.js";
 
 const { headChars, tailChars, items: maxItems } = constants.result;
 const MAX_CHARS = headChars + tailChars;
 
-/**
- * `extent` is the length of the whole text, of which `text` may be just the head and tail. For a result
- * that isn't text it is negative: -1 if `text` is all of it packed, -2 if not, and -3 if it is unreadable.
- *
- * @typedef {{text: string, extent: number}} Excerpt
- */
-
-const NOTHING = { text: "", extent: 0 };
-const PART_OF_DATA = { text: "", extent: -2 };
-const UNKNOWN = { text: "", extent: -3 };
+/** @type {ResultExcerpt} */
+const NOTHING = { form: "text", text: "", length: 0 };
+/** @type {ResultExcerpt} */
+const PART_OF_DATA = { form: "data", text: "", length: 0 };
+/** @type {ResultExcerpt} */
+const UNKNOWN = { form: "unreadable", text: "", length: 0 };
 
 /**
  * @param {unknown} result Text, a list of content items, an object with either as `content`, or any data.
- * @returns {Excerpt}
+ * @returns {ResultExcerpt}
  */
 export function excerptOf(result) {
   if (typeof result !== "object" || result === null) return ofScalar(result);
@@ -34,17 +32,17 @@ export function excerptOf(result) {
   return Array.isArray(content) ? ofItems(content) : ofData(content);
 }
 
-/** @param {unknown} value */
+/** @type {(value: unknown) => ResultExcerpt} */
 function ofScalar(value) {
-  if (typeof value === "string") return { text: headAndTail(value), extent: value.length };
+  if (typeof value === "string") return { form: "text", text: headAndTail(value), length: value.length };
   if (value === undefined || value === null) return NOTHING;
   return typeof value === "symbol" || typeof value === "function" ? UNKNOWN : ofPacked(value);
 }
 
-/** @param {unknown[]} items */
+/** @type {(items: unknown[]) => ResultExcerpt} */
 function ofItems(items) {
   let text = "";
-  let extent = 0;
+  let length = 0;
   for (let index = 0; index < items.length && index < maxItems; index++) {
     const itemText = textOf(ownValue(items, index));
     if (typeof itemText !== "string") {
@@ -52,10 +50,10 @@ function ofItems(items) {
       return text.trim() === "" ? UNKNOWN : PART_OF_DATA;
     }
     text = index === 0 ? headAndTail(itemText) : headAndTail(`${text}\n${headAndTail(itemText)}`);
-    extent += itemText.length + (index === 0 ? 0 : 1);
+    length += itemText.length + (index === 0 ? 0 : 1);
   }
   // Items that go unread make it an excerpt, however short.
-  return { text, extent: extent + Math.max(0, items.length - maxItems) };
+  return { form: "text", text, length: length + Math.max(0, items.length - maxItems) };
 }
 
 /** @param {unknown} item */
@@ -74,10 +72,10 @@ function ofData(data) {
     : ofPacked(data);
 }
 
-/** @param {unknown} data */
+/** @type {(data: unknown) => ResultExcerpt} */
 function ofPacked(data) {
   const text = pack(data, MAX_CHARS);
-  return text.endsWith("=") ? { text, extent: -1 } : PART_OF_DATA;
+  return text.endsWith("=") ? { form: "data", text, length: 0 } : PART_OF_DATA;
 }
 
 /** @param {string} text */

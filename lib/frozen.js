@@ -1,15 +1,12 @@
 /**
- * Parses the addon's own JSON into deeply frozen values.
+ * Freezes plain data that the addon has made, with all that it holds.
  *
- * @param {string} json
- * @returns {any}
+ * @template T
+ * @param {T} value
+ * @returns {T}
  */
-export function parseFrozen(json) {
-  return deepFreeze(JSON.parse(json));
-}
-
-/** @param {unknown} value */
-function deepFreeze(value) {
-  if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(deepFreeze);
-  return value;
+export function deepFreeze(value) {
+  if (typeof value !== "object" || value === null) return value;
+  Object.values(value).forEach(deepFreeze);
+  return Object.freeze(value);
 }

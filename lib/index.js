@@ -1,25 +1,41 @@
 // Core v1. index.d.ts has the contract.
 
 /** @import * as Core from "./index.js" */
+/** @import { Analysis } from "./native.js" */
 
-import { analyze, decode } from "./analysis.js";
-import { coreSets, coreView } from "./core-view.js";
+import { addon } from "./addon.js";
+import { accepted, analyze, refused } from "./analysis.js";
+import { coreSets } from "./core-sets.js";
 import { createRecorder } from "./recorder.js";
+import { fromTape, holder, wasNormalized } from "./tape/read.js";
+import { toTape } from "./tape/write.js";
 
 export { formatAnalysis } from "./analysis.js";
 export { TooltimeLifecycleError } from "./recorder.js";
 
 /** @type {typeof Core.createTaskRecorder} */
 export function createTaskRecorder(options) {
-  return /** @type {Core.TaskRecorder} */ (createRecorder(options, coreSets, coreView));
+  return createRecorder(options, undefined, (recorder, outcome, now, wallNow) =>
+    fromTape(addon.finishToTape(recorder, coreSets, outcome, now, wallNow, holder)),
+  );
 }
 
 /** @type {typeof Core.decodeTaskTrace} */
 export function decodeTaskTrace(value) {
-  return /** @type {Core.DecodeTaskTraceResult} */ (decode(value, coreView));
+  const { slots, texts } = toTape(value, true);
+  const answer = addon.decodeTape(coreSets, slots, texts, holder);
+  if (typeof answer !== "string") return refused(answer.code);
+  const isNormalized = wasNormalized();
+  return accepted(fromTape(answer), isNormalized);
 }
 
 /** @type {typeof Core.analyzeTraces} */
 export function analyzeTraces(traces) {
-  return /** @type {Core.TraceAnalysis} */ (analyze(traces, coreView));
+  return analyze(traces, addTrace, (analysis) => addon.coreAnalysis(analysis, coreSets));
+}
+
+/** @type {(analysis: Analysis, trace: unknown) => void} */
+function addTrace(analysis, trace) {
+  const { slots, texts } = toTape(trace, false);
+  addon.addTape(analysis, coreSets, slots, texts);
 }

@@ -1,77 +1,92 @@
 // All that the engine knows, with no fixed view. lab.d.ts has the contract.
 
+/** @import { StreamRequest } from "./generated.js" */
 /** @import * as Lab from "./lab.js" */
 
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { addon } from "./addon.js";
-import { analyze, decode, nativeAnalysis } from "./analysis.js";
-import { parseFrozen } from "./frozen.js";
+import { accepted, analyze, nativeAnalysis, refused } from "./analysis.js";
+import { environment } from "./environment.js";
+import { deepFreeze } from "./frozen.js";
 import { forEachItem, readFields } from "./guard.js";
 import { printable } from "./printable.js";
 import { createRecorder } from "./recorder.js";
-import { surroundings } from "./surroundings.js";
-import { toTape } from "./tape/write.js";
+import { copyOf } from "./trace-copy.js";
 import { traceLines } from "./trace-lines.js";
 
 export { formatAnalysis } from "./analysis.js";
 export { TooltimeLifecycleError } from "./recorder.js";
 
-const view = addon.fullView();
-const defaultSets = addon.selectSets();
+const defaultSets = addon.selectSets({});
 
 /** @type {WeakMap<object, string>} Text is made from the addon's own figures, never from a caller's object. */
 const textOfComparison = new WeakMap();
 
+/** @param {unknown} trace */
+const jsonOf = (trace) => JSON.stringify(copyOf(trace));
+
 /** @type {typeof Lab.createTaskRecorder} */
 export function createTaskRecorder(options) {
-  const [sets, guidance] = readFields(options, "options", ({ detectorSets, guidance }) => [
-    Array.isArray(detectorSets) ? [...detectorSets] : detectorSets,
-    guidance === undefined ? undefined : (JSON.stringify(guidance) ?? ""),
+  const [names, guidance] = readFields(options, "options", ({ detectorSets, guidance }) => [
+    detectorSets === undefined ? undefined : [detectorSets].flat(),
+    // In a list, even what JSON has no form for comes back as something to refuse.
+    guidance === undefined ? undefined : (JSON.parse(JSON.stringify([guidance]))[0] ?? {}),
   ]);
-  return createRecorder(options, sets === undefined ? defaultSets : select(sets), view, guidance);
+  const sets = names === undefined ? defaultSets : select(names);
+  return createRecorder(options, guidance, (recorder, outcome, now, wallNow) =>
+    deepFreeze(addon.finishTask(recorder, sets, outcome, now, wallNow)),
+  );
 }
 
-/** @param {unknown} sets */
-function select(sets) {
-  const names = [sets].flat();
-  if (names.every((name) => typeof name === "string")) return addon.selectSets(names.join(","));
+/** @param {unknown[]} names */
+function select(names) {
+  if (names.every((name) => typeof name === "string")) return addon.selectSets({ names });
   throw new TypeError("detectorSets must be a string or a list of strings");
 }
 
 /** @type {typeof Lab.decodeTaskTrace} */
 export function decodeTaskTrace(value) {
-  return decode(value, view);
+  const copy = copyOf(value);
+  const decoding = addon.decodeTrace(JSON.stringify(copy));
+  if (decoding.type === "refused") return refused(decoding.code);
+  if (decoding.type === "normalized") return accepted(deepFreeze(decoding.trace), true);
+  return accepted(/** @type {Lab.LabTrace} */ (deepFreeze(copy)), false);
 }
 
 /** @type {typeof Lab.analyzeTraces} */
 export function analyzeTraces(traces) {
-  return analyze(traces, view);
+  return analyze(
+    traces,
+    (analysis, trace) => addon.addToAnalysis(analysis, jsonOf(trace)),
+    addon.fullAnalysis,
+  );
 }
 
 /** @type {typeof Lab.listDetectorSets} */
 export function listDetectorSets() {
-  return parseFrozen(addon.detectorSets());
+  return deepFreeze(addon.detectorSets());
 }
 
 /** @type {typeof Lab.buildGuidance} */
 export function buildGuidance(analysis, options = {}) {
-  const settings = readFields(options, "options", (given) => JSON.stringify({ ...given }));
-  return parseFrozen(addon.buildGuidance(nativeAnalysis(analysis), settings));
+  const settings = readFields(options, "options", (given) => JSON.parse(JSON.stringify({ ...given })));
+  return deepFreeze(addon.buildGuidance(nativeAnalysis(analysis), settings));
 }
 
 /** @type {typeof Lab.summarizeTrace} */
 export function summarizeTrace(trace) {
-  const { slots, texts } = toTape(trace, false);
-  return parseFrozen(addon.summarize(view, slots, texts));
+  return deepFreeze(addon.summarizeTrace(jsonOf(trace)));
 }
 
 /** @type {typeof Lab.compareTraces} */
 export function compareTraces(baseline, candidate) {
-  const json = addon.compare(cohortOf(baseline, "baseline"), cohortOf(candidate, "candidate"));
-  const { comparison, text } = parseFrozen(json);
+  const { comparison, text } = addon.compare(
+    cohortOf(baseline, "baseline"),
+    cohortOf(candidate, "candidate"),
+  );
   textOfComparison.set(comparison, text);
-  return comparison;
+  return deepFreeze(comparison);
 }
 
 /**
@@ -80,10 +95,7 @@ export function compareTraces(baseline, candidate) {
  */
 function cohortOf(traces, name) {
   const cohort = addon.createCohort();
-  forEachItem(traces, name, (trace) => {
-    const { slots, texts } = toTape(trace, true);
-    addon.addToCohort(cohort, view, slots, texts);
-  });
+  forEachItem(traces, name, (trace) => addon.addToCohort(cohort, jsonOf(trace)));
   return cohort;
 }
 
@@ -104,21 +116,22 @@ export async function* readTraces(paths, options = {}) {
   if (since !== undefined && typeof since !== "string" && !(since instanceof Date)) {
     throw new TypeError("since must be a Date or a string");
   }
-  // The addon would take an empty list to mean the user's own sessions.
   if (files.length === 0) return;
 
-  const input = {
-    surroundings: surroundings(),
-    paths: files.map((file) => (file === "-" ? file : resolve(file))),
-    since: since instanceof Date ? since.toISOString() : since,
-    settings,
+  /** @type {StreamRequest} */
+  const request = {
+    setup: { environment: environment(), settings },
+    source: { type: "paths", paths: files.map((file) => (file === "-" ? file : resolve(file))) },
+    filter: { since: since instanceof Date ? since.toISOString() : since },
   };
-  const pieces = traceLines(input, ({ warnings, failure }) => {
-    if (failure?.kind === "wrongCall") throw new RangeError(failure.message);
-    if (failure && warnings.length > 0) throw new Error(`${failure.message} ${warnings.join("; ")}`);
+  const pieces = traceLines(request, ({ warnings, error }) => {
+    if (error?.kind === "usage") throw new RangeError(error.message);
+    if (error && warnings.length > 0) throw new Error(`${error.message} ${warnings.join("; ")}`);
     for (const warning of warnings) (onWarning ?? emitWarning)(warning);
   });
-  for await (const piece of pieces) yield* piece.trimEnd().split("\n").map(parseFrozen);
+  for await (const piece of pieces) {
+    for (const line of piece.trimEnd().split("\n")) yield deepFreeze(JSON.parse(line));
+  }
 }
 
 /** @param {string} message */

@@ -1,4 +1,4 @@
-/** @import { Document, Line, Style } from "./native.js" */
+/** @import { Document, Style } from "./generated.js" */
 
 import { addon } from "./addon.js";
 
@@ -10,7 +10,6 @@ import { addon } from "./addon.js";
  * @param {(style: Style, text: string) => string} [paint]
  */
 export function layOut(document, width, paint = (_style, text) => text) {
-  /** @type {Line[]} */
-  const lines = JSON.parse(addon.layOut(JSON.stringify(document), width));
+  const lines = addon.layOut(document, width);
   return lines.map((line) => line.map(([style, text]) => paint(style, text)).join(""));
 }

@@ -1,145 +1,124 @@
-// The addon's functions; see native/addon. Every time is in milliseconds.
+// The addon's functions; see native/addon. The types of their data are generated from the Rust ones.
 
+import type * as Data from "./generated.js";
+import type { DecodeIssueCode, TraceAnalysis } from "./index.js";
+
+/** A value that stays in Rust. */
 type Handle<Name> = { readonly __handle: Name };
-type Json = string;
 type Maybe<T> = T | undefined;
+/** The JSON text of what `copyOf` made of a trace. */
+type TraceJson = string;
 
 export type Selection = Handle<"selection">;
-export type View = Handle<"view">;
 export type Recorder = Handle<"recorder">;
 export type Analysis = Handle<"analysis">;
 export type Cohort = Handle<"cohort">;
 export type TraceStream = Handle<"trace stream">;
 export type Config = Handle<"config">;
-export type Tracker = Handle<"tracker">;
+export type NativeSession = Handle<"session">;
 export type Trace = Handle<"trace">;
 
-/** Where the addon leaves the slots of a trace that it hands over. */
+/** Where the addon leaves the slots of a trace that it hands over as a tape. */
 export interface Holder {
   slots: Float64Array;
 }
 
 export interface Constants {
   words: string[];
-  caps: { calls: number; findings: number; ruleIds: number; setIds: number };
-  input: {
-    inspectedKeys: string[];
-    budget: { depth: number; nodes: number; characters: number; keys: number; items: number };
-  };
+  traceKeys: string[];
+  caps: { calls: number; findings: number; ruleIds: number };
+  input: { inspectedKeys: string[]; budget: Data.Budget };
   result: { headChars: number; tailChars: number; items: number };
   promptChars: number;
 }
 
-export type Style = "plain" | "strong" | "dim" | "accent" | "warning";
-export type Block = { type: "gap" } | { type: "text"; text: string; style: Style; indent: number };
-/** A report that has no width yet. The addon's also hold tables. */
-export type Document = Block[];
-export type Line = [Style, string][];
-
-export interface Failure {
-  kind: "wrongCall" | "nothingUsable";
-  message: string;
-}
-
-export interface Addon {
-  constants(): Json;
-  selectSets(sets?: string): Selection;
-  coreView(known: Selection): View;
-  fullView(): View;
-  detectorSets(): Json;
-  layOut(document: Json, width: number): Json;
-
-  createRecorder(
-    selection: Selection,
-    sessionId: Maybe<string>,
-    taskId: Maybe<string>,
-    cwd: string,
-    home: Maybe<string>,
-    mode: Maybe<string>,
-    prompt: Maybe<string>,
-    intent: Maybe<string>,
-    guidance: Maybe<Json>,
-    slowCallMs: Maybe<number>,
-    maxCalls: Maybe<number>,
-    now: number,
-    wallNow: number,
-  ): Recorder;
+/** The hot calls, which take their arguments by position. */
+interface CoreV1 {
+  constants(): Constants;
+  createRecorder(request: Data.RecorderRequest, now: number, wallNow: number): Recorder;
   recordStart(recorder: Recorder, id: string, tool: string, input: string, now: number): void;
   recordUpdate(recorder: Recorder, id: string, tool: Maybe<string>, input: Maybe<string>): void;
   recordFinish(
     recorder: Recorder,
     id: string,
+    form: Data.ResultForm,
     text: string,
-    extent: number,
+    length: number,
     isError: boolean,
     now: number,
   ): void;
-  finishTask(
+  finishToTape(
     recorder: Recorder,
-    view: View,
+    sets: Selection,
     outcome: Maybe<string>,
     now: number,
     wallNow: number,
     holder: Holder,
   ): string;
-
-  decode(
-    view: View,
+  decodeTape(
+    known: Selection,
     slots: Float64Array,
     texts: string,
     holder: Holder,
-  ): string | { code: import("./index.js").DecodeIssueCode };
-  summarize(view: View, slots: Float64Array, texts: string): Json;
-  createAnalysis(): Analysis;
-  addToAnalysis(analysis: Analysis, view: View, slots: Float64Array, texts: string): void;
-  analysisJson(analysis: Analysis, view: View): Json;
-  formatAnalysis(analysis: Analysis, isForHuman: boolean, title: Maybe<string>): string;
-  buildGuidance(analysis: Analysis, settings: Json): Json;
-
-  createCohort(): Cohort;
-  addToCohort(cohort: Cohort, view: View, slots: Float64Array, texts: string): void;
-  compare(baseline: Cohort, candidate: Cohort): Json;
-
-  runCommand(command: Json, input: Json, onProgress: (done: number, all: number) => void): Promise<Json>;
-  openTraces(input: Json): TraceStream;
-  nextTraces(stream: TraceStream): Promise<Json>;
-  closeTraces(stream: TraceStream): void;
-
-  loadConfig(surroundings: Json): Promise<Config>;
-  describeConfig(config: Config): Json;
-  createTracker(config: Config, sessionId: string): Tracker;
-  configure(tracker: Tracker, config: Config): void;
-  arm(tracker: Tracker, mode: string): "coach" | "holdout" | "";
-  settleGuidance(tracker: Tracker, mode: string): string;
-  beginTask(tracker: Tracker, mode: string, prompt: Maybe<string>, wallNow: number): void;
-  callStarted(
-    tracker: Tracker,
-    id: string,
-    parentId: Maybe<string>,
-    name: string,
-    tool: Json,
-    input: string,
-    now: number,
-  ): void;
-  callReturned(tracker: Tracker, id: string, input: string, now: number): void;
-  callEnded(
-    tracker: Tracker,
-    id: string,
-    text: string,
-    extent: number,
-    isError: boolean,
-    durationMs: Maybe<number>,
-    now: number,
-  ): void;
-  dialogOpened(tracker: Tracker, now: number): void;
-  dialogClosed(tracker: Tracker, now: number): void;
-  endTask(tracker: Tracker, outcome: string, now: number, wallNow: number): Maybe<Trace>;
-  traceInBrief(trace: Trace): string;
-  envelope(trace: Trace, view: View, wallNow: number): Promise<Json>;
-  saveTrace(tracker: Tracker, trace: Trace): Promise<Json>;
-  loadStore(tracker: Tracker): Promise<Json>;
-  expireStore(tracker: Tracker): Promise<Json>;
-  eraseStore(tracker: Tracker): Promise<Json>;
-  importSessions(tracker: Tracker, sessionDir: Maybe<string>, wallNow: number): Promise<Json>;
-  answer(tracker: Tracker, question: Json, wallNow: number): Promise<Json>;
+  ): string | { code: DecodeIssueCode };
+  addTape(analysis: Analysis, known: Selection, slots: Float64Array, texts: string): void;
+  coreAnalysis(analysis: Analysis, known: Selection): TraceAnalysis;
 }
+
+interface Lab {
+  selectSets(request: Data.SetNames): Selection;
+  detectorSets(): Data.SetInfo[];
+  finishTask(
+    recorder: Recorder,
+    sets: Selection,
+    outcome: Maybe<string>,
+    now: number,
+    wallNow: number,
+  ): Data.StoredTrace;
+  decodeTrace(trace: TraceJson): Data.Decoding;
+  summarizeTrace(trace: TraceJson): Data.EvalSummary;
+  createAnalysis(): Analysis;
+  addToAnalysis(analysis: Analysis, trace: TraceJson): void;
+  fullAnalysis(analysis: Analysis): Data.FullAnalysis;
+  formatAnalysis(analysis: Analysis, request: Data.FormatRequest): string;
+  buildGuidance(analysis: Analysis, settings: object): Data.Guidance;
+  createCohort(): Cohort;
+  addToCohort(cohort: Cohort, trace: TraceJson): void;
+  compare(baseline: Cohort, candidate: Cohort): Data.Compared;
+}
+
+interface Queries {
+  runCommand(
+    command: Data.Command,
+    onProgress: (done: number, all: number) => void,
+  ): Promise<Data.CommandResult>;
+  openTraces(request: Data.StreamRequest): TraceStream;
+  nextTraces(stream: TraceStream): Promise<Data.Piece>;
+  closeTraces(stream: TraceStream): void;
+  layOut(document: Data.Document, width: number): [Data.Style, string][][];
+}
+
+interface Extension {
+  loadConfig(environment: Data.Environment): Promise<Config>;
+  describeConfig(config: Config): Data.Settings;
+  createSession(config: Config, sessionId: string): NativeSession;
+  configure(session: NativeSession, config: Config): void;
+  arm(session: NativeSession, mode: Data.Mode): Data.Arm | null;
+  /** Gives the task's guidance, which may be empty. */
+  beginTask(session: NativeSession, start: Data.TaskStart): string;
+  recordEvent(session: NativeSession, event: Data.TaskEvent): void;
+  endTask(session: NativeSession, end: Data.TaskEnd): Maybe<Trace>;
+  traceInBrief(trace: Trace): string;
+  exportBody(trace: Trace, coreSets: Selection): Promise<string>;
+  saveTrace(session: NativeSession, trace: Trace): Promise<null>;
+  /** Gives what it had to pass over. */
+  loadStore(session: NativeSession): Promise<string[]>;
+  expireStore(session: NativeSession): Promise<null>;
+  /** Gives what stood in the way. */
+  eraseStore(session: NativeSession): Promise<string[]>;
+  importSessions(session: NativeSession, request: Data.ImportRequest): Promise<Data.Imported>;
+  status(session: NativeSession, request: Data.StatusRequest): Promise<Data.SessionStatus>;
+  answer(session: NativeSession, question: Data.Question): Promise<Data.Answer>;
+}
+
+export interface Addon extends CoreV1, Lab, Queries, Extension {}

@@ -1,7 +1,7 @@
 // Packs a tool's input into one bounded string. native/core/src/classify/input.rs has the format.
 
 import { constants } from "./addon.js";
-import { isPlain, isProxy, ownValue, UNREADABLE } from "./inert.js";
+import { isPlain, isProxy, ownValue, UNREADABLE } from "./own-properties.js";
 
 const { inspectedKeys, budget } = constants.input;
 const placeOfKey = new Map(inspectedKeys.map((key, place) => [key, place]));

@@ -1,17 +1,15 @@
 // A task recorder: reads the caller's values safely, and leaves every rule to the addon.
 
 /** @import { LifecycleErrorCode, TaskOutcome } from "./index.js" */
-/** @import { LabRecorder, LabTrace } from "./lab.js" */
-/** @import { Selection, View } from "./native.js" */
+/** @import { Recorder } from "./native.js" */
 
 import { resolve, win32 } from "node:path";
 import { addon, constants } from "./addon.js";
 import { adaptClock } from "./clock.js";
+import { homeDirectory } from "./environment.js";
 import { excerptOf } from "./excerpt.js";
 import { readFields } from "./guard.js";
 import { pack } from "./pack.js";
-import { homeDirectory } from "./surroundings.js";
-import { fromTape, holder } from "./tape/read.js";
 
 const MAX_NAME_LENGTH = 256;
 const MAX_CWD_LENGTH = 4_096;
@@ -29,35 +27,31 @@ export class TooltimeLifecycleError extends Error {
 }
 
 /**
+ * @template Trace
  * @param {unknown} options
- * @param {Selection} selection
- * @param {View} view
- * @param {string} [guidance] As JSON.
- * @returns {LabRecorder}
+ * @param {unknown} guidance
+ * @param {(recorder: Recorder, outcome: string | undefined, now: number, wallNow: number) => Trace} finishTask
  */
-export function createRecorder(options, selection, view, guidance) {
+export function createRecorder(options, guidance, finishTask) {
   const given = readFields(options, "options", readOptions);
   if (given.prompt !== undefined && typeof given.prompt !== "string") {
     throw new TypeError("prompt must be a string");
   }
   const cwd = given.cwd === undefined ? process.cwd() : boundedText(given.cwd, "cwd", MAX_CWD_LENGTH);
   const clock = adaptClock(given.clock);
-  const recorder = addon.createRecorder(
-    selection,
-    asWord(given.sessionId),
-    asWord(given.taskId),
-    win32.isAbsolute(cwd) ? cwd : resolve(cwd),
-    homeDirectory(),
-    asWord(given.mode),
-    given.prompt?.slice(0, constants.promptChars),
-    asWord(given.intent),
-    guidance,
-    asNumber(given.slowCallMs),
-    asNumber(given.maxCalls),
-    clock.now(),
-    clock.wallNow(),
-  );
-  /** @type {LabTrace | undefined} */
+  const unchecked = {
+    sessionId: asWord(given.sessionId) ?? "",
+    taskId: asWord(given.taskId),
+    cwd: win32.isAbsolute(cwd) ? cwd : resolve(cwd),
+    home: homeDirectory(),
+    mode: asWord(given.mode),
+    prompt: given.prompt?.slice(0, constants.promptChars),
+    intent: asWord(given.intent),
+    slowCallMs: asNumber(given.slowCallMs),
+    maxCalls: asNumber(given.maxCalls),
+  };
+  const recorder = addon.createRecorder({ options: unchecked, guidance }, clock.now(), clock.wallNow());
+  /** @type {Trace | undefined} */
   let trace;
 
   /** @param {unknown} event */
@@ -75,8 +69,8 @@ export function createRecorder(options, selection, view, guidance) {
     } else if (type === "finish") {
       if (typeof isError !== "boolean") throw new TypeError("isError must be a boolean");
       const now = clock.now();
-      const { text, extent } = excerptOf(result);
-      addon.recordFinish(recorder, id, text, extent, isError, now);
+      const { form, text, length } = excerptOf(result);
+      addon.recordFinish(recorder, id, form, text, length, isError, now);
     } else if (type === "update") {
       const tool = toolName === undefined ? undefined : boundedText(toolName, "toolName", MAX_NAME_LENGTH);
       addon.recordUpdate(recorder, id, tool, input === undefined ? undefined : pack(input));
@@ -98,9 +92,7 @@ export function createRecorder(options, selection, view, guidance) {
     /** @param {TaskOutcome} [outcome] */
     finish(outcome) {
       try {
-        trace ??= fromTape(
-          addon.finishTask(recorder, view, asWord(outcome), clock.now(), clock.wallNow(), holder),
-        );
+        trace ??= finishTask(recorder, asWord(outcome), clock.now(), clock.wallNow());
       } catch (error) {
         throw asLifecycleError(error);
       }
@@ -145,7 +137,7 @@ function asWord(value) {
   return typeof value === "string" ? value.slice(0, MAX_NAME_LENGTH) : "";
 }
 
-/** @param {unknown} value */
+/** As `asWord`, for a number. @param {unknown} value */
 function asNumber(value) {
-  return value === undefined || typeof value === "number" ? value : Number.NaN;
+  return value === undefined || (typeof value === "number" && Number.isFinite(value)) ? value : -1;
 }

@@ -1,19 +1,19 @@
-/** @import { Failure } from "./native.js" */
+/** @import { Piece, StreamRequest } from "./generated.js" */
 
 import { addon } from "./addon.js";
 
 /**
  * Streams traces as pieces of JSON Lines, each of whole lines.
  *
- * @param {object} input See `Input` in native/files/src/command/input.rs.
- * @param {(ending: {warnings: string[], failure: Failure | null}) => void} onEnd
+ * @param {StreamRequest} request
+ * @param {(ending: Exclude<Piece, string>) => void} onEnd
  * @returns {AsyncGenerator<string>}
  */
-export async function* traceLines(input, onEnd) {
-  const stream = addon.openTraces(JSON.stringify(input));
+export async function* traceLines(request, onEnd) {
+  const stream = addon.openTraces(request);
   try {
     for (;;) {
-      const piece = JSON.parse(await addon.nextTraces(stream));
+      const piece = await addon.nextTraces(stream);
       if (typeof piece !== "string") return onEnd(piece);
       if (piece) yield piece;
     }

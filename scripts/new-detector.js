@@ -1,7 +1,7 @@
 // `npm run new-detector -- SET@VERSION CODE`: writes a working detector to edit, and its set if that is new.
 //
 // It reads the sources rather than the addon, which may be older than they are. Its checks only save a
-// build: the registry has the last word on names and clashes.
+// build: the catalog has the last word on names and clashes.
 
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { packageRoot } from "../lib/addon-file.js";
 import { run, runOrExit } from "./run.js";
 
-const NOTHING_USABLE = 1;
+const NO_TASKS = 1;
 
 /** npm starts scripts in the package's folder, but paths mean what they did where the user typed them. @param {string[]} args */
 const tooltime = (args) =>
@@ -16,7 +16,7 @@ runOrExit(process.execPath, ["scripts/build.js"], { stdio: ["ignore", "ignore", 
 
 const args = process.argv.slice(2);
 process.exitCode = tooltime(args.length > 0 ? args : ["report", "--all"]);
-if (args.length === 0 && process.exitCode === NOTHING_USABLE) {
+if (args.length === 0 && process.exitCode === NO_TASKS) {
   console.log("\nYou have no Pi sessions yet, so here is the bundled sample.");
   console.log("Real Pi wrote it against a scripted model; it shows the report, not how agents behave.\n");
   process.exitCode = tooltime(["report", join(packageRoot, "examples/sample")]);

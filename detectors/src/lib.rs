@@ -4,12 +4,12 @@ pub mod patterns;
 pub mod rules;
 pub mod tester;
 
-use tooltime_core::registry::{Clash, Registry};
+use tooltime_core::detect::{Catalog, Clash};
 
 /// Puts a detector into the set of the folder that this is called from.
 macro_rules! register {
     ($detector:path) => {
-        tooltime_core::inventory::submit!(tooltime_core::registry::Registration::Member(
+        tooltime_core::inventory::submit!(tooltime_core::detect::Registration::Member(
             &super::SET,
             &$detector
         ));
@@ -18,17 +18,17 @@ macro_rules! register {
 
 macro_rules! register_set {
     ($set:path) => {
-        tooltime_core::inventory::submit!(tooltime_core::registry::Registration::Set(&$set));
+        tooltime_core::inventory::submit!(tooltime_core::detect::Registration::Set(&$set));
     };
 }
 
 /// All that a detector's file needs.
 pub mod prelude {
+    pub use tooltime_core::detect::{CallFacts, Detector, DetectorSet, Flag, Rule, Status, TaskFacts};
     pub use tooltime_core::model::Program;
     pub use tooltime_core::model::time::Ms;
     pub use tooltime_core::model::vocabulary::Confidence::{High, Medium};
     pub use tooltime_core::model::vocabulary::{Family, Intent, Operation, ResultKind, Scope};
-    pub use tooltime_core::registry::{CallFacts, Detector, DetectorSet, Flag, Rule, Status, TaskFacts};
 
     #[cfg(test)]
     pub use crate::tester::{Tester, bash, edit, read, tool};
@@ -37,7 +37,7 @@ pub mod prelude {
 
 include!(concat!(env!("OUT_DIR"), "/sets.rs"));
 
-/// The registry with these sets in it. Asking here keeps the linker from dropping this crate.
-pub fn registry() -> Result<&'static Registry, &'static Clash> {
-    Registry::linked()
+/// The catalog with these sets in it. Asking here keeps the linker from dropping this crate.
+pub fn catalog() -> Result<&'static Catalog, &'static Clash> {
+    Catalog::linked()
 }

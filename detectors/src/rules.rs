@@ -1,7 +1,7 @@
 //! The Guidance Rules of the bundled sets. A rule is one line that the model can act on at its next
 //! call, and names no tool that a default Pi lacks. A new detector may keep its rule in its own file.
 
-use tooltime_core::registry::Rule;
+use tooltime_core::detect::Rule;
 
 pub static SOURCE_ROUTING: Rule = Rule {
     id: "source-routing",

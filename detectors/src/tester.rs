@@ -1,18 +1,16 @@
 //! Runs a detector on short lists of calls, through the real classifier and engine.
 
-use std::cell::Cell;
 use std::fmt;
 
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
-use tooltime_core::classify::{ClassifiedResult, ToolResult, pack_json};
-use tooltime_core::model::time::Ms;
-use tooltime_core::model::trace::Trace;
-use tooltime_core::model::vocabulary::Confidence;
-use tooltime_core::record::{RecordError, Recorder, RecorderOptions};
-use tooltime_core::registry::{
-    Detector, DetectorSet, Flag, Registration, Registry, Selection, Status, TaskFacts,
+use tooltime_core::classify::{ToolResult, pack_json};
+use tooltime_core::detect::{
+    Catalog, Detection, Detector, DetectorSet, Registration, Selection, Status, detect,
 };
+use tooltime_core::model::time::Ms;
+use tooltime_core::model::vocabulary::Confidence;
+use tooltime_core::record::{RecordError, Recorder, RecorderOptions, Timeline};
 
 /// A call in a case. Unless told otherwise it takes 100 ms and succeeds with the result `ok`.
 #[derive(Clone, Debug)]
@@ -74,17 +72,17 @@ pub struct Setting {
 }
 
 /// Records the steps one after another, in `/project`, for a user whose home is `/home/me`.
-pub fn record(selection: &Selection, setting: Setting, steps: &[Step]) -> Result<Trace, RecordError> {
+pub fn record(setting: Setting, steps: &[Step]) -> Result<Timeline, RecordError> {
     let options = RecorderOptions {
-        session_id: "case",
-        cwd: "/project",
-        home: Some("/home/me"),
-        prompt: Some(setting.prompt),
+        session_id: "case".into(),
+        cwd: "/project".into(),
+        home: Some("/home/me".into()),
+        prompt: Some(setting.prompt.into()),
         slow_call_ms: setting.slow_call_ms.map(|ms| ms as f64),
         ..Default::default()
     };
     let mut now = 0.0;
-    let mut recorder = Recorder::new(options, selection.clone(), now, now)?;
+    let mut recorder = Recorder::new(options, now, now)?;
     for step in steps {
         recorder.start(
             vec![0],
@@ -93,11 +91,7 @@ pub fn record(selection: &Selection, setting: Setting, steps: &[Step]) -> Result
             now,
         )?;
         now += step.ms;
-        recorder.finish_call(
-            &[0],
-            ClassifiedResult::new(ToolResult::Text(&step.result), step.is_error),
-            now,
-        )?;
+        recorder.finish_call(&[0], ToolResult::text(&step.result), step.is_error, now)?;
     }
     let ending = recorder.ending(None, now, now)?;
     Ok(recorder.finish(ending))
@@ -105,7 +99,6 @@ pub fn record(selection: &Selection, setting: Setting, steps: &[Step]) -> Result
 
 /// A detector's cases, as one chain that reads as its specification.
 pub struct Tester {
-    detector: &'static Detector,
     selection: Selection,
     setting: Setting,
     confidence: Confidence,
@@ -114,7 +107,6 @@ pub struct Tester {
 impl Tester {
     pub fn new(detector: &'static Detector) -> Self {
         Self {
-            detector,
             selection: selection_of(detector),
             setting: Setting::default(),
             confidence: detector.confidences[0],
@@ -139,9 +131,9 @@ impl Tester {
     /// Exactly the calls at these places, counted from 1, must be flagged.
     #[track_caller]
     pub fn fires(self, case: &str, steps: &[Step], flagged: &[u64]) -> Self {
-        UNDER_TEST.set(Some(self.detector));
-        let findings = record(&self.selection, self.setting, steps).expect("a case can be recorded").findings;
-        assert_eq!(FAULT.take(), None, "the detector is at fault in the case {case:?}");
+        let timeline = record(self.setting, steps).expect("a case can be recorded");
+        let Detection { findings, faults, .. } = detect(&timeline, &self.selection);
+        assert_eq!(faults, [], "the detector is at fault in the case {case:?}");
         let mut found: Vec<_> = findings.iter().flat_map(|finding| finding.call_sequences.clone()).collect();
         found.sort_unstable();
         assert_eq!(found, flagged, "flagged calls in the case {case:?}");
@@ -157,19 +149,8 @@ impl Tester {
     }
 }
 
-thread_local! {
-    static UNDER_TEST: Cell<Option<&'static Detector>> = const { Cell::new(None) };
-    static FAULT: Cell<Option<&'static str>> = const { Cell::new(None) };
-}
-
-/// The engine drops a faulty detector's findings in silence, which would pass for a quiet case.
-fn watched_check(task: &TaskFacts) -> Vec<Flag> {
-    let detector = UNDER_TEST.get().expect("a case is running");
-    detector.run(task).inspect_err(|&fault| FAULT.set(Some(fault))).unwrap_or_default()
-}
-
-/// A set of just this detector, apart from the real registry.
-fn selection_of(detector: &Detector) -> Selection {
+/// A set of just this detector, apart from the real catalog.
+fn selection_of(detector: &'static Detector) -> Selection {
     static SET: DetectorSet = DetectorSet {
         name: "under-test",
         version: 1,
@@ -177,7 +158,6 @@ fn selection_of(detector: &Detector) -> Selection {
         default: true,
         summary: "",
     };
-    let watched = Box::leak(Box::new(Detector { check: watched_check, ..*detector }));
-    let registry = Registry::new(&[Registration::Set(&SET), Registration::Member(&SET, watched)]);
-    Box::leak(Box::new(registry.expect("the detector is well named"))).default_selection()
+    let catalog = Catalog::new(&[Registration::Set(&SET), Registration::Member(&SET, detector)]);
+    catalog.expect("the detector is well named").default_selection()
 }

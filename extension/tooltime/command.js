@@ -1,6 +1,7 @@
 // `/tooltime`.
 
 /** @import { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent" */
+/** @import { View } from "../../lib/generated.js" */
 /** @import { Session } from "./session.js" */
 
 import { addon } from "../../lib/addon.js";
@@ -8,24 +9,24 @@ import { SUBCOMMANDS } from "./completion.js";
 import { show } from "./documents.js";
 import { MODE_ENTRY, MODES } from "./mode.js";
 import { notify } from "./notify.js";
-import { waitAtMost } from "./patience.js";
 import { statusOf } from "./status.js";
+import { waitAtMost } from "./wait.js";
 
 const RUN_START_WAIT_MS = 10_000;
 const ANALYZE_REQUEST =
   "Here is a report on where your tool time went. Say briefly which habits cost the most, and what you " +
   "would do differently. Don't call any tools.";
 
-/** @typedef {{pi: ExtensionAPI, ctx: ExtensionCommandContext, session: Session}} Scene */
+/** @typedef {{pi: ExtensionAPI, ctx: ExtensionCommandContext, session: Session}} CommandContext */
 
-/** @type {Record<string, (scene: Scene, argument?: string) => Promise<void>>} The other subcommands only show something. */
+/** @type {Record<string, (context: CommandContext, argument?: string) => Promise<void>>} The other subcommands only show something. */
 const ACTIONS = { status, mode, analyze, reload, import: importSessions, erase };
 
 /**
  * @param {string} args
- * @param {Scene} scene
+ * @param {CommandContext} context
  */
-export async function runCommand(args, scene) {
+export async function runCommand(args, context) {
   const [name = "status", argument, ...extra] = args.split(/\s+/).filter(Boolean);
   try {
     const subcommand = SUBCOMMANDS.get(name);
@@ -35,39 +36,42 @@ export async function runCommand(args, scene) {
         `/tooltime ${name} takes ${subcommand.choices ? "one argument at most" : "no argument"}.`,
       );
     }
-    if (name in ACTIONS) await ACTIONS[name](scene, argument);
-    else show(scene.pi, scene.ctx, await ask(scene, name, argument));
+    if (name in ACTIONS) await ACTIONS[name](context, argument);
+    else show(context.pi, context.ctx, await ask(context, name, argument));
   } catch (error) {
-    notify(scene.ctx, [/** @type {Error} */ (error).message], "error");
+    notify(context.ctx, [/** @type {Error} */ (error).message], "error");
   }
 }
 
 /**
  * Puts a question to the addon, with the store freshly read.
  *
- * @param {Scene} scene
- * @param {string} topic
+ * @param {CommandContext} context
+ * @param {string} name A subcommand that only shows something.
  * @param {string} [argument]
  */
-async function ask({ ctx, session }, topic, argument) {
-  const question = {
-    topic,
-    argument,
-    mode: session.mode.name,
-    sessionDir: ctx.sessionManager.getSessionDir(),
-  };
+async function ask({ ctx, session }, name, argument) {
+  const [code, scope] = name === "detectors" ? [argument] : [undefined, argument];
+  const view = /** @type {View} */ ({ name: name === "compare" ? "compare-modes" : name, code });
   await session.store.load();
-  return JSON.parse(await addon.answer(session.tracker, JSON.stringify(question), Date.now()));
+  const { document } = await addon.answer(session.native, {
+    view,
+    scope,
+    sessionDir: ctx.sessionManager.getSessionDir(),
+  });
+  return document;
 }
 
-/** @param {Scene} scene */
-async function status(scene) {
-  show(scene.pi, scene.ctx, statusOf(scene.session, await ask(scene, "status")));
+/** @param {CommandContext} context */
+async function status({ pi, ctx, session }) {
+  await session.store.load();
+  const request = { mode: session.mode.name, sessionDir: ctx.sessionManager.getSessionDir() };
+  show(pi, ctx, statusOf(session, await addon.status(session.native, request)));
 }
 
-/** @type {(scene: Scene, wanted?: string) => Promise<void>} */
+/** @type {(context: CommandContext, wanted?: string) => Promise<void>} */
 async function mode({ pi, ctx, session }, wanted) {
-  if (!wanted || !MODES.includes(wanted)) {
+  if (!wanted || !MODES.some((name) => name === wanted)) {
     const advice = `The mode is ${session.mode.name}. /tooltime mode takes off, analytics or coach.`;
     return notify(ctx, [advice], wanted ? "error" : "info");
   }
@@ -85,27 +89,30 @@ async function mode({ pi, ctx, session }, wanted) {
   }
 }
 
-/** @type {(scene: Scene, scope?: string) => Promise<void>} */
-async function analyze(scene, scope) {
+/** @type {(context: CommandContext, scope?: string) => Promise<void>} */
+async function analyze(context, scope) {
   // Sent to a running agent, the report would become part of a recorded task.
-  await scene.ctx.waitForIdle();
-  const report = await ask(scene, "analyze", scope);
-  const begun = scene.session.expectSelfAnalysis(report);
-  scene.pi.sendUserMessage(`${ANALYZE_REQUEST}\n\n\`\`\`text\n${report}\n\`\`\``, { deliverAs: "followUp" });
-  if (scene.ctx.hasUI) return;
+  await context.ctx.waitForIdle();
+  const [block] = await ask(context, "analyze", scope);
+  const report = block.type === "text" ? block.text : "";
+  const begun = context.session.expectSelfAnalysis(report);
+  context.pi.sendUserMessage(`${ANALYZE_REQUEST}\n\n\`\`\`text\n${report}\n\`\`\``, {
+    deliverAs: "followUp",
+  });
+  if (context.ctx.hasUI) return;
   // Print mode ends with the command, which would be before the answer.
   await waitAtMost(begun, RUN_START_WAIT_MS);
-  await scene.ctx.waitForIdle();
+  await context.ctx.waitForIdle();
 }
 
-/** @param {Scene} scene */
+/** @param {CommandContext} context */
 async function reload({ ctx, session }) {
   await session.reload(ctx);
   const lines = [`Tooltime has read its config again. The mode is ${session.mode.name}.`, ...session.notices];
   notify(ctx, lines, lines.length > 1 ? "warning" : "info");
 }
 
-/** @param {Scene} scene */
+/** @param {CommandContext} context */
 async function importSessions({ ctx, session }) {
   if (session.mode.name === "off")
     throw new Error("Mode off stores nothing. Try /tooltime mode analytics first.");
@@ -123,7 +130,7 @@ async function importSessions({ ctx, session }) {
   notify(ctx, lines.filter(Boolean));
 }
 
-/** @param {Scene} scene */
+/** @param {CommandContext} context */
 async function erase({ ctx, session }) {
   if (!ctx.hasUI) throw new Error("/tooltime erase asks first, so it needs the terminal or RPC.");
   const question = "This deletes the project's traces for good. Pi's own sessions stay.";

@@ -7,8 +7,7 @@ const SCOPES = ["project", "session", "7d", "30d"];
 
 /** @returns {string[]} */
 function codes() {
-  /** @type {import("../../lib/lab.js").DetectorSetInfo[]} */
-  const sets = JSON.parse(addon.detectorSets());
+  const sets = addon.detectorSets();
   return [...new Set(sets.flatMap((set) => set.detectors.map(({ code }) => code)))];
 }
 

@@ -1,7 +1,7 @@
 // Shows reports: in the terminal as custom entries, which stay out of the model's context; else as notices.
 
 /** @import { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent" */
-/** @import { Block, Document, Style } from "../../lib/native.js" */
+/** @import { Block, Document, Style } from "../../lib/generated.js" */
 
 import { layOut } from "../../lib/layout.js";
 import { notify } from "./notify.js";

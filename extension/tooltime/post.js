@@ -3,7 +3,7 @@
 /** @import { Trace } from "../../lib/native.js" */
 
 import { addon } from "../../lib/addon.js";
-import { coreView } from "../../lib/core-view.js";
+import { coreSets } from "../../lib/core-sets.js";
 import { version } from "../../lib/version.js";
 
 /** @typedef {{url: URL, token: string | undefined, timeoutMs: number}} Receiver */
@@ -21,7 +21,7 @@ export async function post(trace, { url, token, timeoutMs }) {
   };
   const signal = AbortSignal.timeout(timeoutMs);
   try {
-    const body = await addon.envelope(trace, coreView, Date.now());
+    const body = await addon.exportBody(trace, coreSets);
     const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal });
     await response.body?.cancel();
     if (response.ok) return undefined;

@@ -5,6 +5,7 @@
 import { registerRenderer } from "./documents.js";
 import { notify } from "./notify.js";
 import { Session } from "./session.js";
+import { forwardTaskEvents } from "./task-events.js";
 
 const SECTION = "tool_economy";
 
@@ -55,30 +56,7 @@ export function register(pi) {
       return guidance ? addGuidance(event, guidance) : undefined;
     }),
   );
-  pi.on(
-    "tool_execution_start",
-    safely(({ task }, event) => task?.callStarted(event, pi.getAllTools())),
-  );
-  pi.on(
-    "tool_result",
-    safely(({ task }, event) => task?.callReturned(event)),
-  );
-  pi.on(
-    "tool_execution_end",
-    safely(({ task }, event) => task?.callEnded(event)),
-  );
-  pi.on(
-    "ui_prompt_start",
-    safely(({ task }) => task?.dialogOpened()),
-  );
-  pi.on(
-    "ui_prompt_end",
-    safely(({ task }) => task?.dialogClosed()),
-  );
-  pi.on(
-    "agent_end",
-    safely(({ task }, event) => task?.runEnded(event)),
-  );
+  forwardTaskEvents(pi, (handler) => safely(({ task }, event, ctx) => task && handler(task, event, ctx)));
   pi.on(
     "agent_settled",
     safely((session, { aborted }, ctx) => {

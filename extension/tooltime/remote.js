@@ -1,5 +1,6 @@
 // Remote Export: one POST a task, never retried. No message here quotes the endpoint or the token.
 
+/** @import { Remote } from "../../lib/generated.js" */
 /** @import { Trace } from "../../lib/native.js" */
 
 const MAX_PENDING = 8;
@@ -16,8 +17,6 @@ let latestError;
 export const exportCounts = () => ({ pendingCount: deliveries.size, droppedCount, latestError });
 export const flushExports = () => Promise.all(deliveries);
 
-/** @typedef {{enabled: boolean, endpoint: string | null, timeoutMs: number}} RemoteSettings */
-
 export class Exporter {
   /** Why export is off although it was asked for. @type {string | undefined} */
   refusal;
@@ -29,7 +28,7 @@ export class Exporter {
     return this.#receiver?.url.origin;
   }
 
-  /** @param {RemoteSettings} settings */
+  /** @param {Remote} settings */
   configure({ enabled, endpoint, timeoutMs }) {
     const token = process.env.PI_TOOLTIME_REMOTE_TOKEN?.trim();
     this.refusal = enabled ? refusalOf(endpoint, token) : undefined;

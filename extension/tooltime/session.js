@@ -5,35 +5,19 @@
 /** @import { Config } from "../../lib/native.js" */
 
 import { addon, constants } from "../../lib/addon.js";
-import { surroundings } from "../../lib/surroundings.js";
+import { environment } from "../../lib/environment.js";
 import { resolveMode } from "./mode.js";
 import { notify } from "./notify.js";
-import { waitAtMost } from "./patience.js";
 import { Exporter, flushExports } from "./remote.js";
 import { Store } from "./store.js";
+import { waitAtMost } from "./wait.js";
 
 /** A first prompt goes ahead with baseline guidance if the evidence takes longer to load. */
 const EVIDENCE_WAIT_MS = 2_000;
 const FLUSH_WAIT_MS = 10_000;
 
-/**
- * @typedef {object} Settings See `Config::describe` in native/files.
- * @property {string} mode
- * @property {import("./mode.js").Layer} modeLayer
- * @property {number} retentionDays
- * @property {number} maxTasks
- * @property {number} maxCallsPerTask
- * @property {number} slowCallMs
- * @property {string[]} detectorSets
- * @property {Record<string, number | boolean>} thresholds
- * @property {number} coachHoldoutPercent
- * @property {import("./remote.js").RemoteSettings} remote
- * @property {string[]} files
- * @property {string[]} warnings
- */
-
 /** @param {ExtensionContext} ctx */
-const loadConfig = (ctx) => addon.loadConfig(JSON.stringify(surroundings(ctx.cwd, ctx.isProjectTrusted())));
+const loadConfig = (ctx) => addon.loadConfig(environment(ctx.cwd, ctx.isProjectTrusted()));
 
 export class Session {
   exporter = new Exporter();
@@ -62,11 +46,10 @@ export class Session {
    */
   constructor(config, ctx) {
     this.#config = config;
-    /** @type {Settings} */
-    this.settings = JSON.parse(addon.describeConfig(config));
+    this.settings = addon.describeConfig(config);
     this.mode = resolveMode(this.settings, ctx);
-    this.tracker = addon.createTracker(config, ctx.sessionManager.getSessionId());
-    this.store = new Store(this.tracker);
+    this.native = addon.createSession(config, ctx.sessionManager.getSessionId());
+    this.store = new Store(this.native);
   }
 
   /** What a user must be told whenever the config is read. */
@@ -83,7 +66,7 @@ export class Session {
   /** @param {ExtensionContext} ctx */
   async reload(ctx) {
     this.#config = await loadConfig(ctx);
-    this.settings = JSON.parse(addon.describeConfig(this.#config));
+    this.settings = addon.describeConfig(this.#config);
     this.#hasExpired = false;
     this.restart(ctx);
     await this.store.load();
@@ -91,7 +74,7 @@ export class Session {
 
   /** After a change of mode or config: the next task gets fresh guidance. @param {ExtensionContext} ctx */
   restart(ctx) {
-    addon.configure(this.tracker, this.#config);
+    addon.configure(this.native, this.#config);
     this.followBranch(ctx);
   }
 
@@ -118,7 +101,7 @@ export class Session {
 
   /** @param {ExtensionContext} ctx */
   showFooter(ctx) {
-    const isHeldOut = addon.arm(this.tracker, this.mode.name) === "holdout";
+    const isHeldOut = addon.arm(this.native, this.mode.name) === "holdout";
     const parts = [
       `tooltime: ${this.mode.name}${isHeldOut ? " (held out)" : ""}`,
       this.exporter.origin && "export on",
@@ -154,11 +137,15 @@ export class Session {
     // Each module that waits for its first use takes a millisecond off Pi's start-up.
     const { Task } = await import("./task.js");
     if (this.mode.name === "coach") await waitAtMost(this.store.loadOnce(), EVIDENCE_WAIT_MS);
-    const guidance = addon.settleGuidance(this.tracker, this.mode.name);
-    if (this.mode.name !== "off" && !isSelfAnalysis) {
-      addon.beginTask(this.tracker, this.mode.name, prompt?.slice(0, constants.promptChars), startedAt);
-      this.task = new Task(this.tracker, origin);
-    }
+    const mode = this.mode.name;
+    const isRecorded = mode !== "off" && !isSelfAnalysis;
+    const guidance = addon.beginTask(this.native, {
+      mode,
+      isRecorded,
+      prompt: prompt?.slice(0, constants.promptChars),
+      startedAt,
+    });
+    if (isRecorded) this.task = new Task(this.native, origin);
     return guidance;
   }
 

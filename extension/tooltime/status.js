@@ -1,6 +1,6 @@
 // `/tooltime status`.
 
-/** @import { Document, Style } from "../../lib/native.js" */
+/** @import { Document, SessionStatus, Style } from "../../lib/generated.js" */
 /** @import { Session } from "./session.js" */
 
 import { version } from "../../lib/version.js";
@@ -8,11 +8,9 @@ import { exportCounts } from "./remote.js";
 
 const MAX_PROBLEMS = 5;
 
-/** @typedef {{store: string, taskCount: number, droppedCallCount: number, arm: string | null, importHint: string | null}} Facts */
-
 /**
  * @param {Session} session
- * @param {Facts} facts
+ * @param {SessionStatus} facts
  * @returns {Document}
  */
 export function statusOf({ settings, mode, store, exporter, internalError }, facts) {

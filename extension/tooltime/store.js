@@ -1,6 +1,6 @@
 // The trace store's operations, one after another and off Pi's thread.
 
-/** @import { Trace, Tracker } from "../../lib/native.js" */
+/** @import { NativeSession, Trace } from "../../lib/native.js" */
 
 import { addon } from "../../lib/addon.js";
 
@@ -14,16 +14,19 @@ export class Store {
   idle = Promise.resolve();
   /** @type {Promise<unknown> | undefined} */
   #loaded;
-  #tracker;
+  #session;
 
-  /** @param {Tracker} tracker */
-  constructor(tracker) {
-    this.#tracker = tracker;
+  /** @param {NativeSession} session */
+  constructor(session) {
+    this.#session = session;
   }
 
-  /** @param {() => Promise<string>} operation */
+  /**
+   * @template T
+   * @param {() => Promise<T>} operation
+   */
   #queue(operation) {
-    const outcome = this.idle.then(operation).then(JSON.parse);
+    const outcome = this.idle.then(operation);
     this.idle = outcome.catch((error) => {
       this.latestError = error.message;
     });
@@ -33,11 +36,11 @@ export class Store {
   /** @param {Trace} trace */
   save(trace) {
     this.pendingWrites++;
-    this.#queue(() => addon.saveTrace(this.#tracker, trace).finally(() => this.pendingWrites--));
+    this.#queue(() => addon.saveTrace(this.#session, trace).finally(() => this.pendingWrites--));
   }
 
   expire() {
-    this.#queue(() => addon.expireStore(this.#tracker));
+    this.#queue(() => addon.expireStore(this.#session));
   }
 
   /** Brings in what other sessions have stored. */
@@ -45,7 +48,7 @@ export class Store {
     const keepProblems = (/** @type {string[]} */ problems) => {
       this.problems = problems;
     };
-    this.#loaded = this.#queue(() => addon.loadStore(this.#tracker)).then(keepProblems, () => {});
+    this.#loaded = this.#queue(() => addon.loadStore(this.#session)).then(keepProblems, () => {});
     return this.#loaded;
   }
 
@@ -55,14 +58,13 @@ export class Store {
 
   /**
    * @param {string} sessionDir
-   * @returns {Promise<{taskCount: number, leftOutCount: number, skippedLineCount: number}>}
    */
   import(sessionDir) {
-    return this.#queue(() => addon.importSessions(this.#tracker, sessionDir, Date.now()));
+    return this.#queue(() => addon.importSessions(this.#session, { sessionDir }));
   }
 
   /** @returns {Promise<string[]>} What stood in the way. */
   erase() {
-    return this.#queue(() => addon.eraseStore(this.#tracker));
+    return this.#queue(() => addon.eraseStore(this.#session));
   }
 }

@@ -1,28 +1,35 @@
 // One running task: passes Pi's events to the addon, each with the time since the task began.
 
 /** @import * as Pi from "@earendil-works/pi-coding-agent" */
-/** @import { Tracker } from "../../lib/native.js" */
+/** @import { LiveEvent, Outcome } from "../../lib/generated.js" */
+/** @import { NativeSession } from "../../lib/native.js" */
 
 import { addon } from "../../lib/addon.js";
 import { excerptOf } from "../../lib/excerpt.js";
 import { pack } from "../../lib/pack.js";
 
 export class Task {
-  #tracker;
+  #session;
   #origin;
+  /** @type {Outcome} */
   #outcome = "completed";
 
   /**
-   * @param {Tracker} tracker
+   * @param {NativeSession} session
    * @param {number} origin The monotonic time at which it began.
    */
-  constructor(tracker, origin) {
-    this.#tracker = tracker;
+  constructor(session, origin) {
+    this.#session = session;
     this.#origin = origin;
   }
 
   #now() {
     return performance.now() - this.#origin;
+  }
+
+  /** @param {LiveEvent} event */
+  #record(event, offsetMs = this.#now()) {
+    addon.recordEvent(this.#session, { event, offsetMs });
   }
 
   /**
@@ -32,32 +39,44 @@ export class Task {
   callStarted({ toolCallId, parentToolCallId, toolName, args }, tools) {
     const info = tools.find(({ name }) => name === toolName);
     const hint = info?.annotations?.readOnlyHint;
-    const tool = JSON.stringify({
+    const tool = {
       isRegistered: info !== undefined,
       isBuiltIn: info?.sourceInfo.source === "builtin",
       readOnlyHint: typeof hint === "boolean" ? hint : undefined,
+    };
+    this.#record({
+      type: "call-started",
+      id: toolCallId,
+      parentId: parentToolCallId,
+      name: toolName,
+      tool,
+      input: pack(args),
     });
-    addon.callStarted(this.#tracker, toolCallId, parentToolCallId, toolName, tool, pack(args), this.#now());
   }
 
   /** @param {Pi.ToolResultEvent} event */
   callReturned({ toolCallId, input }) {
     const now = this.#now();
-    addon.callReturned(this.#tracker, toolCallId, pack(input), now);
+    this.#record({ type: "call-returned", id: toolCallId, input: pack(input) }, now);
   }
 
   /** @param {Pi.ToolExecutionEndEvent} event */
   callEnded({ toolCallId, result, isError, durationMs }) {
-    const { text, extent } = excerptOf(result);
-    addon.callEnded(this.#tracker, toolCallId, text, extent, Boolean(isError), durationMs, this.#now());
+    this.#record({
+      type: "call-ended",
+      id: toolCallId,
+      result: excerptOf(result),
+      isError: Boolean(isError),
+      durationMs,
+    });
   }
 
   dialogOpened() {
-    addon.dialogOpened(this.#tracker, this.#now());
+    this.#record({ type: "dialog-opened" });
   }
 
   dialogClosed() {
-    addon.dialogClosed(this.#tracker, this.#now());
+    this.#record({ type: "dialog-closed" });
   }
 
   /** A retry or a continuation may follow, so the latest run decides. @param {Pi.AgentEndEvent} event */
@@ -68,6 +87,10 @@ export class Task {
 
   /** @param {boolean} wasAborted */
   end(wasAborted) {
-    return addon.endTask(this.#tracker, wasAborted ? "aborted" : this.#outcome, this.#now(), Date.now());
+    return addon.endTask(this.#session, {
+      outcome: wasAborted ? "aborted" : this.#outcome,
+      wallMs: this.#now(),
+      completedAt: Date.now(),
+    });
   }
 }

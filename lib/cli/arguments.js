@@ -1,5 +1,7 @@
 // The command line's grammar.
 
+/** @import { Filter, TaskSource, View } from "../generated.js" */
+
 import { parseArgs } from "node:util";
 
 export const USAGE = `Usage: pi-tooltime COMMAND [PATH...] [OPTIONS]
@@ -57,20 +59,22 @@ const OPTIONS_OF = new Map([
   ["compare", ["since", "sets", "json", "html"]],
 ]);
 
-export class WrongCall extends Error {}
+export class UsageError extends Error {}
 
 /**
- * @typedef {object} Call
- * @property {{name: string, code?: string, from?: string, to?: string, limit?: number, html?: string}} command
- * @property {{paths: string[], all?: boolean, stored?: boolean, since?: string, sets?: string}} input
+ * @typedef {object} Invocation
+ * @property {TaskSource} source
+ * @property {Filter} filter
+ * @property {View | {name: "traces"}} view
+ * @property {string} [sets]
  * @property {boolean} [json]
  */
 
 /**
  * @param {string[]} args
- * @returns {Call | "help" | "version"}
+ * @returns {Invocation | "help" | "version"}
  */
-export function parseCall(args) {
+export function parseInvocation(args) {
   const { values, positionals } = parseWords(args);
   const [name, ...operands] = positionals;
   if (values.help || name === "help") return "help";
@@ -79,25 +83,31 @@ export function parseCall(args) {
   const allowed = OPTIONS_OF.get(name);
   const names = [...OPTIONS_OF.keys()].join(", ");
   if (!allowed)
-    throw new WrongCall(`${name ? `Unknown command ${name}.` : "No command."} Use one of ${names}.`);
+    throw new UsageError(`${name ? `Unknown command ${name}.` : "No command."} Use one of ${names}.`);
   const stray = Object.keys(values).find((option) => !allowed.includes(option));
-  if (stray) throw new WrongCall(`${name} doesn't take --${stray}.`);
+  if (stray) throw new UsageError(`${name} doesn't take --${stray}.`);
 
   const { all, stored, since, sets, from, to, limit, json, html } = values;
   if (operands.length > 0 && (all || stored)) {
-    throw new WrongCall(`--${all ? "all" : "stored"} chooses what to read, so it takes no PATH.`);
+    throw new UsageError(`--${all ? "all" : "stored"} chooses what to read, so it takes no PATH.`);
   }
-  if (name === "detectors" && operands.length > 1) throw new WrongCall("detectors takes one code at most.");
-  if (name === "diff" && !(from && to)) throw new WrongCall("diff needs --from SETS and --to SETS.");
-  if (html === "" || html === "-") throw new WrongCall("--html needs the name of a file to write.");
+  if (name === "detectors" && operands.length > 1) throw new UsageError("detectors takes one code at most.");
+  if (name === "diff" && !(from && to)) throw new UsageError("diff needs --from SETS and --to SETS.");
+  if (html === "" || html === "-") throw new UsageError("--html needs the name of a file to write.");
   if (limit !== undefined && !/^[1-9]\d{0,5}$/.test(limit)) {
-    throw new WrongCall("--limit must be a whole number from 1 to 999999.");
+    throw new UsageError("--limit must be a whole number from 1 to 999999.");
   }
 
   const [code, paths] = name === "detectors" ? [operands[0], []] : [undefined, operands];
+  const view = { name, code, from, to, limit: limit ? Number(limit) : undefined, html };
   return {
-    command: { name, code, from, to, limit: limit ? Number(limit) : undefined, html },
-    input: { paths, all, stored, since, sets },
+    source:
+      paths.length > 0
+        ? { type: "paths", paths }
+        : { type: stored ? "store" : "sessions", allProjects: Boolean(all) },
+    filter: { since },
+    view: /** @type {Invocation["view"]} */ (view),
+    sets,
     json,
   };
 }
@@ -108,6 +118,6 @@ function parseWords(args) {
     return parseArgs({ args, options: OPTIONS, allowPositionals: true });
   } catch (error) {
     // What follows the first sentence is advice on positionals that begin with a dash.
-    throw new WrongCall(`${/** @type {Error} */ (error).message.split(/\.\s/)[0]}.`);
+    throw new UsageError(`${/** @type {Error} */ (error).message.split(/\.\s/)[0]}.`);
   }
 }

@@ -2,17 +2,17 @@
 // The `pi-tooltime` command.
 
 import { version } from "../version.js";
-import { parseCall, USAGE, WrongCall } from "./arguments.js";
+import { parseInvocation, USAGE, UsageError } from "./arguments.js";
 import { print, warn } from "./terminal.js";
 
 try {
-  const call = parseCall(process.argv.slice(2));
-  if (call === "help") print(USAGE);
-  else if (call === "version") print(version);
+  const invocation = parseInvocation(process.argv.slice(2));
+  if (invocation === "help") print(USAGE);
+  else if (invocation === "version") print(version);
   // Imported late, so that help works without the addon.
-  else process.exitCode = await (await import("./run.js")).run(call);
+  else process.exitCode = await (await import("./run.js")).run(invocation);
 } catch (error) {
   warn(/** @type {Error} */ (error).message);
-  if (error instanceof WrongCall) warn("Try `pi-tooltime --help`.");
-  process.exitCode = error instanceof WrongCall ? 2 : 1;
+  if (error instanceof UsageError) warn("Try `pi-tooltime --help`.");
+  process.exitCode = error instanceof UsageError ? 2 : 1;
 }

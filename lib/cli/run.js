@@ -1,59 +1,55 @@
-// Has the addon carry out a call, and shows what came of it.
+// Has the addon carry out a command, and shows what came of it.
 
-/** @import { Document, Failure } from "../native.js" */
-/** @import { Call } from "./arguments.js" */
+/** @import { Command, QueryError, StreamRequest } from "../generated.js" */
+/** @import { Invocation } from "./arguments.js" */
 
 import { once } from "node:events";
 import { addon } from "../addon.js";
-import { layOut } from "../layout.js";
+import { environment } from "../environment.js";
 import { printable } from "../printable.js";
-import { surroundings } from "../surroundings.js";
 import { traceLines } from "../trace-lines.js";
 import { paint, print, startProgress, warn, width } from "./terminal.js";
 
-const EXIT_STATUS = { nothingUsable: 1, wrongCall: 2 };
+const EXIT_STATUS = { noTasks: 1, usage: 2 };
 
-/** @typedef {{warnings: string[], failure: Failure | null}} Ending */
+/** @typedef {{warnings: string[], error: QueryError | null}} Ending */
 
 /**
- * @param {Call} call
+ * @param {Invocation} invocation
  * @returns {Promise<number>} The exit status.
  */
-export async function run(call) {
-  const input = { ...call.input, surroundings: surroundings() };
-  const { warnings, failure } = await (call.command.name === "traces"
-    ? writeTraces(input)
-    : show(call, input));
+export async function run({ source, filter, view, sets, json }) {
+  const setup = { environment: environment(), sets };
+  const { warnings, error } = await (view.name === "traces"
+    ? writeTraces({ setup, source, filter })
+    : show({
+        setup,
+        query: { source, filter, view },
+        format: json ? { type: "json" } : { type: "text", width: width() },
+      }));
   warnings.forEach(warn);
-  if (!failure) return 0;
-  warn(failure.message);
-  return EXIT_STATUS[failure.kind];
+  if (!error) return 0;
+  warn(error.message);
+  return EXIT_STATUS[error.kind];
 }
 
 /**
- * @param {Call} call
- * @param {object} input
+ * @param {Command} command
  * @returns {Promise<Ending>}
  */
-async function show(call, input) {
+async function show(command) {
   const progress = startProgress();
-  const answer = addon.runCommand(JSON.stringify(call.command), JSON.stringify(input), progress.show);
-  /** @type {Ending & {output: {document: Document, json: string} | null}} */
-  const { output, ...ending } = JSON.parse(await answer.finally(progress.end));
-  if (output) {
-    const lines = call.json
-      ? output.json.split("\n").map(printable)
-      : layOut(output.document, width(), paint);
-    print(lines.join("\n"));
-  }
+  const { lines, ...ending } = await addon.runCommand(command, progress.show).finally(progress.end);
+  const painted = lines.map((line) => line.map(([style, text]) => paint(style, printable(text))).join(""));
+  if (painted.length > 0) print(painted.join("\n"));
   return ending;
 }
 
-/** @param {object} input */
-async function writeTraces(input) {
+/** @param {StreamRequest} request */
+async function writeTraces(request) {
   /** @type {Ending} */
-  const ending = { warnings: [], failure: null };
-  for await (const lines of traceLines(input, (told) => Object.assign(ending, told))) {
+  const ending = { warnings: [], error: null };
+  for await (const lines of traceLines(request, (told) => Object.assign(ending, told))) {
     if (!process.stdout.write(lines)) await once(process.stdout, "drain");
   }
   return ending;

@@ -1,6 +1,6 @@
 // Results go to stdout; warnings and progress go to stderr.
 
-/** @import { Style } from "../native.js" */
+/** @import { Style } from "../generated.js" */
 
 import { styleText } from "node:util";
 import { printable } from "../printable.js";
@@ -16,7 +16,8 @@ stdout.on("error", (/** @type {NodeJS.ErrnoException} */ error) => {
 });
 stderr.on("error", () => {});
 
-export const width = () => stdout.columns || Number.parseInt(process.env.COLUMNS ?? "", 10) || PIPED_WIDTH;
+export const width = () =>
+  Math.max(1, stdout.columns || Number.parseInt(process.env.COLUMNS ?? "", 10) || PIPED_WIDTH);
 
 /**
  * Colours text, unless stdout is no terminal or NO_COLOR is set.

@@ -1,6 +1,6 @@
-// Builds a deeply frozen trace from a tape that the addon has filled; see native/addon/src/tape/write.rs.
+// Builds a deeply frozen trace from a tape that the addon has filled; see native/addon/src/core_v1/tape/write.rs.
 
-/** @import { LabTrace } from "../lab.js" */
+/** @import { TaskTrace } from "../index.js" */
 
 import * as format from "./slots.js";
 
@@ -16,7 +16,7 @@ export const wasNormalized = () => holder.slots[0] === TRUE;
 
 /**
  * @param {string} texts
- * @returns {LabTrace}
+ * @returns {TaskTrace}
  */
 export function fromTape(texts) {
   const tape = new Tape(holder.slots, texts);
@@ -58,10 +58,6 @@ class Tape {
     trace.calls = this.list(this.call);
     trace.findings = this.list(this.finding);
     trace.droppedCallCount = this.number();
-    if (this.isPresent()) trace.detectorSets = this.list(this.value);
-    if (this.isPresent()) trace.userWaitMs = this.number();
-    if (this.isPresent()) trace.source = this.value();
-    if (this.isPresent()) trace.arm = this.value();
     return freeze(trace);
   }
 
@@ -78,13 +74,10 @@ class Tape {
     const isError = this.value();
     const resultKind = this.value();
     // Whole literals are several times faster than adding properties one by one.
-    /** @type {any} */
     // biome-ignore format: one line for each shape
     const call = scope === undefined
       ? { toolName, fingerprint, family, operation, mutates, sequence, startOffsetMs, durationMs, isError, resultKind }
       : { toolName, fingerprint, family, operation, scope, mutates, sequence, startOffsetMs, durationMs, isError, resultKind };
-    if (this.value()) call.estimated = true;
-    if (this.isPresent()) call.program = this.value();
     return freeze(call);
   }
 

@@ -1,4 +1,4 @@
-// What a tape's slots stand for. native/addon/src/tape/mod.rs has the format.
+// What a tape's slots stand for. native/addon/src/core_v1/tape/mod.rs has the format.
 
 import { constants } from "../addon.js";
 

@@ -1,4 +1,4 @@
-// Puts an untrusted trace on a tape, in the order of the field enums in native/core/src/decode/raw.rs.
+// Puts an untrusted trace on a tape, in the order that native/core/src/wire/core_v1.rs gives its fields.
 // It judges nothing, and reads each property once.
 
 import { constants } from "../addon.js";
@@ -64,14 +64,10 @@ class Tape {
     slots[at + 11] = this.number(trace.toolCallMs);
     slots[at + 12] = this.number(trace.suspectedWasteMs);
     slots[at + 13] = this.number(trace.droppedCallCount);
-    slots[at + 14] = this.number(trace.userWaitMs);
-    slots[at + 15] = this.word(trace.source);
-    slots[at + 16] = this.word(trace.arm);
-    const { injectedRuleIds, detectorSets, calls, findings } = trace;
-    this.close(trace, 17, one(injectedRuleIds) + one(detectorSets) + one(calls) + one(findings));
+    const { injectedRuleIds, calls, findings } = trace;
+    this.close(trace, 14, one(injectedRuleIds) + one(calls) + one(findings));
 
     this.values(injectedRuleIds, caps.ruleIds);
-    this.values(detectorSets, caps.setIds);
     for (let index = 0, count = this.open(calls, caps.calls); index < count; index++) {
       this.call(calls[index] ?? NO_FIELDS);
     }
@@ -94,9 +90,7 @@ class Tape {
     slots[at + 8] = this.number(call.durationMs);
     slots[at + 9] = other(call.isError);
     slots[at + 10] = this.word(call.resultKind);
-    slots[at + 11] = other(call.estimated);
-    slots[at + 12] = this.word(call.program);
-    this.close(call, 13, 0);
+    this.close(call, 11, 0);
   }
 
   /** @param {any} finding */
@@ -124,7 +118,8 @@ class Tape {
     const { slots, at } = this;
     let others = 0;
     if (this.isExact && typeof object === "object") {
-      others = Object.keys(object).length - listCount;
+      // Listing a buffer's keys would take seconds, and it has none of ours.
+      others = (ArrayBuffer.isView(object) ? 0 : Object.keys(object).length) - listCount;
       for (let field = at; field < at + fieldCount; field++) if (slots[field] !== ABSENT) others--;
     }
     slots[at + fieldCount] = others > 0 ? TRUE : FALSE;

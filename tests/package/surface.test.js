@@ -160,10 +160,8 @@ test("each config key has its default and its range", async (t) => {
   const { root, write } = scratchFolder(t);
   async function load(settings) {
     write("agent/tooltime.json", JSON.stringify(settings));
-    const config = await addon.loadConfig(
-      JSON.stringify({ cwd: join(root, "project"), agentDir: join(root, "agent") }),
-    );
-    const { thresholds, remote, ...rest } = JSON.parse(addon.describeConfig(config));
+    const config = await addon.loadConfig({ cwd: join(root, "project"), agentDir: join(root, "agent") });
+    const { thresholds, remote, ...rest } = addon.describeConfig(config);
     return { ...rest, ...thresholds, ...remote };
   }
   const defaults = await load({});

@@ -8,37 +8,37 @@ use std::fmt::{Result, Write};
 use std::fs;
 use std::path::Path;
 
+use tooltime_core::detect::{Catalog, Selection, SetEntry, Status, detect};
 use tooltime_core::model::trace::Finding;
-use tooltime_core::registry::{LoadedSet, Registry, Selection, Status};
 use tooltime_detectors::tester::{Setting, Step, record};
 
-fn registry() -> &'static Registry {
-    tooltime_detectors::registry().unwrap_or_else(|clash| panic!("{clash}"))
+fn catalog() -> &'static Catalog {
+    tooltime_detectors::catalog().unwrap_or_else(|clash| panic!("{clash}"))
 }
 
-fn stable_sets() -> impl Iterator<Item = (&'static LoadedSet, Selection)> {
-    let stable = registry().sets().iter().filter(|loaded| loaded.set.status == Status::Stable);
-    stable.map(|loaded| (loaded, registry().select(&[&loaded.id]).unwrap()))
+fn stable_sets() -> impl Iterator<Item = (&'static SetEntry, Selection)> {
+    let stable = catalog().sets().iter().filter(|set| set.status == Status::Stable);
+    stable.map(|set| (&**set, catalog().select(&[set.id.as_str()]).unwrap()))
 }
 
 fn findings(selection: &Selection, setting: Setting, steps: &[Step]) -> Vec<Finding> {
-    record(selection, setting, steps).unwrap().findings
+    detect(&record(setting, steps).unwrap(), selection).findings
 }
 
 fn verdict(finding: &Finding) -> String {
-    let Finding { detector, confidence, call_sequences, suspected_waste_ms } = finding;
-    format!("{} {confidence} {call_sequences:?} {suspected_waste_ms} ms", detector.code)
+    let Finding { code, confidence, call_sequences, suspected_waste_ms, .. } = finding;
+    format!("{code} {confidence} {call_sequences:?} {suspected_waste_ms} ms")
 }
 
-fn write_contract(text: &mut String, loaded: &LoadedSet, selection: &Selection) -> Result {
+fn write_contract(text: &mut String, set: &SetEntry, selection: &Selection) -> Result {
     writeln!(text, "# Codes and rules")?;
-    for detector in &loaded.detectors {
-        let rule = detector.rule;
+    for detector in &set.detectors {
+        let rule = &detector.rule;
         writeln!(text, "\n{} {:?}", detector.code, detector.confidences)?;
         writeln!(text, "  {} (baseline {:?}): {}", rule.id, rule.baseline, rule.text)?;
     }
     writeln!(text, "\n# Examples")?;
-    for (prompt, steps) in examples::of(&loaded.id) {
+    for (prompt, steps) in examples::of(&set.id) {
         writeln!(text, "\n{prompt}")?;
         for (sequence, step) in (1..).zip(&steps) {
             writeln!(text, "  {sequence}. {step}")?;
@@ -60,33 +60,33 @@ fn write_contract(text: &mut String, loaded: &LoadedSet, selection: &Selection) 
 
 #[test]
 fn each_stable_set_is_as_released() {
-    for (loaded, selection) in stable_sets() {
+    for (set, selection) in stable_sets() {
         let mut contract = String::new();
-        write_contract(&mut contract, loaded, &selection).unwrap();
+        write_contract(&mut contract, set, &selection).unwrap();
         insta::with_settings!({
             description => "A released set must not change: make a new version. For a new stable set, write its \
                             snapshot with `INSTA_UPDATE=unseen cargo test -p tooltime-detectors`.",
             omit_expression => true,
             prepend_module_to_snapshot => false,
-        }, { insta::assert_snapshot!(loaded.id.as_str(), contract) });
+        }, { insta::assert_snapshot!(set.id.as_str(), contract) });
     }
 }
 
 #[test]
 fn each_stable_detector_fires_in_its_snapshot() {
-    for (loaded, selection) in stable_sets() {
-        let fired: BTreeSet<_> = examples::of(&loaded.id)
+    for (set, selection) in stable_sets() {
+        let fired: BTreeSet<_> = examples::of(&set.id)
             .iter()
             .flat_map(|(prompt, steps)| findings(&selection, Setting { prompt, slow_call_ms: None }, steps))
-            .map(|finding| (finding.detector.code, finding.confidence))
+            .map(|finding| (finding.code, finding.confidence))
             .collect();
-        for detector in &loaded.detectors {
-            for &confidence in detector.confidences {
+        for detector in &set.detectors {
+            for &confidence in &detector.confidences {
                 assert!(
-                    fired.contains(&(detector.code, confidence)),
+                    fired.contains(&(detector.code.clone(), confidence)),
                     "{} is stable: in detectors/tests/stable_sets/examples.rs, give it a task in which {} \
                      fires with {confidence} confidence",
-                    loaded.id,
+                    set.id,
                     detector.code,
                 );
             }
@@ -99,9 +99,6 @@ fn a_released_set_stays_stable() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stable_sets/snapshots");
     let names = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
     for id in names.filter_map(|name| Some(name.strip_suffix(".snap")?.to_owned())) {
-        assert!(
-            stable_sets().any(|(loaded, _)| loaded.id == id),
-            "{id} has a snapshot, so it must stay stable"
-        );
+        assert!(stable_sets().any(|(set, _)| set.id == *id), "{id} has a snapshot, so it must stay stable");
     }
 }

@@ -3,12 +3,15 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use neon::prelude::*;
+use neon::types::extract::{Json, TryFromJs, TryIntoJs};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tooltime_core::classify::{ClassifiedResult, ToolResult};
-use tooltime_core::registry::Registry;
+use serde_json::value::RawValue;
+use tooltime_core::detect::Catalog;
+use tooltime_core::wire::json::replace_lone_surrogates;
 
-pub type Call<'a, 'cx> = &'a mut FunctionContext<'cx>;
+/// The context of a call from JavaScript.
+pub type Cx<'a, 'cx> = &'a mut FunctionContext<'cx>;
 
 const INTERNAL_ERROR: &str = "Pi Tooltime hit an internal error";
 
@@ -25,17 +28,17 @@ pub(crate) use export;
 
 /// Neon would catch a panic too, but would pass its message on.
 pub fn guarded<'cx, V: Value>(
-    cx: Call<'_, 'cx>,
-    function: impl FnOnce(Call<'_, 'cx>) -> JsResult<'cx, V>,
+    cx: Cx<'_, 'cx>,
+    function: impl FnOnce(Cx<'_, 'cx>) -> JsResult<'cx, V>,
 ) -> JsResult<'cx, V> {
     catch_unwind(AssertUnwindSafe(|| function(cx))).unwrap_or_else(|_| cx.throw_error(INTERNAL_ERROR))
 }
 
 /// Works on Node's thread pool, and settles the promise with what `convert` makes of the outcome.
 pub fn off_thread<'cx, T: Send + 'static, V: Value>(
-    cx: Call<'_, 'cx>,
+    cx: Cx<'_, 'cx>,
     work: impl FnOnce() -> Result<T, String> + Send + 'static,
-    convert: for<'a> fn(&mut Cx<'a>, T) -> JsResult<'a, V>,
+    convert: for<'a> fn(&mut neon::context::Cx<'a>, T) -> JsResult<'a, V>,
 ) -> JsResult<'cx, JsPromise> {
     let work = || catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(INTERNAL_ERROR.to_owned()));
     Ok(cx.task(work).promise(move |mut cx, outcome| match outcome {
@@ -44,17 +47,17 @@ pub fn off_thread<'cx, T: Send + 'static, V: Value>(
     }))
 }
 
-/// As [`off_thread`], for an outcome that crosses as JSON.
-pub fn json_off_thread<'cx, T: Serialize>(
-    cx: Call<'_, 'cx>,
+/// As [`off_thread`], for a result that is plain data.
+pub fn respond_later<'cx, T: Serialize + Send + 'static>(
+    cx: Cx<'_, 'cx>,
     work: impl FnOnce() -> Result<T, String> + Send + 'static,
 ) -> JsResult<'cx, JsPromise> {
-    let work = || serde_json::to_string(&work()?).map_err(|error| error.to_string());
-    off_thread(cx, work, |cx, json| Ok(cx.string(json)))
+    off_thread(cx, work, |cx, value| Json(value).try_into_js(cx))
 }
 
-pub fn registry() -> &'static Registry {
-    tooltime_detectors::registry().expect("checked when the addon loaded")
+/// The detector sets that are known.
+pub fn catalog() -> &'static Catalog {
+    tooltime_detectors::catalog().expect("checked when the addon loaded")
 }
 
 /// A value that JavaScript holds for us.
@@ -62,13 +65,14 @@ pub struct Held<T>(pub T);
 
 impl<T> Finalize for Held<T> {}
 
+/// A handle to a [`Held`] value.
 pub type Boxed<T> = JsBox<Held<T>>;
 
-pub fn held<'cx, T: 'static>(cx: Call<'_, 'cx>, index: usize) -> NeonResult<&'cx T> {
+pub fn held<'cx, T: 'static>(cx: Cx<'_, 'cx>, index: usize) -> NeonResult<&'cx T> {
     Ok(&cx.argument::<Boxed<T>>(index)?.as_inner().0)
 }
 
-pub fn utf16(cx: Call<'_, '_>, index: usize) -> NeonResult<Vec<u16>> {
+pub fn utf16(cx: Cx<'_, '_>, index: usize) -> NeonResult<Vec<u16>> {
     Ok(cx.argument::<JsString>(index)?.to_utf16(cx))
 }
 
@@ -83,50 +87,25 @@ pub fn to_utf8(units: &[u16]) -> String {
     text
 }
 
-pub fn text(cx: Call<'_, '_>, index: usize) -> NeonResult<String> {
+pub fn text(cx: Cx<'_, '_>, index: usize) -> NeonResult<String> {
     utf16(cx, index).map(|units| to_utf8(&units))
 }
 
-/// `None` for anything but a string.
-pub fn optional_text(cx: Call<'_, '_>, index: usize) -> Option<String> {
-    Some(to_utf8(&cx.argument_opt(index)?.downcast::<JsString, _>(cx).ok()?.to_utf16(cx)))
-}
-
-pub fn number(cx: Call<'_, '_>, index: usize) -> NeonResult<f64> {
+pub fn number(cx: Cx<'_, '_>, index: usize) -> NeonResult<f64> {
     Ok(cx.argument::<JsNumber>(index)?.value(cx))
 }
 
-pub fn optional_number(cx: Call<'_, '_>, index: usize) -> Option<f64> {
-    Some(cx.argument_opt(index)?.downcast::<JsNumber, _>(cx).ok()?.value(cx))
+/// An argument that is plain data, by way of JSON.
+pub fn request<T: DeserializeOwned>(cx: Cx<'_, '_>, index: usize) -> NeonResult<T> {
+    let argument = cx.argument(index)?;
+    let Json::<Box<RawValue>>(json) = Json::from_js(cx, argument)?;
+    let mut json = Box::<str>::from(json).into_boxed_bytes();
+    replace_lone_surrogates(&mut json);
+    // Serde's own message could quote the caller's data.
+    serde_json::from_slice(&json).or_else(|_| cx.throw_type_error("An argument has the wrong shape"))
 }
 
-pub fn flag(cx: Call<'_, '_>, index: usize) -> NeonResult<bool> {
-    Ok(cx.argument::<JsBoolean>(index)?.value(cx))
-}
-
-pub fn json<T: DeserializeOwned>(cx: Call<'_, '_>, index: usize) -> NeonResult<T> {
-    serde_json::from_str(&text(cx, index)?)
-        .or_else(|_| cx.throw_type_error("An argument has the wrong shape"))
-}
-
-pub fn to_json<'cx>(cx: Call<'_, 'cx>, value: &impl Serialize) -> JsResult<'cx, JsString> {
-    Ok(cx.string(serde_json::to_string(value).expect("our results are plain data")))
-}
-
-/// From the text and the extent that `lib/excerpt.js` gives.
-pub fn classify_result(units: &[u16], extent: f64, is_error: bool) -> ClassifiedResult {
-    const DATA: f64 = -1.0;
-    const PART_OF_DATA: f64 = -2.0;
-    let visible = units.iter().filter(|&&unit| u8::try_from(unit).is_ok_and(|byte| byte.is_ascii_graphic()));
-    ClassifiedResult::at_a_glance((units, extent as u64), visible, is_error).unwrap_or_else(|| {
-        let text = to_utf8(units);
-        let result = match extent {
-            DATA => ToolResult::Data(Some(&text)),
-            PART_OF_DATA => ToolResult::Data(None),
-            ..0.0 => ToolResult::Unreadable,
-            _ if extent as usize > units.len() => ToolResult::Excerpt(&text, extent as usize),
-            _ => ToolResult::Text(&text),
-        };
-        ClassifiedResult::new(result, is_error)
-    })
+/// A result that is plain data, by way of JSON.
+pub fn respond<'cx>(cx: Cx<'_, 'cx>, value: impl Serialize) -> JsResult<'cx, JsValue> {
+    Json(value).try_into_js(cx)
 }

@@ -1,13 +1,14 @@
 //! The Node bindings, and nothing else. `lib/native.d.ts` has their types.
+//!
+//! [`core_v1`] has the hot calls, which take their arguments by position and traces as a tape. Every other
+//! function takes and gives typed JSON, beside handles to values that stay in Rust.
 
-mod analysis;
-mod command;
-mod comparison;
+mod core_v1;
 mod crossing;
+mod lab;
 mod pin;
-mod recorder;
-mod tape;
-mod tracker;
+mod query;
+mod session;
 
 use neon::prelude::*;
 
@@ -16,13 +17,11 @@ fn main(mut cx: ModuleContext) -> NeonResult<()> {
     // A panic's message can quote its input, and would be drawn over Pi's screen.
     std::panic::set_hook(Box::new(|_| {}));
     pin::pin();
-    if let Err(clash) = tooltime_detectors::registry() {
+    if let Err(clash) = tooltime_detectors::catalog() {
         return cx.throw_error(format!("The detector sets clash: {clash}"));
     }
-    analysis::export(&mut cx)?;
-    command::export(&mut cx)?;
-    comparison::export(&mut cx)?;
-    recorder::export(&mut cx)?;
-    tape::export(&mut cx)?;
-    tracker::export(&mut cx)
+    core_v1::export(&mut cx)?;
+    lab::export(&mut cx)?;
+    query::export(&mut cx)?;
+    session::export(&mut cx)
 }

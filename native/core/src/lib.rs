@@ -1,19 +1,50 @@
-//! Pi Tooltime's engine. It does no I/O and knows no detector by name.
+//! Pi Tooltime's engine. It turns what an agent did into a trace that holds no raw text, and adds traces up.
+//! It does no I/O, and knows no detector by name.
 //!
-//! Data flows one way: an event is [`classify`]-ed into fixed words, a task's calls are [`record`]-ed
-//! into a [`model`] that the [`registry`]'s detectors judge, traces are [`decode`]-d and [`analyze`]-d,
-//! and an analysis becomes a [`report`] or the [`coach`]'s guidance.
+//! A task passes through the modules in this order:
+//!
+//! 1. [`classify`] turns each prompt, input and result into facts.
+//! 2. [`record`] places the calls in time, and gives a [`record::Timeline`].
+//! 3. [`detect`] runs the selected detectors over the timeline, and prices what they flag.
+//! 4. The timeline and its findings become a [`model::trace::Trace`], which [`wire`] writes and reads.
+//! 5. [`analyze`], [`coach`] and [`compare`] work out figures from many traces.
+//!
+//! ```
+//! use tooltime_core::analyze::Analysis;
+//! use tooltime_core::classify::{ToolResult, pack_json};
+//! use tooltime_core::detect::{Catalog, detect};
+//! use tooltime_core::record::{Recorder, RecorderOptions};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let options = RecorderOptions { session_id: "nightly".into(), cwd: "/project".into(), ..Default::default() };
+//! let input = pack_json(Some(serde_json::from_str(r#"{"command": "npm test | tail"}"#)?));
+//!
+//! // The numbers are clock readings in milliseconds.
+//! let mut recorder = Recorder::new(options, 0.0, 0.0)?;
+//! recorder.start(vec![1], "bash".into(), input, 500.0)?;
+//! recorder.finish_call(&[1], ToolResult::text("12 passed"), false, 2_500.0)?;
+//! let ending = recorder.ending(None, 3_000.0, 3_000.0)?;
+//! let timeline = recorder.finish(ending);
+//!
+//! // The bundled detectors are in the crate `tooltime-detectors`, so this catalog is empty.
+//! let selection = Catalog::default().default_selection();
+//! let trace = detect(&timeline, &selection).into_trace(timeline);
+//!
+//! let analysis = Analysis::from_iter([&trace]);
+//! assert_eq!(analysis.totals.tool_wall_ms, 2_000);
+//! assert_eq!(analysis.programs()[0].0, "npm test");
+//! # Ok(())
+//! # }
+//! ```
 
 pub mod analyze;
 pub mod classify;
 pub mod coach;
 pub mod compare;
-pub mod decode;
+pub mod detect;
 pub mod model;
-pub mod page;
 pub mod record;
-pub mod registry;
-pub mod report;
+pub mod wire;
 
 #[doc(hidden)]
 pub use inventory;

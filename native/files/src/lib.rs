@@ -1,13 +1,11 @@
-//! Everything that touches disk: Pi's sessions, trace files, the trace store and config.
+//! Everything in Pi Tooltime that touches disk.
+//!
+//! - [`config`] reads the settings, layer by layer.
+//! - [`scan`] streams tasks out of any mix of files, each read by one of the [`formats`].
+//! - [`store`] keeps the traces that the Pi extension records.
 
-pub mod command;
 pub mod config;
-pub mod envelope;
-mod json;
+pub mod formats;
 mod lines;
-mod pi_dirs;
 pub mod scan;
-pub mod session;
 pub mod store;
-mod trace_line;
-pub mod tracker;

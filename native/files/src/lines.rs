@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read};
+use std::path::Path;
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
@@ -12,6 +13,7 @@ pub fn decoded<R: Read>(reader: R) -> DecodeReaderBytes<R, Vec<u8>> {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
 }
 
+/// Some whole lines of a file.
 pub struct Chunk {
     bytes: Vec<u8>,
     first_line_number: u64,
@@ -27,7 +29,7 @@ impl Chunk {
         max_line_bytes: usize,
         follows_oversized_line: bool,
     ) -> Self {
-        crate::json::replace_lone_surrogates(&mut bytes);
+        tooltime_core::wire::json::replace_lone_surrogates(&mut bytes);
         Self { bytes, first_line_number, max_line_bytes, follows_oversized_line }
     }
 
@@ -47,6 +49,7 @@ impl Chunk {
     }
 }
 
+/// The chunks of one file, in order.
 pub struct Chunks {
     reader: Box<dyn Read + Send>,
     block_bytes: usize,
@@ -113,4 +116,8 @@ impl Iterator for Chunks {
     fn next(&mut self) -> Option<Self::Item> {
         (!self.is_done).then(|| self.read_chunk().inspect_err(|_| self.is_done = true))
     }
+}
+
+pub fn is_jsonl(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("jsonl"))
 }

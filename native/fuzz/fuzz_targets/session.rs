@@ -5,25 +5,27 @@
 use std::ops::ControlFlow::Continue;
 use std::{env, fs, process};
 
-use tooltime_core::decode::View;
+use tooltime_core::detect::detect;
 use tooltime_core::model::trace::Trace;
-use tooltime_files::config::{Config, Surroundings};
-use tooltime_files::scan::Scan;
+use tooltime_core::wire::stored::StoredTrace;
+use tooltime_files::formats::ReplayOptions;
+use tooltime_files::scan::{Scan, ScannedTask};
 
 fn read(content: &[u8]) -> Vec<Trace> {
-    let registry = tooltime_detectors::registry().unwrap();
-    let settings = serde_json::json!({ "detectorSets": "core@2,shell,experimental" });
-    let config =
-        Config::of_settings(&Surroundings::default(), settings.as_object().unwrap(), registry).ok().unwrap();
-    let mut replay = config.replay_options();
-    replay.keeps_commands = true;
+    let catalog = tooltime_detectors::catalog().unwrap();
+    let selection = catalog.select(&["core@2,shell,experimental"]).unwrap();
+    let replay = ReplayOptions { keeps_text: true, ..ReplayOptions::default() };
 
     let file = env::temp_dir().join(format!("tooltime-fuzz-{}.jsonl", process::id()));
     fs::write(&file, content).unwrap();
     let mut traces = Vec::new();
-    let scan = Scan { paths: vec![file], project: None, since: None, replay, view: View::full(registry) };
+    let scan =
+        Scan { paths: vec![file], project: None, since: None, replay, known: catalog.everything().clone() };
     scan.run(&|_, _| {}, |task| {
-        traces.push(task.trace);
+        traces.push(match task {
+            ScannedTask::Stored(trace) => *trace,
+            ScannedTask::Replayed(task) => detect(&task.timeline, &selection).into_trace(task.timeline),
+        });
         Continue(())
     });
     traces
@@ -31,6 +33,9 @@ fn read(content: &[u8]) -> Vec<Trace> {
 
 libfuzzer_sys::fuzz_target!(|content: &[u8]| {
     let traces = read(&[br#"{"type":"session","cwd":"/project"}"#, &b"\n"[..], content].concat());
-    let lines: Vec<_> = traces.iter().map(|trace| serde_json::to_string(trace).unwrap()).collect();
-    assert_eq!(read(lines.join("\n").as_bytes()), traces);
+    let lines: Vec<_> = traces
+        .iter()
+        .map(|trace| StoredTrace::of(trace, tooltime_detectors::catalog().unwrap()).to_line())
+        .collect();
+    assert_eq!(read(lines.concat().as_bytes()), traces);
 });

@@ -3,16 +3,21 @@
 
 import { writeSync } from "node:fs";
 import { addon } from "../../../lib/addon.js";
+import { environment } from "../../../lib/environment.js";
 import { pack } from "../../../lib/pack.js";
-import { surroundings } from "../../../lib/surroundings.js";
 
 const [sessionId, count] = process.argv.slice(2);
-const tracker = addon.createTracker(await addon.loadConfig(JSON.stringify(surroundings())), sessionId);
+const session = addon.createSession(await addon.loadConfig(environment()), sessionId);
 for (let number = 1; number <= Number(count); number++) {
-  addon.beginTask(tracker, "analytics", undefined, Date.now());
-  for (let call = 0; call < 30; call++)
-    addon.callStarted(tracker, `${call}`, undefined, "read", "{}", pack({}), 0);
-  await addon.saveTrace(tracker, addon.endTask(tracker, "completed", number, Date.now()));
+  addon.beginTask(session, { mode: "analytics", isRecorded: true, startedAt: Date.now() });
+  for (let call = 0; call < 30; call++) {
+    const event = { type: "call-started", id: `${call}`, name: "read", tool: {}, input: pack({}) };
+    addon.recordEvent(session, { event, offsetMs: 0 });
+  }
+  await addon.saveTrace(
+    session,
+    addon.endTask(session, { outcome: "completed", wallMs: number, completedAt: Date.now() }),
+  );
   writeSync(1, `${number}\n`);
-  await addon.expireStore(tracker);
+  await addon.expireStore(session);
 }

@@ -1,32 +1,34 @@
 //! Adds traces up. The result doesn't depend on their order.
 
-mod eval_summary;
-mod json;
+pub mod diff;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use compact_str::CompactString;
-pub use eval_summary::EvalSummary;
 use foldhash::HashMap;
-pub use json::AnalysisJson;
-use serde::Serialize;
 
+use crate::classify::agents::PI;
 use crate::model::Program;
+use crate::model::names::{Code, SetId, ToolName};
 use crate::model::time::{MAX_SAFE_INTEGER, Moment, Ms};
-use crate::model::trace::{Call, ToolName, Trace};
+use crate::model::trace::{Call, Trace};
 use crate::model::vocabulary::{Confidence, Family, Mode};
-use crate::registry::Detector;
 
 /// The most items that `analyzeTraces` takes. Files are streamed, and have no limit.
 pub const MAX_ITEMS: u64 = 100_000;
 
+/// An analysis was offered more than [`MAX_ITEMS`].
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("analyzeTraces takes at most 100,000 items")]
+pub struct TooManyItems;
+
+/// A sum has passed what JavaScript can hold exactly.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("A total is too large to be a safe integer")]
 pub struct UnsafeSum;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
+/// The times of some tasks, added up.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Totals {
     pub task_count: u64,
     pub task_wall_ms: Ms,
@@ -35,9 +37,9 @@ pub struct Totals {
     pub suspected_waste_ms: Ms,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Usage {
+/// Some calls, added up.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct CallTotals {
     pub call_count: u64,
     pub failure_count: u64,
     pub call_ms: Ms,
@@ -46,7 +48,7 @@ pub struct Usage {
 /// All findings of one code and confidence.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FindingGroup {
-    pub detector: &'static Detector,
+    pub code: Code,
     pub confidence: Confidence,
     pub task_count: u64,
     pub occurrence_count: u64,
@@ -54,25 +56,26 @@ pub struct FindingGroup {
     pub last_seen_at: Moment,
 }
 
+/// Any number of traces, added up. It does not grow with their number.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Analysis {
     pub totals: Totals,
     pub user_wait_ms: Ms,
     /// The stored calls.
-    pub calls: Usage,
+    pub calls: CallTotals,
     /// The stored calls whose timing is a guess.
-    pub estimated: Usage,
+    pub estimated: CallTotals,
     pub dropped_call_count: u64,
     pub rejected_trace_count: u64,
     /// The first start and the last end.
     pub period: Option<(Moment, Moment)>,
     pub modes: BTreeMap<Mode, Totals>,
     /// Every set that judged one of the traces.
-    pub detector_sets: BTreeSet<CompactString>,
+    pub detector_sets: BTreeSet<SetId>,
     /// The family tells under which label a model is shown a custom tool.
-    tools: HashMap<(ToolName, Family), Usage>,
-    programs: HashMap<Program, Usage>,
-    findings: BTreeMap<(&'static str, Confidence), FindingGroup>,
+    tools: HashMap<(ToolName, Family), CallTotals>,
+    programs: HashMap<Program, CallTotals>,
+    findings: BTreeMap<(Code, Confidence), FindingGroup>,
 }
 
 /// Sums saturate, so that one check at the end finds any that went past the safe range.
@@ -90,7 +93,7 @@ impl Totals {
     }
 }
 
-impl Usage {
+impl CallTotals {
     fn of(call: &Call) -> Self {
         Self { call_count: 1, failure_count: call.is_error.into(), call_ms: call.duration_ms }
     }
@@ -111,6 +114,16 @@ impl<'a> FromIterator<&'a Trace> for Analysis {
 }
 
 impl Analysis {
+    /// Adds one item of a caller's list. `None` is an item that the decoder refused.
+    pub fn add_item(&mut self, item: Option<&Trace>) -> Result<(), TooManyItems> {
+        match item {
+            _ if self.totals.task_count + self.rejected_trace_count == MAX_ITEMS => return Err(TooManyItems),
+            Some(trace) => self.add(trace),
+            None => self.rejected_trace_count += 1,
+        }
+        Ok(())
+    }
+
     pub fn add(&mut self, trace: &Trace) {
         self.totals.add(trace);
         self.modes.entry(trace.mode).or_default().add(trace);
@@ -121,14 +134,14 @@ impl Analysis {
         self.detector_sets.extend(trace.detector_sets.iter().flatten().cloned());
 
         for call in &trace.calls {
-            let usage = Usage::of(call);
-            self.calls.add(usage);
-            self.tools.entry((call.tool_name.clone(), call.family)).or_default().add(usage);
+            let totals = CallTotals::of(call);
+            self.calls.add(totals);
+            self.tools.entry((call.tool_name.clone(), call.family)).or_default().add(totals);
             if let Some(program) = call.program {
-                self.programs.entry(program).or_default().add(usage);
+                self.programs.entry(program).or_default().add(totals);
             }
             if call.estimated {
-                self.estimated.add(usage);
+                self.estimated.add(totals);
             }
         }
         self.add_findings(trace);
@@ -144,9 +157,9 @@ impl Analysis {
     fn add_findings(&mut self, trace: &Trace) {
         let mut counted_for_this_task = BTreeSet::new();
         for finding in &trace.findings {
-            let key = (finding.detector.code, finding.confidence);
-            let group = self.findings.entry(key).or_insert(FindingGroup {
-                detector: finding.detector,
+            let key = (finding.code.clone(), finding.confidence);
+            let group = self.findings.entry(key.clone()).or_insert_with(|| FindingGroup {
+                code: finding.code.clone(),
                 confidence: finding.confidence,
                 task_count: 0,
                 occurrence_count: 0,
@@ -170,27 +183,27 @@ impl Analysis {
         self.totals.task_wall_ms.saturating_sub(self.totals.tool_wall_ms).saturating_sub(self.user_wait_ms)
     }
 
-    pub fn tools(&self) -> Vec<(&str, Usage)> {
+    pub fn tools(&self) -> Vec<(&str, CallTotals)> {
         self.tools_labelled(|name, _| name.as_str())
     }
 
     /// As a model may see them: custom tools are merged under fixed labels.
-    pub fn coarse_tools(&self) -> Vec<(&str, Usage)> {
-        self.tools_labelled(
-            |name, family| if name.is_built_in() { name.as_str() } else { family.coarse_tool_name() },
-        )
+    pub fn coarse_tools(&self) -> Vec<(&str, CallTotals)> {
+        self.tools_labelled(|name, family| {
+            if PI.kind_of(name).is_some() { name.as_str() } else { family.coarse_tool_name() }
+        })
     }
 
-    fn tools_labelled(&self, label: fn(&ToolName, Family) -> &str) -> Vec<(&str, Usage)> {
-        let mut merged = BTreeMap::<_, Usage>::new();
-        for ((name, family), usage) in &self.tools {
-            merged.entry(label(name, *family)).or_default().add(*usage);
+    fn tools_labelled(&self, label: fn(&ToolName, Family) -> &str) -> Vec<(&str, CallTotals)> {
+        let mut merged = BTreeMap::<_, CallTotals>::new();
+        for ((name, family), totals) in &self.tools {
+            merged.entry(label(name, *family)).or_default().add(*totals);
         }
         costliest_first(merged)
     }
 
-    pub fn programs(&self) -> Vec<(&'static str, Usage)> {
-        costliest_first(self.programs.iter().map(|(program, usage)| (program.as_str(), *usage)))
+    pub fn programs(&self) -> Vec<(&'static str, CallTotals)> {
+        costliest_first(self.programs.iter().map(|(program, totals)| (program.as_str(), *totals)))
     }
 
     pub fn findings(&self) -> Vec<&FindingGroup> {
@@ -207,8 +220,8 @@ impl Analysis {
     }
 }
 
-fn costliest_first<'a>(rows: impl IntoIterator<Item = (&'a str, Usage)>) -> Vec<(&'a str, Usage)> {
+fn costliest_first<'a>(rows: impl IntoIterator<Item = (&'a str, CallTotals)>) -> Vec<(&'a str, CallTotals)> {
     let mut rows: Vec<_> = rows.into_iter().collect();
-    rows.sort_by_key(|&(name, usage)| (Reverse((usage.call_ms, usage.call_count)), name));
+    rows.sort_by_key(|&(name, totals)| (Reverse((totals.call_ms, totals.call_count)), name));
     rows
 }

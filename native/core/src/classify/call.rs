@@ -1,12 +1,13 @@
 //! What a call does, in fixed words.
 
+use super::agents::{Agent, ToolKind};
 use super::input::{Slot, ToolInput};
 use super::shell::{self, ShellCall};
-use super::{Project, custom_tool};
+use super::{ClassifiedResult, Project, ToolResult, custom_tool};
 use crate::model::Program;
 use crate::model::fingerprint::{Digest, Fingerprint};
+use crate::model::names::ToolName;
 use crate::model::time::Ms;
-use crate::model::trace::ToolName;
 use crate::model::vocabulary::{Family, Operation, Scope};
 
 /// A tool as its host describes it.
@@ -22,9 +23,12 @@ impl<'a> Tool<'a> {
     }
 }
 
+/// The facts about a call that its tool and input tell.
 #[derive(Clone, Debug)]
 pub struct ClassifiedCall {
     pub tool_name: ToolName,
+    /// Absent for a tool that is not the agent's own.
+    pub kind: Option<ToolKind>,
     pub fingerprint: Fingerprint,
     pub family: Family,
     pub operation: Operation,
@@ -46,6 +50,7 @@ impl ClassifiedCall {
     pub fn into_unknown_tool(self) -> Self {
         Self {
             tool_name: ToolName::coarse(Family::Other),
+            kind: None,
             family: Family::Other,
             operation: Operation::Unknown,
             scope: None,
@@ -64,15 +69,36 @@ impl ClassifiedCall {
     }
 }
 
+/// What the classifier can't know by itself about a user and their team.
+#[derive(Clone, Debug, Default)]
+pub struct ClassifierSettings {
+    pub home: Option<String>,
+    pub test_commands: Vec<String>,
+    pub read_only_commands: Vec<String>,
+    pub user_tools: Vec<String>,
+}
+
+/// Classifies the calls of one agent in one project.
 #[derive(Clone, Debug)]
 pub struct Classifier {
+    agent: &'static Agent,
     project: Project,
     user_tools: Vec<String>,
 }
 
 impl Classifier {
-    pub fn new(project: Project, user_tools: &[String]) -> Self {
-        Self { project, user_tools: user_tools.to_vec() }
+    pub fn new(agent: &'static Agent, cwd: &str, settings: &ClassifierSettings) -> Self {
+        let project = Project::new(cwd, settings.home.as_deref())
+            .with_commands(&settings.test_commands, &settings.read_only_commands);
+        Self { agent, project, user_tools: settings.user_tools.clone() }
+    }
+
+    pub fn read_result(&self, result: ToolResult<'_>, is_error: bool) -> ClassifiedResult {
+        ClassifiedResult::read(self.agent, result, is_error)
+    }
+
+    pub fn command_of<'a>(&self, input: &ToolInput<'a>) -> Slot<'a> {
+        input.first_of(self.agent.command_keys)
     }
 
     /// Whether a tool's time is a person's. `name` is in lower case.
@@ -88,8 +114,10 @@ impl Classifier {
 
     pub fn classify(&self, tool: Tool<'_>, input: &ToolInput<'_>) -> ClassifiedCall {
         let fingerprint = Fingerprint::of(tool.name, input.canonical);
+        let kind = self.agent.kind_of(tool.name);
         let call = |family, operation: Operation, scope| ClassifiedCall {
             tool_name: ToolName::parse(tool.name).unwrap_or_else(|| ToolName::coarse(family)),
+            kind,
             fingerprint,
             family,
             operation,
@@ -104,14 +132,18 @@ impl Classifier {
             only_sleeps: false,
             whole_suite: false,
         };
-        let file_call = |operation| call(Family::Repository, operation, Some(self.scope_of(input.path)));
-        match tool.name {
-            "read" | "ls" => file_call(Operation::Read),
-            "grep" | "find" => file_call(Operation::Search),
-            "edit" | "write" => file_call(Operation::Mutate),
-            "bash" | "powershell" => {
-                let shell = match input.command {
-                    Slot::Text(command) if tool.name == "bash" => shell::classify(command, &self.project),
+        let file_call = |operation| {
+            call(Family::Repository, operation, Some(self.scope_of(input.first_of(self.agent.path_keys))))
+        };
+        match kind {
+            Some(ToolKind::Read | ToolKind::List) => file_call(Operation::Read),
+            Some(ToolKind::Search) => file_call(Operation::Search),
+            Some(ToolKind::Edit | ToolKind::Write) => file_call(Operation::Mutate),
+            Some(ToolKind::Shell | ToolKind::PowerShell) => {
+                let shell = match self.command_of(input) {
+                    Slot::Text(command) if kind == Some(ToolKind::Shell) => {
+                        shell::classify(command, &self.project)
+                    }
                     _ => ShellCall::opaque(),
                 };
                 let plain = call(shell.family, shell.operation, shell.scope);
@@ -127,7 +159,7 @@ impl Classifier {
                     ..plain
                 }
             }
-            _ => {
+            None => {
                 let custom = custom_tool::classify(tool, input);
                 ClassifiedCall {
                     mutates: custom.mutates,

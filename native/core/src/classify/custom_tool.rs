@@ -28,7 +28,7 @@ pub(super) fn classify(tool: Tool<'_>, input: &ToolInput<'_>) -> CustomCall {
         Some((_server, own_name)) => operation_of(&words_of(own_name)),
         None => operation_of(&name),
     };
-    let mut operation = match (input.action, tool.read_only_hint) {
+    let mut operation = match (input.get("action"), tool.read_only_hint) {
         (Slot::Text(action), _) => operation_of(&words_of(action)),
         (Slot::Unreadable, _) => Operation::Unknown,
         (Slot::Absent, Some(true)) if named_operation.always_mutates() => Operation::Read,
@@ -36,15 +36,15 @@ pub(super) fn classify(tool: Tool<'_>, input: &ToolInput<'_>) -> CustomCall {
         (Slot::Absent, _) => named_operation,
     };
 
-    let statements = [input.query, input.sql];
+    let statements = [input.get("query"), input.get("sql")];
     // `execute_sql` is as harmless as the statement that it is given.
     let has_statement = statements.iter().any(|slot| matches!(slot, Slot::Text(_)));
     if family == Family::Database && operation == Operation::Command && has_statement {
         operation = Operation::Query;
     }
     let writes_sql = statements.iter().any(|&slot| may_hold(slot, is_writing_sql))
-        || may_hold(input.query, is_graphql_mutation);
-    let writes_http = family == Family::Web && may_hold(input.method, is_writing_method);
+        || may_hold(input.get("query"), is_graphql_mutation);
+    let writes_http = family == Family::Web && may_hold(input.get("method"), is_writing_method);
 
     CustomCall {
         family,

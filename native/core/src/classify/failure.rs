@@ -4,12 +4,9 @@ use smallvec::SmallVec;
 
 use crate::model::fingerprint::Digest;
 
-/// Where Pi names the file that it has saved a long output in.
-const SAVED_OUTPUT: &str = "pi-bash-";
-
 /// A digest of a failure's text without its durations, timestamps and temporary file. Counts stay in.
-pub(super) fn digest(text: &str) -> Digest {
-    let (before, after) = text.split_once(SAVED_OUTPUT).unwrap_or((text, ""));
+pub(super) fn digest(text: &str, saved_output_prefix: &str) -> Digest {
+    let (before, after) = text.split_once(saved_output_prefix).unwrap_or((text, ""));
     let mut kept = SmallVec::<[&[u8]; 32]>::new();
     for part in [before, after.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric())] {
         let (bytes, mut from, mut at) = (part.as_bytes(), 0, 0);

@@ -18,7 +18,8 @@ use serde::Serialize;
 /// `content` cannot use up the budget before `path` is reached.
 pub const INSPECTED_KEYS: [&str; 6] = ["command", "path", "action", "query", "sql", "method"];
 
-#[derive(Clone, Copy, Debug, Serialize)]
+/// How much of an input is inspected.
+#[derive(Clone, Copy, Debug, Serialize, ts_rs::TS)]
 pub struct Budget {
     pub depth: usize,
     pub nodes: usize,
@@ -29,6 +30,7 @@ pub struct Budget {
 
 pub const BUDGET: Budget = Budget { depth: 8, nodes: 2_048, characters: 32_768, keys: 200, items: 200 };
 
+/// What an inspected key holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Slot<'a> {
     Absent,
@@ -36,13 +38,9 @@ pub enum Slot<'a> {
     Unreadable,
 }
 
+/// A packed input, with its inspected keys at hand.
 pub struct ToolInput<'a> {
-    pub command: Slot<'a>,
-    pub path: Slot<'a>,
-    pub action: Slot<'a>,
-    pub query: Slot<'a>,
-    pub sql: Slot<'a>,
-    pub method: Slot<'a>,
+    slots: [Slot<'a>; INSPECTED_KEYS.len()],
     pub(super) canonical: &'a str,
     pub(super) is_whole: bool,
 }
@@ -50,9 +48,22 @@ pub struct ToolInput<'a> {
 impl<'a> ToolInput<'a> {
     pub fn unpack(packed: &'a str) -> Self {
         let mut rest = packed;
-        let [command, path, action, query, sql, method] =
-            INSPECTED_KEYS.map(|_| take_slot(&mut rest).unwrap_or(Slot::Unreadable));
-        Self { command, path, action, query, sql, method, canonical: packed, is_whole: packed.ends_with('=') }
+        let slots = INSPECTED_KEYS.map(|_| take_slot(&mut rest).unwrap_or(Slot::Unreadable));
+        Self { slots, canonical: packed, is_whole: packed.ends_with('=') }
+    }
+
+    /// What one of [`INSPECTED_KEYS`] holds.
+    #[inline]
+    pub fn get(&self, key: &str) -> Slot<'a> {
+        INSPECTED_KEYS
+            .iter()
+            .position(|&inspected| inspected == key)
+            .map_or(Slot::Absent, |at| self.slots[at])
+    }
+
+    /// What the first of these keys that is there holds.
+    pub fn first_of(&self, keys: &[&str]) -> Slot<'a> {
+        keys.iter().map(|key| self.get(key)).find(|&slot| slot != Slot::Absent).unwrap_or(Slot::Absent)
     }
 }
 
@@ -83,4 +94,13 @@ pub fn split_at_utf16(text: &str, units: usize) -> (&str, &str) {
         (seen > units).then_some(index)
     });
     text.split_at(end.unwrap_or(text.len()))
+}
+
+/// The length of a text as JavaScript measures it.
+pub fn utf16_length(text: &str) -> usize {
+    if text.is_ascii() {
+        return text.len();
+    }
+    // Each character has one byte that is no continuation, and those of four bytes take two units.
+    text.bytes().map(|byte| usize::from(byte & 0xc0 != 0x80) + usize::from(byte >= 0xf0)).sum()
 }

@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::input::{BUDGET, INSPECTED_KEYS, split_at_utf16};
+use super::input::{BUDGET, INSPECTED_KEYS, split_at_utf16, utf16_length};
 
 type Entries<'a> = BTreeMap<String, &'a RawValue>;
 
@@ -88,7 +88,7 @@ impl Packer {
 
     fn text(&mut self, text: &str) {
         let (kept, rest) = split_at_utf16(text, self.characters);
-        let units = if kept.is_ascii() { kept.len() } else { kept.encode_utf16().count() };
+        let units = utf16_length(kept);
         self.characters -= units;
         self.is_whole &= rest.is_empty();
         let _ = write!(self.packed, "{}{units}:{kept}", if rest.is_empty() { 's' } else { 'c' });

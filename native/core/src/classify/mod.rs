@@ -1,20 +1,23 @@
 //! Turns raw prompts, inputs and results into fixed words. Raw text ends here.
 
+pub mod agents;
 mod call;
 mod custom_tool;
+pub mod excerpt;
 mod failure;
 pub mod input;
 mod intent;
 mod json_input;
 mod project;
-pub mod result;
+mod result;
 pub mod shell;
 mod sql;
 
-pub use call::{ClassifiedCall, Classifier, Tool};
+pub use call::{ClassifiedCall, Classifier, ClassifierSettings, Tool};
+pub use excerpt::{Excerpt, ToolResult};
 pub use input::ToolInput;
 pub use intent::{MAX_PROMPT_CHARS, infer_intent};
 pub use json_input::pack_json;
 pub use project::Project;
-pub use result::{ClassifiedResult, ToolResult};
+pub use result::ClassifiedResult;
 pub use sql::is_writing_sql;

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::model::vocabulary::Scope;
 
+/// The folder that a task runs in, with the user's home and the team's own commands.
 #[derive(Clone, Debug)]
 pub struct Project {
     root: Landmark,

@@ -1,28 +1,11 @@
 //! What came back from a call, in fixed words.
 
-use std::hash::Hash;
-
-use super::failure;
+use super::agents::{Agent, Pattern};
+use super::{Excerpt, ToolResult, failure};
 use crate::model::fingerprint::Digest;
 use crate::model::vocabulary::ResultKind;
 
-/// Of a longer text, this much of the start is read.
-pub const HEAD_CHARS: usize = 3_072;
-/// And this much of the end, where Pi puts its status line.
-pub const TAIL_CHARS: usize = 1_024;
-pub const MAX_CONTENT_ITEMS: usize = 256;
-
-#[derive(Clone, Copy)]
-pub enum ToolResult<'a> {
-    /// All of a result's text; empty if it has no content.
-    Text(&'a str),
-    /// The head and tail of a text, joined, and the length of the whole.
-    Excerpt(&'a str, usize),
-    /// Content other than text, with its packed form if that stands for all of it.
-    Data(Option<&'a str>),
-    Unreadable,
-}
-
+/// The facts about a result.
 #[derive(Clone, Copy, Debug)]
 pub struct ClassifiedResult {
     pub kind: ResultKind,
@@ -30,6 +13,8 @@ pub struct ClassifiedResult {
     pub timed_out: bool,
     pub aborted: bool,
     pub found_nothing: bool,
+    /// The agent answered that it has no such tool.
+    pub is_unknown_tool: bool,
 }
 
 impl ClassifiedResult {
@@ -40,55 +25,45 @@ impl ClassifiedResult {
         timed_out: false,
         aborted: false,
         found_nothing: false,
+        is_unknown_tool: false,
     };
 
-    pub fn new(result: ToolResult<'_>, is_error: bool) -> Self {
-        let (kind, text, length) = match result {
-            ToolResult::Text(text) if says_nothing(text) => (ResultKind::Empty, Some(text), 0),
-            ToolResult::Text(text) | ToolResult::Data(Some(text)) => (ResultKind::Nonempty, Some(text), 0),
-            ToolResult::Excerpt(text, _) if text.trim().is_empty() => (ResultKind::Unknown, None, 0),
-            ToolResult::Excerpt(text, length) => (ResultKind::Nonempty, Some(text), length),
-            ToolResult::Data(None) => (ResultKind::Nonempty, None, 0),
-            ToolResult::Unreadable => (ResultKind::Unknown, None, 0),
+    /// The one function that reads a result, whichever front end it came through.
+    pub fn read(agent: &Agent, result: ToolResult<'_>, is_error: bool) -> Self {
+        let (kind, excerpt) = match result {
+            ToolResult::Text(text) if text.cut_from.is_none() && says_nothing(agent, text.head) => {
+                (ResultKind::Empty, Some(text))
+            }
+            // The part that was left out may or may not be blank as well.
+            ToolResult::Text(text) if text.head.trim().is_empty() && text.tail.trim().is_empty() => {
+                (ResultKind::Unknown, None)
+            }
+            ToolResult::Text(text) => (ResultKind::Nonempty, Some(text)),
+            ToolResult::Data(packed) => (ResultKind::Nonempty, packed.map(Excerpt::of)),
+            ToolResult::Unreadable => (ResultKind::Unknown, None),
         };
-        if !is_error {
-            let digest = text.map(|text| Digest::of((text, length)));
-            return Self { kind, digest, found_nothing: kind == ResultKind::Empty, ..Self::MISSING };
+        match (is_error, excerpt) {
+            (false, _) => {
+                let found_nothing = kind == ResultKind::Empty;
+                Self { kind, digest: excerpt.map(Digest::of), found_nothing, ..Self::MISSING }
+            }
+            (true, None) => Self::MISSING,
+            (true, Some(excerpt)) => Self::of_failure(agent, excerpt),
         }
-        let digest = text.map(|text| Digest::of((failure::digest(text), length)));
-        let text = text.unwrap_or_default().trim_end();
-        let (output, status) = text.rsplit_once('\n').unwrap_or(("", text));
+    }
+
+    fn of_failure(agent: &Agent, excerpt: Excerpt<'_>) -> Self {
+        let ends = [excerpt.head, excerpt.tail].concat();
+        let text = ends.trim_end();
+        let says = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(text));
         Self {
             kind: ResultKind::Error,
-            digest,
-            timed_out: status.starts_with("Command timed out after "),
-            aborted: matches!(status, "Command aborted" | "Operation aborted" | "This operation was aborted"),
-            // How grep and its kin report no match.
-            found_nothing: status == "Command exited with code 1" && says_nothing(output),
-        }
-    }
-
-    /// A success with more visible characters than any way of saying nothing needs no decoding. `encoded` is
-    /// its text in whatever form the reader has it; `visible` may leave characters out.
-    pub fn at_a_glance(encoded: impl Hash, mut visible: impl Iterator, is_error: bool) -> Option<Self> {
-        let is_plainly_nonempty = !is_error && visible.nth(NO_FILES.len()).is_some();
-        is_plainly_nonempty.then(|| Self {
-            kind: ResultKind::Nonempty,
-            digest: Some(Digest::of(encoded)),
-            ..Self::MISSING
-        })
-    }
-
-    /// For a reader that has a result's whole text, and perhaps an image beside it.
-    pub fn of_text(text: &str, has_other_content: bool, is_error: bool) -> Self {
-        if has_other_content && !is_error {
-            Self::new(ToolResult::Data(None), false)
-        } else if text.len() <= HEAD_CHARS + TAIL_CHARS {
-            Self::new(ToolResult::Text(text), is_error)
-        } else {
-            let head = &text[..text.floor_char_boundary(HEAD_CHARS)];
-            let tail = &text[text.ceil_char_boundary(text.len() - TAIL_CHARS)..];
-            Self::new(ToolResult::Excerpt(&[head, tail].concat(), text.len()), is_error)
+            digest: Some(Digest::of((failure::digest(&ends, agent.saved_output_prefix), excerpt.cut_from))),
+            timed_out: says(agent.timed_out),
+            aborted: says(agent.aborted),
+            // This is how grep and its kin report that nothing matched.
+            found_nothing: matches!((agent.exit_status)(text), Some((1, output)) if says_nothing(agent, output)),
+            is_unknown_tool: says(agent.unknown_tool),
         }
     }
 
@@ -97,12 +72,7 @@ impl ClassifiedResult {
     }
 }
 
-/// The longest way of saying nothing.
-const NO_FILES: &str = "No files found matching pattern";
-
-fn says_nothing(text: &str) -> bool {
-    matches!(
-        text.trim(),
-        "" | "[]" | "null" | "(no output)" | "(empty directory)" | "No matches found" | NO_FILES
-    )
+fn says_nothing(agent: &Agent, text: &str) -> bool {
+    let text = text.trim();
+    matches!(text, "" | "[]" | "null") || agent.empty_results.contains(&text)
 }

@@ -2,28 +2,29 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use compact_str::CompactString;
-
 use super::estimate::Unit;
 use super::{Design, Metric};
-use crate::model::trace::{Id, Trace};
+use crate::model::names::{Id, PolicyVersion, SetId};
+use crate::model::trace::Trace;
 use crate::model::vocabulary::Arm;
 
 const METRICS: usize = Metric::ALL.len();
 
+/// The tasks on one side of a comparison.
 #[derive(Default)]
 pub struct Cohort {
-    runs: Vec<Run>,
+    observations: Vec<Observation>,
     /// Each selection that judged a trace. Core v1 records none.
-    pub(super) selections: BTreeSet<Option<Vec<CompactString>>>,
+    pub(super) selections: BTreeSet<Option<Vec<SetId>>>,
     arms: BTreeSet<Option<Arm>>,
     pub rejected_trace_count: u64,
 }
 
-pub(super) struct Run {
+/// What is kept of one trace.
+pub(super) struct Observation {
     task_id: Id,
     session_id: Id,
-    pub policy_version: Option<CompactString>,
+    pub policy_version: Option<PolicyVersion>,
     values: [u64; METRICS],
 }
 
@@ -37,7 +38,7 @@ impl<'a> FromIterator<&'a Trace> for Cohort {
 
 impl Cohort {
     pub fn add(&mut self, trace: &Trace) {
-        self.runs.push(Run {
+        self.observations.push(Observation {
             task_id: trace.task_id.clone(),
             session_id: trace.session_id.clone(),
             policy_version: trace.policy_version.clone(),
@@ -49,26 +50,29 @@ impl Cohort {
         self.arms.insert(trace.arm);
     }
 
-    /// The rejected ones too.
+    /// How many items were offered, counting those that were rejected.
     pub fn item_count(&self) -> u64 {
-        self.runs.len() as u64 + self.rejected_trace_count
+        self.observations.len() as u64 + self.rejected_trace_count
     }
 
-    pub(super) fn runs(&self) -> impl Iterator<Item = &Run> {
-        self.runs.iter()
+    pub(super) fn observations(&self) -> impl Iterator<Item = &Observation> {
+        self.observations.iter()
     }
 
-    /// The id of each run that has no partner among these tasks.
+    /// The id of each observation that has no partner among these tasks.
     pub(super) fn tasks_outside(&self, tasks: &Units<'_>) -> Vec<&Id> {
-        self.runs().map(|run| &run.task_id).filter(|id| !tasks.sums.contains_key(id)).collect()
+        self.observations()
+            .map(|observation| &observation.task_id)
+            .filter(|id| !tasks.sums.contains_key(id))
+            .collect()
     }
 
     pub(super) fn lacks_session_ids(&self) -> bool {
-        self.runs().any(|run| run.session_id.as_str() == Id::LEGACY_SESSION)
+        self.observations().any(|observation| observation.session_id.as_str() == Id::LEGACY_SESSION)
     }
 
     pub(super) fn is_judged_like(&self, other: &Self) -> bool {
-        self.runs.is_empty() || other.runs.is_empty() || self.selections == other.selections
+        self.observations.is_empty() || other.observations.is_empty() || self.selections == other.selections
     }
 
     /// Whether every trace was drawn, and each arm is wholly on one side.
@@ -81,35 +85,38 @@ impl Cohort {
 /// Whole numbers add up alike in any order.
 #[derive(Default)]
 pub(super) struct Sum {
-    run_count: u64,
+    observation_count: u64,
     totals: [u128; METRICS],
 }
 
 impl Sum {
     pub fn unit(&self, metric: Metric) -> Unit {
-        Unit { total: self.totals[metric as usize] as f64, count: self.run_count as f64 }
+        Unit { total: self.totals[metric as usize] as f64, count: self.observation_count as f64 }
     }
 }
 
 /// Runs added up by task for a paired design, else by session.
 pub(super) struct Units<'a> {
     sums: BTreeMap<&'a Id, Sum>,
-    pub run_count: u64,
+    pub observation_count: u64,
 }
 
 impl<'a> Units<'a> {
-    pub fn of(runs: impl Iterator<Item = &'a Run>, design: Design) -> Self {
-        let mut units = Self { sums: BTreeMap::new(), run_count: 0 };
-        for run in runs {
-            units.run_count += 1;
+    pub fn of(observations: impl Iterator<Item = &'a Observation>, design: Design) -> Self {
+        let mut units = Self { sums: BTreeMap::new(), observation_count: 0 };
+        for observation in observations {
+            units.observation_count += 1;
             let id = match design {
-                Design::Paired if run.task_id.as_str() == Id::LEGACY_TASK => continue,
-                Design::Paired => &run.task_id,
-                Design::Unpaired => &run.session_id,
+                Design::Paired if observation.task_id.as_str() == Id::LEGACY_TASK => continue,
+                Design::Paired => &observation.task_id,
+                Design::Unpaired => &observation.session_id,
             };
             let sum = units.sums.entry(id).or_default();
-            sum.run_count += 1;
-            sum.totals.iter_mut().zip(run.values).for_each(|(total, value)| *total += u128::from(value));
+            sum.observation_count += 1;
+            sum.totals
+                .iter_mut()
+                .zip(observation.values)
+                .for_each(|(total, value)| *total += u128::from(value));
         }
         units
     }

@@ -15,6 +15,7 @@ const SKEW_SHIFT: f64 = 1.447;
 const MAX_FREEDOM: f64 = 1_000.0;
 
 vocabulary! {
+    /// Where the candidate stands. It is `inconclusive` exactly when the interval includes zero.
     Verdict { Lower = "lower", Higher = "higher", Inconclusive = "inconclusive" }
 }
 
@@ -43,11 +44,13 @@ impl Unit {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+/// One metric's means per task, and the 95% interval of the candidate less the baseline.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, ts_rs::TS)]
 pub struct Estimate {
     pub baseline: f64,
     pub candidate: f64,
     pub difference: f64,
+    /// Where no verdict is possible, this is the widest range that the units allow.
     pub interval: [f64; 2],
     pub verdict: Verdict,
     /// If not, `interval` only spans what the units allow, and a reader isn't shown it.

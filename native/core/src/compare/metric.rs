@@ -1,10 +1,10 @@
-//! What is compared, and how its figures are written.
+//! What is compared.
 
 use crate::model::trace::Trace;
 use crate::model::vocabulary::{Outcome, vocabulary};
-use crate::report::text::duration;
 
 vocabulary! {
+    /// A figure that each task has.
     Metric {
         TaskTime = "taskWallMs",
         ToolTime = "toolWallMs",
@@ -24,46 +24,4 @@ impl Metric {
             Self::Completion => (trace.outcome == Outcome::Completed).into(),
         }
     }
-
-    /// Short enough to leave room for an interval in 40 columns.
-    pub fn label(self) -> &'static str {
-        ["Task time", "Tool time", "Suspected", "Calls", "Completed"][self as usize]
-    }
-
-    /// For a sentence.
-    pub fn noun(self) -> &'static str {
-        ["task time", "tool time", "suspected time", "call count", "completion rate"][self as usize]
-    }
-
-    pub fn amount(self, value: f64) -> String {
-        match self {
-            Self::Calls => decimal(value),
-            Self::Completion => format!("{}%", decimal(100.0 * value)),
-            _ if value > 0.0 && value < 0.5 => "<1ms".to_owned(),
-            _ => duration(value.round() as u64),
-        }
-    }
-
-    /// With its sign. A change in a rate is in points.
-    pub fn change(self, value: f64) -> String {
-        let size = self.amount(value.abs()).replace('%', "pt");
-        match value {
-            0.0 => size,
-            ..0.0 => format!("-{size}"),
-            _ => format!("+{size}"),
-        }
-    }
-
-    pub fn range(self, [low, high]: [f64; 2]) -> String {
-        format!("{} to {}", self.change(low), self.change(high))
-    }
-}
-
-fn decimal(value: f64) -> String {
-    let places = match value {
-        0.0 | 99.95.. => 0,
-        ..0.1 => 2,
-        _ => 1,
-    };
-    format!("{value:.places$}")
 }

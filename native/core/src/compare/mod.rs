@@ -1,36 +1,34 @@
 //! Two cohorts of tasks side by side: what differs, and how surely. The result doesn't depend on their order.
 
-mod coaching;
 mod cohort;
-mod document;
 mod estimate;
 mod metric;
 mod sign_flip;
-mod words;
+mod warnings;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use coaching::coaching_document;
 pub use cohort::Cohort;
-use cohort::{Run, Units};
-use compact_str::CompactString;
+use cohort::{Observation, Units};
 pub use estimate::{Estimate, MIN_UNITS, Verdict};
 pub use metric::Metric;
 use serde::Serialize;
+use ts_rs::TS;
 
-use crate::model::trace::Id;
+use crate::model::names::{Id, PolicyVersion};
 use crate::model::vocabulary::vocabulary;
 
-pub const TITLE: &str = "Tooltime comparison";
 const MAX_POLICIES: usize = 10;
 const MAX_NAMED_TASKS: usize = 100;
 
 vocabulary! {
+    /// Whether the same tasks ran on both sides.
     Design { Paired = "paired", Unpaired = "unpaired" }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+/// One value for each cohort.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, TS)]
 pub struct Sides<T> {
     pub baseline: T,
     pub candidate: T,
@@ -42,40 +40,41 @@ impl<T> Sides<T> {
     }
 }
 
-/// What the cohorts are called, unless more is known of them.
-pub const NAMES: Sides<&str> = Sides { baseline: "Baseline", candidate: "Candidate" };
-
 /// The figures for a baseline and one candidate.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Contrast {
     pub design: Design,
+    /// The counts are of traces, and include those that were left out.
     pub baseline_count: u64,
     pub candidate_count: u64,
+    #[ts(type = "Record<Metric, Estimate>")]
     pub metrics: BTreeMap<Metric, Estimate>,
     /// What the intervals rest on: pairs, or sessions.
     pub units: Sides<u64>,
 }
 
 /// The baseline against those of the candidate's tasks that ran under one policy.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct PolicyContrast {
-    pub policy_version: CompactString,
+    pub policy_version: PolicyVersion,
     #[serde(flatten)]
     pub contrast: Contrast,
 }
 
 /// The tasks that a paired design found no partner for.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct LeftOut {
     #[serde(flatten)]
     pub counts: Sides<u64>,
+    /// Up to 100 of their task ids.
     pub task_ids: Vec<Id>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// All the figures for two cohorts.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Comparison {
     #[serde(flatten)]
@@ -86,16 +85,20 @@ pub struct Comparison {
     pub rejected_trace_count: u64,
     /// Reasons to distrust a figure.
     pub warnings: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// Where the candidate has several policy versions: the baseline against each of the ten most used.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub policies: Vec<PolicyContrast>,
+    /// How many policy versions the candidate has, of which `policies` holds the most used.
     #[serde(skip)]
-    policy_count: usize,
+    pub policy_count: usize,
 }
 
 impl Comparison {
     pub fn new(baseline: &Cohort, candidate: &Cohort) -> Self {
-        let (mut baseline_units, mut candidate_units) =
-            (Units::of(baseline.runs(), Design::Paired), Units::of(candidate.runs(), Design::Paired));
+        let (mut baseline_units, mut candidate_units) = (
+            Units::of(baseline.observations(), Design::Paired),
+            Units::of(candidate.observations(), Design::Paired),
+        );
         let shared = baseline_units.shared_with(&candidate_units).count();
         let is_paired = shared > 0 && shared * 2 >= baseline_units.len().max(candidate_units.len());
         let design = if is_paired { Design::Paired } else { Design::Unpaired };
@@ -107,7 +110,7 @@ impl Comparison {
             );
         } else {
             (baseline_units, candidate_units) =
-                (Units::of(baseline.runs(), design), Units::of(candidate.runs(), design));
+                (Units::of(baseline.observations(), design), Units::of(candidate.observations(), design));
         }
 
         let is_judged_alike = baseline.is_judged_like(candidate);
@@ -115,14 +118,14 @@ impl Comparison {
             |candidate: &Units<'_>| Contrast::new(design, &baseline_units, candidate, is_judged_alike);
         let overall = against(&candidate_units);
         let by_policy = several_policies(candidate);
-        let policies = by_policy.iter().take(MAX_POLICIES).map(|(version, runs)| PolicyContrast {
-            policy_version: (*version).into(),
-            contrast: against(&Units::of(runs.iter().copied(), design)),
+        let policies = by_policy.iter().take(MAX_POLICIES).map(|(version, observations)| PolicyContrast {
+            policy_version: (*version).clone(),
+            contrast: against(&Units::of(observations.iter().copied(), design)),
         });
         let policies: Vec<_> = policies.collect();
-        let mut warnings = words::warnings(&overall, baseline, candidate);
-        warnings.extend(words::policy_warnings(&policies));
-        warnings.extend((shared > 0 && !is_paired).then(|| words::too_few_shared(shared)));
+        let mut warnings = warnings::of_cohorts(&overall, baseline, candidate);
+        warnings.extend(warnings::of_policies(&policies));
+        warnings.extend((shared > 0 && !is_paired).then(|| warnings::too_few_shared(shared)));
         Self {
             randomized: !is_paired && baseline.is_drawn_against(candidate),
             left_out,
@@ -135,16 +138,16 @@ impl Comparison {
     }
 }
 
-/// The runs of each policy version, the most used first; nothing unless there are several.
-fn several_policies(cohort: &Cohort) -> Vec<(&str, Vec<&Run>)> {
+/// The observations of each policy version, the most used first; nothing unless there are several.
+fn several_policies(cohort: &Cohort) -> Vec<(&PolicyVersion, Vec<&Observation>)> {
     let mut by_version = BTreeMap::<_, Vec<_>>::new();
-    for run in cohort.runs() {
-        if let Some(version) = &run.policy_version {
-            by_version.entry(version.as_str()).or_default().push(run);
+    for observation in cohort.observations() {
+        if let Some(version) = &observation.policy_version {
+            by_version.entry(version).or_default().push(observation);
         }
     }
     let mut policies: Vec<_> = by_version.into_iter().collect();
-    policies.sort_by_key(|(_, runs)| Reverse(runs.len()));
+    policies.sort_by_key(|(_, observations)| Reverse(observations.len()));
     if policies.len() > 1 { policies } else { Vec::new() }
 }
 
@@ -162,8 +165,8 @@ impl Contrast {
         });
         Self {
             design,
-            baseline_count: baseline.run_count,
-            candidate_count: candidate.run_count,
+            baseline_count: baseline.observation_count,
+            candidate_count: candidate.observation_count,
             metrics: metrics.collect(),
             units: sums.map(|sums| sums.len() as u64),
         }

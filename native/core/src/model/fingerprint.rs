@@ -16,7 +16,8 @@ static KEYED_HMAC: Lazy<Hmac<Sha256>> = Lazy::new(|| {
 });
 
 /// A Local Fingerprint: HMAC-SHA-256 of a tool's name and input, under a key that dies with the process.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ts_rs::TS)]
+#[ts(type = "string")]
 pub struct Fingerprint([u8; 32]);
 
 impl Fingerprint {

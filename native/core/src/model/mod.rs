@@ -1,7 +1,9 @@
 //! The trace, its fixed words and its checked names. This imports nothing else of ours.
 
+pub mod count;
 pub mod fingerprint;
 pub mod interval;
+pub mod names;
 pub mod program;
 pub mod time;
 pub mod trace;

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use jiff::fmt::temporal::DateTimePrinter;
 use serde::{Serialize, Serializer};
 
+/// A length of time, or an offset from the start of a task, in milliseconds.
 pub type Ms = u64;
 
 /// JavaScript's `Number.MAX_SAFE_INTEGER`. Every number that we hand over stays within it.
@@ -20,7 +21,8 @@ pub fn whole(number: f64) -> Option<u64> {
 }
 
 /// A wall-clock time from year 0 to 9999, written as JavaScript's `toISOString` writes it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, ts_rs::TS)]
+#[ts(type = "string")]
 pub struct Moment(i64);
 
 impl Moment {

@@ -1,11 +1,12 @@
 //! The closed sets of words that a trace may hold in place of raw text.
 
 /// Declares an enum whose variants are stored and shown as fixed words.
+#[macro_export]
 macro_rules! vocabulary {
     ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub enum $name { $($(#[$doc])* $variant),+ }
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ts_rs::TS)]
+        pub enum $name { $($(#[$doc])* #[ts(rename = $word)] $variant),+ }
 
         impl $name {
             pub const ALL: &[Self] = &[$(Self::$variant),+];
@@ -44,14 +45,15 @@ macro_rules! vocabulary {
         }
     };
 }
-pub(crate) use vocabulary;
+pub use vocabulary;
 
 vocabulary! {
+    /// How a task ended.
     Outcome { Completed = "completed", Error = "error", Aborted = "aborted" }
 }
 
 vocabulary! {
-    /// Declared in code-point order, which is how an analysis lists them.
+    /// What Tooltime did while a task ran. The words are in code-point order, as an analysis lists them.
     Mode { Analytics = "analytics", Coach = "coach", Off = "off" }
 }
 
@@ -61,6 +63,7 @@ vocabulary! {
 }
 
 vocabulary! {
+    /// What a call works on.
     Family {
         Repository = "repository",
         Web = "web",
@@ -84,6 +87,7 @@ impl Family {
 }
 
 vocabulary! {
+    /// What a call does.
     Operation {
         Read = "read",
         Search = "search",
@@ -107,6 +111,7 @@ impl Operation {
 }
 
 vocabulary! {
+    /// How far a search, a file tool or a test run reaches.
     Scope {
         Targeted = "targeted",
         Project = "project",
@@ -118,11 +123,12 @@ vocabulary! {
 }
 
 vocabulary! {
+    /// All that a trace keeps of a result.
     ResultKind { Nonempty = "nonempty", Empty = "empty", Error = "error", Unknown = "unknown" }
 }
 
 vocabulary! {
-    /// Only `High` findings can promote a Guidance Rule.
+    /// How sure a detector is. Only `High` findings can promote a Guidance Rule.
     Confidence { High = "high", Medium = "medium" }
 }
 

@@ -2,15 +2,46 @@
 
 use foldhash::HashMap;
 use serde::Deserialize;
+use ts_rs::TS;
 
-use super::{Ending, Span, Task, dialogs};
+use super::{Ending, Span, TaskHeader, Timeline, TimelineBuilder, dialogs};
+use crate::classify::excerpt::ResultExcerpt;
 use crate::classify::{ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput};
 use crate::model::interval::Interval;
 use crate::model::time::Ms;
-use crate::model::trace::Trace;
+
+/// Something that Pi has told the extension of. Every `input` is in packed form.
+#[derive(Deserialize, TS)]
+#[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+pub enum LiveEvent {
+    CallStarted {
+        id: String,
+        #[ts(optional)]
+        parent_id: Option<String>,
+        name: String,
+        tool: LiveTool,
+        input: String,
+    },
+    /// The tool has returned, and `input` is what it really ran with. Other hooks may still hold it up.
+    CallReturned {
+        id: String,
+        input: String,
+    },
+    CallEnded {
+        id: String,
+        result: ResultExcerpt,
+        is_error: bool,
+        /// Pi's own measure of the execution. It is absent if the tool never ran.
+        #[ts(optional)]
+        duration_ms: Option<f64>,
+    },
+    DialogOpened,
+    DialogClosed,
+}
 
 /// What Pi's tool registry says of a tool.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, TS)]
+#[ts(optional_fields)]
 #[serde(rename_all = "camelCase", default)]
 pub struct LiveTool {
     pub is_registered: bool,
@@ -29,9 +60,9 @@ struct LiveCall {
     result: Option<ClassifiedResult>,
 }
 
-/// Every `now` is the time since the task began.
+/// A task that Pi is running. Every `now` is the time since the task began.
 pub struct LiveTask {
-    task: Task,
+    builder: TimelineBuilder,
     classifier: Classifier,
     calls: Vec<LiveCall>,
     /// The latest call of each id: providers reuse ids from turn to turn.
@@ -41,12 +72,34 @@ pub struct LiveTask {
 }
 
 impl LiveTask {
-    pub fn new(task: Task, classifier: Classifier) -> Self {
+    pub fn new(header: TaskHeader, classifier: Classifier) -> Self {
         let index_by_id = HashMap::default();
-        Self { task, classifier, calls: Vec::new(), index_by_id, dialogs: Vec::new(), dialog_opened_at: None }
+        Self {
+            builder: TimelineBuilder::new(header),
+            classifier,
+            calls: Vec::new(),
+            index_by_id,
+            dialogs: Vec::new(),
+            dialog_opened_at: None,
+        }
     }
 
-    pub fn start(
+    pub fn record(&mut self, event: LiveEvent, now: Ms) {
+        match event {
+            LiveEvent::CallStarted { id, parent_id, name, tool, input } => {
+                self.start(id, parent_id.as_deref(), &name, tool, &input, now);
+            }
+            LiveEvent::CallReturned { id, input } => self.returned(&id, &input, now),
+            LiveEvent::CallEnded { id, result, is_error, duration_ms } => {
+                let result = self.classifier.read_result(result.as_result(), is_error);
+                self.end(&id, result, duration_ms.map(|ms| ms.round() as Ms), now);
+            }
+            LiveEvent::DialogOpened => self.dialog_opened_at = self.dialog_opened_at.or(Some(now)),
+            LiveEvent::DialogClosed => self.close_dialog(now),
+        }
+    }
+
+    fn start(
         &mut self,
         id: String,
         parent_id: Option<&str>,
@@ -77,16 +130,14 @@ impl LiveTask {
         });
     }
 
-    /// The tool has returned, and `input` is what it really ran with. Other hooks may still hold it up.
-    pub fn returned(&mut self, id: &str, input: &str, now: Ms) {
+    fn returned(&mut self, id: &str, input: &str, now: Ms) {
         if let Some(live) = open_call(&self.index_by_id, &mut self.calls, id) {
             live.call = classify(&self.classifier, &live.name, live.tool, input);
             live.returned_at = Some(now);
         }
     }
 
-    /// `duration_ms` is Pi's own measure of the execution, absent if the tool never ran.
-    pub fn end(&mut self, id: &str, result: ClassifiedResult, duration_ms: Option<Ms>, now: Ms) {
+    fn end(&mut self, id: &str, result: ClassifiedResult, duration_ms: Option<Ms>, now: Ms) {
         if let Some(live) = open_call(&self.index_by_id, &mut self.calls, id) {
             let announced = live.announced_at;
             live.span.never_ran = duration_ms.is_none();
@@ -98,15 +149,11 @@ impl LiveTask {
         }
     }
 
-    pub fn open_dialog(&mut self, now: Ms) {
-        self.dialog_opened_at.get_or_insert(now);
-    }
-
-    pub fn close_dialog(&mut self, now: Ms) {
+    fn close_dialog(&mut self, now: Ms) {
         self.dialogs.extend(self.dialog_opened_at.take().map(|opened| Interval::new(opened, now)));
     }
 
-    pub fn finish(mut self, ending: Ending) -> Trace {
+    pub fn finish(mut self, ending: Ending) -> Timeline {
         self.close_dialog(ending.wall_ms);
         for live in &mut self.calls {
             live.span.interval = match live.result {
@@ -124,14 +171,14 @@ impl LiveTask {
         for (live, waits) in self.calls.into_iter().zip(dialogs::waits_of(&asking, &self.dialogs)) {
             let waits =
                 if self.classifier.waits_for_user(&live.name) { vec![live.span.interval] } else { waits };
-            self.task.add(
+            self.builder.add_call(
                 live.call,
                 live.result.unwrap_or(ClassifiedResult::MISSING),
                 Span { waits, ..live.span },
             );
         }
-        self.dialogs.iter().for_each(|&dialog| self.task.add_wait(dialog));
-        self.task.finish(ending)
+        self.dialogs.iter().for_each(|&dialog| self.builder.add_wait(dialog));
+        self.builder.finish(ending)
     }
 }
 
@@ -139,7 +186,7 @@ impl LiveCall {
     /// Pi's own shell and file tools open no dialog, so they keep running beside one; but the span of a call
     /// that never ended reaches back over its permission dialog.
     fn may_ask(&self) -> bool {
-        !(self.tool.is_built_in && self.call.tool_name.is_built_in() && self.result.is_some())
+        !(self.tool.is_built_in && self.call.kind.is_some() && self.result.is_some())
     }
 }
 

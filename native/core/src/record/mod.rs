@@ -1,15 +1,16 @@
-//! One engine, [`Task`], turns classified calls with finished spans into a trace. [`Recorder`] (Core v1)
-//! and [`LiveTask`] (inside Pi) are small front ends to it; so is the session reader, in `tooltime-files`.
+//! Places a task's calls in time. One engine, the [`TimelineBuilder`], takes classified calls with finished
+//! spans and gives a [`Timeline`]. [`Recorder`] (for harnesses) and [`LiveTask`] (inside Pi) are small front
+//! ends to it, and so is each log reader in `tooltime-files`.
 
 mod billing;
+mod builder;
 mod dialogs;
 mod live;
 mod recorder;
-mod task;
+mod timeline;
 
 pub use billing::Span;
-pub use live::{LiveTask, LiveTool};
+pub use builder::TimelineBuilder;
+pub use live::{LiveEvent, LiveTask, LiveTool};
 pub use recorder::{RecordError, Recorder, RecorderOptions};
-pub use task::{
-    DEFAULT_MAX_CALLS, DEFAULT_SLOW_CALL_MS, Ending, Judging, MAX_SLOW_CALL_MS, Task, TaskHeader,
-};
+pub use timeline::{Ending, Limits, MAX_SLOW_CALL_MS, TaskHeader, TimedCall, Timeline};

@@ -3,17 +3,19 @@
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
+use serde::Deserialize;
+use ts_rs::TS;
 
-use super::{
-    DEFAULT_MAX_CALLS, DEFAULT_SLOW_CALL_MS, Ending, Judging, MAX_SLOW_CALL_MS, Span, Task, TaskHeader,
+use super::{Ending, Limits, MAX_SLOW_CALL_MS, Span, TaskHeader, Timeline, TimelineBuilder};
+use crate::classify::agents::PI;
+use crate::classify::{
+    ClassifiedResult, Classifier, ClassifierSettings, Tool, ToolInput, ToolResult, infer_intent,
 };
-use crate::classify::{ClassifiedResult, Classifier, Project, Tool, ToolInput, infer_intent};
-use crate::coach::Policy;
 use crate::model::interval::Interval;
+use crate::model::names::Id;
 use crate::model::time::{MAX_SAFE_INTEGER, Moment, Ms, whole};
-use crate::model::trace::{Id, MAX_CALLS, Trace};
+use crate::model::trace::{MAX_CALLS, Policy};
 use crate::model::vocabulary::{Intent, Mode, Outcome};
-use crate::registry::Selection;
 
 /// Why an option or an event was refused. No message holds anything of the caller's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,17 +36,21 @@ pub enum RecordError {
 
 use RecordError::{Range, Type};
 
-#[derive(Default)]
-pub struct RecorderOptions<'a> {
-    pub session_id: &'a str,
-    pub task_id: Option<&'a str>,
-    pub cwd: &'a str,
-    pub home: Option<&'a str>,
-    pub mode: Option<&'a str>,
-    pub prompt: Option<&'a str>,
-    pub intent: Option<&'a str>,
+/// A caller's options, not yet checked.
+#[derive(Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields, rename = "UncheckedRecorderOptions")]
+pub struct RecorderOptions {
+    pub session_id: String,
+    pub task_id: Option<String>,
+    pub cwd: String,
+    pub home: Option<String>,
+    pub mode: Option<String>,
+    pub prompt: Option<String>,
+    pub intent: Option<String>,
     pub slow_call_ms: Option<f64>,
     pub max_calls: Option<f64>,
+    #[serde(skip)]
     pub policy: Option<Policy>,
 }
 
@@ -59,8 +65,9 @@ struct ActiveCall {
 /// Call ids are UTF-16, as the caller has them: two ids may differ only in a lone surrogate.
 type CallId = Vec<u16>;
 
+/// Records one task from raw events, and refuses any that makes no sense.
 pub struct Recorder {
-    task: Task,
+    builder: TimelineBuilder,
     classifier: Classifier,
     active: HashMap<CallId, ActiveCall>,
     started_count: u64,
@@ -71,32 +78,28 @@ pub struct Recorder {
 
 impl Recorder {
     /// `now` is a monotonic reading and `wall_now` the epoch time, both in milliseconds.
-    pub fn new(
-        options: RecorderOptions<'_>,
-        selection: Selection,
-        now: f64,
-        wall_now: f64,
-    ) -> Result<Self, RecordError> {
-        let session_id = Id::parse(options.session_id)
+    pub fn new(options: RecorderOptions, now: f64, wall_now: f64) -> Result<Self, RecordError> {
+        let session_id = Id::parse(&options.session_id)
             .ok_or(Type("sessionId must be 1 to 128 letters, digits, underscores or hyphens"))?;
-        let task_id = options.task_id.map_or_else(|| Some(Id::random()), Id::parse);
+        let task_id = options.task_id.as_deref().map_or_else(|| Some(Id::random()), Id::parse);
         let task_id =
             task_id.ok_or(Type("taskId must be 1 to 128 letters, digits, underscores or hyphens"))?;
         let policy = options.policy.filter(|policy| !policy.rule_ids.is_empty());
         let usual_mode = if policy.is_some() { Mode::Coach } else { Mode::Analytics };
-        let mode = options.mode.map_or(Some(usual_mode), Mode::parse).filter(|&mode| mode != Mode::Off);
+        let mode =
+            options.mode.as_deref().map_or(Some(usual_mode), Mode::parse).filter(|&mode| mode != Mode::Off);
         let mode = mode.ok_or(Type("mode must be analytics or coach"))?;
-        let intent = match options.intent {
+        let intent = match options.intent.as_deref() {
             Some(word) => {
                 Some(Intent::parse(word).ok_or(Type("intent must be repository, web or database"))?)
             }
-            None => options.prompt.and_then(infer_intent),
+            None => options.prompt.as_deref().and_then(infer_intent),
         };
-        let slow_call_ms = options.slow_call_ms.map_or(Some(DEFAULT_SLOW_CALL_MS), whole);
+        let slow_call_ms = options.slow_call_ms.map_or(Some(Limits::default().slow_call_ms), whole);
         let slow_call_ms = slow_call_ms
             .filter(|&ms| ms <= MAX_SLOW_CALL_MS)
             .ok_or(Range("slowCallMs must be an integer from 0 to 3,600,000"))?;
-        let max_calls = options.max_calls.map_or(Some(DEFAULT_MAX_CALLS), whole);
+        let max_calls = options.max_calls.map_or(Some(Limits::default().max_calls), whole);
         let max_calls = max_calls
             .filter(|count| (1..=MAX_CALLS as u64).contains(count))
             .ok_or(Range("maxCalls must be an integer from 1 to 5,000"))?;
@@ -105,11 +108,13 @@ impl Recorder {
         }
 
         let started_at = wall_moment(wall_now)?;
+        let limits = Limits { slow_call_ms, max_calls };
         let header =
-            TaskHeader { task_id, session_id, started_at, mode, intent, policy, source: None, arm: None };
+            TaskHeader { intent, policy, limits, ..TaskHeader::new(task_id, session_id, started_at, mode) };
+        let settings = ClassifierSettings { home: options.home, ..ClassifierSettings::default() };
         Ok(Self {
-            task: Task::new(header, Judging { selection, slow_call_ms, max_calls }),
-            classifier: Classifier::new(Project::new(options.cwd, options.home), &[]),
+            builder: TimelineBuilder::new(header),
+            classifier: Classifier::new(&PI, &options.cwd, &settings),
             active: HashMap::default(),
             started_count: 0,
             max_calls,
@@ -146,14 +151,20 @@ impl Recorder {
         Ok(())
     }
 
-    pub fn finish_call(&mut self, id: &[u16], result: ClassifiedResult, now: f64) -> Result<(), RecordError> {
+    pub fn finish_call(
+        &mut self,
+        id: &[u16],
+        result: ToolResult<'_>,
+        is_error: bool,
+        now: f64,
+    ) -> Result<(), RecordError> {
         let (id, active) = self.active.remove_entry(id).ok_or(RecordError::UnknownCall)?;
         let Ok(end) = self.offset_of(now) else {
             self.active.insert(id, active);
             return Err(BAD_READING);
         };
         self.last_reading = now;
-        self.close(active, result, end);
+        self.close(active, self.classifier.read_result(result, is_error), end);
         Ok(())
     }
 
@@ -167,17 +178,17 @@ impl Recorder {
         })
     }
 
-    pub fn finish(mut self, ending: Ending) -> Trace {
+    pub fn finish(mut self, ending: Ending) -> Timeline {
         for active in std::mem::take(&mut self.active).into_values() {
             self.close(active, ClassifiedResult::MISSING, ending.wall_ms);
         }
-        self.task.finish(ending)
+        self.builder.finish(ending)
     }
 
     fn close(&mut self, active: ActiveCall, result: ClassifiedResult, end: Ms) {
         let call = self.classifier.classify(Tool::named(&active.tool), &ToolInput::unpack(&active.input));
         let interval = Interval::new(active.start, end);
-        self.task.add(call, result, Span { sequence: active.sequence, interval, ..Span::default() });
+        self.builder.add_call(call, result, Span { sequence: active.sequence, interval, ..Span::default() });
     }
 
     /// Rounds the moment, never a length, so that no span can end after its task.

@@ -1,32 +1,22 @@
 //! Bare traces to compare.
 
+use tooltime_core::detect::{Selection, detect};
+use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
-use tooltime_core::model::trace::{Id, SCHEMA_VERSION, Trace};
+use tooltime_core::model::trace::Trace;
 use tooltime_core::model::vocabulary::{Mode, Outcome};
+use tooltime_core::record::{Ending, TaskHeader, TimelineBuilder};
 
 /// A completed task that spent all its time in tools.
 pub fn trace(task: &str, session: &str, ms: u64) -> Trace {
+    let moment = Moment::default();
+    let header =
+        TaskHeader::new(Id::parse(task).unwrap(), Id::parse(session).unwrap(), moment, Mode::Analytics);
+    let ending = Ending { outcome: Outcome::Completed, completed_at: moment, wall_ms: ms };
+    let timeline = TimelineBuilder::new(header).finish(ending);
     Trace {
-        schema_version: SCHEMA_VERSION,
-        task_id: Id::parse(task).unwrap(),
-        session_id: Id::parse(session).unwrap(),
-        started_at: Moment::default(),
-        completed_at: Moment::default(),
-        outcome: Outcome::Completed,
-        mode: Mode::Analytics,
-        intent: None,
-        policy_version: None,
-        injected_rule_ids: Vec::new(),
-        task_wall_ms: ms,
         tool_wall_ms: ms,
         tool_call_ms: ms,
-        suspected_waste_ms: 0,
-        calls: Vec::new(),
-        findings: Vec::new(),
-        dropped_call_count: 0,
-        detector_sets: None,
-        user_wait_ms: None,
-        source: None,
-        arm: None,
+        ..detect(&timeline, &Selection::default()).into_trace(timeline)
     }
 }

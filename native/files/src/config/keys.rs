@@ -4,12 +4,12 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 use tooltime_core::coach::Thresholds;
+use tooltime_core::detect::Catalog;
+use tooltime_core::model::count::count;
 use tooltime_core::model::time::{DAY, whole};
 use tooltime_core::model::trace::MAX_CALLS;
 use tooltime_core::model::vocabulary::Mode;
 use tooltime_core::record::MAX_SLOW_CALL_MS;
-use tooltime_core::registry::Registry;
-use tooltime_core::report::text::count;
 
 use super::Config;
 
@@ -20,29 +20,23 @@ pub type Refusal = String;
 
 impl Config {
     /// A key inside `remote` is named `remote.enabled`. A refused value changes nothing.
-    pub(super) fn set(
-        &mut self,
-        key: &str,
-        value: &Value,
-        registry: &'static Registry,
-    ) -> Result<(), Refusal> {
+    pub(super) fn set(&mut self, key: &str, value: &Value, catalog: &Catalog) -> Result<(), Refusal> {
         match key {
             "mode" => {
                 self.mode = value.as_str().and_then(Mode::parse).ok_or("must be off, analytics or coach")?
             }
             "retentionDays" => self.retention_days = integer(value, 1..=3_650)?,
             "maxTasks" => self.max_tasks = integer(value, 10..=10_000)?,
-            "maxCallsPerTask" => self.judging.max_calls = integer(value, 10..=MAX_CALLS as u64)?,
-            "slowCallMs" => self.judging.slow_call_ms = integer(value, 0..=MAX_SLOW_CALL_MS)?,
+            "maxCallsPerTask" => self.limits.max_calls = integer(value, 10..=MAX_CALLS as u64)?,
+            "slowCallMs" => self.limits.slow_call_ms = integer(value, 0..=MAX_SLOW_CALL_MS)?,
             "coachHoldoutPercent" => self.coach_holdout_percent = integer(value, 0..=50)?,
             "detectorSets" => {
                 let names = value.as_str().map_or_else(|| texts(value), |list| Ok(vec![list.to_owned()]))?;
-                self.judging.selection =
-                    registry.select(&names).map_err(|error| format!("is refused: {error}"))?;
+                self.selection = catalog.select(&names).map_err(|error| format!("is refused: {error}"))?;
             }
-            "testCommands" => self.customs.test_commands = texts(value)?,
-            "readOnlyCommands" => self.customs.read_only_commands = texts(value)?,
-            "userTools" => self.customs.user_tools = texts(value)?,
+            "testCommands" => self.classifier.test_commands = texts(value)?,
+            "readOnlyCommands" => self.classifier.read_only_commands = texts(value)?,
+            "userTools" => self.classifier.user_tools = texts(value)?,
             "remote.enabled" => self.remote.enabled = boolean(value)?,
             "remote.endpoint" => {
                 self.remote.endpoint = Some(value.as_str().ok_or("must be a URL")?.trim().to_owned())

@@ -2,12 +2,13 @@
 
 use std::io;
 
-use tooltime_core::decode::Issue;
-use tooltime_core::report::text::counted;
+use tooltime_core::model::count::counted;
+use tooltime_core::wire::Issue;
 
 use super::ScanSummary;
 use crate::lines::Chunk;
 
+/// What could not be read in one file.
 #[derive(Default)]
 pub struct Damage {
     skipped_count: u64,

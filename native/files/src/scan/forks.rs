@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use tooltime_core::model::time::Moment;
 
-use crate::session::{Replayed, TaskKey};
+use crate::formats::{Replayed, TaskKey};
 
+/// The tasks that may yet turn up again in a later file.
 #[derive(Default)]
 pub struct ForkLedger {
     unsettled: BTreeMap<Moment, Vec<Replayed>>,

@@ -2,8 +2,8 @@
 
 mod damage;
 mod forks;
+mod input;
 mod parallel;
-mod source;
 
 use std::io;
 use std::ops::ControlFlow;
@@ -11,36 +11,41 @@ use std::path::{Path, PathBuf};
 
 use damage::Damage;
 use forks::ForkLedger;
-use source::{Kind, Probed, Source};
-pub(crate) use source::{STANDARD_INPUT, expand, is_jsonl, name_of};
-use tooltime_core::decode::View;
+use input::{InputFile, Probed};
+pub use input::{STANDARD_INPUT, expand, name_of};
+use tooltime_core::detect::Selection;
+use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
 use tooltime_core::model::trace::Trace;
+use tooltime_core::wire::Decoder;
+use tooltime_core::wire::line::{self, TraceLine};
 
+use crate::formats::{Format, ReplayOptions, Replayed};
+pub use crate::lines::is_jsonl;
 use crate::lines::{Chunk, MIB};
-use crate::session::{Replay, ReplayOptions, Replayed};
-use crate::trace_line::{self, TraceLine};
 
 /// A longer line is skipped whole and counted.
 pub const MAX_LINE_BYTES: usize = 32 * MIB;
 
+/// Which files to read, and how.
 pub struct Scan {
     /// Files, folders, or `-` for standard input.
     pub paths: Vec<PathBuf>,
-    pub project: Option<Project>,
+    pub project: Option<ProjectFilter>,
     /// Only tasks that ended at this moment or later.
     pub since: Option<Moment>,
     pub replay: ReplayOptions,
-    pub view: View,
+    /// The sets whose findings are kept when traces are read.
+    pub known: Selection,
 }
 
 /// Where a session must have begun.
-pub enum Project {
+pub enum ProjectFilter {
     Folder(PathBuf),
     FolderOrBelow(PathBuf),
 }
 
-impl Project {
+impl ProjectFilter {
     fn holds(&self, cwd: &Path) -> bool {
         match self {
             Self::Folder(folder) => cwd == folder,
@@ -49,20 +54,31 @@ impl Project {
     }
 }
 
-pub struct ScannedTask {
-    pub trace: Trace,
-    pub rejudged: Option<Box<Trace>>,
-    pub commands: Vec<(u64, Box<str>)>,
-    /// Its file ends in the middle of it.
-    pub is_open: bool,
+/// A task as a file gave it.
+pub enum ScannedTask {
+    /// It was judged when it was recorded.
+    Stored(Box<Trace>),
+    /// It comes from a log, and has yet to be judged.
+    Replayed(Box<Replayed>),
 }
 
 impl ScannedTask {
-    pub fn command(&self, sequence: u64) -> Option<&str> {
-        self.commands.iter().find(|(of, _)| *of == sequence).map(|(_, command)| &**command)
+    pub fn session_id(&self) -> &Id {
+        match self {
+            Self::Stored(trace) => &trace.session_id,
+            Self::Replayed(task) => &task.timeline.header.session_id,
+        }
+    }
+
+    pub fn completed_at(&self) -> Moment {
+        match self {
+            Self::Stored(trace) => trace.completed_at,
+            Self::Replayed(task) => task.timeline.ending.completed_at,
+        }
     }
 }
 
+/// What a scan came across, besides the tasks that it handed over.
 #[derive(Default)]
 pub struct ScanSummary {
     /// Before `since` is applied.
@@ -79,7 +95,7 @@ pub struct ScanSummary {
 pub type Progress<'a> = &'a dyn Fn(usize, usize);
 
 enum Job {
-    Session(usize, Source),
+    Log(usize, InputFile),
     TraceChunk(usize, io::Result<Chunk>),
 }
 
@@ -100,16 +116,16 @@ impl Scan {
         mut sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
     ) -> ScanSummary {
         let mut summary = ScanSummary::default();
-        let sources = self.sources(&mut summary.warnings);
-        let mut files: Vec<_> = sources.iter().map(|source| (source.name(), Damage::default())).collect();
-        let first_messages: Vec<_> = sources.iter().map(|source| source.first_message_at).collect();
-        let jobs = sources.into_iter().enumerate().flat_map(
-            |(file, source)| -> Box<dyn Iterator<Item = Job> + Send> {
-                match source.kind {
-                    Kind::Session => Box::new([Job::Session(file, source)].into_iter()),
-                    Kind::Traces => {
-                        Box::new(source.into_chunks().map(move |chunk| Job::TraceChunk(file, chunk)))
+        let inputs = self.inputs(&mut summary.warnings);
+        let mut files: Vec<_> = inputs.iter().map(|input| (input.name(), Damage::default())).collect();
+        let first_messages: Vec<_> = inputs.iter().map(|input| input.first_message_at).collect();
+        let jobs = inputs.into_iter().enumerate().flat_map(
+            |(file, input)| -> Box<dyn Iterator<Item = Job> + Send> {
+                match input.format {
+                    Format::Traces => {
+                        Box::new(input.into_chunks().map(move |chunk| Job::TraceChunk(file, chunk)))
                     }
+                    _ => Box::new([Job::Log(file, input)].into_iter()),
                 }
             },
         );
@@ -126,18 +142,11 @@ impl Scan {
                 let next_file_begins =
                     first_messages.get(output.file + 1).map(|at| at.unwrap_or(Moment::EARLIEST));
                 let settled = ledger.settle_before(next_file_begins).inspect(|_| summary.replayed_count += 1);
-                let settled = settled.map(|Replayed { trace, rejudged, commands, is_open, .. }| {
-                    ScannedTask { is_open, trace, rejudged, commands }
-                });
-                let stored = output.traces.into_iter().map(|trace| ScannedTask {
-                    trace,
-                    rejudged: None,
-                    commands: Vec::new(),
-                    is_open: false,
-                });
+                let settled = settled.map(|task| ScannedTask::Replayed(Box::new(task)));
+                let stored = output.traces.into_iter().map(|trace| ScannedTask::Stored(Box::new(trace)));
                 (stored.chain(settled))
                     .inspect(|_| summary.task_count += 1)
-                    .filter(|task| self.since.is_none_or(|since| task.trace.completed_at >= since))
+                    .filter(|task| self.since.is_none_or(|since| task.completed_at() >= since))
                     .try_for_each(&mut sink)
             },
         );
@@ -145,29 +154,30 @@ impl Scan {
         summary
     }
 
-    fn sources(&self, warnings: &mut Vec<String>) -> Vec<Source> {
-        let mut sources = Vec::new();
-        for path in source::expand(&self.paths, warnings) {
-            let name = source::name_of(&path);
-            match Source::probe(&path, self.project.as_ref()) {
-                Ok(Probed::Source(source)) => sources.push(source),
+    fn inputs(&self, warnings: &mut Vec<String>) -> Vec<InputFile> {
+        let mut inputs = Vec::new();
+        for path in input::expand(&self.paths, warnings) {
+            let name = input::name_of(&path);
+            match InputFile::probe(&path, self.project.as_ref()) {
+                Ok(Probed::InputFile(input)) => inputs.push(input),
                 Ok(Probed::OtherProject) => {}
                 Ok(Probed::Empty) => warnings.push(format!("{name}: is empty")),
-                Ok(Probed::UnknownKind) => warnings.push(format!(
+                Ok(Probed::UnknownFormat) => warnings.push(format!(
                     "{name}: is not a Pi session, traces or Remote Export envelopes, with one JSON object on each line"
                 )),
                 Err(error) => warnings.push(format!("{name}: {error}")),
             }
         }
-        sources.sort_by_key(|source| (source.kind, source.first_message_at));
-        sources
+        inputs.sort_by_key(|input| (input.format, input.first_message_at));
+        inputs
     }
 
     fn work(&self, job: Job) -> Output {
         match job {
-            Job::Session(file, source) => {
-                let (mut replay, mut damage) = (Replay::new(&self.replay), Damage::default());
-                for chunk in source.into_chunks() {
+            Job::Log(file, input) => {
+                let mut replay = input.format.log_reader(&self.replay).expect("every log has a reader");
+                let mut damage = Damage::default();
+                for chunk in input.into_chunks() {
                     damage.read_lines(chunk, |_, _, line| replay.add_line(line));
                 }
                 Output { file, replayed: replay.finish(), damage, ..Output::default() }
@@ -175,7 +185,7 @@ impl Scan {
             Job::TraceChunk(file, chunk) => {
                 let mut output = Output { file, ..Output::default() };
                 output.damage.read_lines(chunk, |damage, number, line| {
-                    match trace_line::read(line, &self.view) {
+                    match line::read(line, Decoder(&self.known)) {
                         TraceLine::Trace(trace) => output.traces.push(*trace),
                         TraceLine::Envelope(trace) => {
                             output.envelope_count += 1;

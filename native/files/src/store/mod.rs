@@ -11,21 +11,22 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
-use tooltime_core::decode::View;
+use tooltime_core::model::count::counted;
+use tooltime_core::model::names::Id;
 use tooltime_core::model::time::DAY;
-use tooltime_core::model::trace::{Id, Trace};
-use tooltime_core::report::text::counted;
+use tooltime_core::model::trace::Trace;
+use tooltime_core::wire::Decoder;
+use tooltime_core::wire::line::{self, TraceLine};
 pub use writer::Writer;
 
-use crate::config::Surroundings;
-use crate::lines::{Chunks, MIB};
-use crate::scan::is_jsonl;
-use crate::trace_line::{self, TraceLine};
+use crate::config::{Environment, Expiry};
+use crate::lines::{Chunks, MIB, is_jsonl};
 
 const MAX_LINE_BYTES: usize = 4 * MIB;
 /// What the extension reads at most, newest first.
 pub const MAX_LOAD_BYTES: u64 = 32 * MIB as u64;
 
+/// A file or folder of the store, and what went wrong with it.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
 pub struct StoreError {
@@ -37,17 +38,11 @@ fn at(path: &Path) -> impl Fn(io::Error) -> StoreError {
     move |cause| StoreError { path: path.to_owned(), cause }
 }
 
+/// The store's root, and one project's folder in it.
 #[derive(Clone)]
 pub struct Store {
     root: PathBuf,
     project_dir: PathBuf,
-}
-
-/// After how many days a file is deleted; `None` for never.
-#[derive(Clone, Copy, Default)]
-pub struct Expiry {
-    pub this_project: Option<u64>,
-    pub other_projects: Option<u64>,
 }
 
 /// Tells a task that two processes imported at once from its twin.
@@ -61,9 +56,9 @@ impl ImportedIds {
 }
 
 impl Store {
-    pub fn new(surroundings: &Surroundings) -> Self {
-        let root = surroundings.absolute_agent_dir().join("state").join("pi-tooltime");
-        let key = const_hex::encode(&Sha256::digest(surroundings.cwd.to_string_lossy().as_bytes())[..10]);
+    pub fn new(environment: &Environment) -> Self {
+        let root = environment.absolute_agent_dir().join("state").join("pi-tooltime");
+        let key = const_hex::encode(&Sha256::digest(environment.cwd.to_string_lossy().as_bytes())[..10]);
         Self { project_dir: root.join(key), root }
     }
 
@@ -93,7 +88,7 @@ impl Store {
     /// Hands over this project's traces, each with its file, from the newest `max_bytes` of its files.
     pub fn read(
         &self,
-        view: &View,
+        decoder: Decoder<'_>,
         max_bytes: u64,
         problems: &mut Vec<String>,
         mut sink: impl FnMut(&Path, Trace),
@@ -107,7 +102,7 @@ impl Store {
                     sink(&path, trace);
                 }
             };
-            match read_tail(&path, metadata.len() - wanted, wanted, view, sink) {
+            match read_tail(&path, metadata.len() - wanted, wanted, decoder, sink) {
                 Ok(0) => {}
                 Ok(skipped) => {
                     problems.push(format!("{}: skipped {}", path.display(), counted(skipped, "damaged line")))
@@ -193,7 +188,7 @@ fn read_tail(
     path: &Path,
     offset: u64,
     length: u64,
-    view: &View,
+    decoder: Decoder<'_>,
     mut sink: impl FnMut(Trace),
 ) -> io::Result<u64> {
     let mut file = private_fs::open_to_read(path)?;
@@ -201,7 +196,7 @@ fn read_tail(
     let mut skipped = 0;
     for chunk in Chunks::new(file.take(length), 64 << 10, MAX_LINE_BYTES) {
         for (number, line) in chunk?.lines() {
-            match line.map(|line| trace_line::read(&line, view)) {
+            match line.map(|line| line::read(&line, decoder)) {
                 Some(TraceLine::Trace(trace)) => sink(*trace),
                 _ if number == 1 && offset > 0 => {}
                 _ => skipped += 1,

@@ -4,13 +4,15 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use tooltime_core::model::trace::{Id, Trace};
+use tooltime_core::model::names::Id;
+use tooltime_core::wire::stored::StoredTrace;
 
 use super::{MAX_LINE_BYTES, Store, StoreError, at, private_fs};
 use crate::lines::MIB;
 
 const MAX_FILE_BYTES: usize = 16 * MIB;
 
+/// Appends traces to one new file.
 pub struct Writer {
     store: Store,
     path: PathBuf,
@@ -32,7 +34,7 @@ impl Writer {
     /// When this returns, the traces survive the death of the process. The file keeps its last `max_tasks`.
     pub fn append<'a>(
         &mut self,
-        traces: impl IntoIterator<Item = &'a Trace>,
+        traces: impl IntoIterator<Item = StoredTrace<'a>>,
         max_tasks: u64,
     ) -> Result<(), StoreError> {
         for dir in [&self.store.root, &self.store.project_dir] {
@@ -40,11 +42,11 @@ impl Writer {
         }
         let mut lines = Vec::new();
         for trace in traces {
-            let line = serde_json::to_vec(trace).map_err(io::Error::from).map_err(at(&self.path))?;
+            let line = trace.to_line();
             if line.len() > MAX_LINE_BYTES {
                 return Err(at(&self.path)(io::Error::other("a trace is larger than 4 MiB")));
             }
-            lines.extend(line.into_iter().chain([b'\n']));
+            lines.extend(line.into_bytes());
         }
         self.write(&lines, max_tasks).map_err(at(&self.path))
     }

@@ -1,0 +1,558 @@
+// Generated from the Rust types by `npm run types`. Do not edit.
+
+/**
+ * How a column holds its text.
+ */
+export type Align = "left" | "right" | "whole" | "wrap";
+
+/**
+ * What `/tooltime` shows. Pi's session file keeps it, to be laid out again at each width.
+ */
+export type Answer = { document: Document, };
+
+/**
+ * The side of a randomised draw that a session fell on.
+ */
+export type Arm = "coach" | "holdout";
+
+/**
+ * Who is to read a report.
+ */
+export type Audience = "human" | "model";
+
+/**
+ * A paragraph, a table, or the gap between two.
+ */
+export type Block = { "type": "gap" } | { "type": "text", text: string, style: Style, indent: number, } | { "type": "table", columns: Array<Align>, rows: Array<Array<Cell>>, };
+
+/**
+ * How much of an input is inspected.
+ */
+export type Budget = { depth: number, nodes: number, characters: number, keys: number, items: number, };
+
+/**
+ * One cell of a table.
+ */
+export type Cell = { text: string, style: Style, } | { from: number, to: number, style: Style, };
+
+/**
+ * A rule that is in the guidance.
+ */
+export type ChosenRule = { id: RuleId, text: string, source: Origin, };
+
+/**
+ * What a finding is a case of, such as `call.timeout`: names joined by dots.
+ */
+export type Code = string;
+
+/**
+ * One call of the command line.
+ */
+export type Command = { setup: Setup, query: Query, format: OutputFormat, };
+
+/**
+ * What came of a command.
+ */
+export type CommandResult = {
+/**
+ * What goes to standard output.
+ */
+lines: Array<Array<[Style, string]>>, warnings: Array<string>, error: QueryError | null, };
+
+/**
+ * A comparison's figures, and its text for `formatComparison`.
+ */
+export type Compared = { comparison: Comparison, text: string, };
+
+/**
+ * All the figures for two cohorts.
+ */
+export type Comparison = {
+/**
+ * Whether the cohorts are the two arms of the holdout's draw.
+ */
+randomized: boolean, leftOut: LeftOut, rejectedTraceCount: number,
+/**
+ * Reasons to distrust a figure.
+ */
+warnings: Array<string>,
+/**
+ * Where the candidate has several policy versions: the baseline against each of the ten most used.
+ */
+policies?: Array<PolicyContrast>, design: Design,
+/**
+ * The counts are of traces, and include those that were left out.
+ */
+baselineCount: number, candidateCount: number, metrics: Record<Metric, Estimate>,
+/**
+ * What the intervals rest on: pairs, or sessions.
+ */
+units: Sides<number>, };
+
+/**
+ * How sure a detector is. Only `High` findings can promote a Guidance Rule.
+ */
+export type Confidence = "high" | "medium";
+
+/**
+ * What came of decoding a value.
+ */
+export type Decoding = { "type": "unchanged" } | { "type": "normalized", trace: StoredTrace, } | { "type": "refused", code: Issue, };
+
+/**
+ * Whether the same tasks ran on both sides.
+ */
+export type Design = "paired" | "unpaired";
+
+/**
+ * A detector, with its manual page.
+ */
+export type DetectorInfo = { code: Code, title: string, confidences: Array<Confidence>, guidanceId: RuleId, guidance: string, finds: string, why: string, example: string, quietOn: string, };
+
+/**
+ * A report with no width yet.
+ */
+export type Document = Array<Block>;
+
+/**
+ * Where the process runs. JavaScript says, because a worker thread's environment is its own.
+ */
+export type Environment = { cwd: string, home?: string,
+/**
+ * As configured, so perhaps relative.
+ */
+agentDir: string, isProjectTrusted: boolean,
+/**
+ * The variables whose names start with `PI_`.
+ */
+env: Record<string, string | undefined>, };
+
+/**
+ * One trace as a flat row. Every row has every column, so a task without guidance has a null policy.
+ */
+export type EvalSummary = { task_wall_ms: number, tool_wall_ms: number, tool_call_ms: number, suspected_tool_waste_ms: number, tool_calls: number, tool_failures: number, tool_policy_version: string | null, tool_policy_rule_ids: Array<RuleId>, };
+
+/**
+ * What a call works on.
+ */
+export type Family = "repository" | "web" | "database" | "issues" | "process" | "test" | "shell" | "other";
+
+/**
+ * Which of the tasks count.
+ */
+export type Filter = {
+/**
+ * Only the tasks that ended since then: a length of time, or a date.
+ */
+since?: string,
+/**
+ * Only the tasks of this session.
+ */
+session?: string, };
+
+/**
+ * The findings of one code and confidence.
+ */
+export type FindingRow = { code: Code, signature: Code, confidence: Confidence, guidanceId: RuleId, guidance: string, taskCount: number, occurrenceCount: number, totalWasteMs: number, lastSeenAt: Moment, };
+
+/**
+ * A Local Fingerprint: HMAC-SHA-256 of a tool's name and input, under a key that dies with the process.
+ */
+export type Fingerprint = string;
+
+/**
+ * The options of `formatAnalysis`.
+ */
+export type FormatRequest = { audience: Audience, title?: string, };
+
+/**
+ * The analysis of lab and of `report --json`.
+ */
+export type FullAnalysis = { userWaitMs: number, programs: Array<ProgramRow>, callCount: number, failureCount: number, tools: Array<ToolRow>, findings: Array<FindingRow>, modes: Array<ModeRow>, rejectedTraceCount: number, droppedCallCount: number, taskCount: number, taskWallMs: number, toolWallMs: number, toolCallMs: number, suspectedWasteMs: number, };
+
+/**
+ * The lines that Coach Mode adds to the system prompt.
+ */
+export type Guidance = {
+/**
+ * Empty when no rule is chosen.
+ */
+text: string, policyVersion: PolicyVersion, rules: Array<ChosenRule>, };
+
+/**
+ * A task or session id: 1 to 128 letters, digits, underscores or hyphens.
+ */
+export type Id = string;
+
+/**
+ * Where to look for sessions, besides Pi's usual folder.
+ */
+export type ImportRequest = {
+/**
+ * The running session's folder, which `--session-dir` may have put anywhere.
+ */
+sessionDir: string, };
+
+/**
+ * What an import did.
+ */
+export type Imported = { taskCount: number,
+/**
+ * The oldest, past `maxTasks`.
+ */
+leftOutCount: number, skippedLineCount: number, };
+
+/**
+ * The one source that a prompt explicitly asks for.
+ */
+export type Intent = "repository" | "web" | "database";
+
+/**
+ * Why a value was refused as a trace, or that it had to be changed.
+ */
+export type Issue = "invalid-trace" | "unsupported-schema" | "normalized-trace" | "inconsistent-trace";
+
+/**
+ * Where a setting came from.
+ */
+export type Layer = "default" | "user" | "project" | "environment";
+
+/**
+ * The tasks that a paired design found no partner for.
+ */
+export type LeftOut = {
+/**
+ * Up to 100 of their task ids.
+ */
+taskIds: Array<Id>, baseline: number, candidate: number, };
+
+/**
+ * Something that Pi has told the extension of. Every `input` is in packed form.
+ */
+export type LiveEvent = { "type": "call-started", id: string, parentId?: string, name: string, tool: LiveTool, input: string, } | { "type": "call-returned", id: string, input: string, } | { "type": "call-ended", id: string, result: ResultExcerpt, isError: boolean,
+/**
+ * Pi's own measure of the execution. It is absent if the tool never ran.
+ */
+durationMs?: number, } | { "type": "dialog-opened" } | { "type": "dialog-closed" };
+
+/**
+ * What Pi's tool registry says of a tool.
+ */
+export type LiveTool = { isRegistered: boolean,
+/**
+ * Pi's own implementation, not an extension's of the same name.
+ */
+isBuiltIn: boolean, readOnlyHint?: boolean, };
+
+/**
+ * A figure that each task has.
+ */
+export type Metric = "taskWallMs" | "toolWallMs" | "suspectedWasteMs" | "callCount" | "completedRate";
+
+/**
+ * What Tooltime did while a task ran. The words are in code-point order, as an analysis lists them.
+ */
+export type Mode = "analytics" | "coach" | "off";
+
+export type ModeRow = { mode: Mode, taskCount: number, taskWallMs: number, toolWallMs: number, toolCallMs: number, suspectedWasteMs: number, };
+
+/**
+ * A wall-clock time from year 0 to 9999, written as JavaScript's `toISOString` writes it.
+ */
+export type Moment = string;
+
+/**
+ * What a call does.
+ */
+export type Operation = "read" | "search" | "analyze" | "mutate" | "interact" | "query" | "request" | "command" | "test-targeted" | "test-full" | "report" | "unknown";
+
+/**
+ * Why a rule is in the guidance.
+ */
+export type Origin = "observed" | "baseline";
+
+/**
+ * How a task ended.
+ */
+export type Outcome = "completed" | "error" | "aborted";
+
+/**
+ * How the output is wanted.
+ */
+export type OutputFormat = { "type": "text", width: number, } | { "type": "json" };
+
+/**
+ * One part of the stream.
+ */
+export type Piece = string | { warnings: Array<string>, error: QueryError | null, };
+
+/**
+ * The baseline against those of the candidate's tasks that ran under one policy.
+ */
+export type PolicyContrast = { policyVersion: PolicyVersion, design: Design,
+/**
+ * The counts are of traces, and include those that were left out.
+ */
+baselineCount: number, candidateCount: number, metrics: Record<Metric, Estimate>,
+/**
+ * What the intervals rest on: pairs, or sessions.
+ */
+units: Sides<number>, };
+
+/**
+ * Stands for the exact text of some guidance: 6 to 64 hex digits.
+ */
+export type PolicyVersion = string;
+
+export type ProgramRow = { program: string, callCount: number, callMs: number, };
+
+/**
+ * One question, whether it was asked on the command line or inside Pi.
+ */
+export type Query = { source: TaskSource, filter: Filter, view: View, };
+
+/**
+ * Why a query has no output.
+ */
+export type QueryError = { "kind": "usage", "message": string } | { "kind": "noTasks", "message": string };
+
+/**
+ * What `/tooltime` asks.
+ */
+export type Question = { view: View,
+/**
+ * `project`, `session`, or days such as `7d`.
+ */
+scope?: string,
+/**
+ * The running session's folder.
+ */
+sessionDir: string, };
+
+/**
+ * Core v1's options for a recorder, and lab's own.
+ */
+export type RecorderRequest = { options: UncheckedRecorderOptions,
+/**
+ * What `buildGuidance` gave.
+ */
+guidance?: unknown, };
+
+/**
+ * The settings of Remote Export.
+ */
+export type Remote = { enabled: boolean, endpoint: string | null, timeoutMs: number, };
+
+/**
+ * A result as it arrives from JavaScript.
+ */
+export type ResultExcerpt = { form: ResultForm,
+/**
+ * A text's head and tail, joined; or data in packed form, which is empty if the data was too large.
+ */
+text: string,
+/**
+ * The length of the whole text.
+ */
+length: number, };
+
+/**
+ * What kind of JavaScript value a tool gave back.
+ */
+export type ResultForm = "text" | "data" | "unreadable";
+
+/**
+ * All that a trace keeps of a result.
+ */
+export type ResultKind = "nonempty" | "empty" | "error" | "unknown";
+
+/**
+ * The name of a Guidance Rule, such as `avoid-repeat`.
+ */
+export type RuleId = string;
+
+/**
+ * How far a search, a file tool or a test run reaches.
+ */
+export type Scope = "targeted" | "project" | "outside" | "root" | "full" | "unknown";
+
+/**
+ * The state of the store and of the holdout.
+ */
+export type SessionStatus = { store: string, taskCount: number, droppedCallCount: number, arm: Arm | null, importHint: string | null, };
+
+/**
+ * One version of a detector set, as `name@version`. The set need not be in this build.
+ */
+export type SetId = string;
+
+/**
+ * One version of a detector set.
+ */
+export type SetInfo = { id: SetId, name: string, version: number, status: Status, default: boolean, summary: string, detectors: Array<DetectorInfo>, };
+
+/**
+ * Which detector sets are wanted.
+ */
+export type SetNames = {
+/**
+ * Without any, the default sets are meant.
+ */
+names?: Array<string>, };
+
+/**
+ * A config, as far as JavaScript needs it.
+ */
+export type Settings = { mode: Mode, modeLayer: Layer, retentionDays: number, maxTasks: number, maxCallsPerTask: number, slowCallMs: number, detectorSets: Array<SetId>, thresholds: Thresholds, coachHoldoutPercent: number, remote: Remote,
+/**
+ * Each file that was looked for, with what came of it.
+ */
+files: Array<string>, warnings: Array<string>, };
+
+/**
+ * Where a query's config comes from.
+ */
+export type Setup = { environment: Environment,
+/**
+ * Detector sets, in place of the config's.
+ */
+sets?: string,
+/**
+ * Config keys that stand in for the user's file and variables, since a library reads neither.
+ */
+settings?: object, };
+
+/**
+ * One value for each cohort.
+ */
+export type Sides<T> = { baseline: T, candidate: T, };
+
+/**
+ * Where a trace came from, when it was not recorded live.
+ */
+export type Source = "pi-session";
+
+/**
+ * Whether a set may still change. A stable version keeps its codes, rules and triggers for good.
+ */
+export type Status = "stable" | "experimental";
+
+/**
+ * What only the extension knows.
+ */
+export type StatusRequest = { mode: Mode,
+/**
+ * The running session's folder.
+ */
+sessionDir: string, };
+
+/**
+ * One use of a tool.
+ */
+export type StoredCall = { toolName: ToolName, fingerprint: Fingerprint, family: Family, operation: Operation, scope?: Scope, mutates: boolean,
+/**
+ * Start order, from 1.
+ */
+sequence: number, startOffsetMs: number, durationMs: number, isError: boolean, resultKind: ResultKind,
+/**
+ * Its length or place is a guess.
+ */
+estimated?: true,
+/**
+ * For shell calls and subagents: a name from a fixed table, such as `cargo test`.
+ */
+program?: string, };
+
+/**
+ * Some calls that a detector takes to be avoidable.
+ */
+export type StoredFinding = { code: Code, signature: Code, confidence: Confidence, callSequences: Array<number>, suspectedWasteMs: number, guidanceId: RuleId, guidance: string, };
+
+/**
+ * One task. All times are whole milliseconds.
+ */
+export type StoredTrace = { schemaVersion: 1, taskId: Id, sessionId: Id, startedAt: Moment, completedAt: Moment, outcome: Outcome, mode: Mode, intent?: Intent, policyVersion?: PolicyVersion, injectedRuleIds: Array<RuleId>, taskWallMs: number,
+/**
+ * Time during which at least one tool ran.
+ */
+toolWallMs: number,
+/**
+ * The sum of the calls, which counts overlap again.
+ */
+toolCallMs: number,
+/**
+ * Time during which at least one flagged call ran.
+ */
+suspectedWasteMs: number, calls: Array<StoredCall>, findings: Array<StoredFinding>, droppedCallCount: number,
+/**
+ * The sets that judged it.
+ */
+detectorSets?: Array<SetId>,
+/**
+ * Time spent waiting for a person while no tool ran.
+ */
+userWaitMs?: number, source?: Source, arm?: Arm, };
+
+/**
+ * Which traces to stream.
+ */
+export type StreamRequest = { setup: Setup, source: TaskSource, filter: Filter, };
+
+/**
+ * A role; the terminal or Pi's theme picks the colour.
+ */
+export type Style = "plain" | "strong" | "dim" | "accent" | "warning";
+
+/**
+ * How the running task has ended.
+ */
+export type TaskEnd = { outcome: Outcome, wallMs: number,
+/**
+ * In milliseconds since the epoch.
+ */
+completedAt: number, };
+
+/**
+ * An event, and how long after the start of the task it came.
+ */
+export type TaskEvent = { event: LiveEvent, offsetMs: number, };
+
+/**
+ * Where the tasks come from.
+ */
+export type TaskSource = { "type": "paths", paths: Array<string>, } | { "type": "sessions", allProjects: boolean, } | { "type": "store", allProjects: boolean, };
+
+/**
+ * A run of the agent that is about to begin.
+ */
+export type TaskStart = { mode: Mode,
+/**
+ * A run that is not recorded may still be coached.
+ */
+isRecorded: boolean, prompt?: string,
+/**
+ * In milliseconds since the epoch.
+ */
+startedAt: number, };
+
+/**
+ * How much evidence promotes a rule, and how much room the guidance has.
+ */
+export type Thresholds = { minTasks: number, minTotalDurationMs: number, maxPromptChars: number, maxPromptRules: number, includeBaselineGuidance: boolean, };
+
+/**
+ * A tool's name if it is a plain identifier, `[a-z][a-z0-9_-]{0,63}`; else a fixed label.
+ */
+export type ToolName = string;
+
+export type ToolRow = { toolName: string, callCount: number, failureCount: number, callMs: number, };
+
+/**
+ * A caller's options, not yet checked.
+ */
+export type UncheckedRecorderOptions = { sessionId: string, taskId?: string, cwd: string, home?: string, mode?: string, prompt?: string, intent?: string, slowCallMs?: number, maxCalls?: number, };
+
+/**
+ * What to make of the tasks.
+ */
+export type View = { "name": "report", html?: string, } | { "name": "analyze" } | { "name": "findings", limit?: number, } | { "name": "last" } | { "name": "prompt" } | { "name": "detectors", code?: string, } | { "name": "diff", from: string, to: string, } | { "name": "compare", html?: string, } | { "name": "compare-modes" };

@@ -1,0 +1,104 @@
+//! `createTaskRecorder`: one call for each event.
+
+use std::cell::RefCell;
+
+use neon::prelude::*;
+use tooltime_app::lab::RecorderRequest;
+use tooltime_core::classify::ToolResult;
+use tooltime_core::classify::excerpt::ResultForm;
+use tooltime_core::detect::{Selection, detect};
+use tooltime_core::model::trace::Trace;
+use tooltime_core::record::{RecordError, Recorder};
+use tooltime_core::wire::core_v1::TaskTrace;
+
+use super::tape;
+use crate::crossing::{Boxed, Cx, Held, catalog, export, held, number, request, to_utf8};
+
+export! {
+    "createRecorder" => create,
+    "recordStart" => start,
+    "recordUpdate" => update,
+    "recordFinish" => finish_call,
+    "finishToTape" => finish,
+}
+
+/// Emptied at `finish`, so that memory needn't wait for the garbage collector.
+type Slot = RefCell<Option<Box<Recorder>>>;
+type Sets<'cx> = Handle<'cx, Boxed<Selection>>;
+type Text<'cx> = Handle<'cx, JsString>;
+
+fn throw<T>(cx: Cx<'_, '_>, error: RecordError) -> NeonResult<T> {
+    let code = match error {
+        RecordError::Type(message) => return cx.throw_type_error(message),
+        RecordError::Range(message) => return cx.throw_range_error(message),
+        RecordError::DuplicateCall => "duplicate-call",
+        RecordError::UnknownCall => "unknown-call",
+        RecordError::CallLimit => "call-limit",
+        RecordError::TaskFinished => "task-finished",
+    };
+    let thrown = cx.error(error.to_string())?;
+    thrown.prop(cx, "code").set(code)?;
+    cx.throw(thrown)
+}
+
+fn with_recorder<T>(
+    cx: Cx<'_, '_>,
+    slot: &Slot,
+    act: impl FnOnce(&mut Recorder) -> Result<T, RecordError>,
+) -> NeonResult<T> {
+    let outcome = slot.borrow_mut().as_deref_mut().map_or(Err(RecordError::TaskFinished), act);
+    outcome.or_else(|error| throw(cx, error))
+}
+
+fn create<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<Slot>> {
+    let (request, now, wall_now): (RecorderRequest, _, _) = (request(cx, 0)?, number(cx, 1)?, number(cx, 2)?);
+    let recorder = request.into_options(catalog()).and_then(|options| Recorder::new(options, now, wall_now));
+    let recorder = recorder.or_else(|error| throw(cx, error))?;
+    Ok(cx.boxed(Held(RefCell::new(Some(Box::new(recorder))))))
+}
+
+fn start<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
+    let (slot, id, tool, input, now): (Handle<Boxed<Slot>>, Text, String, Text, f64) = cx.args()?;
+    let (id, input) = (id.to_utf16(cx), to_utf8(&input.to_utf16(cx)));
+    with_recorder(cx, &slot.0, |recorder| recorder.start(id, tool, input, now)).map(|()| cx.undefined())
+}
+
+fn update<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
+    let (slot, id, tool, input): (Handle<Boxed<Slot>>, Text, Option<String>, Option<String>) = cx.args()?;
+    let id = id.to_utf16(cx);
+    with_recorder(cx, &slot.0, |recorder| recorder.update(&id, tool, input)).map(|()| cx.undefined())
+}
+
+fn finish_call<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
+    let (slot, id, form, text, length, is_error, now): (
+        Handle<Boxed<Slot>>,
+        Text,
+        String,
+        Text,
+        f64,
+        bool,
+        f64,
+    ) = cx.args()?;
+    let (id, text) = (id.to_utf16(cx), to_utf8(&text.to_utf16(cx)));
+    let result = ToolResult::of_form(
+        ResultForm::parse(&form).unwrap_or(ResultForm::Unreadable),
+        &text,
+        length as usize,
+    );
+    with_recorder(cx, &slot.0, |recorder| recorder.finish_call(&id, result, is_error, now))
+        .map(|()| cx.undefined())
+}
+
+/// Takes five arguments: a recorder, the sets to judge its task with, the outcome, and two clock readings.
+pub fn finished_trace<'cx>(cx: Cx<'_, 'cx>) -> NeonResult<Trace> {
+    let (slot, sets, outcome, now, wall_now): (Handle<Boxed<Slot>>, Sets, Option<String>, f64, f64) =
+        cx.args()?;
+    let ending = with_recorder(cx, &slot.0, |recorder| recorder.ending(outcome.as_deref(), now, wall_now))?;
+    let timeline = slot.0.take().expect("it has just given its ending").finish(ending);
+    Ok(detect(&timeline, &sets.0).into_trace(timeline))
+}
+
+fn finish<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsString> {
+    let (trace, sets) = (finished_trace(cx)?, held(cx, 1)?);
+    tape::hand_over(cx, 5, &TaskTrace::of(&trace, sets), false)
+}

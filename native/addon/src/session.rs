@@ -1,0 +1,136 @@
+//! The Pi extension's state. Whatever touches disk returns a promise.
+
+use std::cell::{RefCell, RefMut};
+use std::sync::Arc;
+
+use neon::prelude::*;
+use tooltime_app::session::{self, History, Session, Settings};
+use tooltime_core::detect::Selection;
+use tooltime_core::model::trace::Trace;
+use tooltime_files::config::{Config, Environment, Purpose};
+use tooltime_report::text::timeline;
+
+use crate::crossing::{
+    Boxed, Cx, Held, catalog, export, held, off_thread, request, respond, respond_later, text,
+};
+
+export! {
+    "loadConfig" => load_config,
+    "describeConfig" => describe_config,
+    "createSession" => create,
+    "configure" => configure,
+    "arm" => arm,
+    "beginTask" => begin,
+    "recordEvent" => record,
+    "endTask" => end,
+    "traceInBrief" => trace_in_brief,
+    "exportBody" => export_body,
+    "saveTrace" => save,
+    "loadStore" => load,
+    "expireStore" => expire,
+    "eraseStore" => erase,
+    "importSessions" => import,
+    "status" => status,
+    "answer" => answer,
+}
+
+fn session<'cx>(cx: Cx<'_, 'cx>) -> NeonResult<RefMut<'cx, Session>> {
+    Ok(held::<RefCell<Session>>(cx, 0)?.borrow_mut())
+}
+
+fn history(cx: Cx<'_, '_>) -> NeonResult<History> {
+    Ok(session(cx)?.history())
+}
+
+fn load_config<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
+    let environment: Environment = request(cx, 0)?;
+    let load = move || Ok(Arc::new(Config::load(&environment, Purpose::Recording, catalog())));
+    off_thread(cx, load, |cx, config| Ok(cx.boxed(Held(config))))
+}
+
+fn describe_config<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
+    let settings = Settings::of(held::<Arc<Config>>(cx, 0)?);
+    respond(cx, settings)
+}
+
+fn create<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<RefCell<Session>>> {
+    let session = Session::new(Arc::clone(held(cx, 0)?), &text(cx, 1)?, catalog().clone());
+    Ok(cx.boxed(Held(RefCell::new(session))))
+}
+
+fn configure<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
+    session(cx)?.configure(Arc::clone(held(cx, 1)?));
+    Ok(cx.undefined())
+}
+
+fn arm<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
+    let arm = history(cx)?.arm(request(cx, 1)?);
+    respond(cx, arm)
+}
+
+fn begin<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsString> {
+    let (start, mut session) = (request(cx, 1)?, session(cx)?);
+    Ok(cx.string(session.begin(&start)))
+}
+
+fn record<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
+    let event = request(cx, 1)?;
+    session(cx)?.record(event);
+    Ok(cx.undefined())
+}
+
+fn end<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
+    let end = request(cx, 1)?;
+    Ok(match session(cx)?.end(&end) {
+        Some(trace) => cx.boxed(Held(trace)).upcast(),
+        None => cx.undefined().upcast(),
+    })
+}
+
+fn trace_in_brief<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsString> {
+    let brief = timeline::in_brief(held::<Arc<Trace>>(cx, 0)?);
+    Ok(cx.string(brief))
+}
+
+fn export_body<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
+    let (trace, sets) = (Arc::clone(held::<Arc<Trace>>(cx, 0)?), held::<Selection>(cx, 1)?.clone());
+    off_thread(cx, move || Ok(session::export_body(&trace, &sets)), |cx, body| Ok(cx.string(body)))
+}
+
+fn save<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
+    let (history, trace) = (history(cx)?, Arc::clone(held::<Arc<Trace>>(cx, 1)?));
+    respond_later(cx, move || history.save(&trace).map_err(|error| error.to_string()))
+}
+
+fn load<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
+    let history = history(cx)?;
+    respond_later(cx, move || Ok(history.load()))
+}
+
+fn expire<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
+    let history = history(cx)?;
+    respond_later(cx, move || {
+        history.expire();
+        Ok(())
+    })
+}
+
+fn erase<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
+    let history = history(cx)?;
+    respond_later(cx, move || Ok(history.erase()))
+}
+
+fn import<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
+    let (history, request) = (history(cx)?, request(cx, 1)?);
+    respond_later(cx, move || history.import(&request).map_err(|error| error.to_string()))
+}
+
+fn status<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
+    let (history, request) = (history(cx)?, request(cx, 1)?);
+    respond_later(cx, move || Ok(history.status(&request)))
+}
+
+fn answer<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
+    let (history, question) = (history(cx)?, request(cx, 1)?);
+    respond_later(cx, move || history.answer(question))
+}

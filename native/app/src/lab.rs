@@ -1,0 +1,95 @@
+//! The requests of `pi-tooltime/lab` that need more than one call into the engine.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use tooltime_core::analyze::Analysis;
+use tooltime_core::coach::{Guidance, policy_of};
+use tooltime_core::compare::{Cohort, Comparison};
+use tooltime_core::detect::{Catalog, Selection};
+use tooltime_core::record::{RecordError, RecorderOptions};
+use tooltime_core::wire::Issue;
+use tooltime_core::wire::stored::StoredTrace;
+use tooltime_files::config::{Config, Environment, RefusedSetting};
+use tooltime_report::text::comparison;
+use tooltime_report::text::summary::Audience;
+use ts_rs::TS;
+
+/// Which detector sets are wanted.
+#[derive(Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct SetNames {
+    /// Without any, the default sets are meant.
+    names: Option<Vec<String>>,
+}
+
+impl SetNames {
+    pub fn select(&self, catalog: &Catalog) -> Result<Selection, String> {
+        let select = |names: &Vec<_>| catalog.select(names).map_err(|error| error.to_string());
+        self.names.as_ref().map_or_else(|| Ok(catalog.default_selection()), select)
+    }
+}
+
+/// Core v1's options for a recorder, and lab's own.
+#[derive(Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct RecorderRequest {
+    options: RecorderOptions,
+    /// What `buildGuidance` gave.
+    #[ts(optional, type = "unknown")]
+    guidance: Option<Value>,
+}
+
+impl RecorderRequest {
+    pub fn into_options(self, catalog: &Catalog) -> Result<RecorderOptions, RecordError> {
+        let refusal = RecordError::Type("guidance must come from buildGuidance");
+        let policy =
+            self.guidance.map(|guidance| policy_of(&guidance, catalog).ok_or(refusal)).transpose()?;
+        Ok(RecorderOptions { policy, ..self.options })
+    }
+}
+
+/// What came of decoding a value.
+#[derive(Serialize, TS)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Decoding<'a> {
+    /// The value is a trace as it stands, so it need not cross back.
+    Unchanged,
+    Normalized {
+        trace: Box<StoredTrace<'a>>,
+    },
+    Refused {
+        code: Issue,
+    },
+}
+
+/// The options of `formatAnalysis`.
+#[derive(Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct FormatRequest {
+    pub audience: Audience,
+    pub title: Option<String>,
+}
+
+/// `settings` are config keys.
+pub fn build_guidance(
+    analysis: &Analysis,
+    settings: &Map<String, Value>,
+    catalog: &Catalog,
+) -> Result<Guidance, RefusedSetting> {
+    let config = Config::of_settings(&Environment::default(), settings, catalog)?;
+    Ok(Guidance::build(analysis, &config.selection, &config.thresholds))
+}
+
+/// A comparison's figures, and its text for `formatComparison`.
+#[derive(Serialize, TS)]
+pub struct Compared {
+    comparison: Comparison,
+    text: String,
+}
+
+impl Compared {
+    pub fn new(baseline: &Cohort, candidate: &Cohort) -> Self {
+        let comparison = Comparison::new(baseline, candidate);
+        Self { text: comparison::format(&comparison), comparison }
+    }
+}

@@ -1,0 +1,200 @@
+//! Streams the tasks that a query names, each judged and as a trace.
+
+use std::ops::ControlFlow::{self, Continue};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::ZonedDateTime;
+use jiff::tz::TimeZone;
+use tooltime_core::coach::Guidance;
+use tooltime_core::detect::{Catalog, detect};
+use tooltime_core::model::count::counted;
+use tooltime_core::model::names::Id;
+use tooltime_core::model::time::Moment;
+use tooltime_core::model::trace::Trace;
+use tooltime_files::config::{Config, sessions_dir};
+use tooltime_files::formats::{ReplayOptions, TaskText};
+use tooltime_files::scan::{self, Progress, ProjectFilter, Scan, ScanSummary, ScannedTask};
+use tooltime_files::store::{ImportedIds, Store};
+use tooltime_report::Context;
+
+use crate::query::{Filter, QueryError, TaskSource};
+use crate::when;
+
+/// A judged task, with whatever its log says of it in its own words.
+pub struct Task {
+    pub trace: Arc<Trace>,
+    pub text: TaskText,
+}
+
+/// What a query that is asked inside Pi knows of the session that asks.
+pub struct InsidePi {
+    pub session_id: Id,
+    /// The tasks of [`TaskSource::History`], oldest first.
+    pub traces: Vec<Arc<Trace>>,
+    /// The guidance that the next task would run under.
+    pub guidance: Guidance,
+}
+
+/// Reads tasks under one config.
+pub struct Reader<'a> {
+    pub config: Config,
+    pub context: Context,
+    pub inside_pi: Option<InsidePi>,
+    /// Whether the view shows commands, which are otherwise not kept.
+    pub keeps_text: bool,
+    /// Whether the user chose the sets, and so should be told of traces that keep their recorded findings.
+    pub judges_anew: bool,
+    progress: Progress<'a>,
+    pub warnings: &'a mut Vec<String>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(
+        config: Config,
+        catalog: &Catalog,
+        progress: Progress<'a>,
+        warnings: &'a mut Vec<String>,
+    ) -> Self {
+        let context = Context { catalog: catalog.clone(), zone: TimeZone::system() };
+        Self { config, context, inside_pi: None, keeps_text: false, judges_anew: false, progress, warnings }
+    }
+
+    /// Hands over every task.
+    pub fn read(
+        &mut self,
+        source: &TaskSource,
+        filter: &Filter,
+        mut sink: impl FnMut(Task),
+    ) -> Result<ScanSummary, QueryError> {
+        self.read_while(source, filter, |task| {
+            sink(task);
+            Continue(())
+        })
+    }
+
+    /// Hands over tasks until the sink has had enough.
+    pub fn read_while(
+        &mut self,
+        source: &TaskSource,
+        filter: &Filter,
+        mut sink: impl FnMut(Task) -> ControlFlow<()>,
+    ) -> Result<ScanSummary, QueryError> {
+        let selection = self.config.selection.clone();
+        self.scan(source, filter, |task| {
+            sink(match task {
+                ScannedTask::Stored(trace) => Task { trace: trace.into(), text: TaskText::default() },
+                ScannedTask::Replayed(task) => Task {
+                    trace: detect(&task.timeline, &selection).into_trace(task.timeline).into(),
+                    text: task.text,
+                },
+            })
+        })
+    }
+
+    /// Hands over the tasks as their files give them, so those of logs are not yet judged.
+    pub fn scan(
+        &mut self,
+        source: &TaskSource,
+        filter: &Filter,
+        mut sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
+    ) -> Result<ScanSummary, QueryError> {
+        let since = filter.since.as_deref().map(parse_since).transpose()?;
+        let mut sink = |task: ScannedTask| {
+            let is_wanted = filter.session.as_deref().is_none_or(|id| *task.session_id() == id);
+            if is_wanted { sink(task) } else { Continue(()) }
+        };
+        let environment = self.config.environment.clone();
+        let (read, place) = match *source {
+            TaskSource::Paths { ref paths } => {
+                let place = match &paths[..] {
+                    [only] => scan::name_of(only),
+                    _ => format!("the {} paths", paths.len()),
+                };
+                (self.scan_files(paths.clone(), None, since, sink), format!("in {place}."))
+            }
+            TaskSource::Sessions { all_projects } => {
+                let folder = sessions_dir(&environment, self.warnings);
+                let paths = folder.exists().then(|| folder.clone()).into_iter().collect();
+                let project = (!all_projects).then_some(ProjectFilter::FolderOrBelow(environment.cwd));
+                (self.scan_files(paths, project, since, sink), place_of(source, &folder, all_projects))
+            }
+            TaskSource::Store { all_projects } => {
+                let (store, mut imported) = (Store::new(&environment), ImportedIds::default());
+                let files = store.files(all_projects, self.warnings).into_iter().rev().map(|(path, _)| path);
+                let once = |task| match &task {
+                    ScannedTask::Stored(trace) if !imported.is_new(trace) => Continue(()),
+                    _ => sink(task),
+                };
+                (
+                    self.scan_files(files.collect(), None, since, once),
+                    place_of(source, store.root(), all_projects),
+                )
+            }
+            // An empty history is no error: the views say that there are no tasks yet.
+            TaskSource::History => {
+                let _ = (self.inside_pi.iter().flat_map(|pi| &pi.traces))
+                    .filter(|trace| since.is_none_or(|since| trace.completed_at >= since))
+                    .try_for_each(|trace| sink(ScannedTask::Stored(Box::new(Trace::clone(trace)))));
+                return Ok(ScanSummary::default());
+            }
+        };
+        if read.task_count > 0 { Ok(read) } else { Err(QueryError::NoTasks(format!("No tasks {place}"))) }
+    }
+
+    fn scan_files(
+        &mut self,
+        paths: Vec<PathBuf>,
+        project: Option<ProjectFilter>,
+        since: Option<Moment>,
+        sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
+    ) -> ScanSummary {
+        let replay = ReplayOptions { keeps_text: self.keeps_text, ..replay_options(&self.config) };
+        let known = self.context.catalog.everything().clone();
+        let mut read = Scan { paths, project, since, replay, known }.run(self.progress, sink);
+        self.warnings.append(&mut read.warnings);
+
+        let already_judged = read.task_count - read.replayed_count;
+        if already_judged > 0 && self.judges_anew {
+            let traces = counted(already_judged, "trace");
+            self.warnings
+                .push(format!("Only session files can be judged anew; that leaves {traces} as recorded."));
+        }
+        read
+    }
+}
+
+pub fn replay_options(config: &Config) -> ReplayOptions {
+    ReplayOptions { limits: config.limits, classifier: config.classifier.clone(), keeps_text: false }
+}
+
+/// The tasks of a query in a few words, unless the user has named their files.
+pub fn describe(source: &TaskSource, filter: &Filter) -> Option<String> {
+    let words = match *source {
+        TaskSource::Paths { .. } => return None,
+        TaskSource::Sessions { all_projects: false } => "this project's Pi sessions",
+        TaskSource::Sessions { all_projects: true } => "all Pi sessions",
+        TaskSource::Store { all_projects: false } => "this project's stored traces",
+        TaskSource::Store { all_projects: true } => "all stored traces",
+        TaskSource::History if filter.session.is_some() => "this session",
+        TaskSource::History => {
+            return Some(filter.since.as_deref().map_or("this project".into(), when::describe));
+        }
+    };
+    Some(words.to_owned())
+}
+
+fn place_of(source: &TaskSource, folder: &std::path::Path, all_projects: bool) -> String {
+    let hint = if all_projects { "" } else { " Try --all, for every project." };
+    format!(
+        "among {}, in {}.{hint}",
+        describe(source, &Filter::default()).unwrap_or_default(),
+        folder.display()
+    )
+}
+
+fn parse_since(text: &str) -> Result<Moment, QueryError> {
+    let expected = "a length of time with its unit, such as 7d or 12h, or a date, such as 2026-03-01";
+    when::parse(text.trim(), &ZonedDateTime::now())
+        .ok_or_else(|| QueryError::Usage(format!("since must be {expected}")))
+}

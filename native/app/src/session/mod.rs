@@ -1,0 +1,138 @@
+//! All that the Pi extension keeps for one of Pi's sessions. A [`Session`] is quick enough for Pi's own
+//! thread; its [`History`] does whatever may block, on any other.
+
+mod history;
+mod import;
+mod question;
+mod status;
+
+use std::sync::Arc;
+
+pub use history::History;
+pub use import::{ImportRequest, Imported};
+pub use question::{Answer, Question};
+use serde::Deserialize;
+pub use status::{Settings, Status, StatusRequest};
+use tooltime_core::classify::agents::PI;
+use tooltime_core::classify::{Classifier, infer_intent};
+use tooltime_core::coach::Guidance;
+use tooltime_core::detect::{Catalog, Selection, detect};
+use tooltime_core::model::names::Id;
+use tooltime_core::model::time::{Moment, Ms};
+use tooltime_core::model::trace::Trace;
+use tooltime_core::model::vocabulary::{Arm, Mode, Outcome};
+use tooltime_core::record::{Ending, LiveEvent, LiveTask, TaskHeader};
+use tooltime_core::wire::core_v1::TaskTrace;
+use tooltime_core::wire::export::Envelope;
+use tooltime_files::config::Config;
+use ts_rs::TS;
+
+use crate::when;
+
+/// The state behind one Pi session.
+pub struct Session {
+    history: History,
+    running: Option<LiveTask>,
+}
+
+/// A run of the agent that is about to begin.
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct TaskStart {
+    mode: Mode,
+    /// A run that is not recorded may still be coached.
+    is_recorded: bool,
+    prompt: Option<String>,
+    /// In milliseconds since the epoch.
+    started_at: f64,
+}
+
+/// An event, and how long after the start of the task it came.
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct TaskEvent {
+    event: LiveEvent,
+    offset_ms: f64,
+}
+
+/// How the running task has ended.
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct TaskEnd {
+    outcome: Outcome,
+    wall_ms: f64,
+    /// In milliseconds since the epoch.
+    completed_at: f64,
+}
+
+impl Session {
+    pub fn new(config: Arc<Config>, session_id: &str, catalog: Catalog) -> Self {
+        Self {
+            history: History::new(config, Id::normalize(session_id, Id::LEGACY_SESSION), catalog),
+            running: None,
+        }
+    }
+
+    /// As things stand now, to take to another thread.
+    pub fn history(&self) -> History {
+        self.history.clone()
+    }
+
+    /// Also lets the next task have whatever guidance the evidence then gives.
+    pub fn configure(&mut self, config: Arc<Config>) {
+        self.history.config = config;
+        self.history.guidance_in_use = None;
+        self.history.may_be_resumed = false;
+    }
+
+    /// Begins a task, and gives its guidance, which is empty unless it is coached. A task that is still
+    /// running is dropped.
+    pub fn begin(&mut self, start: &TaskStart) -> &str {
+        let history = &mut self.history;
+        let arm = history.arm(start.mode);
+        let is_coached = start.mode == Mode::Coach && arm != Some(Arm::Holdout);
+        history.guidance_in_use = is_coached.then(|| history.next_guidance(&history.traces()));
+
+        self.running = start.is_recorded.then(|| {
+            let (config, started_at) =
+                (&history.config, Moment::from_epoch_ms(start.started_at).unwrap_or_default());
+            history.first_begun_at.get_or_insert(started_at);
+            let mode = if is_coached { Mode::Coach } else { Mode::Analytics };
+            let header = TaskHeader {
+                intent: start.prompt.as_deref().and_then(infer_intent),
+                policy: history.guidance_in_use.as_ref().and_then(Guidance::policy),
+                arm,
+                limits: config.limits,
+                ..TaskHeader::new(Id::random(), history.session_id.clone(), started_at, mode)
+            };
+            LiveTask::new(
+                header,
+                Classifier::new(&PI, &config.environment.cwd.to_string_lossy(), &config.classifier),
+            )
+        });
+        history.guidance_in_use.as_ref().map_or("", |guidance| &guidance.text)
+    }
+
+    pub fn record(&mut self, TaskEvent { event, offset_ms }: TaskEvent) {
+        if let Some(task) = &mut self.running {
+            task.record(event, offset_ms.round() as Ms);
+        }
+    }
+
+    /// The trace is evidence at once; saving it is up to the caller.
+    pub fn end(&mut self, end: &TaskEnd) -> Option<Arc<Trace>> {
+        let completed_at = Moment::from_epoch_ms(end.completed_at).unwrap_or_default();
+        let ending = Ending { outcome: end.outcome, wall_ms: end.wall_ms.round() as Ms, completed_at };
+        let timeline = self.running.take()?.finish(ending);
+        let trace = Arc::new(detect(&timeline, &self.history.config.selection).into_trace(timeline));
+        self.history.remember(&trace);
+        Some(trace)
+    }
+}
+
+/// The body of a Remote Export. `core_sets` are the sets of Core v1.
+pub fn export_body(trace: &Trace, core_sets: &Selection) -> String {
+    serde_json::to_string(&Envelope::new(TaskTrace::of(trace, core_sets), when::now()))
+        .expect("a trace is plain data")
+}

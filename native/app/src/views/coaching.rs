@@ -1,0 +1,43 @@
+//! Analytics against Coach Mode, from the traces of daily use.
+
+use std::sync::Arc;
+
+use tooltime_core::compare::{Cohort, Comparison, Sides};
+use tooltime_core::model::count::counted;
+use tooltime_core::model::vocabulary::{Arm, Mode};
+use tooltime_report::Style;
+use tooltime_report::comparison_words::TITLE;
+use tooltime_report::text::comparison;
+
+use super::Output;
+use crate::query::{Query, QueryError};
+use crate::reader::{Reader, describe};
+
+const HOLDOUT_HINT: &str =
+    "For a randomized comparison, use Coach Mode and set coachHoldoutPercent in tooltime.json.";
+
+/// Uses the drawn sessions if there are any, since only they make a fair comparison.
+pub fn show(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
+    let mut traces = Vec::new();
+    reader.read(&query.source, &query.filter, |task| traces.push(task.trace))?;
+    let live = || traces.iter().map(Arc::as_ref).filter(|trace| trace.mode != Mode::Off);
+    let is_drawn = live().any(|trace| trace.arm.is_some());
+    let cohort = |arm, mode| -> Cohort {
+        live().filter(|trace| if is_drawn { trace.arm == Some(arm) } else { trace.mode == mode }).collect()
+    };
+    let (baseline, candidate) = (cohort(Arm::Holdout, Mode::Analytics), cohort(Arm::Coach, Mode::Coach));
+    let names = Sides { baseline: if is_drawn { "Holdout" } else { "Analytics" }, candidate: "Coach" };
+    let (figures, scope) =
+        (Comparison::new(&baseline, &candidate), describe(&query.source, &query.filter).unwrap_or_default());
+    let mut document = comparison::document(&figures, &format!("{TITLE}: {scope}"), names);
+
+    let others = traces.len() as u64 - baseline.item_count() - candidate.item_count();
+    if others > 0 {
+        let reason = if is_drawn { "from outside the draw" } else { "imported from Pi's sessions" };
+        document.text(Style::Dim, format!("In neither cohort: {} {reason}.", counted(others, "task")));
+    }
+    if !is_drawn {
+        document.text(Style::Dim, HOLDOUT_HINT);
+    }
+    Ok(Output::new(document, &figures))
+}

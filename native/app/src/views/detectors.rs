@@ -1,0 +1,35 @@
+//! The views of detector sets: what they are, and how two selections differ.
+
+use std::ops::ControlFlow::Continue;
+
+use tooltime_core::analyze::diff::Diff;
+use tooltime_core::wire;
+use tooltime_files::scan::ScannedTask;
+use tooltime_report::text;
+
+use super::Output;
+use crate::query::{Query, QueryError};
+use crate::reader::Reader;
+
+pub fn list(reader: &Reader<'_>, code: Option<&str>) -> Result<Output, QueryError> {
+    let catalog = &reader.context.catalog;
+    let document = text::detectors::document(catalog, &reader.config.selection, code);
+    Ok(Output::new(document.map_err(QueryError::Usage)?, &wire::detectors::list(catalog, code)))
+}
+
+pub fn diff(query: &Query, reader: &mut Reader<'_>, from: &str, to: &str) -> Result<Output, QueryError> {
+    let select = |sets| reader.context.catalog.select(&[sets]).map_err(QueryError::usage);
+    let mut diff = Diff::new(select(from)?, select(to)?);
+    reader.judges_anew = true;
+    let read = reader.scan(&query.source, &query.filter, |task| {
+        if let ScannedTask::Replayed(task) = task {
+            diff.add(&task.timeline);
+        }
+        Continue(())
+    })?;
+    if read.replayed_count == 0 {
+        let reason = "diff needs Pi's session files: a trace lacks the facts that detectors judge";
+        return Err(QueryError::NoTasks(reason.to_owned()));
+    }
+    Ok(Output::new(text::diff::document(&diff), &diff))
+}

@@ -1,0 +1,48 @@
+//! Carries out a query. Each view reads the tasks once, and keeps only what it is going to show.
+
+mod coaching;
+mod compare;
+mod detectors;
+mod findings;
+mod prompt;
+mod report;
+mod task;
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use tooltime_report::Document;
+
+use crate::query::{Query, QueryError, TaskSource, View};
+use crate::reader::Reader;
+
+/// One result, for people and for programs.
+pub struct Output {
+    pub document: Document,
+    pub json: String,
+}
+
+impl Output {
+    fn new(document: Document, json: &impl Serialize) -> Self {
+        Self { document, json: serde_json::to_string_pretty(json).expect("our results are plain data") }
+    }
+}
+
+pub fn show(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
+    match &query.view {
+        View::Report { html } => report::for_people(query, reader, html.as_deref()),
+        View::Analyze => report::for_a_model(query, reader),
+        View::Findings { limit } => findings::show(query, reader, *limit),
+        View::Last => task::last(query, reader),
+        View::Prompt => prompt::show(query, reader),
+        View::Detectors { code } => detectors::list(reader, code.as_deref()),
+        View::Diff { from, to } => detectors::diff(query, reader, from, to),
+        View::Compare { html } => compare::show(query, reader, html.as_deref()),
+        View::CompareModes => coaching::show(query, reader),
+    }
+}
+
+/// The files that the user has named, which no output may overwrite.
+fn named_paths(query: &Query) -> &[PathBuf] {
+    if let TaskSource::Paths { paths } = &query.source { paths } else { &[] }
+}

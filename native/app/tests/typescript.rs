@@ -1,0 +1,67 @@
+//! `lib/generated.d.ts` declares every type that crosses to JavaScript. `npm run types` rewrites it.
+
+use std::collections::BTreeMap;
+use std::{env, fs};
+
+use tooltime_app::{command, lab, session, stream};
+use tooltime_core::classify::input::Budget;
+use tooltime_core::coach::Guidance;
+use tooltime_core::compare::Metric;
+use tooltime_core::wire;
+use ts_rs::{Config, TS, TypeVisitor};
+
+const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../lib/generated.d.ts");
+const HEADER: &str = "// Generated from the Rust types by `npm run types`. Do not edit.\n";
+
+/// The declarations of some types, and of all the types that they hold, by name.
+struct Declarations(Config, BTreeMap<String, String>);
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        T::visit_generics(self);
+        if T::output_path().is_some() {
+            let declaration = format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl(&self.0));
+            match self.1.insert(T::ident(&self.0), declaration.clone()) {
+                Some(earlier) => assert_eq!(earlier, declaration, "two types have one name"),
+                None => T::visit_dependencies(self),
+            }
+        }
+    }
+}
+
+#[test]
+fn the_declarations_are_up_to_date() {
+    let mut all = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
+    all.visit::<command::Command>();
+    all.visit::<command::CommandResult>();
+    all.visit::<stream::StreamRequest>();
+    all.visit::<stream::Piece>();
+    all.visit::<lab::SetNames>();
+    all.visit::<lab::RecorderRequest>();
+    all.visit::<lab::Decoding>();
+    all.visit::<lab::FormatRequest>();
+    all.visit::<lab::Compared>();
+    all.visit::<session::Settings>();
+    all.visit::<session::TaskStart>();
+    all.visit::<session::TaskEvent>();
+    all.visit::<session::TaskEnd>();
+    all.visit::<session::Question>();
+    all.visit::<session::Answer>();
+    all.visit::<session::StatusRequest>();
+    all.visit::<session::Status>();
+    all.visit::<session::ImportRequest>();
+    all.visit::<session::Imported>();
+    all.visit::<wire::analysis::FullAnalysis>();
+    all.visit::<wire::detectors::SetInfo>();
+    all.visit::<wire::eval_summary::EvalSummary>();
+    all.visit::<Budget>();
+    all.visit::<Guidance>();
+    all.visit::<Metric>();
+
+    let text = all.1.into_values().fold(HEADER.to_owned(), |text, declaration| text + "\n" + &declaration);
+    let text: String = text.lines().map(|line| line.trim_end().to_owned() + "\n").collect();
+    if env::var_os("UPDATE_TYPES").is_some() {
+        fs::write(FILE, &text).unwrap();
+    }
+    assert!(fs::read_to_string(FILE).unwrap().lines().eq(text.lines()), "run `npm run types`");
+}

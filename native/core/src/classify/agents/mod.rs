@@ -1,0 +1,74 @@
+//! Each agent's own words, in one table an agent: its tool names, input keys and result texts.
+//! Nothing outside this folder knows any of them.
+
+mod pi;
+
+pub use pi::PI;
+
+/// What one of an agent's own tools is for. Any other tool is judged by the words of its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToolKind {
+    Shell,
+    PowerShell,
+    Read,
+    List,
+    Search,
+    Edit,
+    Write,
+}
+
+impl ToolKind {
+    /// Whether such a tool takes no time to speak of, whatever it is given.
+    pub fn is_instant(self) -> bool {
+        matches!(self, Self::Read | Self::List | Self::Edit | Self::Write)
+    }
+}
+
+/// The words of one agent.
+#[derive(Debug)]
+pub struct Agent {
+    /// Its own tools, in lower case.
+    pub tools: &'static [(&'static str, ToolKind)],
+    /// The input keys that may hold a shell command, and a file's path. Each is one of `INSPECTED_KEYS`.
+    pub command_keys: &'static [&'static str],
+    pub path_keys: &'static [&'static str],
+    /// The whole results by which its tools say that they have nothing to show.
+    pub empty_results: &'static [&'static str],
+    /// How the text of a failed call tells that it timed out, was aborted, or named no tool of the agent's.
+    pub timed_out: &'static [Pattern],
+    pub aborted: &'static [Pattern],
+    pub unknown_tool: &'static [Pattern],
+    /// Splits a failed command's text into its exit code and its output.
+    pub exit_status: fn(&str) -> Option<(i32, &str)>,
+    /// What stands before the random part of the name of a file that holds a long output.
+    pub saved_output_prefix: &'static str,
+}
+
+impl Agent {
+    pub fn kind_of(&self, tool_name: &str) -> Option<ToolKind> {
+        self.tools.iter().find(|(name, _)| *name == tool_name).map(|&(_, kind)| kind)
+    }
+}
+
+/// A test on the text of a result. A command's output can quote any message, so the place matters.
+#[derive(Clone, Copy, Debug)]
+pub enum Pattern {
+    /// The first line starts with the one text and ends with the other.
+    FirstLine(&'static str, &'static str),
+    LastLineIs(&'static str),
+    LastLineStarts(&'static str),
+}
+
+impl Pattern {
+    pub fn matches(self, text: &str) -> bool {
+        let last_line = || text.rsplit('\n').next().unwrap_or(text);
+        match self {
+            Self::FirstLine(start, end) => text
+                .strip_prefix(start)
+                .and_then(|rest| rest.lines().next())
+                .is_some_and(|line| line.ends_with(end)),
+            Self::LastLineIs(line) => last_line() == line,
+            Self::LastLineStarts(start) => last_line().starts_with(start),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Every detector set that is known, and so the meaning of every code and rule id.
+
+use std::sync::Arc;
+
+use once_cell::sync::Lazy;
+
+use super::{Clash, DetectorEntry, Registration, Selection, SetEntry, clash};
+
+/// Sets that have been checked against each other. It is cheap to clone, and grows by [`Self::with_sets`].
+#[derive(Clone, Debug, Default)]
+pub struct Catalog(Selection);
+
+impl Catalog {
+    /// The sets that registered themselves with `inventory`.
+    pub fn linked() -> Result<&'static Self, &'static Clash> {
+        static LINKED: Lazy<Result<Catalog, Clash>> =
+            Lazy::new(|| Catalog::new(&inventory::iter::<Registration>().copied().collect::<Vec<_>>()));
+        LINKED.as_ref()
+    }
+
+    pub fn new(registrations: &[Registration]) -> Result<Self, Clash> {
+        let (mut sets, mut members) = (Vec::new(), Vec::new());
+        for &registration in registrations {
+            match registration {
+                Registration::Set(set) => sets.push(set),
+                Registration::Member(set, detector) => members.push((set, detector)),
+            }
+        }
+        // The detectors of a set that forgot to register would otherwise vanish without a word.
+        if let Some((owner, detector)) =
+            members.iter().find(|(owner, _)| !sets.iter().any(|set| set.is(owner)))
+        {
+            return Err(Clash::SetMissing(detector.code.into(), owner.to_string()));
+        }
+        let entries = sets.iter().map(|set| {
+            let own = members.iter().filter(|(owner, _)| owner.is(set)).map(|&(_, detector)| detector);
+            SetEntry::of_plugin(set, &own.collect::<Vec<_>>())
+        });
+        Self::default().with_sets(entries.collect::<Result<Vec<_>, _>>()?)
+    }
+
+    /// This catalog with more sets in it, unless they clash.
+    pub fn with_sets(&self, added: impl IntoIterator<Item = SetEntry>) -> Result<Self, Clash> {
+        let mut sets = self.sets().to_vec();
+        for mut set in added {
+            set.detectors.sort_by(|a, b| a.code.cmp(&b.code));
+            sets.push(Arc::new(set));
+        }
+        let everything = Selection::of(sets);
+        clash::check(everything.sets())?;
+        Ok(Self(everything))
+    }
+
+    /// In order of name, then version.
+    pub fn sets(&self) -> &[Arc<SetEntry>] {
+        self.0.sets()
+    }
+
+    /// Every set, for reading traces. It may hold two versions of one set, so it is not for running.
+    pub fn everything(&self) -> &Selection {
+        &self.0
+    }
+
+    /// The newest detector with this code.
+    pub fn detector(&self, code: &str) -> Option<&DetectorEntry> {
+        self.0.detectors().rfind(|detector| detector.code == code)
+    }
+}

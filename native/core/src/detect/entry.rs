@@ -1,0 +1,97 @@
+//! What the catalog holds of a set. A plugin's declarations are static, but these can be made at run time.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use super::{Clash, Detector, DetectorSet, Flag, Rule, Status, TaskFacts};
+use crate::model::names::{Code, RuleId, SetId};
+use crate::model::vocabulary::Confidence;
+
+type Text = Cow<'static, str>;
+
+/// A detector's function. It gives its flags for a task, or says what went wrong.
+pub type Check = Arc<dyn Fn(&TaskFacts<'_>) -> Result<Vec<Flag>, String> + Send + Sync>;
+
+/// A [`DetectorSet`] in the catalog, with its detectors.
+#[derive(Clone, Debug)]
+pub struct SetEntry {
+    pub id: SetId,
+    pub version: u32,
+    pub status: Status,
+    pub default: bool,
+    pub summary: Text,
+    /// In order of code, once the set is in a catalog.
+    pub detectors: Vec<DetectorEntry>,
+}
+
+/// A [`Detector`] in the catalog.
+#[derive(Clone)]
+pub struct DetectorEntry {
+    pub code: Code,
+    pub title: Text,
+    pub confidences: Vec<Confidence>,
+    pub rule: RuleEntry,
+    pub finds: Text,
+    pub why: Text,
+    pub example: Text,
+    pub quiet_on: Text,
+    pub check: Check,
+}
+
+/// A [`Rule`] in the catalog.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RuleEntry {
+    pub id: RuleId,
+    pub text: Text,
+    pub baseline: Option<u8>,
+}
+
+impl SetEntry {
+    pub fn of_plugin(set: &DetectorSet, detectors: &[&'static Detector]) -> Result<Self, Clash> {
+        let detectors = detectors.iter().copied().map(DetectorEntry::of_plugin);
+        Ok(Self {
+            id: SetId::parse(&set.to_string()).ok_or_else(|| Clash::BadName(set.name.into()))?,
+            version: set.version,
+            status: set.status,
+            default: set.default,
+            summary: set.summary.into(),
+            detectors: detectors.collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        self.id.name()
+    }
+}
+
+impl DetectorEntry {
+    fn of_plugin(detector: &'static Detector) -> Result<Self, Clash> {
+        let &Rule { id, text, baseline } = detector.rule;
+        let check = move |task: &TaskFacts<'_>| {
+            catch_unwind(AssertUnwindSafe(|| (detector.check)(task))).map_err(|_| "it panicked".to_owned())
+        };
+        Ok(Self {
+            code: Code::parse(detector.code).ok_or_else(|| Clash::BadName(detector.code.into()))?,
+            title: detector.title.into(),
+            confidences: detector.confidences.to_vec(),
+            rule: RuleEntry {
+                id: RuleId::parse(id).ok_or_else(|| Clash::BadName(id.into()))?,
+                text: text.into(),
+                baseline,
+            },
+            finds: detector.finds.into(),
+            why: detector.why.into(),
+            example: detector.example.into(),
+            quiet_on: detector.quiet_on.into(),
+            check: Arc::new(check),
+        })
+    }
+}
+
+impl fmt::Debug for DetectorEntry {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.code)
+    }
+}

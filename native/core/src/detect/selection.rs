@@ -1,0 +1,85 @@
+//! The sets that are chosen to run on a task.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Catalog, DetectorEntry, RuleEntry, SetEntry, Status};
+use crate::model::names::SetId;
+
+/// Some sets of a catalog, in order of name and version. It is cheap to clone.
+#[derive(Clone, Debug, Default)]
+pub struct Selection(Arc<[Arc<SetEntry>]>);
+
+/// Why some names make no selection.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{problem}. This build has: {available}")]
+pub struct SelectionError {
+    problem: String,
+    available: String,
+}
+
+impl Catalog {
+    pub fn default_selection(&self) -> Selection {
+        Selection::of(self.sets().iter().filter(|set| set.default).cloned().collect())
+    }
+
+    /// Each name is `core@2`, or `core` for its newest stable version, else its newest; or a comma list of these.
+    pub fn select(&self, names: &[impl AsRef<str>]) -> Result<Selection, SelectionError> {
+        let refuse = |problem| SelectionError { problem, available: self.everything().to_string() };
+        let names = names.iter().flat_map(|list| list.as_ref().split(',')).map(str::trim);
+        let mut chosen: Vec<Arc<SetEntry>> = Vec::new();
+        for name in names.filter(|name| !name.is_empty()) {
+            let versions = self.sets().iter().filter(|set| set.id == name || set.name() == name);
+            let best = versions.max_by_key(|set| (set.status == Status::Stable, set.version));
+            let best = best.ok_or_else(|| refuse(format!("Unknown detector set {name:.80?}")))?;
+            if chosen.iter().all(|set| set.id != best.id) {
+                chosen.push(Arc::clone(best));
+            }
+        }
+        let selection = Selection::of(chosen);
+        if let Some(pair) = selection.0.windows(2).find(|pair| pair[0].name() == pair[1].name()) {
+            return Err(refuse(format!(
+                "{} and {} are versions of one set: choose one",
+                pair[0].id, pair[1].id
+            )));
+        }
+        if selection.0.is_empty() {
+            return Err(refuse("No detector set is named".to_owned()));
+        }
+        Ok(selection)
+    }
+}
+
+impl Selection {
+    pub(super) fn of(mut sets: Vec<Arc<SetEntry>>) -> Self {
+        // The linker's order varies from build to build.
+        sets.sort_by(|a, b| (a.name(), a.version).cmp(&(b.name(), b.version)));
+        Self(sets.into())
+    }
+
+    pub fn sets(&self) -> &[Arc<SetEntry>] {
+        &self.0
+    }
+
+    pub fn ids(&self) -> Vec<SetId> {
+        self.0.iter().map(|set| set.id.clone()).collect()
+    }
+
+    pub fn detectors(&self) -> impl DoubleEndedIterator<Item = &DetectorEntry> {
+        self.0.iter().flat_map(|set| &set.detectors)
+    }
+
+    pub fn detector(&self, code: &str) -> Option<&DetectorEntry> {
+        self.detectors().find(|detector| detector.code == code)
+    }
+
+    pub fn rule(&self, id: &str) -> Option<&RuleEntry> {
+        self.detectors().map(|detector| &detector.rule).find(|rule| rule.id == id)
+    }
+}
+
+impl fmt::Display for Selection {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0.iter().map(|set| set.id.as_str()).collect::<Vec<_>>().join(", "))
+    }
+}

@@ -1,0 +1,153 @@
+//! An analysis as programs are given it. Lab's holds all of Core v1's, which is fixed for good.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::analyze::{Analysis, CallTotals, FindingGroup, Totals, UnsafeSum};
+use crate::detect::Selection;
+use crate::model::names::{Code, RuleId};
+use crate::model::time::{Moment, Ms};
+use crate::model::vocabulary::{Confidence, Mode};
+
+/// The analysis of the package root. `Finding` is the row for the findings of one code and confidence.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct CoreAnalysis<'a, Finding> {
+    #[serde(flatten)]
+    totals: TotalsRow,
+    call_count: u64,
+    failure_count: u64,
+    tools: Vec<ToolRow<'a>>,
+    findings: Vec<Finding>,
+    modes: Vec<ModeRow>,
+    rejected_trace_count: u64,
+    dropped_call_count: u64,
+}
+
+/// The analysis of lab and of `report --json`.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct FullAnalysis<'a> {
+    #[serde(flatten)]
+    core: CoreAnalysis<'a, FindingRow<'a>>,
+    user_wait_ms: Ms,
+    programs: Vec<ProgramRow>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct TotalsRow {
+    task_count: u64,
+    task_wall_ms: Ms,
+    tool_wall_ms: Ms,
+    tool_call_ms: Ms,
+    suspected_waste_ms: Ms,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct ToolRow<'a> {
+    tool_name: &'a str,
+    call_count: u64,
+    failure_count: u64,
+    call_ms: Ms,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct ProgramRow {
+    program: &'static str,
+    call_count: u64,
+    call_ms: Ms,
+}
+
+/// The findings of one code and confidence.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct FindingRow<'a> {
+    code: &'a Code,
+    signature: &'a Code,
+    confidence: Confidence,
+    guidance_id: &'a RuleId,
+    guidance: &'a str,
+    task_count: u64,
+    occurrence_count: u64,
+    total_waste_ms: Ms,
+    last_seen_at: Moment,
+}
+
+#[derive(Serialize, TS)]
+struct ModeRow {
+    mode: Mode,
+    #[serde(flatten)]
+    totals: TotalsRow,
+}
+
+impl<'a> CoreAnalysis<'a, FindingRow<'a>> {
+    pub fn of(analysis: &'a Analysis, known: &'a Selection) -> Result<Self, UnsafeSum> {
+        let findings = analysis.findings().into_iter().filter_map(|group| FindingRow::of(group, known));
+        Self::with_findings(analysis, findings.collect())
+    }
+}
+
+impl<'a, Finding> CoreAnalysis<'a, Finding> {
+    fn with_findings(analysis: &'a Analysis, findings: Vec<Finding>) -> Result<Self, UnsafeSum> {
+        analysis.check_sums()?;
+        let tool = |(tool_name, CallTotals { call_count, failure_count, call_ms })| ToolRow {
+            tool_name,
+            call_count,
+            failure_count,
+            call_ms,
+        };
+        Ok(Self {
+            totals: TotalsRow::of(&analysis.totals),
+            call_count: analysis.call_count(),
+            failure_count: analysis.calls.failure_count,
+            tools: analysis.tools().into_iter().map(tool).collect(),
+            findings,
+            modes: analysis
+                .modes
+                .iter()
+                .map(|(&mode, totals)| ModeRow { mode, totals: TotalsRow::of(totals) })
+                .collect(),
+            rejected_trace_count: analysis.rejected_trace_count,
+            dropped_call_count: analysis.dropped_call_count,
+        })
+    }
+}
+
+impl<'a> FullAnalysis<'a> {
+    pub fn of(analysis: &'a Analysis, known: &'a Selection) -> Result<Self, UnsafeSum> {
+        let program =
+            |(program, CallTotals { call_count, call_ms, .. })| ProgramRow { program, call_count, call_ms };
+        Ok(Self {
+            core: CoreAnalysis::of(analysis, known)?,
+            user_wait_ms: analysis.user_wait_ms,
+            programs: analysis.programs().into_iter().map(program).collect(),
+        })
+    }
+}
+
+impl TotalsRow {
+    fn of(totals: &Totals) -> Self {
+        let &Totals { task_count, task_wall_ms, tool_wall_ms, tool_call_ms, suspected_waste_ms, .. } = totals;
+        Self { task_count, task_wall_ms, tool_wall_ms, tool_call_ms, suspected_waste_ms }
+    }
+}
+
+impl<'a> FindingRow<'a> {
+    fn of(group: &'a FindingGroup, known: &'a Selection) -> Option<Self> {
+        let rule = &known.detector(&group.code)?.rule;
+        Some(Self {
+            code: &group.code,
+            signature: &group.code,
+            confidence: group.confidence,
+            guidance_id: &rule.id,
+            guidance: &rule.text,
+            task_count: group.task_count,
+            occurrence_count: group.occurrence_count,
+            total_waste_ms: group.total_waste_ms,
+            last_seen_at: group.last_seen_at,
+        })
+    }
+}

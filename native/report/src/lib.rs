@@ -1,0 +1,37 @@
+//! What people read of Pi Tooltime. The figures come from `tooltime-core`; this crate does no I/O.
+//!
+//! Each view in [`text`] builds a [`Document`], which [`Document::lay_out`] fits to whatever width it is
+//! shown at. [`page`] writes the web page, and [`format`] writes numbers and times for both.
+
+pub mod comparison_words;
+mod document;
+pub mod format;
+mod layout;
+pub mod page;
+pub mod text;
+
+pub use document::{Align, Block, Cell, Document, Style};
+use jiff::tz::TimeZone;
+pub use layout::{Line, plain_text};
+use tooltime_core::detect::Catalog;
+
+/// What a view needs besides its figures.
+#[derive(Clone)]
+pub struct Context {
+    /// It gives each code its title and advice.
+    pub catalog: Catalog,
+    /// Dates and times are shown in this zone.
+    pub zone: TimeZone,
+}
+
+impl Context {
+    /// A few plain words for a code.
+    pub fn title<'a>(&'a self, code: &'a str) -> &'a str {
+        self.catalog.detector(code).map_or(code, |detector| &detector.title)
+    }
+
+    /// What to do about a code's findings.
+    pub fn advice(&self, code: &str) -> &str {
+        self.catalog.detector(code).map_or("", |detector| &detector.rule.text)
+    }
+}
