@@ -1,35 +1,74 @@
 //! The formats that tasks are read from. Each agent's log has one reader, in a folder of its own, which
 //! replays the log through the engine. Trace files need no replay, and `wire::line` reads them.
+//!
+//! To read another agent's logs, give its folder a [`LogFormat`], and list that in [`LOG_FORMATS`].
 
 mod pi;
+mod text;
 
 use std::cmp::Reverse;
 
+use serde::de::MapAccess;
+pub use text::{CallText, TaskText};
 use tooltime_core::classify::ClassifierSettings;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::time::Moment;
+use tooltime_core::model::vocabulary::Mode;
 use tooltime_core::record::{Limits, Timeline};
+use tooltime_core::wire::json::{self, Fields};
+
+/// Every kind of log that can be replayed.
+pub static LOG_FORMATS: &[&LogFormat] = &[&pi::FORMAT];
+
+/// How to know one agent's log, and how to read it.
+pub struct LogFormat {
+    /// Such a file in a message: "a Pi session".
+    pub name: &'static str,
+    /// Whether a line is one that only this kind of log has.
+    pub recognizes: fn(&str) -> bool,
+    /// It is asked of each line from the one that was recognized, until one gives `message_at`.
+    pub clue_in: fn(&str) -> Clue,
+    pub reader: fn(&ReplayOptions) -> Box<dyn LogReader + '_>,
+}
 
 /// What a file holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub enum Format {
     /// Traces, or Remote Export envelopes.
     Traces,
-    PiSession,
+    Log(&'static LogFormat),
 }
 
-/// What one line near the start of a file tells of that file.
+impl Format {
+    /// The format that a line near the start of a file shows, if it shows one.
+    pub fn shown_by(line: &str) -> Option<Self> {
+        if json::parse::<SchemaVersion>(line)?.is_there {
+            return Some(Self::Traces);
+        }
+        LOG_FORMATS.iter().find(|format| (format.recognizes)(line)).map(|format| Self::Log(format))
+    }
+}
+
+/// The key that only traces and envelopes have.
+#[derive(Default)]
+struct SchemaVersion {
+    is_there: bool,
+}
+
+impl<'de> Fields<'de> for SchemaVersion {
+    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+        self.is_there |= key == "schemaVersion";
+        json::skip(object)
+    }
+}
+
+/// What one line near the start of a log tells of that log.
 #[derive(Default)]
 pub struct Clue {
-    pub format: Option<Format>,
     /// The folder that the session began in.
     pub cwd: Option<String>,
     /// When the line's message began. No task of the file begins before its first message.
     pub message_at: Option<Moment>,
-}
-
-pub fn clue_in(line: &str) -> Clue {
-    pi::clue_in(line)
 }
 
 /// How logs are to be replayed.
@@ -49,16 +88,6 @@ pub trait LogReader {
     fn finish(self: Box<Self>) -> Vec<Replayed>;
 }
 
-impl Format {
-    /// There is none for traces.
-    pub fn log_reader(self, options: &ReplayOptions) -> Option<Box<dyn LogReader + '_>> {
-        match self {
-            Self::Traces => None,
-            Self::PiSession => Some(Box::new(pi::Replay::new(options))),
-        }
-    }
-}
-
 /// The time and id of a task's first entry, which its copies in forks share.
 pub type TaskKey = (Moment, Digest);
 
@@ -71,18 +100,6 @@ pub struct Replayed {
     pub text: TaskText,
     /// Its file ends in the middle of it.
     pub is_open: bool,
-}
-
-/// What a log says of a task in its own words. It travels beside the trace to be shown locally, and is
-/// never stored.
-#[derive(Clone, Default)]
-pub struct TaskText {
-    /// Each call as typed, in order of sequence.
-    pub commands: Vec<Option<Box<str>>>,
-}
-
-impl TaskText {
-    pub fn command(&self, sequence: u64) -> Option<&str> {
-        self.commands.get(sequence.checked_sub(1)? as usize)?.as_deref()
-    }
+    /// The mode that the user had last chosen in the session, on the task's branch, when the task began.
+    pub mode_in_log: Option<Mode>,
 }

@@ -9,7 +9,7 @@ use tooltime_core::model::time::Moment;
 use walkdir::WalkDir;
 
 use super::{MAX_LINE_BYTES, ProjectFilter};
-use crate::formats::{self, Format};
+use crate::formats::Format;
 use crate::lines::{Chunk, Chunks, is_jsonl};
 
 pub const STANDARD_INPUT: &str = "-";
@@ -45,13 +45,18 @@ impl InputFile {
         let mut is_in_project = project.is_none();
         while line_count < PROBE_LINES
             && first_message_at.is_none()
-            && format != Some(Format::Traces)
+            && !matches!(format, Some(Format::Traces))
             && let Some(chunk) = chunks.next().transpose()?
         {
             for (_, line) in chunk.lines() {
                 line_count += 1;
-                let clue = line.as_deref().map(formats::clue_in).unwrap_or_default();
-                format = format.or(clue.format);
+                let Some(line) = line else { continue };
+                format = format.or_else(|| Format::shown_by(&line));
+                let clue = match format {
+                    Some(Format::Log(log)) => (log.clue_in)(&line),
+                    Some(Format::Traces) => break,
+                    None => continue,
+                };
                 if let (Some(project), Some(cwd)) = (project, clue.cwd) {
                     is_in_project = project.holds(Path::new(&cwd));
                     if !is_in_project {
@@ -59,7 +64,7 @@ impl InputFile {
                     }
                 }
                 first_message_at = clue.message_at;
-                if first_message_at.is_some() || format == Some(Format::Traces) {
+                if first_message_at.is_some() {
                     break;
                 }
             }

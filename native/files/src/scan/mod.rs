@@ -20,7 +20,7 @@ use tooltime_core::model::trace::Trace;
 use tooltime_core::wire::Decoder;
 use tooltime_core::wire::line::{self, TraceLine};
 
-use crate::formats::{Format, ReplayOptions, Replayed};
+use crate::formats::{Format, LOG_FORMATS, LogFormat, ReplayOptions, Replayed};
 pub use crate::lines::is_jsonl;
 use crate::lines::{Chunk, MIB};
 
@@ -95,7 +95,7 @@ pub struct ScanSummary {
 pub type Progress<'a> = &'a dyn Fn(usize, usize);
 
 enum Job {
-    Log(usize, InputFile),
+    Log(usize, &'static LogFormat, InputFile),
     TraceChunk(usize, io::Result<Chunk>),
 }
 
@@ -125,7 +125,7 @@ impl Scan {
                     Format::Traces => {
                         Box::new(input.into_chunks().map(move |chunk| Job::TraceChunk(file, chunk)))
                     }
-                    _ => Box::new([Job::Log(file, input)].into_iter()),
+                    Format::Log(format) => Box::new([Job::Log(file, format, input)].into_iter()),
                 }
             },
         );
@@ -163,19 +163,20 @@ impl Scan {
                 Ok(Probed::OtherProject) => {}
                 Ok(Probed::Empty) => warnings.push(format!("{name}: is empty")),
                 Ok(Probed::UnknownFormat) => warnings.push(format!(
-                    "{name}: is not a Pi session, traces or Remote Export envelopes, with one JSON object on each line"
+                    "{name}: is not {}, traces or Remote Export envelopes, with one JSON object on each line",
+                    LOG_FORMATS.iter().map(|format| format.name).collect::<Vec<_>>().join(", ")
                 )),
                 Err(error) => warnings.push(format!("{name}: {error}")),
             }
         }
-        inputs.sort_by_key(|input| (input.format, input.first_message_at));
+        inputs.sort_by_key(|input| (matches!(input.format, Format::Log(_)), input.first_message_at));
         inputs
     }
 
     fn work(&self, job: Job) -> Output {
         match job {
-            Job::Log(file, input) => {
-                let mut replay = input.format.log_reader(&self.replay).expect("every log has a reader");
+            Job::Log(file, format, input) => {
+                let mut replay = (format.reader)(&self.replay);
                 let mut damage = Damage::default();
                 for chunk in input.into_chunks() {
                     damage.read_lines(chunk, |_, _, line| replay.add_line(line));

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::value::RawValue;
-use tooltime_core::classify::agents::ToolKind;
-use tooltime_core::classify::input::{Slot, split_at_utf16};
+use tooltime_core::classify::agents::{PI, ToolKind};
 use tooltime_core::classify::{
     ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput, ToolResult, pack_json,
 };
@@ -15,21 +14,19 @@ use tooltime_core::wire::raw::Raw;
 
 use super::entry::{Message, NestedCall};
 use super::timing::{Answered, Placed, place_timed, place_untimed};
+use crate::formats::{CallText, TaskText};
 
-/// Enough to know a command by.
-const MAX_COMMAND_CHARS: usize = 400;
-
-/// Reads calls, and keeps their commands only if someone is going to look at them.
+/// Reads calls, and keeps their text only if someone is going to look at it.
 #[derive(Clone, Copy)]
 pub struct CallReader<'a> {
     pub classifier: &'a Classifier,
-    pub keeps_commands: bool,
+    pub keeps_text: bool,
 }
 
 struct Request {
     call: ClassifiedCall,
     waits_for_user: bool,
-    command: Option<Box<str>>,
+    text: Option<CallText>,
 }
 
 struct Child {
@@ -59,30 +56,25 @@ pub struct Batch {
 /// A task's calls so far.
 pub struct CallLog {
     pub builder: TimelineBuilder,
-    /// By sequence, from 1.
-    pub commands: Vec<Option<Box<str>>>,
+    pub text: TaskText,
+    pub call_count: u64,
 }
 
 impl CallReader<'_> {
-    fn request(self, name: &Raw<'_>, arguments: Option<&RawValue>) -> Request {
+    fn request(self, id: &Raw<'_>, name: &Raw<'_>, arguments: Option<&RawValue>) -> Request {
         let name = name.text().unwrap_or_default().to_ascii_lowercase();
         let packed = pack_json(arguments);
         let input = ToolInput::unpack(&packed);
         let call = self.classifier.classify(Tool::named(&name), &input);
-        let command = self.keeps_commands.then(|| match self.classifier.command_of(&input) {
-            Slot::Text(command) if call.program.is_some() => shorten(command).into(),
-            _ => {
-                format!("{} {}", call.tool_name.as_str(), shorten(arguments.map_or("", RawValue::get))).into()
-            }
-        });
-        Request { waits_for_user: self.classifier.waits_for_user(&name), call, command }
+        let text = self.keeps_text.then(|| CallText::new(&PI, &call, id.text(), &input, arguments));
+        Request { waits_for_user: self.classifier.waits_for_user(&name), call, text }
     }
 
     fn child(self, nested: &NestedCall<'_>) -> Child {
         // Pi keeps a nested call's error, but not its output.
         let result = nested.error.text().map_or(ToolResult::Unreadable, ToolResult::text);
         Child {
-            request: self.request(&nested.name, nested.arguments),
+            request: self.request(&nested.id, &nested.name, nested.arguments),
             result: self.classifier.read_result(result, nested.status.text() != Some("ok")),
             duration_ms: nested.duration_ms().unwrap_or(0),
         }
@@ -100,7 +92,10 @@ impl Batch {
         Self {
             opened_at,
             is_timed: message.duration_ms().is_some(),
-            calls: blocks.iter().map(|block| (reader.request(&block.name, block.arguments), None)).collect(),
+            calls: blocks
+                .iter()
+                .map(|block| (reader.request(&block.id, &block.name, block.arguments), None))
+                .collect(),
             unanswered,
             answer_order: Vec::new(),
         }
@@ -165,15 +160,11 @@ impl Batch {
     }
 }
 
-fn shorten(text: &str) -> String {
-    let (kept, rest) = split_at_utf16(text, MAX_COMMAND_CHARS);
-    [kept, if rest.is_empty() { "" } else { "…" }].concat()
-}
-
 impl CallLog {
     fn add(&mut self, request: Request, result: ClassifiedResult, mut span: Span) {
-        self.commands.push(request.command);
-        span.sequence = self.commands.len() as u64;
+        self.text.calls.extend(request.text);
+        self.call_count += 1;
+        span.sequence = self.call_count;
         if request.waits_for_user {
             span.waits = vec![span.interval];
         }
@@ -190,7 +181,7 @@ impl CallLog {
             .extend(asking.map(|child| child.duration_ms).reduce(Ms::saturating_add).map(from_the_start));
         self.add(request, answer.result, span);
 
-        let parent = Some(self.commands.len() as u64);
+        let parent = Some(self.call_count);
         for Child { request, result, duration_ms } in answer.children {
             let interval = from_the_start(duration_ms);
             self.add(request, result, Span { interval, parent, estimated: true, ..Span::default() });

@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 use tooltime_core::classify::excerpt::MAX_CONTENT_ITEMS;
 use tooltime_core::classify::{ClassifiedResult, Classifier, ToolResult};
 use tooltime_core::model::time::{Moment, Ms, whole};
+use tooltime_core::model::vocabulary::Mode;
 use tooltime_core::wire::json::{self, Fields, Object, Shape};
 use tooltime_core::wire::raw::{Raw, RawList};
 
@@ -18,11 +19,20 @@ pub const MAX_BLOCKS: usize = 10_000;
 pub struct Entry<'a> {
     pub kind: Raw<'a>,
     pub id: Raw<'a>,
+    pub parent_id: Raw<'a>,
+    custom_type: Raw<'a>,
+    data: CustomData<'a>,
     timestamp: Raw<'a>,
     pub cwd: Raw<'a>,
     pub message: Message<'a>,
     /// Only traces and envelopes have one.
     pub schema_version: Raw<'a>,
+}
+
+/// What an extension keeps in a custom entry.
+#[derive(Default)]
+struct CustomData<'a> {
+    mode: Raw<'a>,
 }
 
 /// A prompt, a response or a result.
@@ -57,6 +67,7 @@ pub struct Block<'a> {
 /// A call that another call made.
 #[derive(Default)]
 pub struct NestedCall<'a> {
+    pub id: Raw<'a>,
     pub name: Raw<'a>,
     pub arguments: Option<&'a RawValue>,
     pub status: Raw<'a>,
@@ -67,6 +78,18 @@ pub struct NestedCall<'a> {
 impl<'a> Entry<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
         json::parse(line)
+    }
+
+    /// Whether its parent is null, as that of a tree's first entry is.
+    pub fn is_root(&self) -> bool {
+        self.parent_id == Raw::Other
+    }
+
+    /// The mode, if this is the entry that `/tooltime mode` writes.
+    pub fn chosen_mode(&self) -> Option<Mode> {
+        let is_ours =
+            self.kind.text() == Some("custom") && self.custom_type.text() == Some("pi-tooltime-mode");
+        Mode::parse(self.data.mode.text().filter(|_| is_ours)?)
     }
 
     /// When Pi wrote the entry.
@@ -144,9 +167,22 @@ impl<'de> Fields<'de> for Entry<'de> {
             "type" => self.kind = json::value(object)?,
             "id" => self.id = json::value(object)?,
             "timestamp" => self.timestamp = json::value(object)?,
+            "parentId" => self.parent_id = json::value(object)?,
+            "customType" => self.custom_type = json::value(object)?,
+            "data" => self.data = json::fields(object)?,
             "cwd" => self.cwd = json::value(object)?,
             "message" => self.message = json::fields(object)?,
             "schemaVersion" => self.schema_version = json::value(object)?,
+            _ => json::skip(object)?,
+        }
+        Ok(())
+    }
+}
+
+impl<'de> Fields<'de> for CustomData<'de> {
+    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+        match key {
+            "mode" => self.mode = json::value(object)?,
             _ => json::skip(object)?,
         }
         Ok(())
@@ -202,6 +238,7 @@ impl<'de> Fields<'de> for NestedCalls<'de> {
 impl<'de> Fields<'de> for NestedCall<'de> {
     fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
         match key {
+            "id" => self.id = json::value(object)?,
             "name" => self.name = json::value(object)?,
             "arguments" => self.arguments = object.next_value()?,
             "status" => self.status = json::value(object)?,

@@ -1,31 +1,41 @@
 //! Replays a Pi session file through the engine. Pi marks no tasks, so this finds where each begins.
 
 mod batch;
+mod branch;
 mod entry;
 mod run;
 mod timing;
 
+use std::sync::Arc;
+
 use batch::CallReader;
+use branch::Branches;
 use entry::Entry;
-use run::Run;
+use run::{Run, Session};
 use tooltime_core::classify::Classifier;
 use tooltime_core::classify::agents::PI;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
 
-use super::{Clue, Format, LogReader, ReplayOptions, Replayed};
+use super::{Clue, LogFormat, LogReader, ReplayOptions, Replayed};
 
-pub fn clue_in(line: &str) -> Clue {
+pub static FORMAT: LogFormat =
+    LogFormat { name: "a Pi session", recognizes, clue_in, reader: |options| Box::new(Replay::new(options)) };
+
+fn recognizes(line: &str) -> bool {
+    Entry::parse(line).is_some_and(|entry| {
+        matches!(
+            (entry.kind.text(), entry.message.role.text()),
+            (Some("session"), _) | (Some("message"), Some(_))
+        )
+    })
+}
+
+fn clue_in(line: &str) -> Clue {
     let Some(entry) = Entry::parse(line) else { return Clue::default() };
     let (kind, role) = (entry.kind.text(), entry.message.role.text());
-    let format = match (kind, role) {
-        _ if !entry.schema_version.is_absent() => Some(Format::Traces),
-        (Some("session"), _) | (Some("message"), Some(_)) => Some(Format::PiSession),
-        _ => None,
-    };
     let is_message = kind == Some("custom_message") || role.is_some_and(|role| role != "system");
     Clue {
-        format,
         cwd: entry.cwd.text().filter(|_| kind == Some("session")).map(str::to_owned),
         message_at: entry.begun_at().filter(|_| is_message),
     }
@@ -34,8 +44,8 @@ pub fn clue_in(line: &str) -> Clue {
 /// The reader of one Pi session file.
 pub struct Replay<'a> {
     options: &'a ReplayOptions,
-    session_id: Id,
-    created_at: Option<Moment>,
+    session: Session,
+    branches: Branches,
     classifier: Classifier,
     run: Option<Run>,
     /// Begun by a custom message. It becomes `run` if the model answers that message.
@@ -48,8 +58,8 @@ impl<'a> Replay<'a> {
     pub fn new(options: &'a ReplayOptions) -> Self {
         Self {
             options,
-            session_id: Id::normalize("", Id::LEGACY_SESSION),
-            created_at: None,
+            session: Session { id: Id::normalize("", Id::LEGACY_SESSION), created_at: None, cwd: None },
+            branches: Branches::default(),
             // Until a header says otherwise, only relative paths are in the project.
             classifier: Classifier::new(&PI, "/unknown/project", &options.classifier),
             run: None,
@@ -63,11 +73,12 @@ impl<'a> Replay<'a> {
     /// prompt on: it may be damage, in the middle of a task.
     fn add_header(&mut self, header: &Entry<'_>) {
         let session_id = Id::normalize(header.id.text().unwrap_or_default(), Id::LEGACY_SESSION);
-        if session_id != self.session_id || self.created_at.is_none() {
+        if session_id != self.session.id || self.session.created_at.is_none() {
             self.is_run_of_another_session = true;
-            (self.session_id, self.created_at) = (session_id, header.written_at());
+            (self.session.id, self.session.created_at) = (session_id, header.written_at());
             if let Some(cwd) = header.cwd.text() {
                 self.classifier = Classifier::new(&PI, cwd, &self.options.classifier);
+                self.session.cwd = Some(Arc::from(cwd));
             }
         }
     }
@@ -93,21 +104,21 @@ impl<'a> Replay<'a> {
         } else if !self.run.as_ref().is_some_and(|run| run.goes_on_at(begun_at)) {
             self.switch_to(Some(self.new_run(entry, begun_at)));
         }
-        let reader = CallReader { classifier: &self.classifier, keeps_commands: self.options.keeps_text };
+        let reader = CallReader { classifier: &self.classifier, keeps_text: self.options.keeps_text };
         if let Some(run) = &mut self.run {
             run.add_response(entry, written_at, reader);
         }
     }
 
     fn add_result(&mut self, entry: &Entry<'_>, _: Moment, written_at: Moment) {
-        let reader = CallReader { classifier: &self.classifier, keeps_commands: self.options.keeps_text };
+        let reader = CallReader { classifier: &self.classifier, keeps_text: self.options.keeps_text };
         if let Some(run) = &mut self.run {
             run.add_result(entry, written_at, reader);
         }
     }
 
     fn new_run(&self, first: &Entry<'_>, started_at: Moment) -> Run {
-        Run::new(first, started_at, self.session_id.clone(), self.created_at, self.options)
+        Run::new(first, started_at, &self.session, self.branches.current.mode, self.options)
     }
 
     fn switch_to(&mut self, next: Option<Run>) {
@@ -123,6 +134,8 @@ impl LogReader for Replay<'_> {
         let Some(entry) = Entry::parse(line).filter(|entry| entry.schema_version.is_absent()) else {
             return false;
         };
+        self.branches.move_to(&entry);
+        self.branches.current.mode = entry.chosen_mode().or(self.branches.current.mode);
         let add = match (entry.kind.text(), entry.message.role.text()) {
             (Some("session"), _) => {
                 self.add_header(&entry);

@@ -1,6 +1,7 @@
 //! One task of a session, from its prompt to its last response or result.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use sha2::{Digest as _, Sha256};
 use tooltime_core::classify::infer_intent;
@@ -24,10 +25,18 @@ const LONGEST_CONTINUATION_MS: Ms = 2_000;
 /// A custom message that isn't answered this soon was only a note, and started no run.
 const LONGEST_WAKING_MS: Ms = 30_000;
 
+/// What a session's header says.
+pub struct Session {
+    pub id: Id,
+    pub created_at: Option<Moment>,
+    pub cwd: Option<Arc<str>>,
+}
+
 /// One run of Pi's agent, which becomes one task.
 pub struct Run {
     key: TaskKey,
     session_created_at: Option<Moment>,
+    mode_in_log: Option<Mode>,
     log: CallLog,
     batch: Option<Batch>,
     /// When the last response or result was written; the task ends there.
@@ -44,14 +53,14 @@ impl Run {
     pub fn new(
         first: &Entry<'_>,
         started_at: Moment,
-        session_id: Id,
-        session_created_at: Option<Moment>,
+        session: &Session,
+        mode_in_log: Option<Mode>,
         options: &ReplayOptions,
     ) -> Self {
         let prompt = (first.message.role.text() == Some("user")).then(|| first.message.content.text());
         let header = TaskHeader {
             task_id: stable_task_id(started_at, first.id.text()),
-            session_id,
+            session_id: session.id.clone(),
             started_at,
             mode: Mode::Off,
             intent: prompt.as_deref().and_then(infer_intent),
@@ -60,11 +69,17 @@ impl Run {
             arm: None,
             limits: options.limits,
         };
+        let text = options.keeps_text.then(|| TaskText::new(session.cwd.clone(), prompt.as_deref()));
         Self {
             // The oldest files have no ids; there the prompt tells apart two tasks of the same millisecond.
             key: (started_at, Digest::of(first.id.text().or(prompt.as_deref()))),
-            log: CallLog { builder: TimelineBuilder::new(header), commands: Vec::new() },
-            session_created_at,
+            log: CallLog {
+                builder: TimelineBuilder::new(header),
+                text: text.unwrap_or_default(),
+                call_count: 0,
+            },
+            session_created_at: session.created_at,
+            mode_in_log,
             batch: None,
             last_output_at: None,
             last_activity_at: started_at,
@@ -153,13 +168,14 @@ impl Run {
         batch.close(&mut self.log);
 
         let ending = Ending { outcome, completed_at, wall_ms: completed_at.since(self.key.0) };
-        let CallLog { builder, commands } = self.log;
+        let CallLog { builder, text, .. } = self.log;
         Some(Replayed {
             key: self.key,
             rank: (self.output_count, Reverse(self.session_created_at)),
             is_open,
             timeline: builder.finish(ending),
-            text: TaskText { commands },
+            text,
+            mode_in_log: self.mode_in_log,
         })
     }
 }
