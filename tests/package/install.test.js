@@ -1,53 +1,18 @@
 // The package as users get it: from a tarball, from git, and through `pi install`.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { cpSync, existsSync, globSync, readFileSync, rmSync, symlinkSync } from "node:fs";
-import { createServer } from "node:net";
+import { spawnSync } from "node:child_process";
+import { cpSync, existsSync, globSync, readFileSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
-import { after, test } from "node:test";
+import { join } from "node:path";
+import { test } from "node:test";
 import { startPi, tooltimeScratch } from "../extension/support.js";
 import { fixture, scratchFolder } from "../support/cli.js";
-import { packageRoot, runPi, waitUntil } from "../support/pi.js";
+import { packageRoot, runPi } from "../support/pi.js";
 import { bash } from "../support/scripted-model.js";
+import { assertRecords, assertWorksIn, newProject, noRust, PROGRAM, run, serveGit } from "./support.js";
 
-const PROGRAM = `import { analyzeTraces, createTaskRecorder } from "pi-tooltime";
-console.log(analyzeTraces([createTaskRecorder({ sessionId: "s" }).finish()]).taskCount);`;
 const NPM_INSTALL = ["install", "--no-audit", "--no-fund", "--prefer-offline"];
-
-const run = (program, args, cwd, env) =>
-  execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
-
-// A PATH with only what npm needs, since cargo may share a folder with any of it.
-const bin = scratchFolder({ after }).root;
-for (const name of ["node", "npm", "sh"])
-  symlinkSync(run("sh", ["-c", `command -v ${name}`]).trim(), join(bin, name));
-const noRust = { ...process.env, PATH: bin };
-
-function newProject(folder, name) {
-  return dirname(folder.write(`${name}/package.json`, '{"private": true}'));
-}
-
-function assertWorksIn(project) {
-  assert.equal(run(process.execPath, ["--input-type=module", "-e", PROGRAM], project, noRust), "1\n");
-  const report = run(
-    join(project, "node_modules/.bin/pi-tooltime"),
-    ["report", fixture("sessions/basic.jsonl")],
-    project,
-    noRust,
-  );
-  assert.match(report, /3 tasks/);
-  assert.ok(!existsSync(join(project, "node_modules/@earendil-works")));
-}
-
-async function assertRecords(scratch) {
-  const pi = await startPi(scratch, { extensions: [] });
-  await pi.task([bash("true")]);
-  assert.match(await pi.tooltime("report"), /1 task · 1 tool call/);
-  assert.ok((await pi.send({ type: "get_commands" })).data.commands.some(({ name }) => name === "stamp"));
-}
 
 test("from a tarball", async (t) => {
   const folder = scratchFolder(t);
@@ -70,6 +35,17 @@ test("from a tarball", async (t) => {
     const scratch = await tooltimeScratch(t);
     assert.equal((await runPi(scratch, { args: ["install", installed] })).code, 0);
     await assertRecords(scratch);
+  });
+
+  await t.test("a build with a broken cargo keeps the addon that is there", () => {
+    const { status, stderr } = spawnSync("npm", ["run", "build"], {
+      cwd: installed,
+      env: noRust,
+      encoding: "utf8",
+    });
+    assert.equal(status, 0, stderr);
+    assert.match(stderr, /no working cargo/);
+    assertWorksIn(project);
   });
 
   await t.test("with no addon either, each way in says what to install, and Pi carries on", async (t) => {
@@ -132,20 +108,7 @@ test("from git", async (t) => {
   });
 
   await t.test("Pi builds and installs it, with no devDependencies", async (t) => {
-    const probe = createServer().listen(0, "127.0.0.1");
-    await once(probe, "listening");
-    const { port } = probe.address();
-    await once(probe.close(), "close");
-    const gitDaemon = join(run("git", ["--exec-path"]).trim(), "git-daemon");
-    const daemon = spawn(
-      gitDaemon,
-      ["--export-all", `--base-path=${folder.root}`, "--listen=127.0.0.1", `--port=${port}`],
-      { stdio: "ignore" },
-    );
-    t.after(() => daemon.kill());
-    const url = `git://127.0.0.1:${port}/owner/pi-tooltime.git`;
-    await waitUntil(() => spawnSync("git", ["ls-remote", url]).status === 0);
-
+    const url = await serveGit(t, folder.root, "owner/pi-tooltime.git");
     const scratch = await tooltimeScratch(t);
     const { code, stderr } = await runPi(scratch, {
       args: ["install", `git:${url}@v1.0.0`],
