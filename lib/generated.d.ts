@@ -128,9 +128,23 @@ agentDir: string, isProjectTrusted: boolean,
 env: Record<string, string | undefined>, };
 
 /**
+ * One metric's means per task, and the 95% interval of the candidate less the baseline.
+ */
+export type Estimate = { baseline: number, candidate: number, difference: number,
+/**
+ * Where no verdict is possible, this is the widest range that the units allow.
+ */
+interval: [number, number], verdict: Verdict, };
+
+/**
  * One trace as a flat row. Every row has every column, so a task without guidance has a null policy.
  */
 export type EvalSummary = { task_wall_ms: number, tool_wall_ms: number, tool_call_ms: number, suspected_tool_waste_ms: number, tool_calls: number, tool_failures: number, tool_policy_version: string | null, tool_policy_rule_ids: Array<RuleId>, };
+
+/**
+ * Why a call failed.
+ */
+export type Failure = "text-not-found" | "text-not-unique" | "no-change" | "invalid-input" | "program-missing" | "path-missing" | "timeout" | "aborted" | "refused" | "exit" | "other";
 
 /**
  * What a call works on.
@@ -151,11 +165,6 @@ since?: string,
 session?: string, };
 
 /**
- * The findings of one code and confidence.
- */
-export type FindingRow = { code: Code, signature: Code, confidence: Confidence, guidanceId: RuleId, guidance: string, taskCount: number, occurrenceCount: number, totalWasteMs: number, lastSeenAt: Moment, };
-
-/**
  * A Local Fingerprint: HMAC-SHA-256 of a tool's name and input, under a key that dies with the process.
  */
 export type Fingerprint = string;
@@ -168,7 +177,24 @@ export type FormatRequest = { audience: Audience, title?: string, };
 /**
  * The analysis of lab and of `report --json`.
  */
-export type FullAnalysis = { userWaitMs: number, programs: Array<ProgramRow>, callCount: number, failureCount: number, tools: Array<ToolRow>, findings: Array<FindingRow>, modes: Array<ModeRow>, rejectedTraceCount: number, droppedCallCount: number, taskCount: number, taskWallMs: number, toolWallMs: number, toolCallMs: number, suspectedWasteMs: number, };
+export type FullAnalysis = { userWaitMs: number, programs: Array<ProgramRow>, turnCount: number, modelWallMs: number,
+/**
+ * The tasks that were recorded without turns, whose model time is unknown.
+ */
+turnlessTaskCount: number, usage?: StoredUsage, modelWasteMs: number,
+/**
+ * The time of all findings, in tools and in the model together.
+ */
+avoidableMs: number, models: Array<ModelRow>, overheads: Array<OverheadRow>,
+/**
+ * Estimates, which add up to `modelWallMs`.
+ */
+modelParts: ModelParts, callCount: number, failureCount: number, tools: Array<ToolRow>, findings: Array<FullFindingRow>, modes: Array<ModeRow>, rejectedTraceCount: number, droppedCallCount: number, taskCount: number, taskWallMs: number, toolWallMs: number, toolCallMs: number, suspectedWasteMs: number, };
+
+/**
+ * As Core v1's row, with the model's share.
+ */
+export type FullFindingRow = { modelWasteMs?: number, wasteUsd?: Usd, code: Code, signature: Code, confidence: Confidence, guidanceId: RuleId, guidance: string, taskCount: number, occurrenceCount: number, totalWasteMs: number, lastSeenAt: Moment, };
 
 /**
  * The lines that Coach Mode adds to the system prompt.
@@ -233,7 +259,20 @@ export type LiveEvent = { "type": "call-started", id: string, parentId?: string,
 /**
  * Pi's own measure of the execution. It is absent if the tool never ran.
  */
-durationMs?: number, } | { "type": "dialog-opened" } | { "type": "dialog-closed" };
+durationMs?: number, } | { "type": "dialog-opened" } | { "type": "dialog-closed" } | { "type": "turn-started" } | { "type": "turn-ended", response: LiveResponse, } | { "type": "compaction-started" } | { "type": "compaction-ended", hasReplacedContext: boolean, } | { "type": "used", usage: PiUsage, };
+
+/**
+ * What is kept of a finished response.
+ */
+export type LiveResponse = { stopReason?: string,
+/**
+ * Only its start, which tells an abort from an error.
+ */
+errorMessage?: string, model?: string, thinkingLevel?: string, usage?: PiUsage,
+/**
+ * Pi's own measure of the response.
+ */
+durationMs?: number, thinkingChars: number, proseChars: number, };
 
 /**
  * What Pi's tool registry says of a tool.
@@ -255,6 +294,30 @@ export type Metric = "taskWallMs" | "toolWallMs" | "suspectedWasteMs" | "callCou
 export type Mode = "analytics" | "coach" | "off";
 
 export type ModeRow = { mode: Mode, taskCount: number, taskWallMs: number, toolWallMs: number, toolCallMs: number, suspectedWasteMs: number, };
+
+/**
+ * A model's name without its provider or path: at most 80 of `[A-Za-z0-9._:@+-]`.
+ */
+export type ModelName = string;
+
+/**
+ * What the model's time went on. The split within a turn is an estimate, from the sizes of its output.
+ */
+export type ModelParts = {
+/**
+ * The fixed cost of each turn.
+ */
+roundTripMs: number, thinkingMs: number,
+/**
+ * Writing edits and files.
+ */
+editMs: number, otherCallMs: number, proseMs: number,
+/**
+ * Turns that ended in an error or were aborted.
+ */
+failedMs: number, };
+
+export type ModelRow = { model: string, turnCount: number, modelMs: number, medianTurnMs: number, usage?: StoredUsage, };
 
 /**
  * A wall-clock time from year 0 to 9999, written as JavaScript's `toISOString` writes it.
@@ -280,6 +343,18 @@ export type Outcome = "completed" | "error" | "aborted";
  * How the output is wanted.
  */
 export type OutputFormat = { "type": "text", width: number, } | { "type": "json" };
+
+export type OverheadRow = { code: Code, taskCount: number, occurrenceCount: number, totalMs: number, totalUsd?: Usd, };
+
+/**
+ * Costs in dollars, as Pi reports them.
+ */
+export type PiCost = { input?: number, cacheRead?: number, cacheWrite?: number, total?: number, };
+
+/**
+ * Token counts and costs, as Pi reports them.
+ */
+export type PiUsage = { input?: number, output?: number, reasoning?: number, cacheRead?: number, cacheWrite?: number, cost?: PiCost, };
 
 /**
  * One part of the stream.
@@ -430,7 +505,7 @@ export type Sides<T> = { baseline: T, candidate: T, };
 /**
  * Where a trace came from, when it was not recorded live.
  */
-export type Source = "pi-session";
+export type Source = "pi-session" | "claude-code-session" | "codex-session";
 
 /**
  * Whether a set may still change. A stable version keeps its codes, rules and triggers for good.
@@ -447,6 +522,11 @@ export type StatusRequest = { mode: Mode,
 sessionDir: string, };
 
 /**
+ * Why a response ended.
+ */
+export type StopReason = "tool-use" | "stop" | "length" | "error" | "aborted";
+
+/**
  * One use of a tool.
  */
 export type StoredCall = { toolName: ToolName, fingerprint: Fingerprint, family: Family, operation: Operation, scope?: Scope, mutates: boolean,
@@ -461,12 +541,38 @@ estimated?: true,
 /**
  * For shell calls and subagents: a name from a fixed table, such as `cargo test`.
  */
-program?: string, };
+program?: string,
+/**
+ * The sequence of the turn that made it.
+ */
+turn?: number,
+/**
+ * The sequence of the call that it is nested in.
+ */
+parent?: number, failure?: Failure, };
+
+/**
+ * The calls of one tool and program whose details were not stored.
+ */
+export type StoredDroppedCalls = { toolName: ToolName, family: Family, program?: string, callCount: number, failureCount: number, callMs: number, };
 
 /**
  * Some calls that a detector takes to be avoidable.
  */
-export type StoredFinding = { code: Code, signature: Code, confidence: Confidence, callSequences: Array<number>, suspectedWasteMs: number, guidanceId: RuleId, guidance: string, };
+export type StoredFinding = { code: Code, signature: Code, confidence: Confidence, callSequences: Array<number>, suspectedWasteMs: number, guidanceId: RuleId, guidance: string,
+/**
+ * The model's share. `suspectedWasteMs` is the tools' share.
+ */
+modelWasteMs?: number, wasteUsd?: Usd, turnSequences: Array<number>,
+/**
+ * Calls that explain it and are not charged.
+ */
+relatedSequences: Array<number>, };
+
+/**
+ * What the provider or the user's set-up cost.
+ */
+export type StoredOverhead = { code: Code, callSequences: Array<number>, turnSequences: Array<number>, ms: number, usd?: Usd, };
 
 /**
  * One task. All times are whole milliseconds.
@@ -491,7 +597,49 @@ detectorSets?: Array<SetId>,
 /**
  * Time spent waiting for a person while no tool ran.
  */
-userWaitMs?: number, source?: Source, arm?: Arm, };
+userWaitMs?: number, source?: Source, arm?: Arm,
+/**
+ * Another agent's call started this task.
+ */
+subagent?: true,
+/**
+ * It counts every turn, stored or not.
+ */
+turnCount?: number,
+/**
+ * Time in turns while no tool ran.
+ */
+modelWallMs?: number,
+/**
+ * The model's time in all findings together.
+ */
+modelWasteMs?: number,
+/**
+ * What the turns used, with compactions and tools.
+ */
+usage?: StoredUsage, turns: Array<StoredTurn>, overheads: Array<StoredOverhead>,
+/**
+ * The totals of the calls in `droppedCallCount`.
+ */
+droppedCalls: Array<StoredDroppedCalls>, };
+
+/**
+ * One response of the model.
+ */
+export type StoredTurn = { sequence: number, startOffsetMs: number, durationMs: number, stopReason: StopReason, model?: ModelName, thinkingLevel?: ThinkingLevel, usage?: StoredUsage,
+/**
+ * This and the next three are the sizes of its output, by kind.
+ */
+thinkingChars?: number, editChars?: number, otherCallChars?: number, proseChars?: number, };
+
+/**
+ * Tokens and money. What isn't known is absent.
+ */
+export type StoredUsage = {
+/**
+ * The input that was not cached.
+ */
+inputTokens?: number, outputTokens?: number, reasoningTokens?: number, cacheReadTokens?: number, cacheWriteTokens?: number, costUsd?: Usd, };
 
 /**
  * Which traces to stream.
@@ -536,6 +684,11 @@ isRecorded: boolean, prompt?: string,
 startedAt: number, };
 
 /**
+ * How hard the model was asked to think.
+ */
+export type ThinkingLevel = "off" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
+
+/**
  * How much evidence promotes a rule, and how much room the guidance has.
  */
 export type Thresholds = { minTasks: number, minTotalDurationMs: number, maxPromptChars: number, maxPromptRules: number, includeBaselineGuidance: boolean, };
@@ -551,6 +704,16 @@ export type ToolRow = { toolName: string, callCount: number, failureCount: numbe
  * A caller's options, not yet checked.
  */
 export type UncheckedRecorderOptions = { sessionId: string, taskId?: string, cwd: string, home?: string, mode?: string, prompt?: string, intent?: string, slowCallMs?: number, maxCalls?: number, };
+
+/**
+ * An amount of money, in whole billionths of a US dollar, so that sums don't depend on their order.
+ */
+export type Usd = number;
+
+/**
+ * Where the candidate stands. It is `inconclusive` exactly when the interval includes zero.
+ */
+export type Verdict = "lower" | "higher" | "inconclusive";
 
 /**
  * What to make of the tasks.

@@ -16,6 +16,25 @@ macro_rules! register {
     };
 }
 
+/// As `register!`, for a detector that finds overheads.
+#[allow(unused_macros)]
+macro_rules! register_overhead {
+    ($detector:path) => {
+        tooltime_core::inventory::submit!(tooltime_core::detect::Registration::OverheadMember(
+            &super::SET,
+            &$detector
+        ));
+    };
+}
+
+/// Makes a set part of the selection `recommended`.
+#[allow(unused_macros)]
+macro_rules! recommend {
+    ($set:path) => {
+        tooltime_core::inventory::submit!(tooltime_core::detect::Registration::Recommended(&$set));
+    };
+}
+
 macro_rules! register_set {
     ($set:path) => {
         tooltime_core::inventory::submit!(tooltime_core::detect::Registration::Set(&$set));

@@ -11,6 +11,8 @@
  */
 
 /**
+ * Call this before any handler that ends the task is registered.
+ *
  * @param {ExtensionAPI} pi
  * @param {OnTask} onTask
  */
@@ -21,5 +23,11 @@ export function forwardTaskEvents(pi, onTask) {
   pi.on("tool_execution_end", onTask((task, event) => task.callEnded(event)));
   pi.on("ui_prompt_start", onTask((task) => task.dialogOpened()));
   pi.on("ui_prompt_end", onTask((task) => task.dialogClosed()));
+  pi.on("turn_start", onTask((task) => task.turnStarted()));
+  pi.on("message_end", onTask((task, { message }) => task.messageEnded(message)));
+  pi.on("session_before_compact", onTask((task) => task.compactionStarted()));
+  pi.on("session_compact", onTask((task) => task.compactionEnded(true)));
+  pi.on("session_compact_failed", onTask((task) => task.compactionEnded(false)));
+  pi.on("agent_settled", onTask((task, _event, ctx) => task.addOtherUsage(ctx.sessionManager.getEntries())));
   pi.on("agent_end", onTask((task, event) => task.runEnded(event)));
 }

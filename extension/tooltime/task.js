@@ -79,6 +79,47 @@ export class Task {
     this.#record({ type: "dialog-closed" });
   }
 
+  turnStarted() {
+    this.#record({ type: "turn-started" });
+  }
+
+  /** @param {Pi.MessageEndEvent["message"]} message */
+  messageEnded(message) {
+    if (message.role !== "assistant") return;
+    const { stopReason, errorMessage, model, thinkingLevel, usage, durationMs, content } = message;
+    const response = { stopReason, model, thinkingLevel, usage, durationMs, thinkingChars: 0, proseChars: 0 };
+    for (const block of content) {
+      if (block.type === "thinking") response.thinkingChars += block.thinking.length;
+      if (block.type === "text") response.proseChars += block.text.length;
+    }
+    this.#record({
+      type: "turn-ended",
+      response: { ...response, errorMessage: errorMessage?.slice(0, 100) },
+    });
+  }
+
+  compactionStarted() {
+    this.#record({ type: "compaction-started" });
+  }
+
+  /** @param {boolean} hasReplacedContext */
+  compactionEnded(hasReplacedContext) {
+    this.#record({ type: "compaction-ended", hasReplacedContext });
+  }
+
+  /**
+   * Takes what Pi's own totals take besides responses. No event tells of all of it, so it is read from the session.
+   *
+   * @param {Pi.SessionEntry[]} entries The whole session.
+   */
+  addOtherUsage(entries) {
+    const startedAt = new Date(Date.now() - this.#now()).toISOString();
+    for (const entry of entries.slice(entries.findLastIndex(({ timestamp }) => timestamp < startedAt) + 1)) {
+      const holder = entry.type === "message" ? entry.message.role === "toolResult" && entry.message : entry;
+      if (holder && "usage" in holder && holder.usage) this.#record({ type: "used", usage: holder.usage });
+    }
+  }
+
   /** A retry or a continuation may follow, so the latest run decides. @param {Pi.AgentEndEvent} event */
   runEnded({ messages }) {
     const reason = messages.findLast((message) => message.role === "assistant")?.stopReason;

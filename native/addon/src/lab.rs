@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use neon::prelude::*;
 use tooltime_app::lab::{self, Compared, Decoding, FormatRequest, SetNames};
-use tooltime_core::analyze::{Analysis, MAX_ITEMS};
+use tooltime_core::analyze::{ListAnalysis, MAX_ITEMS};
 use tooltime_core::compare::Cohort;
 use tooltime_core::detect::Selection;
 use tooltime_core::wire::analysis::FullAnalysis;
@@ -70,19 +70,19 @@ fn summarize<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
     }
 }
 
-fn create_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<RefCell<Analysis>>> {
+fn create_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<RefCell<ListAnalysis>>> {
     Ok(cx.boxed(Held(RefCell::default())))
 }
 
 fn add_to_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
-    let (analysis, decoded) = (held::<RefCell<Analysis>>(cx, 0)?, decoded(cx, 1)?);
-    let added = analysis.borrow_mut().add_item(decoded.as_ref().ok().map(|decoded| &decoded.trace));
+    let (analysis, decoded) = (held::<RefCell<ListAnalysis>>(cx, 0)?, decoded(cx, 1)?);
+    let added = analysis.borrow_mut().add(decoded.ok().map(|decoded| decoded.trace));
     added.map(|()| cx.undefined()).or_else(|error| cx.throw_range_error(error.to_string()))
 }
 
 fn full_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
-    let analysis = held::<RefCell<Analysis>>(cx, 0)?.borrow();
-    match FullAnalysis::of(&analysis, catalog().everything()) {
+    let mut analysis = held::<RefCell<ListAnalysis>>(cx, 0)?.borrow_mut();
+    match FullAnalysis::of(analysis.finish(), catalog().everything()) {
         Ok(figures) => respond(cx, figures),
         Err(error) => cx.throw_range_error(error.to_string()),
     }
@@ -90,13 +90,13 @@ fn full_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
 
 fn format_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsString> {
     let FormatRequest { audience, title } = request(cx, 1)?;
-    let analysis = held::<RefCell<Analysis>>(cx, 0)?.borrow();
-    Ok(cx.string(summary::format(&analysis, audience, title.as_deref(), catalog())))
+    let mut analysis = held::<RefCell<ListAnalysis>>(cx, 0)?.borrow_mut();
+    Ok(cx.string(summary::format(analysis.finish(), audience, title.as_deref(), catalog())))
 }
 
 fn build_guidance<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
-    let (settings, analysis) = (request(cx, 1)?, held::<RefCell<Analysis>>(cx, 0)?.borrow());
-    match lab::build_guidance(&analysis, &settings, catalog()) {
+    let (settings, mut analysis) = (request(cx, 1)?, held::<RefCell<ListAnalysis>>(cx, 0)?.borrow_mut());
+    match lab::build_guidance(analysis.finish(), &settings, catalog()) {
         Ok(guidance) => respond(cx, guidance),
         Err(refused) if refused.is_out_of_range => cx.throw_range_error(refused.message),
         Err(refused) => cx.throw_type_error(refused.message),

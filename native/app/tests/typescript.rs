@@ -6,7 +6,7 @@ use std::{env, fs};
 use tooltime_app::{command, lab, session, stream};
 use tooltime_core::classify::input::Budget;
 use tooltime_core::coach::Guidance;
-use tooltime_core::compare::Metric;
+use tooltime_core::compare::{Estimate, Metric};
 use tooltime_core::wire;
 use ts_rs::{Config, TS, TypeVisitor};
 
@@ -57,6 +57,7 @@ fn the_declarations_are_up_to_date() {
     all.visit::<Budget>();
     all.visit::<Guidance>();
     all.visit::<Metric>();
+    all.visit::<Estimate>();
 
     let text = all.1.into_values().fold(HEADER.to_owned(), |text, declaration| text + "\n" + &declaration);
     let text: String = text.lines().map(|line| line.trim_end().to_owned() + "\n").collect();

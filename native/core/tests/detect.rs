@@ -4,7 +4,8 @@ use tooltime_core::classify::agents::PI;
 use tooltime_core::classify::{Classifier, ClassifierSettings, Tool, ToolInput, ToolResult, pack_json};
 use tooltime_core::detect::Status::{Experimental, Stable};
 use tooltime_core::detect::{
-    Catalog, Detector, DetectorSet, Flag, Registration, Rule, SetEntry, Status, TaskFacts, detect,
+    Catalog, Detector, DetectorKind, DetectorSet, Flag, Registration, Rule, SetEntry, Status, TaskFacts,
+    detect,
 };
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::names::Id;
@@ -210,7 +211,7 @@ fn verdicts(trace: &Trace) -> Vec<(&str, &[u64], Ms)> {
 }
 
 fn flags(sequences: &[&[u64]]) -> Vec<Flag> {
-    sequences.iter().map(|sequences| Flag { confidence: High, sequences: sequences.to_vec() }).collect()
+    sequences.iter().map(|sequences| Flag::new(High).calls(sequences.to_vec())).collect()
 }
 
 #[test]
@@ -254,8 +255,10 @@ fn detectors_see_only_calls_that_ran() {
 
 #[test]
 fn a_catalog_grows_at_run_time_under_the_same_rules() {
-    let entry =
-        |name, code| SetEntry::of_plugin(&set(name, 1, Experimental), &[leak(detector(code))]).unwrap();
+    let entry = |name, code| {
+        SetEntry::of_plugin(&set(name, 1, Experimental), &[(leak(detector(code)), DetectorKind::Finding)])
+            .unwrap()
+    };
     let grown = versions().with_sets([entry("c", "c.x")]).unwrap();
     assert_eq!(grown.select(&["c,a"]).unwrap().to_string(), "a@2, c@1");
     assert!(grown.detector("c.x").is_some() && versions().detector("c.x").is_none());

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use neon::prelude::*;
-use tooltime_core::analyze::Analysis;
+use tooltime_core::analyze::ListAnalysis;
 use tooltime_core::detect::Selection;
 use tooltime_core::wire::analysis::CoreAnalysis;
 use tooltime_core::wire::core_v1::TaskTrace;
@@ -36,14 +36,14 @@ fn decode<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
 }
 
 fn add<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
-    let (analysis, decoded) = (held::<RefCell<Analysis>>(cx, 0)?, decoded(cx, 1)?);
-    let added = analysis.borrow_mut().add_item(decoded.as_ref().ok().map(|decoded| &decoded.trace));
+    let (analysis, decoded) = (held::<RefCell<ListAnalysis>>(cx, 0)?, decoded(cx, 1)?);
+    let added = analysis.borrow_mut().add(decoded.ok().map(|decoded| decoded.trace));
     added.map(|()| cx.undefined()).or_else(|error| cx.throw_range_error(error.to_string()))
 }
 
 fn core_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
-    let analysis = held::<RefCell<Analysis>>(cx, 0)?.borrow();
-    match CoreAnalysis::of(&analysis, held(cx, 1)?) {
+    let mut analysis = held::<RefCell<ListAnalysis>>(cx, 0)?.borrow_mut();
+    match CoreAnalysis::of(analysis.finish(), held(cx, 1)?) {
         Ok(figures) => respond(cx, figures),
         Err(error) => cx.throw_range_error(error.to_string()),
     }

@@ -13,15 +13,15 @@ pub use import::{ImportRequest, Imported};
 pub use question::{Answer, Question};
 use serde::Deserialize;
 pub use status::{Settings, Status, StatusRequest};
+use tooltime_core::classify::Classifier;
 use tooltime_core::classify::agents::PI;
-use tooltime_core::classify::{Classifier, infer_intent};
 use tooltime_core::coach::Guidance;
 use tooltime_core::detect::{Catalog, Selection, detect};
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::trace::Trace;
 use tooltime_core::model::vocabulary::{Arm, Mode, Outcome};
-use tooltime_core::record::{Ending, LiveEvent, LiveTask, TaskHeader};
+use tooltime_core::record::{CacheHistory, Ending, LiveEvent, LiveTask, TaskHeader};
 use tooltime_core::wire::core_v1::TaskTrace;
 use tooltime_core::wire::export::Envelope;
 use tooltime_files::config::Config;
@@ -33,6 +33,7 @@ use crate::when;
 pub struct Session {
     history: History,
     running: Option<LiveTask>,
+    cache: CacheHistory,
 }
 
 /// A run of the agent that is about to begin.
@@ -71,6 +72,7 @@ impl Session {
         Self {
             history: History::new(config, Id::normalize(session_id, Id::LEGACY_SESSION), catalog),
             running: None,
+            cache: CacheHistory::default(),
         }
     }
 
@@ -100,15 +102,15 @@ impl Session {
             history.first_begun_at.get_or_insert(started_at);
             let mode = if is_coached { Mode::Coach } else { Mode::Analytics };
             let header = TaskHeader {
-                intent: start.prompt.as_deref().and_then(infer_intent),
                 policy: history.guidance_in_use.as_ref().and_then(Guidance::policy),
                 arm,
                 limits: config.limits,
                 ..TaskHeader::new(Id::random(), history.session_id.clone(), started_at, mode)
             };
             LiveTask::new(
-                header,
+                header.with_prompt(start.prompt.as_deref()),
                 Classifier::new(&PI, &config.environment.cwd.to_string_lossy(), &config.classifier),
+                self.cache,
             )
         });
         history.guidance_in_use.as_ref().map_or("", |guidance| &guidance.text)
@@ -124,7 +126,9 @@ impl Session {
     pub fn end(&mut self, end: &TaskEnd) -> Option<Arc<Trace>> {
         let completed_at = Moment::from_epoch_ms(end.completed_at).unwrap_or_default();
         let ending = Ending { outcome: end.outcome, wall_ms: end.wall_ms.round() as Ms, completed_at };
-        let timeline = self.running.take()?.finish(ending);
+        let task = self.running.take()?;
+        self.cache = task.cache();
+        let timeline = task.finish(ending);
         let trace = Arc::new(detect(&timeline, &self.history.config.selection).into_trace(timeline));
         self.history.remember(&trace);
         Some(trace)

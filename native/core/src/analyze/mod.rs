@@ -1,108 +1,62 @@
 //! Adds traces up. The result doesn't depend on their order.
 
 pub mod diff;
+mod families;
+mod findings;
+mod list;
+mod totals;
+mod turns;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use families::Families;
+use findings::FindingGroups;
+pub use findings::{FindingGroup, OverheadGroup};
 use foldhash::HashMap;
+pub use list::{ListAnalysis, MAX_ITEMS, TooManyItems};
+use totals::grow;
+pub use totals::{CallTotals, Totals};
+pub use turns::{ModelParts, ModelTotals, TurnTotals, main_model};
 
-use crate::classify::agents::PI;
+use crate::classify::agents::CORE_V1;
+use crate::detect::Selection;
 use crate::model::Program;
-use crate::model::names::{Code, SetId, ToolName};
-use crate::model::time::{MAX_SAFE_INTEGER, Moment, Ms};
-use crate::model::trace::{Call, Trace};
-use crate::model::vocabulary::{Confidence, Family, Mode};
-
-/// The most items that `analyzeTraces` takes. Files are streamed, and have no limit.
-pub const MAX_ITEMS: u64 = 100_000;
-
-/// An analysis was offered more than [`MAX_ITEMS`].
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("analyzeTraces takes at most 100,000 items")]
-pub struct TooManyItems;
+use crate::model::names::{SetId, ToolName};
+use crate::model::time::{MAX_SAFE_INTEGER, Moment};
+use crate::model::trace::Trace;
+use crate::model::vocabulary::{Family, Mode};
 
 /// A sum has passed what JavaScript can hold exactly.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("A total is too large to be a safe integer")]
 pub struct UnsafeSum;
 
-/// The times of some tasks, added up.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Totals {
-    pub task_count: u64,
-    pub task_wall_ms: Ms,
-    pub tool_wall_ms: Ms,
-    pub tool_call_ms: Ms,
-    pub suspected_waste_ms: Ms,
-}
-
-/// Some calls, added up.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct CallTotals {
-    pub call_count: u64,
-    pub failure_count: u64,
-    pub call_ms: Ms,
-}
-
-/// All findings of one code and confidence.
-#[derive(Clone, Debug, PartialEq)]
-pub struct FindingGroup {
-    pub code: Code,
-    pub confidence: Confidence,
-    pub task_count: u64,
-    pub occurrence_count: u64,
-    pub total_waste_ms: Ms,
-    pub last_seen_at: Moment,
-}
-
 /// Any number of traces, added up. It does not grow with their number.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Analysis {
     pub totals: Totals,
-    pub user_wait_ms: Ms,
-    /// The stored calls.
+    pub turns: TurnTotals,
+    /// Every call but those in `unlisted_call_count`.
     pub calls: CallTotals,
     /// The stored calls whose timing is a guess.
     pub estimated: CallTotals,
     pub dropped_call_count: u64,
+    /// The dropped calls of which a trace has only the number, so that no row shows them.
+    pub unlisted_call_count: u64,
     pub rejected_trace_count: u64,
+    /// The subagents' tasks whose time is counted in their parents' calls.
+    pub subagent_count: u64,
+    /// The most that one task waited for the user.
+    pub longest_user_wait_ms: u64,
     /// The first start and the last end.
     pub period: Option<(Moment, Moment)>,
     pub modes: BTreeMap<Mode, Totals>,
     /// Every set that judged one of the traces.
     pub detector_sets: BTreeSet<SetId>,
     /// The family tells under which label a model is shown a custom tool.
-    tools: HashMap<(ToolName, Family), CallTotals>,
-    programs: HashMap<Program, CallTotals>,
-    findings: BTreeMap<(Code, Confidence), FindingGroup>,
-}
-
-/// Sums saturate, so that one check at the end finds any that went past the safe range.
-fn grow(sum: &mut u64, amount: u64) {
-    *sum = sum.saturating_add(amount);
-}
-
-impl Totals {
-    pub fn add(&mut self, trace: &Trace) {
-        self.task_count += 1;
-        grow(&mut self.task_wall_ms, trace.task_wall_ms);
-        grow(&mut self.tool_wall_ms, trace.tool_wall_ms);
-        grow(&mut self.tool_call_ms, trace.tool_call_ms);
-        grow(&mut self.suspected_waste_ms, trace.suspected_waste_ms);
-    }
-}
-
-impl CallTotals {
-    fn of(call: &Call) -> Self {
-        Self { call_count: 1, failure_count: call.is_error.into(), call_ms: call.duration_ms }
-    }
-
-    pub fn add(&mut self, other: Self) {
-        self.call_count += other.call_count;
-        self.failure_count += other.failure_count;
-        grow(&mut self.call_ms, other.call_ms);
-    }
+    tools: HashMap<(ToolName, Family, Option<Program>), CallTotals>,
+    findings: FindingGroups,
 }
 
 impl<'a> FromIterator<&'a Trace> for Analysis {
@@ -114,73 +68,65 @@ impl<'a> FromIterator<&'a Trace> for Analysis {
 }
 
 impl Analysis {
-    /// Adds one item of a caller's list. `None` is an item that the decoder refused.
-    pub fn add_item(&mut self, item: Option<&Trace>) -> Result<(), TooManyItems> {
-        match item {
-            _ if self.totals.task_count + self.rejected_trace_count == MAX_ITEMS => return Err(TooManyItems),
-            Some(trace) => self.add(trace),
-            None => self.rejected_trace_count += 1,
-        }
-        Ok(())
-    }
-
     pub fn add(&mut self, trace: &Trace) {
         self.totals.add(trace);
         self.modes.entry(trace.mode).or_default().add(trace);
-        grow(&mut self.user_wait_ms, trace.user_wait_ms.unwrap_or(0));
-        grow(&mut self.dropped_call_count, trace.dropped_call_count);
+        self.turns.add(trace);
+        self.findings.add(trace);
+        self.subagent_count += u64::from(trace.is_beside_parent);
+        self.longest_user_wait_ms = self.longest_user_wait_ms.max(trace.counted_wall().user_wait_ms);
         let (first, last) = self.period.unwrap_or((trace.started_at, trace.completed_at));
         self.period = Some((first.min(trace.started_at), last.max(trace.completed_at)));
         self.detector_sets.extend(trace.detector_sets.iter().flatten().cloned());
 
         for call in &trace.calls {
             let totals = CallTotals::of(call);
-            self.calls.add(totals);
-            self.tools.entry((call.tool_name.clone(), call.family)).or_default().add(totals);
-            if let Some(program) = call.program {
-                self.programs.entry(program).or_default().add(totals);
-            }
+            self.add_calls(&call.tool_name, call.family, call.program, totals);
             if call.estimated {
                 self.estimated.add(totals);
             }
         }
-        self.add_findings(trace);
+        let mut unlisted = trace.dropped_call_count;
+        for row in &trace.dropped_calls {
+            let totals = CallTotals {
+                call_count: row.call_count,
+                failure_count: row.failure_count,
+                call_ms: row.call_ms,
+            };
+            self.add_calls(&row.tool_name, row.family, row.program, totals);
+            unlisted = unlisted.saturating_sub(row.call_count);
+        }
+        grow(&mut self.dropped_call_count, trace.dropped_call_count);
+        grow(&mut self.unlisted_call_count, unlisted);
+    }
+
+    fn add_calls(
+        &mut self,
+        tool_name: &ToolName,
+        family: Family,
+        program: Option<Program>,
+        totals: CallTotals,
+    ) {
+        self.calls.add(totals);
+        self.tools.entry((tool_name.clone(), family, program)).or_default().add(totals);
     }
 
     /// The findings alone: all that guidance needs, at a fraction of the cost.
     pub fn of_findings<'a>(traces: impl IntoIterator<Item = &'a Trace>) -> Self {
         let mut analysis = Self::default();
-        traces.into_iter().for_each(|trace| analysis.add_findings(trace));
+        traces.into_iter().for_each(|trace| analysis.findings.add(trace));
         analysis
     }
 
-    fn add_findings(&mut self, trace: &Trace) {
-        let mut counted_for_this_task = BTreeSet::new();
-        for finding in &trace.findings {
-            let key = (finding.code.clone(), finding.confidence);
-            let group = self.findings.entry(key.clone()).or_insert_with(|| FindingGroup {
-                code: finding.code.clone(),
-                confidence: finding.confidence,
-                task_count: 0,
-                occurrence_count: 0,
-                total_waste_ms: 0,
-                last_seen_at: trace.completed_at,
-            });
-            group.task_count += u64::from(counted_for_this_task.insert(key));
-            group.occurrence_count += 1;
-            grow(&mut group.total_waste_ms, finding.suspected_waste_ms);
-            group.last_seen_at = group.last_seen_at.max(trace.completed_at);
-        }
-    }
-
-    /// Dropped calls included.
+    /// Dropped calls are included.
     pub fn call_count(&self) -> u64 {
-        self.calls.call_count.saturating_add(self.dropped_call_count)
+        self.calls.call_count.saturating_add(self.unlisted_call_count)
     }
 
     /// The time that was neither a tool's nor the user's.
-    pub fn model_and_other_ms(&self) -> Ms {
-        self.totals.task_wall_ms.saturating_sub(self.totals.tool_wall_ms).saturating_sub(self.user_wait_ms)
+    pub fn model_and_other_ms(&self) -> u64 {
+        let wall = self.totals.wall();
+        wall.model_ms + wall.other_ms()
     }
 
     pub fn tools(&self) -> Vec<(&str, CallTotals)> {
@@ -189,39 +135,65 @@ impl Analysis {
 
     /// As a model may see them: custom tools are merged under fixed labels.
     pub fn coarse_tools(&self) -> Vec<(&str, CallTotals)> {
-        self.tools_labelled(|name, family| {
-            if PI.kind_of(name).is_some() { name.as_str() } else { family.coarse_tool_name() }
-        })
+        self.tools_labelled(coarse_label)
     }
 
     fn tools_labelled(&self, label: fn(&ToolName, Family) -> &str) -> Vec<(&str, CallTotals)> {
-        let mut merged = BTreeMap::<_, CallTotals>::new();
-        for ((name, family), totals) in &self.tools {
-            merged.entry(label(name, *family)).or_default().add(*totals);
-        }
-        costliest_first(merged)
+        costliest_first(self.tools.iter().map(|((name, family, _), totals)| (label(name, *family), *totals)))
     }
 
     pub fn programs(&self) -> Vec<(&'static str, CallTotals)> {
-        costliest_first(self.programs.iter().map(|(program, totals)| (program.as_str(), *totals)))
+        costliest_first(
+            self.tools
+                .iter()
+                .filter_map(|((.., program), totals)| Some((program.as_ref()?.as_str(), *totals))),
+        )
     }
 
+    /// Every call under its program if it has one, else under its tool. `is_coarse` is for a model's eyes.
+    pub fn programs_and_tools(&self, is_coarse: bool) -> Vec<(&str, CallTotals)> {
+        costliest_first(self.tools.iter().map(|((name, family, program), totals)| {
+            let label = match program {
+                Some(Program::Other) => "other commands",
+                Some(program) => program.as_str(),
+                None if is_coarse => coarse_label(name, *family),
+                None => name.as_str(),
+            };
+            (label, *totals)
+        }))
+    }
+
+    /// The costliest come first, here and in the next two.
     pub fn findings(&self) -> Vec<&FindingGroup> {
-        let mut groups: Vec<_> = self.findings.values().collect();
-        // The map is in order of code and confidence, and the sort is stable.
-        groups.sort_by_key(|group| Reverse((group.total_waste_ms, group.task_count)));
-        groups
+        self.findings.all()
+    }
+
+    /// The findings that may promote a rule: those that were recorded under a selected set's own version.
+    pub fn evidence(&self, selection: &Selection) -> Vec<FindingGroup> {
+        self.findings.recorded_under(selection)
+    }
+
+    pub fn overheads(&self) -> Vec<&OverheadGroup> {
+        self.findings.overheads()
     }
 
     pub fn check_sums(&self) -> Result<(), UnsafeSum> {
         let largest = [self.totals.task_wall_ms, self.totals.tool_call_ms, self.call_count()];
-        let mut sums = largest.into_iter().chain(self.findings.values().map(|group| group.total_waste_ms));
+        let mut sums =
+            largest.into_iter().chain(self.findings().into_iter().map(|group| group.total_waste_ms));
         if sums.all(|sum| sum <= MAX_SAFE_INTEGER) { Ok(()) } else { Err(UnsafeSum) }
     }
 }
 
-fn costliest_first<'a>(rows: impl IntoIterator<Item = (&'a str, CallTotals)>) -> Vec<(&'a str, CallTotals)> {
-    let mut rows: Vec<_> = rows.into_iter().collect();
-    rows.sort_by_key(|&(name, totals)| (Reverse((totals.call_ms, totals.call_count)), name));
+fn coarse_label(name: &ToolName, family: Family) -> &str {
+    if CORE_V1.kind_of(name).is_some() { name } else { family.coarse_tool_name() }
+}
+
+/// Adds up the rows that have one label.
+fn costliest_first<'a>(rows: impl Iterator<Item = (&'a str, CallTotals)>) -> Vec<(&'a str, CallTotals)> {
+    let mut merged = BTreeMap::<_, CallTotals>::new();
+    rows.for_each(|(label, totals)| merged.entry(label).or_default().add(totals));
+    let mut rows: Vec<_> = merged.into_iter().collect();
+    rows.sort_by_key(|&(label, totals)| (Reverse((totals.call_ms, totals.call_count)), label));
     rows
 }

@@ -175,6 +175,27 @@ fn is_subagent(words: &Words) -> bool {
     words.iter().any(|word| matches!(*word, "subagent" | "subagents"))
         || matches!(
             words[..],
-            ["task" | "agent" | "delegate"] | ["sub" | "run" | "spawn" | "dispatch", "agent" | "agents"]
+            ["task" | "agent" | "delegate"]
+                | ["sub" | "run" | "spawn" | "dispatch" | "launch" | "invoke", "agent" | "agents", ..]
+                | ["spawn" | "run" | "dispatch", "pi"]
+                | ["spawn" | "dispatch", "worker" | "workers"]
+                | ["delegate", "task" | "tasks" | "to", ..]
+                | ["sessions", "spawn"]
         )
+}
+
+/// Whether a tool, by its name in lower case, waits for a person.
+pub(super) fn asks_the_user(name: &str) -> bool {
+    let words = words_of(name);
+    let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+    let asks = |whom: &str| {
+        name.match_indices("ask")
+            .any(|(at, ask)| name[at + ask.len()..].trim_start_matches('_').starts_with(whom))
+    };
+    // A server's `ask_question` is answered by that server.
+    let is_a_servers = has(&["mcp", "deepwiki"]);
+    let reviews_a_plan = has(&["plan"]) && has(&["submit", "review", "approve", "approval", "exit"]);
+    matches!(name, "ask" | "question" | "questionnaire" | "exitplanmode")
+        || asks("user")
+        || (!is_a_servers && (asks("question") || reviews_a_plan))
 }

@@ -18,8 +18,9 @@ pub const MAX_CONTENT_ITEMS: usize = 256;
 pub struct Excerpt<'a> {
     pub(super) head: &'a str,
     pub(super) tail: &'a str,
-    /// The length of the whole text, if some of it was left out.
-    pub(super) cut_from: Option<usize>,
+    /// The length of the whole text.
+    pub(super) length: usize,
+    pub(super) is_whole: bool,
 }
 
 impl<'a> Excerpt<'a> {
@@ -31,11 +32,16 @@ impl<'a> Excerpt<'a> {
     pub fn of_ends(ends: &'a str, length: usize) -> Self {
         let kept = utf16_length(ends);
         if length <= kept.min(HEAD_CHARS + TAIL_CHARS) {
-            return Self { head: ends, tail: "", cut_from: None };
+            return Self { head: ends, tail: "", length, is_whole: true };
         }
         let (head, rest) = split_at_utf16(ends, HEAD_CHARS);
         let middle = utf16_length(rest).saturating_sub(TAIL_CHARS);
-        Self { head, tail: split_at_utf16(rest, middle).1, cut_from: Some(length) }
+        Self { head, tail: split_at_utf16(rest, middle).1, length, is_whole: false }
+    }
+
+    /// The part that holds the last line.
+    pub(super) fn end(&self) -> &'a str {
+        (if self.is_whole { self.head } else { self.tail }).trim_end()
     }
 }
 

@@ -9,14 +9,16 @@
 //! | `?` | something unreadable |
 //! | `-` | nothing, or no string |
 //!
-//! All else in the input follows with sorted keys, and is only hashed. The last character is `=` if
+//! All else in the input follows with sorted keys: `{keyvalue…}`, `[value…]`, texts as above, `?`, and
+//! any other value ended by `;`. The last character is `=` if
 //! the string stands for the whole input, and `~` if something was cut short or unreadable.
 
 use serde::Serialize;
 
 /// The top-level keys whose text decides a classification. They are packed first, so that a large
 /// `content` cannot use up the budget before `path` is reached.
-pub const INSPECTED_KEYS: [&str; 6] = ["command", "path", "action", "query", "sql", "method"];
+pub const INSPECTED_KEYS: [&str; 8] =
+    ["command", "path", "action", "query", "sql", "method", "cmd", "file_path"];
 
 /// How much of an input is inspected.
 #[derive(Clone, Copy, Debug, Serialize, ts_rs::TS)]
@@ -38,9 +40,17 @@ pub enum Slot<'a> {
     Unreadable,
 }
 
+impl<'a> Slot<'a> {
+    pub fn text(self) -> Option<&'a str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+}
+
 /// A packed input, with its inspected keys at hand.
 pub struct ToolInput<'a> {
     slots: [Slot<'a>; INSPECTED_KEYS.len()],
+    /// The packed object that holds the other keys.
+    others: &'a str,
     pub(super) canonical: &'a str,
     pub(super) is_whole: bool,
 }
@@ -49,21 +59,63 @@ impl<'a> ToolInput<'a> {
     pub fn unpack(packed: &'a str) -> Self {
         let mut rest = packed;
         let slots = INSPECTED_KEYS.map(|_| take_slot(&mut rest).unwrap_or(Slot::Unreadable));
-        Self { slots, canonical: packed, is_whole: packed.ends_with('=') }
+        Self { slots, others: rest, canonical: packed, is_whole: packed.ends_with('=') }
     }
 
-    /// What one of [`INSPECTED_KEYS`] holds.
+    /// The text that a key holds. One that is not among [`INSPECTED_KEYS`] may have been past the budget.
     #[inline]
     pub fn get(&self, key: &str) -> Slot<'a> {
-        INSPECTED_KEYS
-            .iter()
-            .position(|&inspected| inspected == key)
-            .map_or(Slot::Absent, |at| self.slots[at])
+        match INSPECTED_KEYS.iter().position(|&inspected| inspected == key).map(|at| self.slots[at]) {
+            Some(Slot::Absent) | None => {
+                self.other(key).map_or(Slot::Absent, |mut value| match value.as_bytes().first() {
+                    Some(b's' | b'c' | b'?') => take_slot(&mut value).unwrap_or(Slot::Unreadable),
+                    _ => Slot::Absent,
+                })
+            }
+            Some(slot) => slot,
+        }
+    }
+
+    pub fn number(&self, key: &str) -> Option<u64> {
+        self.other(key)?.split_once(';')?.0.parse().ok()
+    }
+
+    /// The object that a key holds, as an input of its own.
+    pub fn nested(&self, key: &str) -> Option<Self> {
+        let others = self.other(key).filter(|value| value.starts_with('{'))?;
+        Some(Self { slots: [Slot::Absent; INSPECTED_KEYS.len()], others, ..*self })
+    }
+
+    /// The packed text from the value of this key on.
+    fn other(&self, key: &str) -> Option<&'a str> {
+        let mut rest = self.others.strip_prefix('{')?;
+        loop {
+            let Slot::Text(found) = take_slot(&mut rest)? else { return None };
+            if found == key {
+                return Some(rest);
+            }
+            skip_value(&mut rest)?;
+        }
     }
 
     /// What the first of these keys that is there holds.
     pub fn first_of(&self, keys: &[&str]) -> Slot<'a> {
         keys.iter().map(|key| self.get(key)).find(|&slot| slot != Slot::Absent).unwrap_or(Slot::Absent)
+    }
+}
+
+fn skip_value(rest: &mut &str) -> Option<()> {
+    let mut depth = 0_usize;
+    loop {
+        match rest.as_bytes().first()? {
+            b'{' | b'[' => (depth, *rest) = (depth + 1, &rest[1..]),
+            b'}' | b']' => (depth, *rest) = (depth.checked_sub(1)?, &rest[1..]),
+            b's' | b'c' | b'?' => _ = take_slot(rest),
+            _ => *rest = rest.split_once(';')?.1,
+        }
+        if depth == 0 {
+            return Some(());
+        }
     }
 }
 

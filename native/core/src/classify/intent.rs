@@ -71,3 +71,10 @@ fn ends_the_phrase(prompt: &str, word: &str) -> bool {
     !after.starts_with(['-', '/'])
         && matches!(next, "" | "for" | "to" | "and" | "about" | "if" | "first" | "how" | "what" | "please")
 }
+
+/// As [`infer_intent`], but from the prompt's words alone: a URL is often just a reference.
+pub fn infer_worded_intent(prompt: &str) -> Option<Intent> {
+    let prompt = super::input::split_at_utf16(prompt, MAX_PROMPT_CHARS).0;
+    let words = prompt.split_whitespace().filter(|word| !word.contains("://") && !word.contains("www."));
+    infer_intent(&words.collect::<Vec<_>>().join(" "))
+}

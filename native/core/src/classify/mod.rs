@@ -2,6 +2,7 @@
 
 pub mod agents;
 mod call;
+mod classifier;
 mod custom_tool;
 pub mod excerpt;
 mod failure;
@@ -13,10 +14,11 @@ mod result;
 pub mod shell;
 mod sql;
 
-pub use call::{ClassifiedCall, Classifier, ClassifierSettings, Tool};
+pub use call::ClassifiedCall;
+pub use classifier::{Classifier, ClassifierSettings, Tool};
 pub use excerpt::{Excerpt, ToolResult};
 pub use input::ToolInput;
-pub use intent::{MAX_PROMPT_CHARS, infer_intent};
+pub use intent::{MAX_PROMPT_CHARS, infer_intent, infer_worded_intent};
 pub use json_input::pack_json;
 pub use project::Project;
 pub use result::ClassifiedResult;

@@ -3,35 +3,52 @@
 use super::agents::{Agent, Pattern};
 use super::{Excerpt, ToolResult, failure};
 use crate::model::fingerprint::Digest;
-use crate::model::vocabulary::ResultKind;
+use crate::model::vocabulary::{Failure, ResultKind};
+
+/// The exit code by which a shell says that it has no such program.
+const COMMAND_NOT_FOUND: i32 = 127;
 
 /// The facts about a result.
 #[derive(Clone, Copy, Debug)]
 pub struct ClassifiedResult {
     pub kind: ResultKind,
     pub digest: Option<Digest>,
+    /// The length of its text.
+    pub chars: Option<u64>,
+    /// The cause that a failure's text gives, if it gives one.
+    pub failure: Option<Failure>,
+    pub exit_code: Option<i32>,
+    /// The shell tool's own time limit ended it.
     pub timed_out: bool,
     pub aborted: bool,
     pub found_nothing: bool,
+    /// The tool stopped short of what was asked for.
+    pub truncated: bool,
     /// The agent answered that it has no such tool.
     pub is_unknown_tool: bool,
 }
 
 impl ClassifiedResult {
     /// The result of a call that was never answered.
-    pub const MISSING: Self = Self {
+    pub const MISSING: Self = Self { failure: Some(Failure::Aborted), ..Self::BARE_FAILURE };
+
+    const BARE_FAILURE: Self = Self {
         kind: ResultKind::Error,
         digest: None,
+        chars: None,
+        failure: None,
+        exit_code: None,
         timed_out: false,
         aborted: false,
         found_nothing: false,
+        truncated: false,
         is_unknown_tool: false,
     };
 
     /// The one function that reads a result, whichever front end it came through.
     pub fn read(agent: &Agent, result: ToolResult<'_>, is_error: bool) -> Self {
         let (kind, excerpt) = match result {
-            ToolResult::Text(text) if text.cut_from.is_none() && says_nothing(agent, text.head) => {
+            ToolResult::Text(text) if text.is_whole && says_nothing(agent, text.head) => {
                 (ResultKind::Empty, Some(text))
             }
             // The part that was left out may or may not be blank as well.
@@ -42,34 +59,54 @@ impl ClassifiedResult {
             ToolResult::Data(packed) => (ResultKind::Nonempty, packed.map(Excerpt::of)),
             ToolResult::Unreadable => (ResultKind::Unknown, None),
         };
+        let chars = excerpt.filter(|_| matches!(result, ToolResult::Text(_))).map(|text| text.length as u64);
         match (is_error, excerpt) {
-            (false, _) => {
-                let found_nothing = kind == ResultKind::Empty;
-                Self { kind, digest: excerpt.map(Digest::of), found_nothing, ..Self::MISSING }
-            }
-            (true, None) => Self::MISSING,
-            (true, Some(excerpt)) => Self::of_failure(agent, excerpt),
+            (false, _) => Self {
+                kind,
+                chars,
+                digest: excerpt.map(Digest::of),
+                found_nothing: kind == ResultKind::Empty,
+                truncated: excerpt.is_some_and(|text| says(agent.truncated, text.end())),
+                ..Self::BARE_FAILURE
+            },
+            (true, None) => Self::BARE_FAILURE,
+            (true, Some(excerpt)) => Self { chars, ..Self::of_failure(agent, excerpt) },
         }
     }
 
     fn of_failure(agent: &Agent, excerpt: Excerpt<'_>) -> Self {
         let ends = [excerpt.head, excerpt.tail].concat();
         let text = ends.trim_end();
-        let says = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(text));
+        let status = (agent.exit_status)(text);
+        let stated =
+            agent.failures.iter().find(|(pattern, _)| pattern.matches(text)).map(|&(_, cause)| cause);
+        let failure = match (stated, status) {
+            (Some(Failure::Timeout | Failure::Aborted), _) | (_, None) => stated,
+            // A command that ran can print any of the other messages.
+            (_, Some((COMMAND_NOT_FOUND, _))) => Some(Failure::ProgramMissing),
+            (_, Some(_)) => Some(Failure::Exit),
+        };
+        let cut_from = (!excerpt.is_whole).then_some(excerpt.length);
         Self {
-            kind: ResultKind::Error,
-            digest: Some(Digest::of((failure::digest(&ends, agent.saved_output_prefix), excerpt.cut_from))),
-            timed_out: says(agent.timed_out),
-            aborted: says(agent.aborted),
+            digest: Some(Digest::of((failure::digest(&ends, agent.saved_output_prefix), cut_from))),
+            failure,
+            exit_code: status.map(|(code, _)| code),
+            timed_out: says(agent.command_timed_out, text),
+            aborted: failure == Some(Failure::Aborted),
             // This is how grep and its kin report that nothing matched.
-            found_nothing: matches!((agent.exit_status)(text), Some((1, output)) if says_nothing(agent, output)),
-            is_unknown_tool: says(agent.unknown_tool),
+            found_nothing: matches!(status, Some((1, output)) if says_nothing(agent, output)),
+            is_unknown_tool: says(agent.unknown_tool, text),
+            ..Self::BARE_FAILURE
         }
     }
 
     pub fn is_error(&self) -> bool {
         self.kind == ResultKind::Error
     }
+}
+
+fn says(patterns: &[Pattern], text: &str) -> bool {
+    patterns.iter().any(|pattern| pattern.matches(text))
 }
 
 fn says_nothing(agent: &Agent, text: &str) -> bool {

@@ -44,7 +44,7 @@ impl Thresholds {
     pub fn promotes(&self, group: &FindingGroup) -> bool {
         group.confidence == Confidence::High
             && group.task_count >= self.min_tasks
-            && group.total_waste_ms >= self.min_total_duration_ms
+            && group.avoidable_ms() >= self.min_total_duration_ms
     }
 }
 
@@ -81,9 +81,10 @@ pub fn policy_of(guidance: &Value, catalog: &Catalog) -> Option<Policy> {
 
 impl Guidance {
     pub fn build(analysis: &Analysis, selection: &Selection, thresholds: &Thresholds) -> Self {
-        let promoted = analysis.findings().into_iter().filter(|group| thresholds.promotes(group));
+        let evidence = analysis.evidence(selection);
+        let promoted = evidence.iter().filter(|group| thresholds.promotes(group));
         let observed = promoted.filter_map(|group| selection.detector(&group.code));
-        let mut baseline: Vec<&RuleEntry> = selection.detectors().map(|detector| &detector.rule).collect();
+        let mut baseline: Vec<&RuleEntry> = selection.rules().collect();
         baseline.retain(|rule| thresholds.include_baseline_guidance && rule.baseline.is_some());
         baseline.sort_by_key(|rule| (rule.baseline, &rule.id));
         let candidates = observed

@@ -25,14 +25,14 @@ pub struct RuleProgress {
 
 /// The progress of each selected rule, with the promoted ones first.
 pub fn progress(analysis: &Analysis, selection: &Selection, thresholds: &Thresholds) -> Vec<RuleProgress> {
-    let mut rules: Vec<&RuleEntry> = selection.detectors().map(|detector| &detector.rule).collect();
+    let mut rules: Vec<&RuleEntry> = selection.rules().collect();
     rules.sort_by_key(|rule| &rule.id);
     rules.dedup();
     let nearness = |group: &FindingGroup| {
         let tasks = group.task_count as f64 / thresholds.min_tasks as f64;
-        tasks.min((group.total_waste_ms + 1) as f64 / (thresholds.min_total_duration_ms + 1) as f64)
+        tasks.min((group.avoidable_ms() + 1) as f64 / (thresholds.min_total_duration_ms + 1) as f64)
     };
-    let mut groups = analysis.findings();
+    let mut groups = analysis.evidence(selection);
     groups.retain(|group| group.confidence == Confidence::High);
     groups.sort_by(|a, b| nearness(b).total_cmp(&nearness(a)));
 
@@ -40,7 +40,7 @@ pub fn progress(analysis: &Analysis, selection: &Selection, thresholds: &Thresho
         let best =
             groups.iter().find(|group| selection.detector(&group.code).is_some_and(|it| it.rule == *rule));
         let (task_count, total_waste_ms) =
-            best.map_or((0, 0), |group| (group.task_count, group.total_waste_ms));
+            best.map_or((0, 0), |group| (group.task_count, group.avoidable_ms()));
         let mut detectors = selection.detectors().filter(|detector| detector.rule == *rule);
         RuleProgress {
             id: rule.id.clone(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use once_cell::sync::Lazy;
 
-use super::{Clash, DetectorEntry, Registration, Selection, SetEntry, clash};
+use super::{Clash, DetectorEntry, DetectorKind, Registration, Selection, SetEntry, clash};
 
 /// Sets that have been checked against each other. It is cheap to clone, and grows by [`Self::with_sets`].
 #[derive(Clone, Debug, Default)]
@@ -19,22 +19,27 @@ impl Catalog {
     }
 
     pub fn new(registrations: &[Registration]) -> Result<Self, Clash> {
-        let (mut sets, mut members) = (Vec::new(), Vec::new());
+        let (mut sets, mut members, mut recommended) = (Vec::new(), Vec::new(), Vec::new());
         for &registration in registrations {
             match registration {
                 Registration::Set(set) => sets.push(set),
-                Registration::Member(set, detector) => members.push((set, detector)),
+                Registration::Member(set, detector) => members.push((set, (detector, DetectorKind::Finding))),
+                Registration::OverheadMember(set, detector) => {
+                    members.push((set, (detector, DetectorKind::Overhead)))
+                }
+                Registration::Recommended(set) => recommended.push(set),
             }
         }
         // The detectors of a set that forgot to register would otherwise vanish without a word.
-        if let Some((owner, detector)) =
+        if let Some((owner, (detector, _))) =
             members.iter().find(|(owner, _)| !sets.iter().any(|set| set.is(owner)))
         {
             return Err(Clash::SetMissing(detector.code.into(), owner.to_string()));
         }
         let entries = sets.iter().map(|set| {
             let own = members.iter().filter(|(owner, _)| owner.is(set)).map(|&(_, detector)| detector);
-            SetEntry::of_plugin(set, &own.collect::<Vec<_>>())
+            let entry = SetEntry::of_plugin(set, &own.collect::<Vec<_>>())?;
+            Ok(SetEntry { recommended: recommended.iter().any(|other| other.is(set)), ..entry })
         });
         Self::default().with_sets(entries.collect::<Result<Vec<_>, _>>()?)
     }

@@ -21,15 +21,28 @@ pub struct SetEntry {
     pub version: u32,
     pub status: Status,
     pub default: bool,
+    /// Whether it is part of the selection `recommended`.
+    pub recommended: bool,
     pub summary: Text,
     /// In order of code, once the set is in a catalog.
     pub detectors: Vec<DetectorEntry>,
+}
+
+crate::vocabulary! {
+    /// What a detector's flags become.
+    DetectorKind {
+        /// Findings: time that the agent could have avoided.
+        Finding = "finding",
+        /// Overheads: what the provider or the user's set-up cost.
+        Overhead = "overhead",
+    }
 }
 
 /// A [`Detector`] in the catalog.
 #[derive(Clone)]
 pub struct DetectorEntry {
     pub code: Code,
+    pub kind: DetectorKind,
     pub title: Text,
     pub confidences: Vec<Confidence>,
     pub rule: RuleEntry,
@@ -49,13 +62,17 @@ pub struct RuleEntry {
 }
 
 impl SetEntry {
-    pub fn of_plugin(set: &DetectorSet, detectors: &[&'static Detector]) -> Result<Self, Clash> {
+    pub fn of_plugin(
+        set: &DetectorSet,
+        detectors: &[(&'static Detector, DetectorKind)],
+    ) -> Result<Self, Clash> {
         let detectors = detectors.iter().copied().map(DetectorEntry::of_plugin);
         Ok(Self {
             id: SetId::parse(&set.to_string()).ok_or_else(|| Clash::BadName(set.name.into()))?,
             version: set.version,
             status: set.status,
             default: set.default,
+            recommended: false,
             summary: set.summary.into(),
             detectors: detectors.collect::<Result<_, _>>()?,
         })
@@ -67,13 +84,14 @@ impl SetEntry {
 }
 
 impl DetectorEntry {
-    fn of_plugin(detector: &'static Detector) -> Result<Self, Clash> {
+    fn of_plugin((detector, kind): (&'static Detector, DetectorKind)) -> Result<Self, Clash> {
         let &Rule { id, text, baseline } = detector.rule;
         let check = move |task: &TaskFacts<'_>| {
             catch_unwind(AssertUnwindSafe(|| (detector.check)(task))).map_err(|_| "it panicked".to_owned())
         };
         Ok(Self {
             code: Code::parse(detector.code).ok_or_else(|| Clash::BadName(detector.code.into()))?,
+            kind,
             title: detector.title.into(),
             confidences: detector.confidences.to_vec(),
             rule: RuleEntry {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{CallFacts, TaskFacts};
+use super::{Flag, TaskFacts};
 use crate::model::vocabulary::{Confidence, vocabulary};
 
 /// One fixed line of advice for the model.
@@ -29,32 +29,6 @@ pub struct Detector {
     pub check: fn(&TaskFacts<'_>) -> Vec<Flag>,
 }
 
-/// A detector's verdict on some calls. The engine works out their time.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Flag {
-    pub confidence: Confidence,
-    pub sequences: Vec<u64>,
-}
-
-impl Flag {
-    /// One finding that names all of `calls`; none if there are none.
-    pub fn together<'a, 'b: 'a>(
-        confidence: Confidence,
-        calls: impl IntoIterator<Item = &'a CallFacts<'b>>,
-    ) -> Vec<Self> {
-        let sequences: Vec<_> = calls.into_iter().map(|call| call.sequence).collect();
-        if sequences.is_empty() { Vec::new() } else { vec![Self { confidence, sequences }] }
-    }
-
-    /// A finding for each of `calls`.
-    pub fn each<'a, 'b: 'a>(
-        confidence: Confidence,
-        calls: impl IntoIterator<Item = &'a CallFacts<'b>>,
-    ) -> Vec<Self> {
-        calls.into_iter().map(|call| Self { confidence, sequences: vec![call.sequence] }).collect()
-    }
-}
-
 vocabulary! {
     /// Whether a set may still change. A stable version keeps its codes, rules and triggers for good.
     Status { Stable = "stable", Experimental = "experimental" }
@@ -66,7 +40,7 @@ pub struct DetectorSet {
     pub name: &'static str,
     pub version: u32,
     pub status: Status,
-    /// Whether it runs when the user selects nothing.
+    /// Whether it runs when nothing is selected: in lab, and elsewhere unless another version is recommended.
     pub default: bool,
     pub summary: &'static str,
 }
@@ -88,6 +62,10 @@ impl fmt::Display for DetectorSet {
 pub enum Registration {
     Set(&'static DetectorSet),
     Member(&'static DetectorSet, &'static Detector),
+    /// A detector that finds overheads. Its rule is advice for the user, and never reaches the model.
+    OverheadMember(&'static DetectorSet, &'static Detector),
+    /// A set that is part of the selection `recommended`.
+    Recommended(&'static DetectorSet),
 }
 
 inventory::collect!(Registration);

@@ -1,20 +1,25 @@
-//! From a timeline to its findings, and from both to a trace.
+//! From a timeline to its findings and overheads.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use super::{CallFacts, DetectorEntry, Flag, Selection, TaskFacts};
-use crate::model::interval::Union;
+use super::price::{AvoidableTime, Price, Pricer};
+use super::{CallFacts, DetectorEntry, DetectorKind, Flag, Selection, TaskFacts};
 use crate::model::names::{Code, SetId};
-use crate::model::trace::{Finding, MAX_FINDINGS, Trace};
+use crate::model::trace::{Finding, MAX_FINDINGS, Overhead};
 use crate::record::Timeline;
 
 /// What a selection made of one task.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Detection {
-    /// The costliest come first.
+    /// The costliest come first, here and in `overheads`.
     pub findings: Vec<Finding>,
+    pub overheads: Vec<Overhead>,
     pub faults: Vec<Fault>,
-    sets: Vec<SetId>,
+    /// The time of all the findings, and of those of each code.
+    pub time: AvoidableTime,
+    pub time_by_code: BTreeMap<Code, AvoidableTime>,
+    pub(super) sets: Vec<SetId>,
 }
 
 /// A detector that went wrong. It loses its own findings for that task, and harms no other.
@@ -25,85 +30,112 @@ pub struct Fault {
     pub cause: String,
 }
 
-pub fn detect(timeline: &Timeline, selection: &Selection) -> Detection {
-    let calls: Vec<_> = timeline.calls.iter().filter(|call| !call.never_ran).map(CallFacts).collect();
-    let header = &timeline.header;
-    let task = TaskFacts { calls: &calls, intent: header.intent, slow_call_ms: header.limits.slow_call_ms };
+impl Timeline {
+    /// Shows `look` the task as a detector sees it.
+    pub fn with_facts<T>(&self, look: impl FnOnce(&TaskFacts<'_>) -> T) -> T {
+        let all_calls: Vec<_> = self.calls.iter().map(CallFacts).collect();
+        let calls: Vec<_> = all_calls.iter().copied().filter(|call| !call.never_ran).collect();
+        let pricer = Pricer::new(self);
+        look(&TaskFacts {
+            calls: &calls,
+            all_calls: &all_calls,
+            turns: &self.turns,
+            compactions: &self.compactions,
+            intent: self.header.intent,
+            worded_intent: self.header.worded_intent,
+            task_wall_ms: self.ending.wall_ms,
+            slow_call_ms: self.header.limits.slow_call_ms,
+            round_trip_ms: pricer.pace.round_trip_ms,
+            ms_per_token: pricer.pace.ms_per_token,
+            pricer: &pricer,
+        })
+    }
+}
 
-    let (mut findings, mut faults) = (Vec::new(), Vec::new());
-    for detector in selection.detectors() {
-        match checked_flags(detector, &task) {
-            Ok(flags) => {
-                findings.extend(flags.into_iter().filter_map(|flag| price(timeline, &detector.code, flag)))
+pub fn detect(timeline: &Timeline, selection: &Selection) -> Detection {
+    let mut detection = Detection { sets: selection.ids(), ..Detection::default() };
+    let mut findings = Vec::new();
+    timeline.with_facts(|task| {
+        for detector in selection.detectors() {
+            let flags = checked_flags(detector, task, timeline).unwrap_or_else(|cause| {
+                detection.faults.push(Fault { code: detector.code.clone(), cause });
+                Vec::new()
+            });
+            for flag in flags {
+                match detector.kind {
+                    DetectorKind::Finding => findings.extend(finding_of(&detector.code, flag, task)),
+                    DetectorKind::Overhead => {
+                        detection.overheads.push(overhead_of(&detector.code, &flag, task))
+                    }
+                }
             }
-            Err(cause) => faults.push(Fault { code: detector.code.clone(), cause }),
+        }
+    });
+
+    findings.sort_by(|(a, _), (b, _)| {
+        (Reverse(a.avoidable_ms()), &a.code, a.call_sequences[0]).cmp(&(
+            Reverse(b.avoidable_ms()),
+            &b.code,
+            b.call_sequences[0],
+        ))
+    });
+    for (finding, price) in findings.into_iter().take(MAX_FINDINGS) {
+        detection.time.add(&price);
+        detection.time_by_code.entry(finding.code.clone()).or_default().add(&price);
+        detection.findings.push(finding);
+    }
+    detection.overheads.sort_by_key(|overhead| Reverse((overhead.ms, overhead.usd)));
+    detection.overheads.truncate(MAX_FINDINGS);
+    detection
+}
+
+fn checked_flags(
+    detector: &DetectorEntry,
+    task: &TaskFacts<'_>,
+    timeline: &Timeline,
+) -> Result<Vec<Flag>, String> {
+    let flags = (detector.check)(task)?;
+    for flag in &flags {
+        if flag.sequences.iter().chain(&flag.related).any(|&call| timeline.call(call).is_none()) {
+            return Err("it named a call that it was not shown".to_owned());
+        } else if flag.turns.iter().chain(&flag.round_trips).any(|&turn| timeline.turn(turn).is_none()) {
+            return Err("it named a turn that it was not shown".to_owned());
+        } else if !detector.confidences.contains(&flag.confidence) {
+            return Err("it claimed a confidence that it does not declare".to_owned());
         }
     }
-    findings.sort_by(|a, b| {
-        let rank = |finding: &Finding| Reverse(finding.suspected_waste_ms);
-        (rank(a), &a.code, a.call_sequences[0]).cmp(&(rank(b), &b.code, b.call_sequences[0]))
-    });
-    findings.truncate(MAX_FINDINGS);
-    Detection { findings, faults, sets: selection.ids() }
+    Ok(flags)
 }
 
-fn checked_flags(detector: &DetectorEntry, task: &TaskFacts<'_>) -> Result<Vec<Flag>, String> {
-    let flags = (detector.check)(task)?;
-    let exists = |sequence: &u64| task.calls.binary_search_by_key(sequence, |call| call.sequence).is_ok();
-    if !flags.iter().flat_map(|flag| &flag.sequences).all(exists) {
-        Err("it named a call that it was not shown".to_owned())
-    } else if !flags.iter().all(|flag| detector.confidences.contains(&flag.confidence)) {
-        Err("it claimed a confidence that it does not declare".to_owned())
-    } else {
-        Ok(flags)
-    }
-}
-
-fn price(timeline: &Timeline, code: &Code, flag: Flag) -> Option<Finding> {
-    let Flag { confidence, sequences: mut call_sequences } = flag;
-    call_sequences.retain(|&sequence| timeline.call(sequence).is_some_and(|call| !call.estimated));
-    call_sequences.sort_unstable();
-    call_sequences.dedup();
-    let calls = call_sequences.iter().filter_map(|&sequence| timeline.call(sequence));
-    let suspected_waste_ms =
-        calls.map(|call| call.interval()).collect::<Union>().length().min(timeline.tool_wall_ms);
-    (!call_sequences.is_empty()).then(|| Finding {
+/// A flag that is left with no call makes no finding, since schema 1 demands one.
+fn finding_of(code: &Code, flag: Flag, task: &TaskFacts<'_>) -> Option<(Finding, Price)> {
+    let price = Some(task.pricer.price(&flag)).filter(|price| !price.calls.is_empty())?;
+    let mut related_sequences = flag.related;
+    related_sequences.sort_unstable();
+    related_sequences.dedup();
+    related_sequences.retain(|sequence| price.calls.binary_search(sequence).is_err());
+    let finding = Finding {
         code: code.clone(),
-        confidence,
-        call_sequences,
-        suspected_waste_ms,
-    })
+        confidence: flag.confidence,
+        call_sequences: price.calls.clone(),
+        suspected_waste_ms: task.pricer.tool_ms(&price),
+        model_waste_ms: (!price.model_time.is_empty()).then(|| price.model_ms()),
+        waste_usd: price.usd,
+        turn_sequences: price.model_time.keys().copied().collect(),
+        related_sequences,
+    };
+    Some((finding, price))
 }
 
-impl Detection {
-    /// Keeps what may be stored of the timeline that was judged. Its other facts end here.
-    pub fn into_trace(self, timeline: Timeline) -> Trace {
-        let Timeline { header, ending, .. } = timeline;
-        let (policy_version, injected_rule_ids) =
-            header.policy.map(|policy| (Some(policy.version), policy.rule_ids)).unwrap_or_default();
-        let mut trace = Trace {
-            task_id: header.task_id,
-            session_id: header.session_id,
-            started_at: header.started_at,
-            completed_at: ending.completed_at,
-            outcome: ending.outcome,
-            mode: header.mode,
-            intent: header.intent,
-            policy_version,
-            injected_rule_ids,
-            task_wall_ms: ending.wall_ms,
-            tool_wall_ms: timeline.tool_wall_ms,
-            tool_call_ms: timeline.tool_call_ms,
-            suspected_waste_ms: 0,
-            calls: timeline.calls.into_iter().map(|call| call.stored).collect(),
-            findings: self.findings,
-            dropped_call_count: timeline.dropped_call_count,
-            detector_sets: Some(self.sets),
-            user_wait_ms: Some(timeline.user_wait_ms),
-            source: header.source,
-            arm: header.arm,
-        };
-        trace.suspected_waste_ms = trace.time_of_findings();
-        trace
+fn overhead_of(code: &Code, flag: &Flag, task: &TaskFacts<'_>) -> Overhead {
+    let price = task.pricer.price(flag);
+    let (ms, usd) = flag.cost.unwrap_or((task.pricer.tool_ms(&price) + price.model_ms(), price.usd));
+    let turn_sequences = price.model_time.into_keys().collect();
+    Overhead {
+        code: code.clone(),
+        call_sequences: price.calls,
+        turn_sequences,
+        ms: ms.min(task.task_wall_ms),
+        usd,
     }
 }

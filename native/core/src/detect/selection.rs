@@ -3,8 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Catalog, DetectorEntry, RuleEntry, SetEntry, Status};
+use super::{Catalog, DetectorEntry, DetectorKind, RuleEntry, SetEntry, Status};
 use crate::model::names::SetId;
+
+const RECOMMENDED: &str = "recommended";
 
 /// Some sets of a catalog, in order of name and version. It is cheap to clone.
 #[derive(Clone, Debug, Default)]
@@ -19,23 +21,35 @@ pub struct SelectionError {
 }
 
 impl Catalog {
+    /// Lab's default.
     pub fn default_selection(&self) -> Selection {
         Selection::of(self.sets().iter().filter(|set| set.default).cloned().collect())
     }
 
-    /// Each name is `core@2`, or `core` for its newest stable version, else its newest; or a comma list of these.
+    /// The default in Pi and on the command line: the recommended sets, and the default sets of other names.
+    pub fn recommended(&self) -> Selection {
+        let is_replaced = |name| self.sets().iter().any(|set| set.recommended && set.name() == name);
+        let sets =
+            self.sets().iter().filter(|set| set.recommended || (set.default && !is_replaced(set.name())));
+        Selection::of(sets.cloned().collect())
+    }
+
+    /// Each name is `recommended`, `core@2`, or `core` for its newest stable version, else its newest; or a comma list of these.
     pub fn select(&self, names: &[impl AsRef<str>]) -> Result<Selection, SelectionError> {
         let refuse = |problem| SelectionError { problem, available: self.everything().to_string() };
         let names = names.iter().flat_map(|list| list.as_ref().split(',')).map(str::trim);
         let mut chosen: Vec<Arc<SetEntry>> = Vec::new();
         for name in names.filter(|name| !name.is_empty()) {
+            if name == RECOMMENDED {
+                chosen.extend_from_slice(self.recommended().sets());
+                continue;
+            }
             let versions = self.sets().iter().filter(|set| set.id == name || set.name() == name);
             let best = versions.max_by_key(|set| (set.status == Status::Stable, set.version));
-            let best = best.ok_or_else(|| refuse(format!("Unknown detector set {name:.80?}")))?;
-            if chosen.iter().all(|set| set.id != best.id) {
-                chosen.push(Arc::clone(best));
-            }
+            chosen.push(Arc::clone(best.ok_or_else(|| refuse(format!("Unknown detector set {name:.80?}")))?));
         }
+        chosen.sort_by(|a, b| a.id.cmp(&b.id));
+        chosen.dedup_by(|a, b| a.id == b.id);
         let selection = Selection::of(chosen);
         if let Some(pair) = selection.0.windows(2).find(|pair| pair[0].name() == pair[1].name()) {
             return Err(refuse(format!(
@@ -69,12 +83,19 @@ impl Selection {
         self.0.iter().flat_map(|set| &set.detectors)
     }
 
+    /// The rules that a model may be given. A detector of overheads has none.
+    pub fn rules(&self) -> impl Iterator<Item = &RuleEntry> {
+        self.detectors()
+            .filter(|detector| detector.kind == DetectorKind::Finding)
+            .map(|detector| &detector.rule)
+    }
+
     pub fn detector(&self, code: &str) -> Option<&DetectorEntry> {
         self.detectors().find(|detector| detector.code == code)
     }
 
     pub fn rule(&self, id: &str) -> Option<&RuleEntry> {
-        self.detectors().map(|detector| &detector.rule).find(|rule| rule.id == id)
+        self.rules().find(|rule| rule.id == id)
     }
 }
 

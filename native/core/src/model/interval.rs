@@ -44,6 +44,10 @@ impl FromIterator<Interval> for Union {
 }
 
 impl Union {
+    pub fn parts(&self) -> impl Iterator<Item = Interval> {
+        self.0.iter().copied()
+    }
+
     pub fn length(&self) -> Ms {
         self.0.iter().map(|part| part.length()).sum()
     }

@@ -5,8 +5,11 @@ pub mod fingerprint;
 pub mod interval;
 pub mod names;
 pub mod program;
+pub mod round_trip;
 pub mod time;
 pub mod trace;
+pub mod turn;
+pub mod usage;
 pub mod vocabulary;
 
 pub use program::Program;

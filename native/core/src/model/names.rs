@@ -88,6 +88,12 @@ checked_name! {
     PolicyVersion, |text| (6..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
+checked_name! {
+    /// A model's name without its provider or path: at most 80 of `[A-Za-z0-9._:@+-]`.
+    ModelName, |text| (1..=80).contains(&text.len())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._:@+-".contains(&byte))
+}
+
 fn is_name(text: &str) -> bool {
     is_word(text, b"-")
 }
@@ -125,6 +131,13 @@ impl ToolName {
     /// The label for a tool whose own name may not be stored.
     pub fn coarse(family: Family) -> Self {
         Self(CompactString::const_new(family.coarse_tool_name()))
+    }
+}
+
+impl ModelName {
+    /// Keeps only what follows the last slash, since some names are file paths or hold an account number.
+    pub fn of(full_name: &str) -> Option<Self> {
+        Self::parse(full_name.rsplit(['/', '\\']).next()?)
     }
 }
 

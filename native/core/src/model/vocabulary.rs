@@ -134,10 +134,48 @@ vocabulary! {
 
 vocabulary! {
     /// Where a trace came from, when it was not recorded live.
-    Source { PiSession = "pi-session" }
+    Source { PiSession = "pi-session", ClaudeCodeSession = "claude-code-session", CodexSession = "codex-session" }
 }
 
 vocabulary! {
     /// The side of a randomised draw that a session fell on.
     Arm { Coach = "coach", Holdout = "holdout" }
+}
+
+vocabulary! {
+    /// Why a response ended.
+    StopReason { ToolUse = "tool-use", Stop = "stop", Length = "length", Error = "error", Aborted = "aborted" }
+}
+
+vocabulary! {
+    /// How hard the model was asked to think.
+    ThinkingLevel {
+        Off = "off",
+        Minimal = "minimal",
+        Low = "low",
+        Medium = "medium",
+        High = "high",
+        ExtraHigh = "xhigh",
+        Max = "max",
+    }
+}
+
+vocabulary! {
+    /// Why a call failed.
+    Failure {
+        /// An edit did not find the text that it was to replace.
+        TextNotFound = "text-not-found",
+        TextNotUnique = "text-not-unique",
+        NoChange = "no-change",
+        InvalidInput = "invalid-input",
+        ProgramMissing = "program-missing",
+        PathMissing = "path-missing",
+        Timeout = "timeout",
+        Aborted = "aborted",
+        /// A hook, a guard or the user would not let it run.
+        Refused = "refused",
+        /// A command ran, and its exit code was not zero.
+        Exit = "exit",
+        Other = "other",
+    }
 }

@@ -1,4 +1,4 @@
-//! Decides whose time each moment of a task was: a call's, the user's, or neither.
+//! Decides whose time each moment of a task was: a call's, a turn's, the user's, or nobody's.
 
 use foldhash::HashMap;
 
@@ -13,6 +13,10 @@ pub struct Span {
     pub interval: Interval,
     /// The sequence of the call that made this one.
     pub parent: Option<u64>,
+    /// The sequence of the turn that made it, or that made its parent.
+    pub turn: Option<u64>,
+    /// For calls that were given equal shares of one measured length: a number that only they have.
+    pub batch: Option<u64>,
     /// The parts of `interval` spent waiting for the user.
     pub waits: Vec<Interval>,
     /// The length or the place of `interval` is a guess.
@@ -31,11 +35,13 @@ pub(super) struct Bill {
     /// One for each span, in the same order.
     pub charges: Vec<Charge>,
     pub tool_wall_ms: Ms,
+    /// For each turn, its time while no tool ran and no earlier turn did.
+    pub turn_ms: Vec<Ms>,
     pub user_wait_ms: Ms,
 }
 
-/// `other_waits` are waits for the user outside any call, such as a permission dialog.
-pub(super) fn bill(spans: &[Span], other_waits: &[Interval]) -> Bill {
+/// `turns` are in start order. `other_waits` are waits for the user outside any call, such as a permission dialog.
+pub(super) fn bill(spans: &[Span], turns: &[Interval], other_waits: &[Interval]) -> Bill {
     let mut children: HashMap<u64, Vec<&Span>> = HashMap::default();
     for span in spans {
         if let Some(parent) = span.parent {
@@ -62,8 +68,21 @@ pub(super) fn bill(spans: &[Span], other_waits: &[Interval]) -> Bill {
 
     let busy: Union = busy.into_iter().collect();
     let waits: Union = spans.iter().flat_map(|span| &span.waits).chain(other_waits).copied().collect();
-    // While a tool runs beside a dialog the time is the tool's, so that the shares of a task add up.
-    Bill { charges, tool_wall_ms: busy.length(), user_wait_ms: waits.length_outside(&busy) }
+    let mut billed_until = 0;
+    let turn_ms = turns.iter().map(|turn| {
+        let own = Interval::new(turn.start.max(billed_until), turn.end);
+        billed_until = own.end;
+        busy.gaps_in(own).map(Interval::length).sum()
+    });
+    // While a tool or the model works beside a dialog the time is theirs, so that the shares of a task add up.
+    let answering: Union = turns.iter().copied().collect();
+    let idle_waits = waits.parts().flat_map(|wait| busy.gaps_in(wait)).flat_map(|gap| answering.gaps_in(gap));
+    Bill {
+        charges,
+        tool_wall_ms: busy.length(),
+        turn_ms: turn_ms.collect(),
+        user_wait_ms: idle_waits.map(Interval::length).sum(),
+    }
 }
 
 fn working_ms(span: &Span) -> Ms {

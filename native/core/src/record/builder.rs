@@ -1,15 +1,56 @@
-//! The engine: classified calls and their spans go in, and a timeline comes out.
+//! The engine: classified calls and turns go in with their spans, and a timeline comes out.
 
 use super::billing::{Charge, Span, bill};
-use super::timeline::{Ending, TaskHeader, TimedCall, Timeline};
+use super::timeline::{Ending, TaskHeader, TimedCall, TimedTurn, Timeline};
+use super::{CacheFacts, CacheHistory, InputCosts};
 use crate::classify::{ClassifiedCall, ClassifiedResult};
 use crate::model::interval::Interval;
+use crate::model::names::ModelName;
+use crate::model::time::Ms;
 use crate::model::trace::Call;
+use crate::model::turn::{OutputSizes, Turn};
+use crate::model::usage::{Usage, Usd};
+use crate::model::vocabulary::{Failure, StopReason, ThinkingLevel};
+
+/// The exit code of the `timeout` program when it has ended its command.
+const TIMED_OUT: i32 = 124;
+/// A hook refuses a call at once, so a failure that took longer than this was the command's own.
+const LONGEST_REFUSAL_MS: Ms = 1_000;
+
+/// One response of the model, as a front end has seen it.
+#[derive(Clone, Debug)]
+pub struct TurnSpan {
+    pub interval: Interval,
+    pub stop_reason: StopReason,
+    pub model: Option<ModelName>,
+    pub thinking_level: Option<ThinkingLevel>,
+    pub usage: Option<Usage>,
+    pub input_costs: InputCosts,
+    /// The lengths of its thinking and its prose. The sizes of its calls are taken from those calls.
+    pub thinking_chars: u64,
+    pub prose_chars: u64,
+}
+
+impl TurnSpan {
+    /// A turn that nothing else is known about.
+    pub fn new(interval: Interval, stop_reason: StopReason) -> Self {
+        Self {
+            interval,
+            stop_reason,
+            model: None,
+            thinking_level: None,
+            usage: None,
+            input_costs: InputCosts::default(),
+            thinking_chars: 0,
+            prose_chars: 0,
+        }
+    }
+}
 
 /// Growing the lists is a measurable part of recording a task, so they start with room for a typical one.
 const USUAL_CALLS: usize = 24;
 
-/// Gathers what happened in one task, in any order.
+/// Gathers what happened in one task. Calls may come in any order.
 #[derive(Clone, Debug)]
 pub struct TimelineBuilder {
     header: TaskHeader,
@@ -17,12 +58,23 @@ pub struct TimelineBuilder {
     /// One for each span.
     calls: Vec<(ClassifiedCall, ClassifiedResult)>,
     waits: Vec<Interval>,
+    turns: Vec<TimedTurn>,
+    compactions: Vec<Interval>,
+    usage: Option<Usage>,
 }
 
 impl TimelineBuilder {
     pub fn new(header: TaskHeader) -> Self {
         let (spans, calls) = (Vec::with_capacity(USUAL_CALLS), Vec::with_capacity(USUAL_CALLS));
-        Self { header, spans, calls, waits: Vec::new() }
+        Self {
+            header,
+            spans,
+            calls,
+            waits: Vec::new(),
+            turns: Vec::new(),
+            compactions: Vec::new(),
+            usage: None,
+        }
     }
 
     pub fn header(&mut self) -> &mut TaskHeader {
@@ -40,27 +92,88 @@ impl TimelineBuilder {
         self.waits.push(wait);
     }
 
+    /// Adds the task's next turn, and gives its sequence. `cache` is the session's, and outlives the task.
+    pub fn add_turn(&mut self, span: TurnSpan, cache: &mut CacheHistory) -> u64 {
+        let usage = span.usage.filter(Usage::is_known);
+        usage.into_iter().for_each(|usage| self.add_usage(&usage));
+        let cache = cache.observe(usage.as_ref(), span.input_costs);
+        let stored = Turn {
+            sequence: self.turns.len() as u64 + 1,
+            start_offset_ms: span.interval.start,
+            duration_ms: span.interval.length(),
+            stop_reason: span.stop_reason,
+            model: span.model,
+            thinking_level: span.thinking_level,
+            usage,
+            sizes: OutputSizes {
+                thinking: span.thinking_chars,
+                prose: span.prose_chars,
+                ..OutputSizes::default()
+            },
+        };
+        let round_trip_usd = usage.and_then(|usage| round_trip_usd(&usage, span.input_costs, cache));
+        self.turns.push(TimedTurn { stored, model_ms: 0, round_trip_usd, cache });
+        self.turns.len() as u64
+    }
+
+    /// The turns so far.
+    pub fn turns(&self) -> &[TimedTurn] {
+        &self.turns
+    }
+
+    /// Adds what was used outside any turn: by a compaction, by a tool, or to keep a cache warm.
+    pub fn add_usage(&mut self, usage: &Usage) {
+        if usage.is_known() {
+            self.usage.get_or_insert_default().add(usage);
+        }
+    }
+
+    /// What has been used so far.
+    pub fn usage(&self) -> Option<Usage> {
+        self.usage
+    }
+
+    /// Adds time that was spent compacting the context. The caller also tells its [`CacheHistory`].
+    pub fn add_compaction(&mut self, interval: Interval) {
+        self.compactions.push(interval);
+    }
+
     pub fn finish(self, ending: Ending) -> Timeline {
-        let Self { header, mut spans, calls, mut waits } = self;
+        let Self { header, mut spans, calls, mut waits, mut turns, mut compactions, usage } = self;
         let whole = Interval::new(0, ending.wall_ms);
         for span in &mut spans {
             span.interval = span.interval.within(whole);
             span.waits.iter_mut().for_each(|wait| *wait = wait.within(span.interval));
+            span.turn = span.turn.filter(|&turn| (1..=turns.len() as u64).contains(&turn));
         }
-        waits.iter_mut().for_each(|wait| *wait = wait.within(whole));
-        let bill = bill(&spans, &waits);
+        waits.iter_mut().chain(&mut compactions).for_each(|interval| *interval = interval.within(whole));
+        let turn_intervals: Vec<_> = turns.iter().map(|turn| turn.interval().within(whole)).collect();
+        let bill = bill(&spans, &turn_intervals, &waits);
+
+        for ((turn, interval), &model_ms) in turns.iter_mut().zip(turn_intervals).zip(&bill.turn_ms) {
+            (turn.stored.start_offset_ms, turn.stored.duration_ms) = (interval.start, interval.length());
+            turn.model_ms = model_ms;
+        }
+        for ((call, _), span) in calls.iter().zip(&spans).filter(|(_, span)| span.parent.is_none()) {
+            let Some(turn) = span.turn else { continue };
+            let sizes = &mut turns[turn as usize - 1].stored.sizes;
+            let is_edit = call.kind.is_some_and(|kind| kind.changes_a_file());
+            *(if is_edit { &mut sizes.edits } else { &mut sizes.other_calls }) += call.input_chars;
+        }
 
         let calls = calls.into_iter().zip(spans.iter().zip(&bill.charges));
         let mut calls: Vec<_> =
             calls.map(|((call, result), (span, &charge))| timed_call(call, result, span, charge)).collect();
         calls.sort_by_key(|call| call.sequence);
-        calls.truncate(header.limits.max_calls as usize);
 
         Timeline {
             ending: Ending { completed_at: ending.completed_at.max(header.started_at), ..ending },
             header,
-            dropped_call_count: (spans.len() - calls.len()) as u64,
             calls,
+            turns,
+            compactions,
+            usage,
+            model_wall_ms: bill.turn_ms.iter().sum(),
             tool_wall_ms: bill.tool_wall_ms,
             tool_call_ms: bill.charges.iter().fold(0, |sum, charge| sum.saturating_add(charge.duration_ms)),
             user_wait_ms: bill.user_wait_ms,
@@ -68,18 +181,60 @@ impl TimelineBuilder {
     }
 }
 
+/// A turn that had been part of the one before would not have read the earlier context again. A miss of the
+/// cache is not the agent's doing, so that context is priced as cached wherever the session has a cache.
+fn round_trip_usd(usage: &Usage, costs: InputCosts, cache: CacheFacts) -> Option<Usd> {
+    let uncached = || {
+        Some(cache.uncached_token_usd? * cache.previous_context_tokens?.min(usage.context_tokens()) as f64)
+    };
+    let dollars = if cache.cached_token_usd.is_some() { costs.cache_read } else { uncached()? };
+    Usd::from_dollars(dollars).min(usage.cost)
+}
+
+fn failure_of(
+    call: &ClassifiedCall,
+    result: &ClassifiedResult,
+    span: &Span,
+    reached_time_limit: bool,
+) -> Failure {
+    let gave_no_status =
+        call.always_gives_status && result.chars.is_some() && span.interval.length() < LONGEST_REFUSAL_MS;
+    match result.failure {
+        _ if reached_time_limit && result.exit_code == Some(TIMED_OUT) => Failure::Timeout,
+        Some(cause) => cause,
+        None if span.never_ran || gave_no_status => Failure::Refused,
+        None => Failure::Other,
+    }
+}
+
 fn timed_call(mut call: ClassifiedCall, result: ClassifiedResult, span: &Span, charge: Charge) -> TimedCall {
+    let reached_time_limit = call.time_limit_ms.is_some_and(|limit| charge.duration_ms >= limit);
+    let failure = result.is_error().then(|| failure_of(&call, &result, span, reached_time_limit));
     if span.never_ran || charge.is_parent {
         call.mark_harmless();
     }
     TimedCall {
         never_ran: span.never_ran,
+        kind: call.kind,
+        batch: span.batch,
+        bare_work: call.bare_work,
+        result_chars: result.chars,
+        truncated: result.truncated,
+        target: call.target,
+        read_offset: call.read_offset,
+        read_limit: call.read_limit,
+        exit_code: result.exit_code,
+        changes_sources: call.changes_sources,
+        watches: call.watches,
+        serves: call.serves,
+        is_probe: call.is_probe,
+        is_gate: call.is_gate,
         input: call.is_whole.then(|| call.fingerprint.digest()),
         work: call.work,
         filters: call.filters,
         result: result.digest,
         timed_out: result.timed_out,
-        reached_time_limit: call.time_limit_ms.is_some_and(|limit| charge.duration_ms >= limit),
+        reached_time_limit,
         aborted: result.aborted,
         found_nothing: result.found_nothing,
         slept_ms: call.slept_ms,
@@ -99,6 +254,9 @@ fn timed_call(mut call: ClassifiedCall, result: ClassifiedResult, span: &Span, c
             result_kind: result.kind,
             estimated: span.estimated,
             program: call.program,
+            turn: span.turn,
+            parent: span.parent,
+            failure,
         },
     }
 }

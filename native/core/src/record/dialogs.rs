@@ -1,6 +1,6 @@
 //! Pi says when a dialog is open, but not who opened it. This works out which call was waiting for it.
 
-use crate::model::interval::Interval;
+use crate::model::interval::{Interval, Union};
 use crate::model::time::Ms;
 
 /// Pi tells of a dialog a moment after the fact, so its ends and a call's can be this far out of order.
@@ -39,6 +39,11 @@ pub(super) fn waits_of(spans: &[Option<Interval>], dialogs: &[Interval]) -> Vec<
         ends().filter(|&(_, end)| end <= first_end + LAG_MS).for_each(|(index, _)| waits[index].push(dialog));
     }
     waits
+}
+
+/// Whether the model answered while a dialog was open. Such a dialog is a viewer, and held nothing up.
+pub(super) fn is_a_viewer(dialog: Interval, turns: &Union) -> bool {
+    dialog.length() - turns.gaps_in(dialog).map(Interval::length).sum::<Ms>() > LAG_MS
 }
 
 fn holds(span: Interval, dialog: Interval) -> bool {

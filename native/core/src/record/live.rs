@@ -4,11 +4,18 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use super::{Ending, Span, TaskHeader, Timeline, TimelineBuilder, dialogs};
+use super::{
+    CacheHistory, Ending, PiUsage, Span, TaskHeader, Timeline, TimelineBuilder, TurnSpan, dialogs,
+    pi_stop_reason,
+};
 use crate::classify::excerpt::ResultExcerpt;
 use crate::classify::{ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput};
-use crate::model::interval::Interval;
+use crate::model::interval::{Interval, Union};
+use crate::model::names::ModelName;
 use crate::model::time::Ms;
+use crate::model::trace::label_of;
+use crate::model::usage::Usd;
+use crate::model::vocabulary::{ResultKind, StopReason, ThinkingLevel};
 
 /// Something that Pi has told the extension of. Every `input` is in packed form.
 #[derive(Deserialize, TS)]
@@ -37,6 +44,45 @@ pub enum LiveEvent {
     },
     DialogOpened,
     DialogClosed,
+    TurnStarted,
+    TurnEnded {
+        response: Response,
+    },
+    CompactionStarted,
+    /// It has ended, whether or not it has replaced the context.
+    CompactionEnded {
+        has_replaced_context: bool,
+    },
+    /// Something other than a turn has used the model.
+    Used {
+        usage: PiUsage,
+    },
+}
+
+/// What is kept of a finished response.
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields, rename = "LiveResponse")]
+pub struct Response {
+    stop_reason: Option<String>,
+    /// Only its start, which tells an abort from an error.
+    error_message: Option<String>,
+    model: Option<String>,
+    thinking_level: Option<String>,
+    usage: Option<PiUsage>,
+    /// Pi's own measure of the response.
+    duration_ms: Option<f64>,
+    thinking_chars: u64,
+    prose_chars: u64,
+}
+
+/// How a running task stands.
+pub struct Progress {
+    pub model_ms: Ms,
+    pub tool_ms: Ms,
+    pub cost: Option<Usd>,
+    /// The label of the call that has been running longest, and for how long.
+    pub longest_running: Option<(String, Ms)>,
 }
 
 /// What Pi's tool registry says of a tool.
@@ -69,10 +115,14 @@ pub struct LiveTask {
     index_by_id: HashMap<String, usize>,
     dialogs: Vec<Interval>,
     dialog_opened_at: Option<Ms>,
+    turn_started_at: Option<Ms>,
+    compaction_started_at: Option<Ms>,
+    cache: CacheHistory,
 }
 
 impl LiveTask {
-    pub fn new(header: TaskHeader, classifier: Classifier) -> Self {
+    /// `cache` is the session's, as its last task left it.
+    pub fn new(header: TaskHeader, classifier: Classifier, cache: CacheHistory) -> Self {
         let index_by_id = HashMap::default();
         Self {
             builder: TimelineBuilder::new(header),
@@ -81,6 +131,9 @@ impl LiveTask {
             index_by_id,
             dialogs: Vec::new(),
             dialog_opened_at: None,
+            turn_started_at: None,
+            compaction_started_at: None,
+            cache,
         }
     }
 
@@ -96,6 +149,65 @@ impl LiveTask {
             }
             LiveEvent::DialogOpened => self.dialog_opened_at = self.dialog_opened_at.or(Some(now)),
             LiveEvent::DialogClosed => self.close_dialog(now),
+            LiveEvent::TurnStarted => self.turn_started_at = Some(now),
+            LiveEvent::TurnEnded { response } => self.end_turn(&response, now),
+            LiveEvent::CompactionStarted => self.compaction_started_at = Some(now),
+            LiveEvent::CompactionEnded { has_replaced_context } => {
+                self.end_compaction(now);
+                if has_replaced_context {
+                    self.cache.forget_context();
+                }
+            }
+            LiveEvent::Used { usage } => self.builder.add_usage(&usage.usage()),
+        }
+    }
+
+    /// For the session's next task.
+    pub fn cache(&self) -> CacheHistory {
+        self.cache
+    }
+
+    pub fn progress(&self, now: Ms) -> Progress {
+        let working = || self.calls.iter().filter(|live| !self.classifier.waits_for_user(&live.name));
+        // While a dialog is open, a call that has been announced may only be waiting for permission.
+        let until = self.dialog_opened_at.unwrap_or(now);
+        let since =
+            |live: &LiveCall| self.dialogs.last().map_or(0, |dialog| dialog.end).max(live.announced_at);
+        let interval = |live: &LiveCall| {
+            if live.result.is_some() { live.span.interval } else { Interval::new(since(live), until) }
+        };
+        let running =
+            working().filter(|live| live.result.is_none()).max_by_key(|live| interval(live).length());
+        let answering = self.turn_started_at.map_or(0, |start| now.saturating_sub(start));
+        Progress {
+            model_ms: self.builder.turns().iter().map(|turn| turn.duration_ms).sum::<Ms>() + answering,
+            tool_ms: working().map(interval).collect::<Union>().length(),
+            cost: self.builder.usage().and_then(|usage| usage.cost),
+            longest_running: running.map(|live| {
+                (label_of(live.call.program, &live.call.tool_name).to_owned(), interval(live).length())
+            }),
+        }
+    }
+
+    fn end_turn(&mut self, response: &Response, now: Ms) {
+        let announced = self.turn_started_at.take().unwrap_or(now);
+        let start = response.duration_ms.map_or(announced, |ms| now.saturating_sub(ms.round() as Ms));
+        let stop_reason = pi_stop_reason(response.stop_reason.as_deref(), response.error_message.as_deref());
+        let span = TurnSpan {
+            model: response.model.as_deref().and_then(ModelName::of),
+            thinking_level: response.thinking_level.as_deref().and_then(ThinkingLevel::parse),
+            usage: response.usage.map(|usage| usage.usage()),
+            input_costs: response.usage.unwrap_or_default().input_costs(),
+            thinking_chars: response.thinking_chars,
+            prose_chars: response.prose_chars,
+            ..TurnSpan::new(Interval::new(start, now), stop_reason)
+        };
+        self.builder.add_turn(span, &mut self.cache);
+    }
+
+    fn end_compaction(&mut self, now: Ms) {
+        if let Some(start) = self.compaction_started_at.take() {
+            self.builder.add_compaction(Interval::new(start, now));
         }
     }
 
@@ -115,6 +227,7 @@ impl LiveTask {
             parent: parent_id
                 .and_then(|id| self.index_by_id.get(id))
                 .map(|&index| self.calls[index].span.sequence),
+            turn: Some(self.builder.turns().len() as u64),
             ..Span::default()
         };
         let call = classify(&self.classifier, &name, tool, input);
@@ -145,7 +258,11 @@ impl LiveTask {
                 let end = live.returned_at.unwrap_or(now);
                 Interval::new(end.saturating_sub(duration), end)
             });
-            live.result = Some(if live.span.never_ran { ClassifiedResult::MISSING } else { result });
+            live.result = Some(if live.span.never_ran {
+                ClassifiedResult { kind: ResultKind::Error, ..result }
+            } else {
+                result
+            });
         }
     }
 
@@ -155,6 +272,13 @@ impl LiveTask {
 
     pub fn finish(mut self, ending: Ending) -> Timeline {
         self.close_dialog(ending.wall_ms);
+        self.end_compaction(ending.wall_ms);
+        if let Some(start) = self.turn_started_at {
+            let cut_off = TurnSpan::new(Interval::new(start, ending.wall_ms), StopReason::Aborted);
+            self.builder.add_turn(cut_off, &mut self.cache);
+        }
+        let turns: Union = self.builder.turns().iter().map(|turn| turn.interval()).collect();
+        self.dialogs.retain(|&dialog| !dialogs::is_a_viewer(dialog, &turns));
         for live in &mut self.calls {
             live.span.interval = match live.result {
                 None => Interval::new(live.announced_at, live.returned_at.unwrap_or(ending.wall_ms)),
@@ -199,7 +323,7 @@ fn open_call<'a>(
 }
 
 fn classify(classifier: &Classifier, name: &str, tool: LiveTool, input: &str) -> ClassifiedCall {
-    let call =
-        classifier.classify(Tool { name, read_only_hint: tool.read_only_hint }, &ToolInput::unpack(input));
+    let call = classifier
+        .classify(Tool { name, read_only_hint: tool.read_only_hint, kind: None }, &ToolInput::unpack(input));
     if tool.is_registered { call } else { call.into_unknown_tool() }
 }

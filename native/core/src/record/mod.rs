@@ -4,13 +4,17 @@
 
 mod billing;
 mod builder;
+mod cache;
 mod dialogs;
 mod live;
+mod pi_usage;
 mod recorder;
 mod timeline;
 
 pub use billing::Span;
-pub use builder::TimelineBuilder;
-pub use live::{LiveEvent, LiveTask, LiveTool};
+pub use builder::{TimelineBuilder, TurnSpan};
+pub use cache::{CacheFacts, CacheHistory, InputCosts};
+pub use live::{LiveEvent, LiveTask, LiveTool, Progress};
+pub use pi_usage::{PiCost, PiUsage, pi_stop_reason};
 pub use recorder::{RecordError, Recorder, RecorderOptions};
-pub use timeline::{Ending, Limits, MAX_SLOW_CALL_MS, TaskHeader, TimedCall, Timeline};
+pub use timeline::{Ending, Limits, MAX_SLOW_CALL_MS, TaskHeader, TimedCall, TimedTurn, Timeline};

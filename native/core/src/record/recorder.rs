@@ -7,10 +7,8 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::{Ending, Limits, MAX_SLOW_CALL_MS, Span, TaskHeader, Timeline, TimelineBuilder};
-use crate::classify::agents::PI;
-use crate::classify::{
-    ClassifiedResult, Classifier, ClassifierSettings, Tool, ToolInput, ToolResult, infer_intent,
-};
+use crate::classify::agents::CORE_V1;
+use crate::classify::{ClassifiedResult, Classifier, ClassifierSettings, Tool, ToolInput, ToolResult};
 use crate::model::interval::Interval;
 use crate::model::names::Id;
 use crate::model::time::{MAX_SAFE_INTEGER, Moment, Ms, whole};
@@ -89,12 +87,9 @@ impl Recorder {
         let mode =
             options.mode.as_deref().map_or(Some(usual_mode), Mode::parse).filter(|&mode| mode != Mode::Off);
         let mode = mode.ok_or(Type("mode must be analytics or coach"))?;
-        let intent = match options.intent.as_deref() {
-            Some(word) => {
-                Some(Intent::parse(word).ok_or(Type("intent must be repository, web or database"))?)
-            }
-            None => options.prompt.as_deref().and_then(infer_intent),
-        };
+        let intent = options.intent.as_deref().map(Intent::parse);
+        let intent =
+            intent.map(|word| word.ok_or(Type("intent must be repository, web or database"))).transpose()?;
         let slow_call_ms = options.slow_call_ms.map_or(Some(Limits::default().slow_call_ms), whole);
         let slow_call_ms = slow_call_ms
             .filter(|&ms| ms <= MAX_SLOW_CALL_MS)
@@ -109,12 +104,15 @@ impl Recorder {
 
         let started_at = wall_moment(wall_now)?;
         let limits = Limits { slow_call_ms, max_calls };
-        let header =
-            TaskHeader { intent, policy, limits, ..TaskHeader::new(task_id, session_id, started_at, mode) };
+        let header = TaskHeader { policy, limits, ..TaskHeader::new(task_id, session_id, started_at, mode) };
+        let header = match intent {
+            Some(_) => TaskHeader { intent, worded_intent: intent, ..header },
+            None => header.with_prompt(options.prompt.as_deref()),
+        };
         let settings = ClassifierSettings { home: options.home, ..ClassifierSettings::default() };
         Ok(Self {
             builder: TimelineBuilder::new(header),
-            classifier: Classifier::new(&PI, &options.cwd, &settings),
+            classifier: Classifier::new(&CORE_V1, &options.cwd, &settings),
             active: HashMap::default(),
             started_count: 0,
             max_calls,

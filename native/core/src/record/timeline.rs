@@ -2,10 +2,16 @@
 
 use std::ops::Deref;
 
+use super::CacheFacts;
+use crate::classify::agents::ToolKind;
+use crate::classify::{infer_intent, infer_worded_intent};
 use crate::model::fingerprint::Digest;
+use crate::model::interval::Interval;
 use crate::model::names::Id;
 use crate::model::time::{Moment, Ms};
 use crate::model::trace::{Call, Policy};
+use crate::model::turn::Turn;
+use crate::model::usage::{Usage, Usd};
 use crate::model::vocabulary::{Arm, Intent, Mode, Outcome, Source};
 
 pub const MAX_SLOW_CALL_MS: Ms = 3_600_000;
@@ -15,7 +21,7 @@ pub const MAX_SLOW_CALL_MS: Ms = 3_600_000;
 pub struct Limits {
     /// From this length on, detectors take a call to be slow.
     pub slow_call_ms: Ms,
-    /// Later calls keep their time in the totals, and lose their details.
+    /// The most calls, and the most turns, whose details are stored. All of them are counted and judged.
     pub max_calls: u64,
 }
 
@@ -33,9 +39,13 @@ pub struct TaskHeader {
     pub started_at: Moment,
     pub mode: Mode,
     pub intent: Option<Intent>,
+    /// As `intent`, but a URL alone is none.
+    pub worded_intent: Option<Intent>,
     pub policy: Option<Policy>,
     pub source: Option<Source>,
     pub arm: Option<Arm>,
+    /// Another agent's call started this task.
+    pub subagent: bool,
     pub limits: Limits,
 }
 
@@ -49,10 +59,23 @@ impl TaskHeader {
             started_at,
             mode,
             intent: None,
+            worded_intent: None,
+            subagent: false,
             policy: None,
             source: None,
             arm: None,
             limits,
+        }
+    }
+
+    /// Takes from the prompt the source that it asks for, and nothing else.
+    pub fn with_prompt(self, prompt: Option<&str>) -> Self {
+        let intent = prompt.and_then(infer_intent);
+        let has_url = prompt.is_some_and(|prompt| prompt.contains("://") || prompt.contains("www."));
+        Self {
+            intent,
+            worded_intent: if has_url { prompt.and_then(infer_worded_intent) } else { intent },
+            ..self
         }
     }
 }
@@ -65,20 +88,29 @@ pub struct Ending {
     pub wall_ms: Ms,
 }
 
-/// A task's calls and waits, placed in time and billed, with every fact that a detector may ask for.
+/// A task's calls, turns and waits, placed in time and billed, with every fact that a detector may ask for.
 #[derive(Clone, Debug)]
 pub struct Timeline {
     pub header: TaskHeader,
     pub ending: Ending,
     /// In order of sequence.
     pub calls: Vec<TimedCall>,
-    pub dropped_call_count: u64,
+    /// In order of sequence. There are none if the front end knows of no turns.
+    pub turns: Vec<TimedTurn>,
+    pub compactions: Vec<Interval>,
+    /// Of the turns, and of whatever else used the model.
+    pub usage: Option<Usage>,
+    pub model_wall_ms: Ms,
     pub tool_wall_ms: Ms,
     pub tool_call_ms: Ms,
     pub user_wait_ms: Ms,
 }
 
 impl Timeline {
+    pub fn turn(&self, sequence: u64) -> Option<&TimedTurn> {
+        self.turns.get(sequence.checked_sub(1)? as usize)
+    }
+
     pub fn call(&self, sequence: u64) -> Option<&TimedCall> {
         self.calls.binary_search_by_key(&sequence, |call| call.sequence).ok().map(|index| &self.calls[index])
     }
@@ -91,14 +123,31 @@ pub struct TimedCall {
     pub stored: Call,
     /// It was refused, malformed or never answered.
     pub never_ran: bool,
+    /// What its tool is for, if that is one of the agent's known tools.
+    pub kind: Option<ToolKind>,
+    /// Calls with the same number were given equal shares of one measured length.
+    pub batch: Option<u64>,
     /// The tool and its whole input; absent if the input was cut short or unreadable.
     pub input: Option<Digest>,
     /// As `input`, but a command counts without its output filters, `2>&1`, `timeout` or a needless `cd`.
     pub work: Option<Digest>,
+    /// As `work`, and also without a redirect into a log file or the looks at that file.
+    pub bare_work: Option<Digest>,
     /// The output filters that `work` leaves out; absent if there are none.
     pub filters: Option<Digest>,
     /// The bounded result; for a failure, without its durations and timestamps.
     pub result: Option<Digest>,
+    /// The length of the result's text.
+    pub result_chars: Option<u64>,
+    /// The tool stopped short of what was asked for, and said so.
+    pub truncated: bool,
+    /// The file or folder that a file tool was given.
+    pub target: Option<Digest>,
+    /// The first line that a read asked for, and how many lines.
+    pub read_offset: Option<u64>,
+    pub read_limit: Option<u64>,
+    pub exit_code: Option<i32>,
+    /// The shell tool's own time limit ended it. `failure` covers every kind of timeout.
     pub timed_out: bool,
     /// It lasted as long as the `timeout` program in its command allowed.
     pub reached_time_limit: bool,
@@ -110,6 +159,16 @@ pub struct TimedCall {
     pub only_sleeps: bool,
     /// A test run with no file or name filter, even if it covers just one package.
     pub whole_suite: bool,
+    /// As `mutates`, but a linter, a type check, a build or a redirect into a log is no change.
+    pub changes_sources: bool,
+    /// It polls in a loop, or waits until it is stopped or something else ends.
+    pub watches: bool,
+    /// It waits on a development server.
+    pub serves: bool,
+    /// It only asks whether programs are there.
+    pub is_probe: bool,
+    /// A test run by a `check` script or its like, or in one command with a commit or a push.
+    pub is_gate: bool,
 }
 
 impl TimedCall {
@@ -126,6 +185,25 @@ impl Deref for TimedCall {
     type Target = Call;
 
     fn deref(&self) -> &Call {
+        &self.stored
+    }
+}
+
+/// A [`Turn`] as it will be stored, and the facts about it that are never stored.
+#[derive(Clone, Debug)]
+pub struct TimedTurn {
+    pub stored: Turn,
+    /// Its time while no tool ran, which is all that it can be charged.
+    pub model_ms: Ms,
+    /// What it paid to have the earlier context read again, which is the price of its round trip.
+    pub round_trip_usd: Option<Usd>,
+    pub cache: CacheFacts,
+}
+
+impl Deref for TimedTurn {
+    type Target = Turn;
+
+    fn deref(&self) -> &Turn {
         &self.stored
     }
 }

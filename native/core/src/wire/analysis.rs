@@ -3,10 +3,12 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::analyze::{Analysis, CallTotals, FindingGroup, Totals, UnsafeSum};
+use super::stored::StoredUsage;
+use crate::analyze::{Analysis, CallTotals, FindingGroup, ModelParts, Totals, UnsafeSum};
 use crate::detect::Selection;
 use crate::model::names::{Code, RuleId};
 use crate::model::time::{Moment, Ms};
+use crate::model::usage::Usd;
 use crate::model::vocabulary::{Confidence, Mode};
 
 /// The analysis of the package root. `Finding` is the row for the findings of one code and confidence.
@@ -29,9 +31,60 @@ pub struct CoreAnalysis<'a, Finding> {
 #[serde(rename_all = "camelCase")]
 pub struct FullAnalysis<'a> {
     #[serde(flatten)]
-    core: CoreAnalysis<'a, FindingRow<'a>>,
+    core: CoreAnalysis<'a, FullFindingRow<'a>>,
     user_wait_ms: Ms,
     programs: Vec<ProgramRow>,
+    turn_count: u64,
+    model_wall_ms: Ms,
+    /// The tasks that were recorded without turns, whose model time is unknown.
+    turnless_task_count: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    usage: Option<StoredUsage>,
+    model_waste_ms: Ms,
+    /// The time of all findings, in tools and in the model together.
+    avoidable_ms: Ms,
+    models: Vec<ModelRow<'a>>,
+    overheads: Vec<OverheadRow<'a>>,
+    /// Estimates, which add up to `modelWallMs`.
+    model_parts: ModelParts,
+}
+
+/// As Core v1's row, with the model's share.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+struct FullFindingRow<'a> {
+    #[serde(flatten)]
+    core: FindingRow<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model_waste_ms: Option<Ms>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waste_usd: Option<Usd>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+struct ModelRow<'a> {
+    model: &'a str,
+    turn_count: u64,
+    model_ms: Ms,
+    median_turn_ms: Ms,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    usage: Option<StoredUsage>,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+struct OverheadRow<'a> {
+    code: &'a Code,
+    task_count: u64,
+    occurrence_count: u64,
+    total_ms: Ms,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    total_usd: Option<Usd>,
 }
 
 #[derive(Serialize, TS)]
@@ -118,11 +171,42 @@ impl<'a, Finding> CoreAnalysis<'a, Finding> {
 
 impl<'a> FullAnalysis<'a> {
     pub fn of(analysis: &'a Analysis, known: &'a Selection) -> Result<Self, UnsafeSum> {
+        let findings = analysis.findings().into_iter().filter_map(|group| {
+            let model_waste_ms = (group.model_waste_ms > 0).then_some(group.model_waste_ms);
+            Some(FullFindingRow {
+                core: FindingRow::of(group, known)?,
+                model_waste_ms,
+                waste_usd: group.waste_usd,
+            })
+        });
+        let models = analysis.turns.models().into_iter().map(|(model, totals)| ModelRow {
+            model,
+            turn_count: totals.turn_count,
+            model_ms: totals.model_ms,
+            median_turn_ms: totals.median_turn_ms(),
+            usage: totals.usage.map(StoredUsage::of),
+        });
+        let overheads = analysis.overheads().into_iter().map(|group| OverheadRow {
+            code: &group.code,
+            task_count: group.task_count,
+            occurrence_count: group.occurrence_count,
+            total_ms: group.ms,
+            total_usd: group.usd,
+        });
         let program =
             |(program, CallTotals { call_count, call_ms, .. })| ProgramRow { program, call_count, call_ms };
         Ok(Self {
-            core: CoreAnalysis::of(analysis, known)?,
-            user_wait_ms: analysis.user_wait_ms,
+            core: CoreAnalysis::with_findings(analysis, findings.collect())?,
+            user_wait_ms: analysis.totals.user_wait_ms,
+            turn_count: analysis.turns.count,
+            model_wall_ms: analysis.totals.model_wall_ms,
+            turnless_task_count: analysis.turns.turnless_task_count,
+            usage: analysis.totals.usage.map(StoredUsage::of),
+            model_waste_ms: analysis.totals.model_waste_ms,
+            avoidable_ms: analysis.totals.avoidable_ms(),
+            models: models.collect(),
+            overheads: overheads.collect(),
+            model_parts: analysis.turns.parts,
             programs: analysis.programs().into_iter().map(program).collect(),
         })
     }

@@ -48,7 +48,14 @@ impl Decoder<'_> {
         }
         if normalizer.lost_findings {
             trace.suspected_waste_ms = trace.time_of_findings();
+            let left = trace.findings.iter().filter_map(|it| it.model_waste_ms).fold(0, u64::saturating_add);
+            trace.model_waste_ms = trace.model_waste_ms.map(|ms| ms.min(left));
         }
-        Ok(Decoded { trace, normalized: normalizer.changed })
+        // Only a trace with additions can have such references, and Core v1's hot path has none.
+        let has_additions = trace.calls.iter().any(|call| call.turn.or(call.parent).is_some())
+            || trace.findings.iter().any(|it| it.turn_sequences.len() + it.related_sequences.len() > 0)
+            || !trace.overheads.is_empty();
+        let normalized = (has_additions && trace.drop_dangling_references()) | normalizer.changed;
+        Ok(Decoded { trace, normalized })
     }
 }

@@ -14,7 +14,7 @@ pub struct EvalSummary<'a> {
     tool_call_ms: Ms,
     suspected_tool_waste_ms: Ms,
     tool_calls: u64,
-    tool_failures: usize,
+    tool_failures: u64,
     tool_policy_version: Option<&'a str>,
     tool_policy_rule_ids: &'a [RuleId],
 }
@@ -26,8 +26,8 @@ impl<'a> EvalSummary<'a> {
             tool_wall_ms: trace.tool_wall_ms,
             tool_call_ms: trace.tool_call_ms,
             suspected_tool_waste_ms: trace.suspected_waste_ms,
-            tool_calls: trace.calls.len() as u64 + trace.dropped_call_count,
-            tool_failures: trace.calls.iter().filter(|call| call.is_error).count(),
+            tool_calls: trace.call_count(),
+            tool_failures: trace.failure_count(),
             tool_policy_version: trace.policy_version.as_deref(),
             tool_policy_rule_ids: &trace.injected_rule_ids,
         }

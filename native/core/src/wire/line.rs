@@ -1,11 +1,9 @@
 //! Reads a trace from JSON: a line of a trace file or of a receiver's log, or a value that lab was given.
 
-use std::ops::IndexMut;
-
 use serde::de::MapAccess;
 
 use super::json::{self, Fields, Object};
-use super::raw::{CallField, FindingField, Raw, RawCall, RawFields, RawFinding, RawTrace, TraceField};
+use super::raw::{self, Raw, RawFinding, RawList, RawOverhead, RawTrace, RawTurn, TraceField};
 use super::{Decoded, Decoder, Issue, export};
 use crate::model::trace::{MAX_CALLS, MAX_FINDINGS, MAX_RULE_IDS, MAX_SET_IDS, SCHEMA_VERSION, Trace};
 
@@ -25,8 +23,17 @@ pub fn decode(object: &str, decoder: Decoder<'_>) -> Result<Decoded, Issue> {
 
 /// Every key that is read anywhere in a trace. JavaScript copies no others.
 pub fn keys() -> Vec<&'static str> {
-    let lists = ["calls", "findings", "injectedRuleIds", "detectorSets", "callSequences"];
-    [TraceField::WORDS, CallField::WORDS, FindingField::WORDS, &lists].concat()
+    let of_traces = [
+        "calls",
+        "findings",
+        "injectedRuleIds",
+        "detectorSets",
+        "usage",
+        "turns",
+        "overheads",
+        "droppedCalls",
+    ];
+    [&FLAT_KEYS.concat()[..], &of_traces, &["callSequences", "turnSequences", "relatedSequences"]].concat()
 }
 
 pub fn read(line: &str, decoder: Decoder<'_>) -> TraceLine {
@@ -69,38 +76,75 @@ impl<'de> Fields<'de> for RawTrace<'de> {
             "findings" => self.findings = json::list::<Object<_>, MAX_FINDINGS, A>(object)?,
             "injectedRuleIds" => self.injected_rule_ids = json::list::<Raw, MAX_RULE_IDS, A>(object)?,
             "detectorSets" => self.detector_sets = json::list::<Raw, MAX_SET_IDS, A>(object)?,
-            _ => return read_scalar(&mut self.header, TraceField::parse(key), object),
+            "usage" => self.usage = Some(json::fields(object)?),
+            "turns" => self.turns = json::list::<Object<_>, MAX_CALLS, A>(object)?,
+            "overheads" => self.overheads = json::list::<Object<_>, MAX_FINDINGS, A>(object)?,
+            "droppedCalls" => self.dropped_calls = json::list::<Object<_>, MAX_FINDINGS, A>(object)?,
+            _ => self.header.read(key, object)?,
         }
         Ok(())
     }
 }
 
-impl<'de> Fields<'de> for RawCall<'de> {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
-        read_scalar(self, CallField::parse(key), object)
-    }
-}
-
 impl<'de> Fields<'de> for RawFinding<'de> {
     fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
-        if key == "callSequences" {
-            return json::list::<Raw, MAX_CALLS, A>(object).map(|list| self.call_sequences = list);
+        match key {
+            "callSequences" => self.call_sequences = sequences(object)?,
+            "turnSequences" => self.turn_sequences = sequences(object)?,
+            "relatedSequences" => self.related_sequences = sequences(object)?,
+            _ => self.fields.read(key, object)?,
         }
-        read_scalar(&mut self.fields, FindingField::parse(key), object)
+        Ok(())
     }
 }
 
-fn read_scalar<'de, Field, const N: usize, A: MapAccess<'de>>(
-    fields: &mut RawFields<'de, Field, N>,
-    field: Option<Field>,
-    object: &mut A,
-) -> Result<(), A::Error>
-where
-    RawFields<'de, Field, N>: IndexMut<Field, Output = Raw<'de>>,
-{
-    fields.has_unknown |= field.is_none();
-    match field {
-        Some(field) => json::value(object).map(|value| fields[field] = value),
-        None => json::skip(object),
+impl<'de> Fields<'de> for RawOverhead<'de> {
+    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+        match key {
+            "callSequences" => self.call_sequences = sequences(object)?,
+            "turnSequences" => self.turn_sequences = sequences(object)?,
+            _ => self.fields.read(key, object)?,
+        }
+        Ok(())
     }
+}
+
+impl<'de> Fields<'de> for RawTurn<'de> {
+    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+        match key {
+            "usage" => self.usage = Some(json::fields(object)?),
+            _ => self.fields.read(key, object)?,
+        }
+        Ok(())
+    }
+}
+
+fn sequences<'de, A: MapAccess<'de>>(object: &mut A) -> Result<RawList<Raw<'de>>, A::Error> {
+    json::list::<Raw, MAX_CALLS, A>(object)
+}
+
+/// Reads each of these objects, whose keys all hold one value.
+macro_rules! flat_objects {
+    ($($object:ident: $field:ident),+) => {
+        const FLAT_KEYS: &[&[&str]] = &[$(raw::$field::WORDS),+];
+
+        $(impl<'de> Fields<'de> for raw::$object<'de> {
+            fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+                match raw::$field::parse(key) {
+                    Some(field) => json::value(object).map(|value| self[field] = value),
+                    None => json::skip(object).map(|()| self.has_unknown = true),
+                }
+            }
+        })+
+    };
+}
+
+flat_objects! {
+    RawHeader: TraceField,
+    RawCall: CallField,
+    RawFindingFields: FindingField,
+    RawTurnFields: TurnField,
+    RawUsage: UsageField,
+    RawOverheadFields: OverheadField,
+    RawDroppedCalls: DroppedField
 }

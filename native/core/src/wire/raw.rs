@@ -113,6 +113,10 @@ fields! {
         UserWaitMs = "userWaitMs",
         Source = "source",
         Arm = "arm",
+        Subagent = "subagent",
+        TurnCount = "turnCount",
+        ModelWallMs = "modelWallMs",
+        ModelWasteMs = "modelWasteMs",
     }
 }
 
@@ -132,6 +136,9 @@ fields! {
         ResultKind = "resultKind",
         Estimated = "estimated",
         Program = "program",
+        Turn = "turn",
+        Parent = "parent",
+        Failure = "failure",
     }
 }
 
@@ -144,13 +151,81 @@ fields! {
         SuspectedWasteMs = "suspectedWasteMs",
         GuidanceId = "guidanceId",
         Guidance = "guidance",
+        ModelWasteMs = "modelWasteMs",
+        WasteUsd = "wasteUsd",
     }
+}
+
+fields! {
+    /// The fields of a turn, other than its usage.
+    RawTurnFields: TurnField {
+        Sequence = "sequence",
+        StartOffsetMs = "startOffsetMs",
+        DurationMs = "durationMs",
+        StopReason = "stopReason",
+        Model = "model",
+        ThinkingLevel = "thinkingLevel",
+        ThinkingChars = "thinkingChars",
+        EditChars = "editChars",
+        OtherCallChars = "otherCallChars",
+        ProseChars = "proseChars",
+    }
+}
+
+fields! {
+    /// The fields of a usage.
+    RawUsage: UsageField {
+        InputTokens = "inputTokens",
+        OutputTokens = "outputTokens",
+        ReasoningTokens = "reasoningTokens",
+        CacheReadTokens = "cacheReadTokens",
+        CacheWriteTokens = "cacheWriteTokens",
+        CostUsd = "costUsd",
+    }
+}
+
+fields! {
+    /// The fields of an overhead, other than its lists.
+    RawOverheadFields: OverheadField {
+        Code = "code",
+        Ms = "ms",
+        Usd = "usd",
+    }
+}
+
+fields! {
+    /// The fields of a row of dropped calls.
+    RawDroppedCalls: DroppedField {
+        ToolName = "toolName",
+        Family = "family",
+        Program = "program",
+        CallCount = "callCount",
+        FailureCount = "failureCount",
+        CallMs = "callMs",
+    }
+}
+
+/// A turn as it was found.
+#[derive(Clone, Debug, Default)]
+pub struct RawTurn<'a> {
+    pub fields: RawTurnFields<'a>,
+    pub usage: Option<RawUsage<'a>>,
+}
+
+/// An overhead as it was found.
+#[derive(Clone, Debug, Default)]
+pub struct RawOverhead<'a> {
+    pub fields: RawOverheadFields<'a>,
+    pub call_sequences: RawList<Raw<'a>>,
+    pub turn_sequences: RawList<Raw<'a>>,
 }
 
 /// A finding as it was found.
 #[derive(Clone, Debug, Default)]
 pub struct RawFinding<'a> {
     pub fields: RawFindingFields<'a>,
+    pub turn_sequences: RawList<Raw<'a>>,
+    pub related_sequences: RawList<Raw<'a>>,
     pub call_sequences: RawList<Raw<'a>>,
 }
 
@@ -162,4 +237,8 @@ pub struct RawTrace<'a> {
     pub detector_sets: RawList<Raw<'a>>,
     pub calls: RawList<RawCall<'a>>,
     pub findings: RawList<RawFinding<'a>>,
+    pub usage: Option<RawUsage<'a>>,
+    pub turns: RawList<RawTurn<'a>>,
+    pub overheads: RawList<RawOverhead<'a>>,
+    pub dropped_calls: RawList<RawDroppedCalls<'a>>,
 }

@@ -9,11 +9,14 @@ use ts_rs::TS;
 use crate::detect::Catalog;
 use crate::model::Program;
 use crate::model::fingerprint::Fingerprint;
-use crate::model::names::{Code, Id, PolicyVersion, RuleId, SetId, ToolName};
+use crate::model::names::{Code, Id, ModelName, PolicyVersion, RuleId, SetId, ToolName};
 use crate::model::time::{Moment, Ms};
-use crate::model::trace::{Call, Finding, SCHEMA_VERSION, Trace};
+use crate::model::trace::{Call, DroppedCalls, Finding, Overhead, SCHEMA_VERSION, Trace};
+use crate::model::turn::Turn;
+use crate::model::usage::{Usage, Usd};
 use crate::model::vocabulary::{
-    Arm, Confidence, Family, Intent, Mode, Operation, Outcome, ResultKind, Scope, Source,
+    Arm, Confidence, Failure, Family, Intent, Mode, Operation, Outcome, ResultKind, Scope, Source,
+    StopReason, ThinkingLevel,
 };
 
 /// One task. All times are whole milliseconds.
@@ -54,6 +57,29 @@ pub struct StoredTrace<'a> {
     source: Option<Source>,
     #[serde(skip_serializing_if = "Option::is_none")]
     arm: Option<Arm>,
+    /// Another agent's call started this task.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, type = "true")]
+    subagent: Option<bool>,
+    /// It counts every turn, stored or not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    turn_count: Option<u64>,
+    /// Time in turns while no tool ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model_wall_ms: Option<Ms>,
+    /// The model's time in all findings together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model_waste_ms: Option<Ms>,
+    /// What the turns used, with compactions and tools.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    usage: Option<StoredUsage>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    turns: Vec<StoredTurn<'a>>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    overheads: Vec<StoredOverhead<'a>>,
+    /// The totals of the calls in `droppedCallCount`.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    dropped_calls: Vec<StoredDroppedCalls<'a>>,
 }
 
 /// One use of a tool.
@@ -82,6 +108,14 @@ pub struct StoredCall<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(as = "Option<String>")]
     program: Option<Program>,
+    /// The sequence of the turn that made it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    turn: Option<u64>,
+    /// The sequence of the call that it is nested in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parent: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure: Option<Failure>,
 }
 
 /// Some calls that a detector takes to be avoidable.
@@ -96,6 +130,90 @@ pub struct StoredFinding<'a> {
     suspected_waste_ms: Ms,
     guidance_id: &'a RuleId,
     guidance: &'a str,
+    /// The model's share. `suspectedWasteMs` is the tools' share.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model_waste_ms: Option<Ms>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waste_usd: Option<Usd>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    turn_sequences: &'a [u64],
+    /// Calls that explain it and are not charged.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    related_sequences: &'a [u64],
+}
+
+/// One response of the model.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct StoredTurn<'a> {
+    sequence: u64,
+    start_offset_ms: Ms,
+    duration_ms: Ms,
+    stop_reason: StopReason,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<&'a ModelName>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thinking_level: Option<ThinkingLevel>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    usage: Option<StoredUsage>,
+    /// This and the next three are the sizes of its output, by kind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thinking_chars: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    edit_chars: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    other_call_chars: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prose_chars: Option<u64>,
+}
+
+/// Tokens and money. What isn't known is absent.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct StoredUsage {
+    /// The input that was not cached.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input_tokens: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output_tokens: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning_tokens: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cache_read_tokens: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cache_write_tokens: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cost_usd: Option<Usd>,
+}
+
+/// What the provider or the user's set-up cost.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct StoredOverhead<'a> {
+    code: &'a Code,
+    call_sequences: &'a [u64],
+    turn_sequences: &'a [u64],
+    ms: Ms,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    usd: Option<Usd>,
+}
+
+/// The calls of one tool and program whose details were not stored.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct StoredDroppedCalls<'a> {
+    tool_name: &'a ToolName,
+    family: Family,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(as = "Option<String>")]
+    program: Option<Program>,
+    call_count: u64,
+    failure_count: u64,
+    call_ms: Ms,
 }
 
 impl<'a> StoredTrace<'a> {
@@ -127,6 +245,14 @@ impl<'a> StoredTrace<'a> {
             user_wait_ms: trace.user_wait_ms,
             source: trace.source,
             arm: trace.arm,
+            subagent: trace.subagent.then_some(true),
+            turn_count: trace.turn_count,
+            model_wall_ms: trace.model_wall_ms,
+            model_waste_ms: trace.model_waste_ms,
+            usage: trace.usage.map(StoredUsage::of),
+            turns: trace.turns.iter().map(StoredTurn::of).collect(),
+            overheads: trace.overheads.iter().map(StoredOverhead::of).collect(),
+            dropped_calls: trace.dropped_calls.iter().map(StoredDroppedCalls::of).collect(),
         }
     }
 
@@ -137,7 +263,7 @@ impl<'a> StoredTrace<'a> {
 }
 
 impl<'a> StoredCall<'a> {
-    fn of(call: &'a Call) -> Self {
+    pub fn of(call: &'a Call) -> Self {
         Self {
             tool_name: &call.tool_name,
             fingerprint: &call.fingerprint,
@@ -152,6 +278,9 @@ impl<'a> StoredCall<'a> {
             result_kind: call.result_kind,
             estimated: call.estimated.then_some(true),
             program: call.program,
+            turn: call.turn,
+            parent: call.parent,
+            failure: call.failure,
         }
     }
 }
@@ -167,6 +296,63 @@ impl<'a> StoredFinding<'a> {
             suspected_waste_ms: finding.suspected_waste_ms,
             guidance_id: &rule.id,
             guidance: &rule.text,
+            model_waste_ms: finding.model_waste_ms,
+            waste_usd: finding.waste_usd,
+            turn_sequences: &finding.turn_sequences,
+            related_sequences: &finding.related_sequences,
         })
+    }
+}
+
+impl<'a> StoredTurn<'a> {
+    pub fn of(turn: &'a Turn) -> Self {
+        let if_any = |chars: u64| (chars > 0).then_some(chars);
+        Self {
+            sequence: turn.sequence,
+            start_offset_ms: turn.start_offset_ms,
+            duration_ms: turn.duration_ms,
+            stop_reason: turn.stop_reason,
+            model: turn.model.as_ref(),
+            thinking_level: turn.thinking_level,
+            usage: turn.usage.map(StoredUsage::of),
+            thinking_chars: if_any(turn.sizes.thinking),
+            edit_chars: if_any(turn.sizes.edits),
+            other_call_chars: if_any(turn.sizes.other_calls),
+            prose_chars: if_any(turn.sizes.prose),
+        }
+    }
+}
+
+impl StoredUsage {
+    pub fn of(usage: Usage) -> Self {
+        let Usage {
+            input_tokens,
+            output_tokens,
+            reasoning_tokens,
+            cache_read_tokens,
+            cache_write_tokens,
+            cost,
+        } = usage;
+        Self {
+            input_tokens,
+            output_tokens,
+            reasoning_tokens,
+            cache_read_tokens,
+            cache_write_tokens,
+            cost_usd: cost,
+        }
+    }
+}
+
+impl<'a> StoredOverhead<'a> {
+    pub fn of(Overhead { code, call_sequences, turn_sequences, ms, usd }: &'a Overhead) -> Self {
+        Self { code, call_sequences, turn_sequences, ms: *ms, usd: *usd }
+    }
+}
+
+impl<'a> StoredDroppedCalls<'a> {
+    fn of(calls: &'a DroppedCalls) -> Self {
+        let &DroppedCalls { ref tool_name, family, program, call_count, failure_count, call_ms } = calls;
+        Self { tool_name, family, program, call_count, failure_count, call_ms }
     }
 }

@@ -140,6 +140,8 @@ impl Config {
 
     pub fn load(environment: &Environment, purpose: Purpose, catalog: &Catalog) -> Self {
         let mut config = Self::defaults(environment.clone(), catalog);
+        // A library call stays on the default sets, so that a harness's figures don't move with a release.
+        config.selection = catalog.recommended();
         let user_file = environment.absolute_agent_dir().join(FILE_NAME);
         // Relative, as warnings and `status` show it, and they never name the project's path.
         let project_file = Path::new(".pi").join(FILE_NAME);

@@ -31,13 +31,13 @@ pub fn split(PageData { analysis, .. }: &PageData) -> Markup {
             (segment("model", model_ms, whole))
             (segment("tools", totals.tool_wall_ms.saturating_sub(avoidable_ms), whole))
             (segment("flagged", avoidable_ms, whole))
-            (segment("user", analysis.user_wait_ms, whole))
+            (segment("user", analysis.totals.user_wait_ms, whole))
         }
         dl.figures {
             (figure("model", "Model and other", model_ms, whole, &total))
             (figure("all-tools", "Tools", totals.tool_wall_ms, whole, &total))
             (figure("flagged", "Looks avoidable", avoidable_ms, totals.tool_wall_ms, "tool time"))
-            (figure("user", "Waiting for the user", analysis.user_wait_ms, whole, &total))
+            (figure("user", "Waiting for the user", analysis.totals.user_wait_ms, whole, &total))
         }
         @if let notes @ [_, ..] = &caveats(analysis)[..] { p.note { (notes.join(" ")) } }
     }

@@ -115,8 +115,13 @@ fn add_time_tables(
         share_row("Model and other", analysis.model_and_other_ms(), totals.task_wall_ms, Style::Dim),
         share_row("Tools", totals.tool_wall_ms, totals.task_wall_ms, Style::Accent),
     ];
-    if !analysis.detector_sets.is_empty() || analysis.user_wait_ms > 0 {
-        rows.push(share_row("Waiting for you", analysis.user_wait_ms, totals.task_wall_ms, Style::Dim));
+    if !analysis.detector_sets.is_empty() || analysis.totals.user_wait_ms > 0 {
+        rows.push(share_row(
+            "Waiting for you",
+            analysis.totals.user_wait_ms,
+            totals.task_wall_ms,
+            Style::Dim,
+        ));
     }
     rows.extend(usage_rows("By program", analysis.programs(), limits.0, totals.tool_call_ms));
     rows.extend(usage_rows("By tool", tools, limits.1, totals.tool_call_ms));
@@ -237,8 +242,8 @@ pub fn caveats(analysis: &Analysis) -> Vec<String> {
     if finding_sum > totals.suspected_waste_ms {
         notes.push("Findings overlap; their total counts each moment once.".to_owned());
     }
-    if analysis.dropped_call_count > 0 {
-        let calls = counted(analysis.dropped_call_count, "call");
+    if analysis.unlisted_call_count > 0 {
+        let calls = counted(analysis.unlisted_call_count, "call");
         notes.push(format!("The totals include {calls} past the limit for a task, which no row shows."));
     }
     if analysis.rejected_trace_count > 0 {

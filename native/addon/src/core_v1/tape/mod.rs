@@ -14,7 +14,7 @@ mod write;
 
 use once_cell::sync::Lazy;
 pub use read::with_raw_trace;
-use tooltime_core::classify::agents::PI;
+use tooltime_core::classify::agents::CORE_V1;
 use tooltime_core::model::vocabulary::{
     Confidence, Family, Intent, Mode, Operation, Outcome, ResultKind, Scope,
 };
@@ -33,7 +33,7 @@ pub static WORDS: Lazy<Vec<&str>> = Lazy::new(|| {
     let of_calls = [Family::WORDS, Operation::WORDS, Scope::WORDS, ResultKind::WORDS];
     let of_tasks = [Outcome::WORDS, Mode::WORDS, Intent::WORDS, Confidence::WORDS];
     let mut words = [of_calls.concat(), of_tasks.concat()].concat();
-    words.extend(PI.tools.iter().map(|&(name, _)| name));
+    words.extend(CORE_V1.tools.iter().map(|&(name, _)| name));
     for detector in catalog().everything().detectors() {
         words.extend([detector.code.as_str(), &detector.rule.id, &detector.rule.text]);
     }

@@ -3,21 +3,35 @@
 
 mod pi;
 
-pub use pi::PI;
+pub use pi::{CORE_V1, PI};
 
-/// What one of an agent's own tools is for. Any other tool is judged by the words of its name.
+use crate::model::vocabulary::Failure;
+
+/// What a tool that the agent is known to have is for. Any other tool is judged by the words of its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ToolKind {
     Shell,
     PowerShell,
+    /// A shell whose commands are not looked into.
+    OpaqueShell,
     Read,
     List,
     Search,
     Edit,
     Write,
+    /// One tool that stands for every MCP tool, and names the real one in its input.
+    McpProxy,
 }
 
 impl ToolKind {
+    pub fn is_shell(self) -> bool {
+        matches!(self, Self::Shell | Self::PowerShell | Self::OpaqueShell)
+    }
+
+    pub fn changes_a_file(self) -> bool {
+        matches!(self, Self::Edit | Self::Write)
+    }
+
     /// Whether such a tool takes no time to speak of, whatever it is given.
     pub fn is_instant(self) -> bool {
         matches!(self, Self::Read | Self::List | Self::Edit | Self::Write)
@@ -29,15 +43,21 @@ impl ToolKind {
 pub struct Agent {
     /// Its own tools, in lower case.
     pub tools: &'static [(&'static str, ToolKind)],
-    /// The input keys that may hold a shell command, and a file's path. Each is one of `INSPECTED_KEYS`.
+    /// The input keys that may hold a shell command, and a file's path.
     pub command_keys: &'static [&'static str],
     pub path_keys: &'static [&'static str],
     /// The whole results by which its tools say that they have nothing to show.
     pub empty_results: &'static [&'static str],
-    /// How the text of a failed call tells that it timed out, was aborted, or named no tool of the agent's.
-    pub timed_out: &'static [Pattern],
-    pub aborted: &'static [Pattern],
+    /// What the text of a failed call says of its cause. The first that matches holds.
+    pub failures: &'static [(Pattern, Failure)],
+    /// Of the timeouts, those of the shell tool itself.
+    pub command_timed_out: &'static [Pattern],
+    /// How it answers a call to a tool that it doesn't have.
     pub unknown_tool: &'static [Pattern],
+    /// How a read says that it stopped short of what was asked for.
+    pub truncated: &'static [Pattern],
+    /// Whether a command that ran always fails with a status, so that a failure without one was refused.
+    pub always_gives_status: bool,
     /// Splits a failed command's text into its exit code and its output.
     pub exit_status: fn(&str) -> Option<(i32, &str)>,
     /// What stands before the random part of the name of a file that holds a long output.
@@ -55,6 +75,8 @@ impl Agent {
 pub enum Pattern {
     /// The first line starts with the one text and ends with the other.
     FirstLine(&'static str, &'static str),
+    /// The first line starts with the one text and holds the other.
+    FirstLineHas(&'static str, &'static str),
     LastLineIs(&'static str),
     LastLineStarts(&'static str),
 }
@@ -67,6 +89,9 @@ impl Pattern {
                 .strip_prefix(start)
                 .and_then(|rest| rest.lines().next())
                 .is_some_and(|line| line.ends_with(end)),
+            Self::FirstLineHas(start, part) => {
+                text.strip_prefix(start).is_some_and(|rest| rest.lines().next().unwrap_or("").contains(part))
+            }
             Self::LastLineIs(line) => last_line() == line,
             Self::LastLineStarts(start) => last_line().starts_with(start),
         }

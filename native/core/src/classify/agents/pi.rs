@@ -1,8 +1,10 @@
-//! The words of Pi, which are also those of Core v1.
+//! The words of Pi, and the part of them that Core v1 knows.
 
-use super::Pattern::{FirstLine, LastLineIs, LastLineStarts};
+use super::Pattern::{FirstLine, FirstLineHas, LastLineIs, LastLineStarts};
 use super::{Agent, ToolKind};
+use crate::model::vocabulary::Failure;
 
+/// Pi, with the tools that its popular extensions and OpenClaw add.
 pub static PI: Agent = Agent {
     tools: &[
         ("bash", ToolKind::Shell),
@@ -13,6 +15,27 @@ pub static PI: Agent = Agent {
         ("grep", ToolKind::Search),
         ("find", ToolKind::Search),
         ("powershell", ToolKind::PowerShell),
+        ("exec", ToolKind::Shell),
+        ("exec_command", ToolKind::Shell),
+        ("mcp", ToolKind::McpProxy),
+    ],
+    command_keys: &["command", "cmd"],
+    path_keys: &["path", "file_path"],
+    always_gives_status: true,
+    ..CORE_V1
+};
+
+/// The package root learns no new tool names, so that its traces never change.
+pub static CORE_V1: Agent = Agent {
+    tools: &[
+        ("bash", ToolKind::Shell),
+        ("read", ToolKind::Read),
+        ("edit", ToolKind::Edit),
+        ("write", ToolKind::Write),
+        ("ls", ToolKind::List),
+        ("grep", ToolKind::Search),
+        ("find", ToolKind::Search),
+        ("powershell", ToolKind::OpaqueShell),
     ],
     command_keys: &["command"],
     path_keys: &["path"],
@@ -22,13 +45,41 @@ pub static PI: Agent = Agent {
         "No matches found",
         "No files found matching pattern",
     ],
-    timed_out: &[LastLineStarts("Command timed out after ")],
-    aborted: &[
-        LastLineIs("Command aborted"),
-        LastLineIs("Operation aborted"),
-        LastLineIs("This operation was aborted"),
+    failures: &[
+        (LastLineStarts("Command timed out after "), Failure::Timeout),
+        (LastLineIs("Command aborted"), Failure::Aborted),
+        (LastLineIs("Operation aborted"), Failure::Aborted),
+        (LastLineIs("This operation was aborted"), Failure::Aborted),
+        (LastLineIs("Command terminated without an exit code"), Failure::Exit),
+        (LastLineStarts("Script timed out"), Failure::Timeout),
+        (FirstLineHas("MCP ", "timed out"), Failure::Timeout),
+        (FirstLineHas("Failed to call tool", "timed out"), Failure::Timeout),
+        (FirstLineHas("Could not find the exact text", ""), Failure::TextNotFound),
+        (FirstLineHas("Could not find edits[", ""), Failure::TextNotFound),
+        (FirstLineHas("Found ", " occurrences of "), Failure::TextNotUnique),
+        (FirstLineHas("No changes made to ", ""), Failure::NoChange),
+        (FirstLineHas("Validation failed for tool ", ""), Failure::InvalidInput),
+        (FirstLineHas("Edit tool input is invalid", ""), Failure::InvalidInput),
+        (FirstLineHas("edits[", " overlap in "), Failure::InvalidInput),
+        (FirstLineHas("", "oldText must not be empty"), Failure::InvalidInput),
+        (FirstLineHas("Invalid timeout: ", ""), Failure::InvalidInput),
+        (FirstLineHas("Offset ", " is beyond end of file"), Failure::InvalidInput),
+        (FirstLine("Tool ", " not found"), Failure::InvalidInput),
+        (FirstLineHas("Tool call ", " was not executed: "), Failure::Other),
+        (FirstLineHas("ENOENT: ", ""), Failure::PathMissing),
+        (FirstLineHas("Could not edit file: ", "ENOENT"), Failure::PathMissing),
+        (FirstLineHas("File not found: ", ""), Failure::PathMissing),
+        (FirstLineHas("Path not found: ", ""), Failure::PathMissing),
+        (FirstLineHas("Working directory does not exist: ", ""), Failure::PathMissing),
+        (FirstLineHas("Tool execution was blocked", ""), Failure::Refused),
+        (FirstLineHas("Blocked", ""), Failure::Refused),
+        (FirstLineHas("BLOCKED", ""), Failure::Refused),
+        (FirstLineHas("Denied", ""), Failure::Refused),
     ],
+    command_timed_out: &[LastLineStarts("Command timed out after ")],
     unknown_tool: &[FirstLine("Tool ", " not found")],
+    truncated: &[LastLineStarts("[Showing lines ")],
+    always_gives_status: false,
     exit_status,
     saved_output_prefix: "pi-bash-",
 };

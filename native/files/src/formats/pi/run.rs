@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use sha2::{Digest as _, Sha256};
-use tooltime_core::classify::infer_intent;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::{Moment, Ms};
@@ -58,16 +57,16 @@ impl Run {
         options: &ReplayOptions,
     ) -> Self {
         let prompt = (first.message.role.text() == Some("user")).then(|| first.message.content.text());
-        let header = TaskHeader {
-            task_id: stable_task_id(started_at, first.id.text()),
-            session_id: session.id.clone(),
+        let header = TaskHeader::new(
+            stable_task_id(started_at, first.id.text()),
+            session.id.clone(),
             started_at,
-            mode: Mode::Off,
-            intent: prompt.as_deref().and_then(infer_intent),
-            policy: None,
+            Mode::Off,
+        );
+        let header = TaskHeader {
             source: Some(Source::PiSession),
-            arm: None,
             limits: options.limits,
+            ..header.with_prompt(prompt.as_deref())
         };
         let text = options.keeps_text.then(|| TaskText::new(session.cwd.clone(), prompt.as_deref()));
         Self {

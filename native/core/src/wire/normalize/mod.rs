@@ -1,15 +1,17 @@
 //! Reads each field of a raw trace, putting a safe value in place of any that isn't allowed.
 
+mod additions;
+
 use super::Issue;
 use super::raw::{CallField, FindingField, Raw, RawCall, RawFinding, RawList, RawTrace, TraceField};
-use crate::detect::Selection;
+use crate::detect::{DetectorKind, Selection};
 use crate::model::Program;
 use crate::model::fingerprint::Fingerprint;
 use crate::model::names::{Id, PolicyVersion, SetId, ToolName};
 use crate::model::time::Moment;
 use crate::model::trace::{Call, Finding, SCHEMA_VERSION, Trace};
 use crate::model::vocabulary::{
-    Arm, Confidence, Family, Intent, Mode, Operation, Outcome, ResultKind, Scope, Source,
+    Arm, Confidence, Failure, Family, Intent, Mode, Operation, Outcome, ResultKind, Scope, Source,
 };
 
 pub(super) struct Normalizer<'a> {
@@ -39,10 +41,12 @@ impl<'a> Normalizer<'a> {
             RawList::Items { items, was_cut } => *was_cut || items.len() != findings.len(),
             RawList::Absent | RawList::NotAList => true,
         };
-        let user_wait = &header[F::UserWaitMs];
-        let user_wait_ms = user_wait.whole().map(|ms| ms.min(task_wall_ms.saturating_sub(tool_wall_ms)));
-        self.changed |=
-            !user_wait.is_absent() && (user_wait_ms.is_none() || user_wait_ms != user_wait.whole());
+        let beside_tools = task_wall_ms.saturating_sub(tool_wall_ms);
+        let model_wall_ms = self.at_most(&header[F::ModelWallMs], beside_tools);
+        let user_wait_ms = self.at_most(&header[F::UserWaitMs], beside_tools - model_wall_ms.unwrap_or(0));
+        let turns = self.turns(&raw.turns, task_wall_ms);
+        let turn_count = self.number(&header[F::TurnCount]);
+        self.changed |= turn_count.unwrap_or(0) < turns.len() as u64;
 
         Ok(Trace {
             task_id: self.id(&header[F::TaskId], Id::LEGACY_TASK),
@@ -67,6 +71,15 @@ impl<'a> Normalizer<'a> {
             user_wait_ms,
             source: self.optional(&header[F::Source], Source::parse),
             arm: self.optional(&header[F::Arm], Arm::parse),
+            turn_count: turn_count.max((!turns.is_empty()).then_some(turns.len() as u64)),
+            turns,
+            model_wall_ms,
+            usage: self.usage(raw.usage.as_ref()),
+            model_waste_ms: self.at_most(&header[F::ModelWasteMs], model_wall_ms.unwrap_or(0)),
+            overheads: self.optional_list(&raw.overheads, |it, raw| it.overhead(raw, task_wall_ms)),
+            dropped_calls: self.dropped_calls(&raw.dropped_calls, total(F::DroppedCallCount)?),
+            subagent: self.mark(&header[F::Subagent]),
+            is_beside_parent: false,
         })
     }
 
@@ -77,8 +90,7 @@ impl<'a> Normalizer<'a> {
         let operation = self.word(&raw[F::Operation], Operation::parse, || Operation::Unknown);
         let allowed_mutates =
             raw[F::Mutates].boolean().filter(|&mutates| mutates || !operation.always_mutates());
-        let estimated = raw[F::Estimated].boolean() == Some(true);
-        self.changed |= raw.has_unknown || !(estimated || raw[F::Estimated].is_absent());
+        self.changed |= raw.has_unknown;
         Some(Call {
             tool_name: self.word(&raw[F::ToolName], ToolName::parse, || ToolName::coarse(family)),
             fingerprint: self
@@ -92,7 +104,10 @@ impl<'a> Normalizer<'a> {
             duration_ms: raw[F::DurationMs].whole()?,
             is_error: self.or_else(raw[F::IsError].boolean(), || false),
             result_kind: self.word(&raw[F::ResultKind], ResultKind::parse, || ResultKind::Unknown),
-            estimated,
+            estimated: self.mark(&raw[F::Estimated]),
+            turn: self.number(&raw[F::Turn]),
+            parent: self.number(&raw[F::Parent]),
+            failure: self.optional(&raw[F::Failure], Failure::parse),
             program: (!raw[F::Program].is_absent())
                 .then(|| self.word(&raw[F::Program], Program::parse, || Program::Other)),
         })
@@ -101,13 +116,18 @@ impl<'a> Normalizer<'a> {
     fn finding(&mut self, raw: &RawFinding<'_>) -> Option<Finding> {
         use FindingField as F;
         let fields = &raw.fields;
-        let detector = self.known.detector(fields[F::Code].text()?)?;
+        let detector =
+            self.known.detector(fields[F::Code].text()?).filter(|it| it.kind == DetectorKind::Finding)?;
         self.changed |= fields.has_unknown
             || fields[F::Signature].text() != Some(&detector.code)
             || fields[F::GuidanceId].text() != Some(&detector.rule.id)
             || fields[F::Guidance].text() != Some(&detector.rule.text);
         Some(Finding {
             code: detector.code.clone(),
+            model_waste_ms: self.number(&fields[F::ModelWasteMs]),
+            waste_usd: self.money(&fields[F::WasteUsd]),
+            turn_sequences: self.optional_list(&raw.turn_sequences, |_, turn| turn.whole()),
+            related_sequences: self.optional_list(&raw.related_sequences, |_, call| call.whole()),
             confidence: Confidence::parse(fields[F::Confidence].text()?)?,
             suspected_waste_ms: fields[F::SuspectedWasteMs].whole()?,
             // No call has sequence 0, so a reference that is no number fails as any other dangling one does.

@@ -1,0 +1,71 @@
+//! Finds the subagents whose parents are among the same traces, so that their time is counted once.
+//!
+//! A trace doesn't name its parent. But a subagent's task starts during the call that asked for it.
+
+use std::collections::BTreeMap;
+
+use crate::model::Program;
+use crate::model::names::Id;
+use crate::model::trace::Trace;
+
+/// A call that starts a subagent in the background can return before the child's first message is stamped.
+const START_UP_MS: i64 = 10_000;
+
+/// Passes a stream of tasks through, and holds back each subagent's until its parent has been seen.
+/// A `Task` is a trace, or something that has one.
+pub struct Families<Task> {
+    /// The subagent calls so far: by their start, their end and their session. Times are since the epoch.
+    calls: BTreeMap<i64, Vec<(i64, Id)>>,
+    longest_call_ms: i64,
+    waiting: Vec<Task>,
+}
+
+impl<Task> Default for Families<Task> {
+    fn default() -> Self {
+        Self { calls: BTreeMap::new(), longest_call_ms: 0, waiting: Vec::new() }
+    }
+}
+
+impl<Task: AsMut<Trace>> Families<Task> {
+    /// Gives the task back, with `is_beside_parent` set, unless it has to wait for [`Self::finish`].
+    pub fn offer(&mut self, mut task: Task) -> Option<Task> {
+        let trace = task.as_mut();
+        for call in trace.calls.iter().filter(|call| call.program == Some(Program::Subagent)) {
+            let start = trace.started_at.epoch_ms().saturating_add_unsigned(call.start_offset_ms);
+            let length = START_UP_MS.saturating_add_unsigned(call.duration_ms);
+            self.calls
+                .entry(start)
+                .or_default()
+                .push((start.saturating_add(length), trace.session_id.clone()));
+            self.longest_call_ms = self.longest_call_ms.max(length);
+        }
+        trace.is_beside_parent = trace.subagent && self.has_parent_of(trace);
+        if trace.subagent && !trace.is_beside_parent {
+            self.waiting.push(task);
+            return None;
+        }
+        Some(task)
+    }
+
+    /// The tasks that were held back.
+    pub fn finish(mut self) -> impl Iterator<Item = Task> {
+        std::mem::take(&mut self.waiting).into_iter().map(move |mut task| {
+            let trace = task.as_mut();
+            trace.is_beside_parent = self.has_parent_of(trace);
+            task
+        })
+    }
+
+    fn has_parent_of(&self, child: &Trace) -> bool {
+        let start = child.started_at.epoch_ms();
+        let mut calls =
+            self.calls.range(start.saturating_sub(self.longest_call_ms)..=start).flat_map(|(_, calls)| calls);
+        calls.any(|(end, session)| start <= *end && *session != child.session_id)
+    }
+}
+
+impl AsMut<Trace> for Trace {
+    fn as_mut(&mut self) -> &mut Self {
+        self
+    }
+}

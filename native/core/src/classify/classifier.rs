@@ -1,0 +1,214 @@
+//! Classifies the calls of one agent in one project.
+
+use std::borrow::Cow;
+
+use super::agents::{Agent, ToolKind};
+use super::input::{Slot, ToolInput};
+use super::shell::{self, ShellCall};
+use super::{ClassifiedCall, ClassifiedResult, Project, ToolResult, custom_tool, pack_json};
+use crate::model::fingerprint::{Digest, Fingerprint};
+use crate::model::names::ToolName;
+use crate::model::vocabulary::{Family, Operation, Scope};
+
+/// A tool as its host describes it.
+#[derive(Clone, Copy)]
+pub struct Tool<'a> {
+    pub name: &'a str,
+    pub read_only_hint: Option<bool>,
+    /// What the host says that it is for, in place of the agent's table.
+    pub kind: Option<ToolKind>,
+}
+
+impl<'a> Tool<'a> {
+    pub fn named(name: &'a str) -> Self {
+        Self { name, read_only_hint: None, kind: None }
+    }
+}
+
+/// What the classifier can't know by itself about a user and their team.
+#[derive(Clone, Debug, Default)]
+pub struct ClassifierSettings {
+    pub home: Option<String>,
+    pub test_commands: Vec<String>,
+    pub read_only_commands: Vec<String>,
+    pub user_tools: Vec<String>,
+}
+
+/// Turns calls and results into facts.
+#[derive(Clone, Debug)]
+pub struct Classifier {
+    agent: &'static Agent,
+    cwd: String,
+    project: Project,
+    user_tools: Vec<String>,
+}
+
+impl Classifier {
+    pub fn new(agent: &'static Agent, cwd: &str, settings: &ClassifierSettings) -> Self {
+        let project = Project::new(cwd, settings.home.as_deref())
+            .with_commands(&settings.test_commands, &settings.read_only_commands);
+        Self { agent, cwd: cwd.to_owned(), project, user_tools: settings.user_tools.clone() }
+    }
+
+    pub fn read_result(&self, result: ToolResult<'_>, is_error: bool) -> ClassifiedResult {
+        ClassifiedResult::read(self.agent, result, is_error)
+    }
+
+    pub fn command_of<'a>(&self, input: &ToolInput<'a>) -> Slot<'a> {
+        input.first_of(self.agent.command_keys)
+    }
+
+    pub fn path_of<'a>(&self, input: &ToolInput<'a>) -> Slot<'a> {
+        match input.first_of(self.agent.path_keys) {
+            // Models copy the `@` of a file mention into the path, and Pi strips it.
+            Slot::Text(path) => Slot::Text(path.strip_prefix('@').unwrap_or(path)),
+            other => other,
+        }
+    }
+
+    /// Whether a tool's time is a person's. `name` is in lower case.
+    pub fn waits_for_user(&self, name: &str) -> bool {
+        (self.agent.kind_of(name).is_none() && custom_tool::asks_the_user(name))
+            || self.user_tools.iter().any(|tool| tool.eq_ignore_ascii_case(name))
+    }
+
+    pub fn classify(&self, tool: Tool<'_>, input: &ToolInput<'_>) -> ClassifiedCall {
+        let kind = tool.kind.or_else(|| self.agent.kind_of(tool.name));
+        let call = |family, operation| plain_call(tool.name, kind, input, family, operation);
+        let file_call = |operation| self.with_path(call(Family::Repository, operation), input);
+        let shell_call = |classify: fn(&str, &Project) -> ShellCall| {
+            let shell = match self.command_of(input) {
+                Slot::Text(command) => classify(command, &self.project),
+                _ => ShellCall::opaque(),
+            };
+            let plain = call(shell.family, shell.operation);
+            // Only Pi's own shells are known to end every failure with a status.
+            let is_own = super::agents::CORE_V1.kind_of(tool.name).is_some();
+            ClassifiedCall {
+                always_gives_status: self.agent.always_gives_status && is_own,
+                ..with_command(plain, shell)
+            }
+        };
+        let custom_call = |tool: Tool<'_>, input: &ToolInput<'_>| {
+            let custom = custom_tool::classify(tool, input);
+            let (mutates, program) = (custom.mutates, custom.program);
+            ClassifiedCall {
+                mutates,
+                changes_sources: mutates,
+                program,
+                ..call(custom.family, custom.operation)
+            }
+        };
+        match kind {
+            Some(ToolKind::Read) => ClassifiedCall {
+                read_offset: input.number("offset"),
+                read_limit: input.number("limit"),
+                ..file_call(Operation::Read)
+            },
+            Some(ToolKind::List) => file_call(Operation::Read),
+            Some(ToolKind::Search) => file_call(Operation::Search),
+            Some(ToolKind::Edit | ToolKind::Write) => file_call(Operation::Mutate),
+            Some(ToolKind::Shell) => shell_call(shell::classify),
+            Some(ToolKind::PowerShell) => shell_call(shell::classify_powershell),
+            Some(ToolKind::OpaqueShell) => shell_call(|_, _| ShellCall::opaque()),
+            Some(ToolKind::McpProxy) => match input.get("tool") {
+                Slot::Text(name) => {
+                    // The arguments come as an object, or as JSON in a string.
+                    let packed =
+                        pack_json(input.get("args").text().and_then(|json| serde_json::from_str(json).ok()));
+                    custom_call(
+                        Tool::named(name),
+                        &input.nested("args").unwrap_or(ToolInput::unpack(&packed)),
+                    )
+                }
+                // Without a tool to call, the proxy lists, finds or describes tools.
+                Slot::Absent if input.is_whole && input.get("action") == Slot::Absent => {
+                    call(Family::Other, Operation::Read)
+                }
+                _ => call(Family::Other, Operation::Unknown),
+            },
+            None => custom_call(tool, input),
+        }
+    }
+
+    fn with_path(&self, call: ClassifiedCall, input: &ToolInput<'_>) -> ClassifiedCall {
+        let (scope, target) = match self.path_of(input) {
+            Slot::Absent => (Scope::Project, None),
+            Slot::Text(path) => (self.project.scope_of(path), Some(self.target_of(path))),
+            Slot::Unreadable => (Scope::Unknown, None),
+        };
+        ClassifiedCall { scope: Some(scope), target, ..call }
+    }
+
+    /// Equal for a file of the project whether its path is absolute or relative.
+    pub fn target_of(&self, path: &str) -> Digest {
+        let within = path
+            .strip_prefix(self.cwd.trim_end_matches(['/', '\\']))
+            .and_then(|rest| rest.strip_prefix(['/', '\\']));
+        let path = within.unwrap_or(path);
+        let path: Cow<'_, str> =
+            if path.contains('\\') { path.replace('\\', "/").into() } else { path.into() };
+        Digest::of(path.trim_start_matches("./"))
+    }
+}
+
+fn plain_call(
+    name: &str,
+    kind: Option<ToolKind>,
+    input: &ToolInput<'_>,
+    family: Family,
+    operation: Operation,
+) -> ClassifiedCall {
+    let fingerprint = Fingerprint::of(name, input.canonical);
+    let work = input.is_whole.then(|| fingerprint.digest());
+    ClassifiedCall {
+        tool_name: ToolName::parse(name).unwrap_or_else(|| ToolName::coarse(family)),
+        kind,
+        fingerprint,
+        family,
+        operation,
+        scope: None,
+        mutates: operation.always_mutates(),
+        program: None,
+        is_whole: input.is_whole,
+        input_chars: input.canonical.len() as u64,
+        work,
+        bare_work: work,
+        filters: None,
+        target: None,
+        read_offset: None,
+        read_limit: None,
+        slept_ms: 0,
+        time_limit_ms: None,
+        only_sleeps: false,
+        whole_suite: false,
+        changes_sources: operation.always_mutates(),
+        watches: false,
+        serves: false,
+        is_probe: false,
+        is_gate: false,
+        always_gives_status: false,
+    }
+}
+
+fn with_command(plain: ClassifiedCall, shell: ShellCall) -> ClassifiedCall {
+    let work = plain.work.map(|whole_input| shell.work.map_or(whole_input, Digest::of));
+    ClassifiedCall {
+        scope: shell.scope,
+        mutates: plain.mutates || shell.mutates,
+        program: Some(shell.program),
+        work,
+        bare_work: work.map(|work| shell.bare_work.map_or(work, Digest::of)),
+        filters: (!shell.filters.is_empty()).then(|| Digest::of(&shell.filters)),
+        slept_ms: shell.slept_ms,
+        time_limit_ms: shell.time_limit_ms,
+        only_sleeps: shell.only_sleeps,
+        whole_suite: shell.whole_suite,
+        changes_sources: shell.changes_sources,
+        watches: shell.watches,
+        serves: shell.serves,
+        is_probe: shell.is_probe,
+        is_gate: shell.is_gate,
+        ..plain
+    }
+}

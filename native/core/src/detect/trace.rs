@@ -1,0 +1,127 @@
+//! From a timeline and its findings to the trace that is kept. The totals cover everything; only the details
+//! are limited.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Detection;
+use crate::model::trace::{Call, DroppedCalls, Finding, MAX_FINDINGS, Trace};
+use crate::record::Timeline;
+
+impl Detection {
+    /// Keeps what may be stored of the timeline that was judged. Its other facts end here.
+    pub fn into_trace(self, timeline: Timeline) -> Trace {
+        let Timeline { header, ending, .. } = timeline;
+        let (policy_version, injected_rule_ids) =
+            header.policy.map(|policy| (Some(policy.version), policy.rule_ids)).unwrap_or_default();
+        let has_turns = !timeline.turns.is_empty();
+        let mut trace = Trace {
+            task_id: header.task_id,
+            session_id: header.session_id,
+            started_at: header.started_at,
+            completed_at: ending.completed_at,
+            outcome: ending.outcome,
+            mode: header.mode,
+            intent: header.intent,
+            policy_version,
+            injected_rule_ids,
+            task_wall_ms: ending.wall_ms,
+            tool_wall_ms: timeline.tool_wall_ms,
+            tool_call_ms: timeline.tool_call_ms,
+            suspected_waste_ms: self.time.tool_time().length().min(timeline.tool_wall_ms),
+            calls: timeline.calls.into_iter().map(|call| call.stored).collect(),
+            findings: self.findings,
+            dropped_call_count: 0,
+            detector_sets: Some(self.sets),
+            user_wait_ms: Some(timeline.user_wait_ms),
+            source: header.source,
+            arm: header.arm,
+            turn_count: has_turns.then_some(timeline.turns.len() as u64),
+            turns: timeline.turns.into_iter().map(|turn| turn.stored).collect(),
+            model_wall_ms: has_turns.then_some(timeline.model_wall_ms),
+            usage: timeline.usage,
+            model_waste_ms: has_turns.then(|| self.time.model_ms()),
+            overheads: self.overheads,
+            dropped_calls: Vec::new(),
+            subagent: header.subagent,
+            is_beside_parent: false,
+        };
+        let limit = header.limits.max_calls as usize;
+        if trace.calls.len().max(trace.turns.len()) > limit {
+            drop_details(&mut trace, limit);
+        }
+        trace
+    }
+}
+
+fn drop_details(trace: &mut Trace, limit: usize) {
+    let (findings, overheads) = (&trace.findings, &trace.overheads);
+    // A finding needs a stored call, so each kind of finding gets one first, and then each finding.
+    let mut kinds = BTreeSet::new();
+    let first_of_each_kind = findings.iter().filter(|it| kinds.insert((&it.code, it.confidence)));
+    let calls = first_wanted(
+        limit,
+        (first_of_each_kind.chain(findings).map(|it| &it.call_sequences[0]))
+            .chain(findings.iter().flat_map(|it| it.call_sequences.iter().chain(&it.related_sequences)))
+            .chain(overheads.iter().flat_map(|it| &it.call_sequences))
+            .chain(trace.calls.iter().map(|call| &call.sequence)),
+    );
+    let turns = first_wanted(
+        limit,
+        (findings.iter().flat_map(|it| &it.turn_sequences))
+            .chain(overheads.iter().flat_map(|it| &it.turn_sequences))
+            .chain(trace.turns.iter().map(|turn| &turn.sequence)),
+    );
+
+    let dropped: Vec<_> = trace.calls.extract_if(.., |call| !calls.contains(&call.sequence)).collect();
+    trace.dropped_call_count = dropped.len() as u64;
+    trace.dropped_calls = added_up(dropped);
+    trace.turns.retain(|turn| turns.contains(&turn.sequence));
+    trace.findings.iter_mut().for_each(|finding| finding.call_sequences.retain(|call| calls.contains(call)));
+    let orphans: Vec<_> =
+        trace.findings.extract_if(.., |finding| finding.call_sequences.is_empty()).collect();
+    orphans.iter().for_each(|orphan| pass_on(orphan, trace));
+    trace.drop_dangling_references();
+}
+
+fn first_wanted<'a>(limit: usize, by_priority: impl Iterator<Item = &'a u64>) -> BTreeSet<u64> {
+    let mut kept = BTreeSet::new();
+    for &sequence in by_priority {
+        if kept.len() == limit {
+            break;
+        }
+        kept.insert(sequence);
+    }
+    kept
+}
+
+fn added_up(calls: Vec<Call>) -> Vec<DroppedCalls> {
+    let mut rows = BTreeMap::new();
+    for Call { tool_name, family, program, is_error, duration_ms, .. } in calls {
+        let row = rows.entry((tool_name.clone(), family, program));
+        let row = row.or_insert(DroppedCalls {
+            tool_name,
+            family,
+            program,
+            call_count: 0,
+            failure_count: 0,
+            call_ms: 0,
+        });
+        row.call_count += 1;
+        row.failure_count += u64::from(is_error);
+        row.call_ms += duration_ms;
+    }
+    rows.into_values().take(MAX_FINDINGS).collect()
+}
+
+/// With more findings than stored calls, one that is left without a call adds its cost to another of its kind.
+fn pass_on(orphan: &Finding, trace: &mut Trace) {
+    let is_alike =
+        |finding: &&mut Finding| finding.code == orphan.code && finding.confidence == orphan.confidence;
+    let Some(heir) = trace.findings.iter_mut().find(is_alike) else { return };
+    heir.suspected_waste_ms =
+        (heir.suspected_waste_ms + orphan.suspected_waste_ms).min(trace.suspected_waste_ms);
+    if let Some(ms) = orphan.model_waste_ms {
+        heir.model_waste_ms = Some(heir.model_waste_ms.unwrap_or(0) + ms).min(trace.model_waste_ms);
+    }
+    crate::model::usage::add_cost(&mut heir.waste_usd, orphan.waste_usd);
+}
