@@ -17,6 +17,7 @@ use tooltime_files::formats::{ReplayOptions, TaskText};
 use tooltime_files::scan::{self, Progress, ProjectFilter, Scan, ScanSummary, ScannedTask};
 use tooltime_files::store::{ImportedIds, Store};
 use tooltime_report::Context;
+use tooltime_report::page::Words;
 
 use crate::query::{Filter, QueryError, TaskSource};
 use crate::when;
@@ -25,6 +26,15 @@ use crate::when;
 pub struct Task {
     pub trace: Arc<Trace>,
     pub text: TaskText,
+}
+
+impl Task {
+    /// Its text, as the page takes it.
+    pub fn words(&self) -> Words<'_> {
+        let TaskText { project, prompt, calls, .. } = &self.text;
+        let labels = calls.iter().map(|call| &*call.label).collect();
+        Words { project: project.as_deref(), prompt: prompt.as_deref(), labels }
+    }
 }
 
 /// What a query that is asked inside Pi knows of the session that asks.

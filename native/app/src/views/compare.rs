@@ -24,14 +24,20 @@ pub fn show(query: &Query, reader: &mut Reader<'_>, html: Option<&Path>) -> Resu
 
     let mut read = |name: &str, path: &Path| {
         let (mut cohort, mut data) = (Cohort::default(), PageData::new(reader.context.clone()));
+        let earlier_warnings = reader.warnings.len();
         let read = reader.read(&TaskSource::Paths { paths: vec![path.to_owned()] }, &query.filter, |task| {
             cohort.add(&task.trace);
             if page_file.is_some() {
-                data.add(&task.trace);
+                data.add(&task.trace, &task.words());
             }
         });
         match read {
-            Ok(read) => cohort.rejected_trace_count = read.rejected_trace_count,
+            Ok(read) => {
+                cohort.rejected_trace_count = read.rejected_trace_count;
+                data.analysis.rejected_trace_count = read.rejected_trace_count;
+                data.skipped_line_count = read.skipped_line_count;
+                data.warnings = reader.warnings[earlier_warnings..].to_vec();
+            }
             Err(QueryError::NoTasks(why)) => {
                 return Err(QueryError::NoTasks(format!("The {name} is empty. {why}")));
             }
@@ -47,6 +53,7 @@ pub fn show(query: &Query, reader: &mut Reader<'_>, html: Option<&Path>) -> Resu
         file.write(&page::comparison(
             &figures,
             Sides { baseline: &baseline_data, candidate: &candidate_data },
+            Sides { baseline: "first path", candidate: "second path" },
         ))?;
     }
     Ok(Output::new(comparison::document(&figures, TITLE, NAMES), &figures))

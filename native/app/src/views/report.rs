@@ -28,7 +28,7 @@ pub fn for_people(query: &Query, reader: &mut Reader<'_>, html: Option<&Path>) -
     let (mut data, mut slowest) = (PageData::new(reader.context.clone()), SlowestCommands::default());
     reader.keeps_text = true;
     let read = reader.read(&query.source, &query.filter, |task| {
-        data.add(&task.trace);
+        data.add(&task.trace, &task.words());
         for call in &task.trace.calls {
             task.text
                 .command(call.sequence)
@@ -37,6 +37,7 @@ pub fn for_people(query: &Query, reader: &mut Reader<'_>, html: Option<&Path>) -
         }
     })?;
     data.analysis.rejected_trace_count = read.rejected_trace_count;
+    (data.skipped_line_count, data.warnings) = (read.skipped_line_count, reader.warnings.clone());
 
     let scope = describe(&query.source, &query.filter);
     let title = scope.map_or(DEFAULT_TITLE.to_owned(), |scope| format!("{DEFAULT_TITLE}: {scope}"));

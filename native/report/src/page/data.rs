@@ -13,9 +13,23 @@ use crate::Context;
 const MAX_DAYS: usize = 90;
 const MAX_TASKS: usize = 10;
 
+/// What a log says of a task in its own words.
+#[derive(Default)]
+pub struct Words<'a> {
+    pub project: Option<&'a str>,
+    pub prompt: Option<&'a str>,
+    /// Each call's command, path or description, in order of sequence from 1.
+    pub labels: Vec<&'a str>,
+}
+
 /// All that a page is made from.
 pub struct PageData {
     pub analysis: Analysis,
+    /// Whether the user has asked for prompts, commands, paths and ids. If not, none is kept or shown.
+    pub with_commands: bool,
+    pub skipped_line_count: u64,
+    /// The scan's warnings. They name files, so without `with_commands` the page only counts them.
+    pub warnings: Vec<String>,
     pub(super) context: Context,
     /// The latest days on which a task began.
     pub(super) days: BTreeMap<Date, Totals>,
@@ -25,10 +39,18 @@ pub struct PageData {
 
 impl PageData {
     pub fn new(context: Context) -> Self {
-        Self { analysis: Analysis::default(), context, days: BTreeMap::new(), costliest: Vec::new() }
+        Self {
+            analysis: Analysis::default(),
+            with_commands: false,
+            skipped_line_count: 0,
+            warnings: Vec::new(),
+            context,
+            days: BTreeMap::new(),
+            costliest: Vec::new(),
+        }
     }
 
-    pub fn add(&mut self, trace: &Trace) {
+    pub fn add(&mut self, trace: &Trace, _words: &Words<'_>) {
         self.analysis.add(trace);
 
         self.days

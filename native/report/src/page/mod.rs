@@ -7,7 +7,7 @@ mod overview;
 mod timeline;
 mod trend;
 
-pub use data::PageData;
+pub use data::{PageData, Words};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use tooltime_core::compare::{Comparison, Sides};
@@ -39,10 +39,12 @@ pub fn report(title: &str, data: &PageData) -> String {
     frame(title, &overview::extent(data), body)
 }
 
-/// The intervals, then each section of a report for the two cohorts side by side.
-pub fn comparison(comparison: &Comparison, sides: Sides<&PageData>) -> String {
+/// The intervals, then each section of a report for the two cohorts side by side. `inputs` says where each
+/// came from, such as "first path", and holds a path only if the user has asked for commands.
+pub fn comparison(comparison: &Comparison, sides: Sides<&PageData>, inputs: Sides<&str>) -> String {
     let cohorts = [(NAMES.baseline, sides.baseline), (NAMES.candidate, sides.candidate)];
     let body = html! {
+        p.note { (NAMES.baseline) ": " (inputs.baseline) ". " (NAMES.candidate) ": " (inputs.candidate) "." }
         (comparison::sections(comparison))
         @if cohorts.iter().any(|(_, data)| data.has_tasks()) {
             p.note.aside { "Below are the totals of all tasks. Each side's bars have their own scale." }
