@@ -53,6 +53,18 @@ for (const expected of JSON.parse(read("pi-real/expected.json"))) {
     assert.ok(error("toolWallMs") <= 0.02);
     assert.ok(error("taskWallMs") <= 0.1);
   });
+
+  test(`${expected.file} has its known turns, tokens and cost`, async (t) => {
+    const { turnCount, modelWallMs, usage } = analyzeTraces(await traces(join("pi-real", expected.file)));
+    // A log whose costs are all zero has no cost.
+    assert.equal("costUsd" in usage, expected.costUsd > 0);
+    const actual = { turnCount, modelWallMs, costUsd: 0, ...usage };
+    const limits = { turnCount: 0.01, modelWallMs: 0.03, outputTokens: 0.03, costUsd: 0.02 };
+    for (const [field, limit] of Object.entries(limits)) {
+      t.diagnostic(`${field}: ${actual[field]}, against ${expected[field]}`);
+      assert.ok(Math.abs(actual[field] - expected[field]) <= limit * expected[field], field);
+    }
+  });
 }
 
 test("at least 85% of real shell time has a named program", async (t) => {

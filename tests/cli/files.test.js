@@ -151,10 +151,9 @@ test("a trace that overshoots its task by 1 ms opens; by 2 ms it is rejected and
 
 test("files have no limit of 100,000 traces", (t) => {
   const folder = scratchFolder(t);
-  assert.equal(
-    folder.json(["report", folder.write("a.jsonl", jsonLines([recordTask([])]).repeat(100_001))]).taskCount,
-    100_001,
-  );
+  const trace = recordTask([]);
+  const traces = Array.from({ length: 100_001 }, (_, serial) => ({ ...trace, taskId: `task-${serial}` }));
+  assert.equal(folder.json(["report", folder.write("a.jsonl", jsonLines(traces))]).taskCount, 100_001);
 });
 
 test("a file that is missing, empty or of no known kind is named", (t) => {

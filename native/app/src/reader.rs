@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
+use tooltime_core::analyze::Families;
 use tooltime_core::coach::Guidance;
 use tooltime_core::detect::{Catalog, detect};
 use tooltime_core::model::count::counted;
@@ -14,13 +15,15 @@ use tooltime_core::model::time::Moment;
 use tooltime_core::model::trace::Trace;
 use tooltime_files::config::{Config, sessions_dir};
 use tooltime_files::formats::{ReplayOptions, TaskText};
-use tooltime_files::scan::{self, Progress, ProjectFilter, Scan, ScanSummary, ScannedTask};
-use tooltime_files::store::{ImportedIds, Store};
+use tooltime_files::scan::{self, Preferred, Progress, ProjectFilter, Scan, ScanSummary, ScannedTask};
+use tooltime_files::store::Store;
 use tooltime_report::Context;
 use tooltime_report::page::Words;
 
 use crate::query::{Filter, QueryError, TaskSource};
 use crate::when;
+
+const UNREAD_INPUT: &str = "Standard input was not read. To read what is piped in, give - as the PATH.";
 
 /// A judged task, with whatever its log says of it in its own words.
 pub struct Task {
@@ -34,6 +37,12 @@ impl Task {
         let TaskText { project, prompt, calls, .. } = &self.text;
         let labels = calls.iter().map(|call| &*call.label).collect();
         Words { project: project.as_deref(), prompt: prompt.as_deref(), labels }
+    }
+}
+
+impl AsMut<Trace> for Task {
+    fn as_mut(&mut self) -> &mut Trace {
+        Arc::make_mut(&mut self.trace)
     }
 }
 
@@ -91,20 +100,37 @@ impl<'a> Reader<'a> {
         mut sink: impl FnMut(Task) -> ControlFlow<()>,
     ) -> Result<ScanSummary, QueryError> {
         let selection = self.config.selection.clone();
-        self.scan(source, filter, |task| {
-            sink(match task {
-                ScannedTask::Stored(trace) => Task { trace: trace.into(), text: TaskText::default() },
-                ScannedTask::Replayed(task) => Task {
-                    trace: detect(&task.timeline, &selection).into_trace(task.timeline).into(),
-                    text: task.text,
-                },
-            })
-        })
+        let (mut families, mut flow) = (Families::default(), Continue(()));
+        let read = self.scan_preferring(Preferred::Live, source, filter, |task| {
+            let (trace, text) = match task {
+                ScannedTask::Stored(trace, text) => (*trace, text),
+                ScannedTask::Replayed(task) => {
+                    (detect(&task.timeline, &selection).into_trace(task.timeline), task.text)
+                }
+            };
+            flow = families.offer(Task { trace: Arc::new(trace), text }).map_or(Continue(()), &mut sink);
+            flow
+        });
+        if flow.is_continue() {
+            let _ = families.finish().try_for_each(sink);
+        }
+        read
     }
 
-    /// Hands over the tasks as their files give them, so those of logs are not yet judged.
+    /// Hands over the tasks as their files give them, so those of logs are not yet judged. That is why a log
+    /// counts here in place of its live trace.
     pub fn scan(
         &mut self,
+        source: &TaskSource,
+        filter: &Filter,
+        sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
+    ) -> Result<ScanSummary, QueryError> {
+        self.scan_preferring(Preferred::Log, source, filter, sink)
+    }
+
+    fn scan_preferring(
+        &mut self,
+        preferred: Preferred,
         source: &TaskSource,
         filter: &Filter,
         mut sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
@@ -121,23 +147,22 @@ impl<'a> Reader<'a> {
                     [only] => scan::name_of(only),
                     _ => format!("the {} paths", paths.len()),
                 };
-                (self.scan_files(paths.clone(), None, since, sink), format!("in {place}."))
+                (self.scan_files(paths.clone(), None, since, preferred, sink), format!("in {place}."))
             }
             TaskSource::Sessions { all_projects } => {
                 let folder = sessions_dir(&environment, self.warnings);
                 let paths = folder.exists().then(|| folder.clone()).into_iter().collect();
                 let project = (!all_projects).then_some(ProjectFilter::FolderOrBelow(environment.cwd));
-                (self.scan_files(paths, project, since, sink), place_of(source, &folder, all_projects))
+                (
+                    self.scan_files(paths, project, since, preferred, sink),
+                    place_of(source, &folder, all_projects),
+                )
             }
             TaskSource::Store { all_projects } => {
-                let (store, mut imported) = (Store::new(&environment), ImportedIds::default());
+                let store = Store::new(&environment);
                 let files = store.files(all_projects, self.warnings).into_iter().rev().map(|(path, _)| path);
-                let once = |task| match &task {
-                    ScannedTask::Stored(trace) if !imported.is_new(trace) => Continue(()),
-                    _ => sink(task),
-                };
                 (
-                    self.scan_files(files.collect(), None, since, once),
+                    self.scan_files(files.collect(), None, since, preferred, sink),
                     place_of(source, store.root(), all_projects),
                 )
             }
@@ -145,11 +170,17 @@ impl<'a> Reader<'a> {
             TaskSource::History => {
                 let _ = (self.inside_pi.iter().flat_map(|pi| &pi.traces))
                     .filter(|trace| since.is_none_or(|since| trace.completed_at >= since))
-                    .try_for_each(|trace| sink(ScannedTask::Stored(Box::new(Trace::clone(trace)))));
+                    .try_for_each(|trace| {
+                        sink(ScannedTask::Stored(Box::new(Trace::clone(trace)), TaskText::default()))
+                    });
                 return Ok(ScanSummary::default());
             }
         };
-        if read.task_count > 0 { Ok(read) } else { Err(QueryError::NoTasks(format!("No tasks {place}"))) }
+        let is_default_source = !matches!(source, TaskSource::Paths { .. });
+        if is_default_source && self.inside_pi.is_none() && scan::has_piped_input() {
+            self.warnings.push(UNREAD_INPUT.to_owned());
+        }
+        if read.has_tasks { Ok(read) } else { Err(QueryError::NoTasks(format!("No tasks {place}"))) }
     }
 
     fn scan_files(
@@ -157,11 +188,13 @@ impl<'a> Reader<'a> {
         paths: Vec<PathBuf>,
         project: Option<ProjectFilter>,
         since: Option<Moment>,
+        preferred: Preferred,
         sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
     ) -> ScanSummary {
         let replay = ReplayOptions { keeps_text: self.keeps_text, ..replay_options(&self.config) };
         let known = self.context.catalog.everything().clone();
-        let mut read = Scan { paths, project, since, replay, known }.run(self.progress, sink);
+        let mut read =
+            Scan { paths, project, since, replay, known }.run_preferring(preferred, self.progress, sink);
         self.warnings.append(&mut read.warnings);
 
         let already_judged = read.task_count - read.replayed_count;

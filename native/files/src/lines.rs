@@ -33,6 +33,10 @@ impl Chunk {
         Self { bytes, first_line_number, max_line_bytes, follows_oversized_line }
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// Each line that isn't blank, with its number; `None` for one past the size limit.
     pub fn lines(&self) -> impl Iterator<Item = (u64, Option<Cow<'_, str>>)> {
         let mut start = 0;

@@ -23,7 +23,7 @@ fn read(content: &[u8]) -> Vec<Trace> {
         Scan { paths: vec![file], project: None, since: None, replay, known: catalog.everything().clone() };
     scan.run(&|_, _| {}, |task| {
         traces.push(match task {
-            ScannedTask::Stored(trace) => *trace,
+            ScannedTask::Stored(trace, _) => *trace,
             ScannedTask::Replayed(task) => detect(&task.timeline, &selection).into_trace(task.timeline),
         });
         Continue(())

@@ -7,6 +7,8 @@ mod pi;
 mod text;
 
 use std::cmp::Reverse;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use serde::de::MapAccess;
 pub use text::{CallText, TaskText};
@@ -102,4 +104,24 @@ pub struct Replayed {
     pub is_open: bool,
     /// The mode that the user had last chosen in the session, on the task's branch, when the task began.
     pub mode_in_log: Option<Mode>,
+    /// The default will do for a log that says by itself whether it is a subagent's.
+    pub kinship: Kinship,
+}
+
+/// What a scan needs to tell a subagent's task from a fork's, when their logs look alike.
+#[derive(Default)]
+pub struct Kinship {
+    /// Absent if the log names no parent, or has only copied the task from it.
+    pub parent: Option<ParentLog>,
+    /// When each of the task's subagent calls was under way.
+    pub subagent_calls: Vec<RangeInclusive<Moment>>,
+}
+
+/// The log that another descends from.
+#[derive(Clone, PartialEq)]
+pub struct ParentLog {
+    /// As the descendant has it.
+    pub path: Arc<str>,
+    /// When the descendant's first task of its own began.
+    pub first_task_at: Moment,
 }

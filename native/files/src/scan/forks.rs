@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
 
 use crate::formats::{Replayed, TaskKey};
@@ -12,21 +13,31 @@ use crate::formats::{Replayed, TaskKey};
 /// The tasks that may yet turn up again in a later file.
 #[derive(Default)]
 pub struct ForkLedger {
-    unsettled: BTreeMap<Moment, Vec<Replayed>>,
+    /// Each with the number of its file.
+    unsettled: BTreeMap<Moment, Vec<(Replayed, usize)>>,
     /// In case a clock stepped back, and a copy turns up after all.
     settled: HashSet<TaskKey>,
 }
 
 impl ForkLedger {
-    pub fn offer(&mut self, task: Replayed) {
+    pub fn offer(&mut self, task: Replayed, file: usize) {
         if self.settled.contains(&task.key) {
             return;
         }
         let same_start = self.unsettled.entry(task.key.0).or_insert_with(|| Vec::with_capacity(1));
-        match same_start.iter_mut().find(|copy| copy.key == task.key) {
-            Some(copy) if task.rank > copy.rank => *copy = task,
+        // The output of `pi --mode json` lacks the ids that its session file has, so their keys differ.
+        let session_id = &task.timeline.header.session_id;
+        let is_same_run = |(other, its_file): &(Replayed, usize)| {
+            *its_file != file
+                && other.timeline.header.session_id == *session_id
+                && *session_id != Id::LEGACY_SESSION
+        };
+        let copy = (same_start.iter().position(|(other, _)| other.key == task.key))
+            .or_else(|| same_start.iter().position(is_same_run));
+        match copy.map(|index| &mut same_start[index]) {
+            Some(copy) if task.rank > copy.0.rank => *copy = (task, file),
             Some(_) => {}
-            None => same_start.push(task),
+            None => same_start.push((task, file)),
         }
     }
 
@@ -34,7 +45,7 @@ impl ForkLedger {
     pub fn settle_before(&mut self, moment: Option<Moment>) -> impl Iterator<Item = Replayed> {
         let later = moment.map(|moment| self.unsettled.split_off(&moment)).unwrap_or_default();
         let earlier = std::mem::replace(&mut self.unsettled, later);
-        earlier.into_values().flatten().inspect(|task| {
+        earlier.into_values().flatten().map(|(task, _)| task).inspect(|task| {
             self.settled.insert(task.key);
         })
     }

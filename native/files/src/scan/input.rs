@@ -1,18 +1,19 @@
-//! Finds the files to read, and tells from its content what each one is.
+//! Tells from its content what a file is, and opens it.
 
-use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io;
+use std::fs::File;
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use tooltime_core::model::time::Moment;
-use walkdir::WalkDir;
 
+use super::age::AgeCheck;
+use super::damage::Damage;
+use super::paths::{STANDARD_INPUT, name_of};
+use super::unreadable::Unreadable;
 use super::{MAX_LINE_BYTES, ProjectFilter};
-use crate::formats::Format;
-use crate::lines::{Chunk, Chunks, is_jsonl};
+use crate::formats::{Format, LogFormat, ReplayOptions, Replayed};
+use crate::lines::{Chunk, Chunks};
 
-pub const STANDARD_INPUT: &str = "-";
 const BLOCK_BYTES: usize = 256 << 10;
 const PROBE_BLOCK_BYTES: usize = 8 << 10;
 /// A file that hasn't shown its format within this many lines has none that we know.
@@ -20,26 +21,65 @@ const PROBE_LINES: usize = 1_000;
 
 /// A file whose format is known.
 pub struct InputFile {
-    path: PathBuf,
+    pub path: PathBuf,
     pub format: Format,
     pub first_message_at: Option<Moment>,
+    content: Content,
+}
+
+enum Content {
+    /// What is added to the file later is left unread, since it may be this scan's own output.
+    File { length: u64 },
     /// A pipe can be read only once, so it stays open with what the probe took from it.
-    opened_pipe: Option<(Vec<Chunk>, Chunks)>,
+    Pipe(Vec<Chunk>, Chunks),
 }
 
 /// What the start of a file has shown.
 pub enum Probed {
     InputFile(InputFile),
-    Empty,
+    TooOld,
     OtherProject,
-    UnknownFormat,
+    Unreadable(Unreadable),
 }
 
 impl InputFile {
-    /// With a `project`, a session that began outside it is passed over.
-    pub fn probe(path: &Path, project: Option<&ProjectFilter>) -> io::Result<Probed> {
-        let is_pipe = path == Path::new(STANDARD_INPUT) || !fs::metadata(path)?.is_file();
-        let mut chunks = open(path, if is_pipe { BLOCK_BYTES } else { PROBE_BLOCK_BYTES })?;
+    /// With a `project`, a session that began outside it is passed over, and with an `age` so is an old one.
+    pub fn probe(
+        path: &Path,
+        project: Option<&ProjectFilter>,
+        age: Option<&mut AgeCheck>,
+    ) -> io::Result<Probed> {
+        if path == Path::new(STANDARD_INPUT) {
+            return Self::probe_start(
+                path,
+                Chunks::new(io::stdin(), BLOCK_BYTES, MAX_LINE_BYTES),
+                None,
+                project,
+            );
+        }
+        let mut file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return Self::probe_start(path, Chunks::new(file, BLOCK_BYTES, MAX_LINE_BYTES), None, project);
+        }
+        if let Some(age) = age {
+            if age.is_old(&mut file, &metadata)? {
+                return Ok(Probed::TooOld);
+            }
+            file.rewind()?;
+        }
+        let chunks = Chunks::new(file, PROBE_BLOCK_BYTES, MAX_LINE_BYTES);
+        Self::probe_start(path, chunks, Some(metadata.len()), project)
+    }
+
+    /// A pipe has no `length`.
+    fn probe_start(
+        path: &Path,
+        mut chunks: Chunks,
+        length: Option<u64>,
+        project: Option<&ProjectFilter>,
+    ) -> io::Result<Probed> {
+        let is_pipe = length.is_none();
         let (mut taken, mut line_count) = (Vec::new(), 0);
         let (mut format, mut first_message_at) = (None, None);
         let mut is_in_project = project.is_none();
@@ -48,6 +88,11 @@ impl InputFile {
             && !matches!(format, Some(Format::Traces))
             && let Some(chunk) = chunks.next().transpose()?
         {
+            if line_count == 0
+                && let Some(unreadable) = Unreadable::shown_by(chunk.bytes())
+            {
+                return Ok(Probed::Unreadable(unreadable));
+            }
             for (_, line) in chunk.lines() {
                 line_count += 1;
                 let Some(line) = line else { continue };
@@ -71,15 +116,15 @@ impl InputFile {
             taken.extend(is_pipe.then_some(chunk));
         }
         Ok(match format {
-            _ if line_count == 0 => Probed::Empty,
+            _ if line_count == 0 => Probed::Unreadable(Unreadable::Empty),
             _ if !is_in_project => Probed::OtherProject,
-            None => Probed::UnknownFormat,
+            None => Probed::Unreadable(Unreadable::UnknownFormat),
             Some(format) => Probed::InputFile(Self {
                 path: path.to_owned(),
                 format,
                 // A pipe may hold many sessions in any order.
                 first_message_at: first_message_at.filter(|_| !is_pipe),
-                opened_pipe: is_pipe.then_some((taken, chunks)),
+                content: length.map_or(Content::Pipe(taken, chunks), |length| Content::File { length }),
             }),
         })
     }
@@ -88,50 +133,35 @@ impl InputFile {
         name_of(&self.path)
     }
 
+    /// The same file, to be read once more. A pipe has no second reading.
+    pub fn again(&self) -> Option<Self> {
+        let Content::File { length } = self.content else { return None };
+        Some(Self { path: self.path.clone(), content: Content::File { length }, ..*self })
+    }
+
+    pub fn is_pipe(&self) -> bool {
+        matches!(self.content, Content::Pipe(..))
+    }
+
+    pub fn replay(self, format: &LogFormat, options: &ReplayOptions) -> (Vec<Replayed>, Damage) {
+        let (mut reader, mut damage) = ((format.reader)(options), Damage::default());
+        for chunk in self.into_chunks() {
+            damage.read_lines(chunk, |_, _, line| reader.add_line(line));
+        }
+        (reader.finish(), damage)
+    }
+
     pub fn into_chunks(self) -> Box<dyn Iterator<Item = io::Result<Chunk>> + Send> {
-        match self.opened_pipe {
-            Some((taken, rest)) => Box::new(taken.into_iter().map(Ok).chain(rest)),
-            None => match open(&self.path, BLOCK_BYTES) {
-                Ok(chunks) => Box::new(chunks),
+        match self.content {
+            Content::Pipe(taken, rest) => Box::new(taken.into_iter().map(Ok).chain(rest)),
+            Content::File { length } => match File::open(&self.path) {
+                Ok(file) => {
+                    // Most logs are far smaller than a block, which would be cleared for nothing.
+                    let block_bytes = length.clamp(1, BLOCK_BYTES as u64) as usize;
+                    Box::new(Chunks::new(file.take(length), block_bytes, MAX_LINE_BYTES))
+                }
                 Err(error) => Box::new(std::iter::once(Err(error))),
             },
         }
     }
-}
-
-fn open(path: &Path, block_bytes: usize) -> io::Result<Chunks> {
-    Ok(if path == Path::new(STANDARD_INPUT) {
-        Chunks::new(io::stdin(), block_bytes, MAX_LINE_BYTES)
-    } else {
-        Chunks::new(File::open(path)?, block_bytes, MAX_LINE_BYTES)
-    })
-}
-
-pub fn name_of(path: &Path) -> String {
-    if path == Path::new(STANDARD_INPUT) { "standard input".to_owned() } else { path.display().to_string() }
-}
-
-/// Each path that is no folder, and the `.jsonl` files under each that is; none of them twice.
-pub fn expand(paths: &[PathBuf], warnings: &mut Vec<String>) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    for path in paths {
-        if !path.is_dir() {
-            files.push(path.clone());
-            continue;
-        }
-        let first = files.len();
-        for entry in WalkDir::new(path).follow_links(true) {
-            match entry {
-                Ok(entry) if entry.file_type().is_file() && is_jsonl(entry.path()) => {
-                    files.push(entry.into_path())
-                }
-                Ok(_) => {}
-                Err(error) => warnings.push(error.to_string()),
-            }
-        }
-        files[first..].sort();
-    }
-    let mut seen = HashSet::new();
-    files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
-    files
 }

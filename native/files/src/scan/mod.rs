@@ -1,18 +1,32 @@
 //! Streams tasks out of any mix of session files, trace files and envelope logs.
 
+mod age;
+mod children;
 mod damage;
 mod forks;
+mod handover;
 mod input;
+mod once;
 mod parallel;
+mod paths;
+mod seen;
+mod standard_input;
+mod survey;
+mod unreadable;
 
 use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use children::Parents;
 use damage::Damage;
 use forks::ForkLedger;
-use input::{InputFile, Probed};
-pub use input::{STANDARD_INPUT, expand, name_of};
+use input::InputFile;
+use once::CountOnce;
+pub use paths::{STANDARD_INPUT, expand, name_of};
+pub use seen::{SeenTasks, TaskIdentity};
+pub use standard_input::has_piped_input;
+use survey::Survey;
 use tooltime_core::detect::Selection;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
@@ -20,7 +34,7 @@ use tooltime_core::model::trace::Trace;
 use tooltime_core::wire::Decoder;
 use tooltime_core::wire::line::{self, TraceLine};
 
-use crate::formats::{Format, LOG_FORMATS, LogFormat, ReplayOptions, Replayed};
+use crate::formats::{Format, LogFormat, ReplayOptions, Replayed, TaskText};
 pub use crate::lines::is_jsonl;
 use crate::lines::{Chunk, MIB};
 
@@ -56,8 +70,8 @@ impl ProjectFilter {
 
 /// A task as a file gave it.
 pub enum ScannedTask {
-    /// It was judged when it was recorded.
-    Stored(Box<Trace>),
+    /// It was judged when it was recorded. It has text only if its session's log was read too.
+    Stored(Box<Trace>, TaskText),
     /// It comes from a log, and has yet to be judged.
     Replayed(Box<Replayed>),
 }
@@ -65,14 +79,14 @@ pub enum ScannedTask {
 impl ScannedTask {
     pub fn session_id(&self) -> &Id {
         match self {
-            Self::Stored(trace) => &trace.session_id,
+            Self::Stored(trace, _) => &trace.session_id,
             Self::Replayed(task) => &task.timeline.header.session_id,
         }
     }
 
     pub fn completed_at(&self) -> Moment {
         match self {
-            Self::Stored(trace) => trace.completed_at,
+            Self::Stored(trace, _) => trace.completed_at,
             Self::Replayed(task) => task.timeline.ending.completed_at,
         }
     }
@@ -81,8 +95,10 @@ impl ScannedTask {
 /// What a scan came across, besides the tasks that it handed over.
 #[derive(Default)]
 pub struct ScanSummary {
-    /// Before `since` is applied.
+    /// Of the files that were read, before `since` is applied.
     pub task_count: u64,
+    /// There are tasks, though perhaps only in logs that were too old to be read.
+    pub has_tasks: bool,
     /// Those of `task_count` that came from session files.
     pub replayed_count: u64,
     pub envelope_count: u64,
@@ -93,6 +109,15 @@ pub struct ScanSummary {
 
 /// Told how many files are done, of how many.
 pub type Progress<'a> = &'a dyn Fn(usize, usize);
+
+/// Which copy counts of a task that is both in a log and in a live trace.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Preferred {
+    /// The trace, which was measured and knows of dialogs.
+    Live,
+    /// The log, which can be judged anew.
+    Log,
+}
 
 enum Job {
     Log(usize, &'static LogFormat, InputFile),
@@ -109,79 +134,80 @@ struct Output {
 }
 
 impl Scan {
-    /// Traces come in their files' order, then the tasks of sessions, oldest first.
+    /// Hands over each task once: those of logs, oldest first, and then traces in their files' order. A task
+    /// that was also recorded live is handed over as that trace.
     pub fn run(
         &self,
+        progress: Progress<'_>,
+        sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
+    ) -> ScanSummary {
+        self.run_preferring(Preferred::Live, progress, sink)
+    }
+
+    /// As [`Self::run`], with a choice of the copy that counts.
+    pub fn run_preferring(
+        &self,
+        preferred: Preferred,
         progress: Progress<'_>,
         mut sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
     ) -> ScanSummary {
         let mut summary = ScanSummary::default();
-        let inputs = self.inputs(&mut summary.warnings);
+        let mut survey = Survey::of(self, &mut summary.warnings);
+        let inputs = std::mem::take(&mut survey.inputs);
         let mut files: Vec<_> = inputs.iter().map(|input| (input.name(), Damage::default())).collect();
-        let first_messages: Vec<_> = inputs.iter().map(|input| input.first_message_at).collect();
-        let jobs = inputs.into_iter().enumerate().flat_map(
-            |(file, input)| -> Box<dyn Iterator<Item = Job> + Send> {
-                match input.format {
-                    Format::Traces => {
-                        Box::new(input.into_chunks().map(move |chunk| Job::TraceChunk(file, chunk)))
-                    }
-                    Format::Log(format) => Box::new([Job::Log(file, format, input)].into_iter()),
-                }
-            },
-        );
+        // When each log's first task may begin. After the last log, every task is settled.
+        let log_starts: Vec<_> = (inputs.iter())
+            .map(|input| {
+                matches!(input.format, Format::Log(_))
+                    .then(|| input.first_message_at.unwrap_or(Moment::EARLIEST))
+            })
+            .collect();
+        let trace_files = inputs.iter().filter(|input| matches!(input.format, Format::Traces));
+        let unannounced = trace_files.filter(|_| preferred == Preferred::Live).filter_map(InputFile::again);
+        let mut once = CountOnce::new(self, unannounced.collect());
 
+        let parents = Parents::new(&survey.paths, &self.replay);
         let mut ledger = ForkLedger::default();
         parallel::map_in_order(
-            jobs,
-            |job| self.work(job),
+            jobs_of(inputs),
+            |job| self.work(job, &parents),
             |output| {
                 progress(output.file, files.len());
                 summary.envelope_count += output.envelope_count;
                 files[output.file].1.merge(output.damage);
-                output.replayed.into_iter().for_each(|task| ledger.offer(task));
-                let next_file_begins =
-                    first_messages.get(output.file + 1).map(|at| at.unwrap_or(Moment::EARLIEST));
-                let settled = ledger.settle_before(next_file_begins).inspect(|_| summary.replayed_count += 1);
+                output.replayed.into_iter().for_each(|task| ledger.offer(task, output.file));
+                let settled = ledger.settle_before(log_starts.get(output.file + 1).copied().flatten());
                 let settled = settled.map(|task| ScannedTask::Replayed(Box::new(task)));
-                let stored = output.traces.into_iter().map(|trace| ScannedTask::Stored(Box::new(trace)));
+                let stored = output
+                    .traces
+                    .into_iter()
+                    .map(|trace| ScannedTask::Stored(Box::new(trace), TaskText::default()));
                 (stored.chain(settled))
-                    .inspect(|_| summary.task_count += 1)
+                    .filter_map(|task| once.admit(task))
+                    .inspect(|task| {
+                        summary.task_count += 1;
+                        summary.replayed_count += u64::from(matches!(task, ScannedTask::Replayed(_)));
+                    })
                     .filter(|task| self.since.is_none_or(|since| task.completed_at() >= since))
                     .try_for_each(&mut sink)
             },
         );
         files.iter().for_each(|(name, damage)| damage.report(name, &mut summary));
+        summary.has_tasks = summary.task_count > 0 || survey.has_old_tasks(self);
         summary
     }
 
-    fn inputs(&self, warnings: &mut Vec<String>) -> Vec<InputFile> {
-        let mut inputs = Vec::new();
-        for path in input::expand(&self.paths, warnings) {
-            let name = input::name_of(&path);
-            match InputFile::probe(&path, self.project.as_ref()) {
-                Ok(Probed::InputFile(input)) => inputs.push(input),
-                Ok(Probed::OtherProject) => {}
-                Ok(Probed::Empty) => warnings.push(format!("{name}: is empty")),
-                Ok(Probed::UnknownFormat) => warnings.push(format!(
-                    "{name}: is not {}, traces or Remote Export envelopes, with one JSON object on each line",
-                    LOG_FORMATS.iter().map(|format| format.name).collect::<Vec<_>>().join(", ")
-                )),
-                Err(error) => warnings.push(format!("{name}: {error}")),
-            }
-        }
-        inputs.sort_by_key(|input| (matches!(input.format, Format::Log(_)), input.first_message_at));
-        inputs
-    }
-
-    fn work(&self, job: Job) -> Output {
+    fn work(&self, job: Job, parents: &Parents<'_>) -> Output {
         match job {
             Job::Log(file, format, input) => {
-                let mut replay = (format.reader)(&self.replay);
-                let mut damage = Damage::default();
-                for chunk in input.into_chunks() {
-                    damage.read_lines(chunk, |_, _, line| replay.add_line(line));
+                let path = input.path.clone();
+                let (mut replayed, damage) = input.replay(format, &self.replay);
+                for tasks in replayed.chunk_by_mut(|task, next| task.kinship.parent == next.kinship.parent) {
+                    if tasks[0].kinship.parent.as_ref().is_some_and(|parent| parents.started(parent, &path)) {
+                        tasks.iter_mut().for_each(|task| task.timeline.header.subagent = true);
+                    }
                 }
-                Output { file, replayed: replay.finish(), damage, ..Output::default() }
+                Output { file, replayed, damage, ..Output::default() }
             }
             Job::TraceChunk(file, chunk) => {
                 let mut output = Output { file, ..Output::default() };
@@ -201,4 +227,14 @@ impl Scan {
             }
         }
     }
+}
+
+/// A log is one job, and a trace file is one for each chunk.
+fn jobs_of(inputs: Vec<InputFile>) -> impl Iterator<Item = Job> + Send {
+    inputs.into_iter().enumerate().flat_map(|(file, input)| -> Box<dyn Iterator<Item = Job> + Send> {
+        match input.format {
+            Format::Traces => Box::new(input.into_chunks().map(move |chunk| Job::TraceChunk(file, chunk))),
+            Format::Log(format) => Box::new([Job::Log(file, format, input)].into_iter()),
+        }
+    })
 }

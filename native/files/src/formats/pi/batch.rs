@@ -2,96 +2,68 @@
 
 use std::collections::HashMap;
 
-use serde_json::value::RawValue;
-use tooltime_core::classify::agents::{PI, ToolKind};
-use tooltime_core::classify::{
-    ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput, ToolResult, pack_json,
-};
+use tooltime_core::classify::ClassifiedResult;
+use tooltime_core::classify::agents::ToolKind;
 use tooltime_core::model::interval::Interval;
-use tooltime_core::model::time::Ms;
-use tooltime_core::record::{Span, TimelineBuilder};
-use tooltime_core::wire::raw::Raw;
+use tooltime_core::model::time::{Moment, Ms};
+use tooltime_core::record::Span;
 
-use super::entry::{Message, NestedCall};
-use super::timing::{Answered, Placed, place_timed, place_untimed};
-use crate::formats::{CallText, TaskText};
+use super::calls::{CallLog, CallReader, Nested, Reply, Request};
+use super::clock::{Clock, proven_ms};
+use super::entry::{Entry, Message};
+use super::timing::{Answered, Placed, close_idle_gaps, place_timed, place_untimed};
 
-/// Reads calls, and keeps their text only if someone is going to look at it.
-#[derive(Clone, Copy)]
-pub struct CallReader<'a> {
-    pub classifier: &'a Classifier,
-    pub keeps_text: bool,
-}
-
-struct Request {
-    call: ClassifiedCall,
-    waits_for_user: bool,
-    text: Option<CallText>,
-}
-
-struct Child {
-    request: Request,
-    result: ClassifiedResult,
-    duration_ms: Ms,
-}
+/// A subagent call that was never answered has no known end, but its child would have begun this soon.
+const LONGEST_LAUNCH_MS: Ms = 60_000;
 
 struct Answer {
-    at: Ms,
+    at: Moment,
     duration_ms: Option<Ms>,
     result: ClassifiedResult,
-    children: Vec<Child>,
+    /// Pi answered in the tool's place, and said so.
+    was_skipped: bool,
+    nested: Vec<Nested>,
 }
 
 /// The calls that one response asked for.
 pub struct Batch {
-    opened_at: Ms,
+    /// The sequence of the turn that asked.
+    turn: u64,
+    /// When the model finished asking, by the wall clock and by the task's.
+    opened_at: Moment,
+    opened_ms: Ms,
     /// Written by a Pi that records how long things take.
     is_timed: bool,
+    /// The log doesn't say when the model finished asking, so the calls' time includes the model's.
+    includes_response: bool,
     calls: Vec<(Request, Option<Answer>)>,
     /// For each id, the unanswered calls that have it, the first of them last.
     unanswered: HashMap<String, Vec<usize>>,
     answer_order: Vec<usize>,
 }
 
-/// A task's calls so far.
-pub struct CallLog {
-    pub builder: TimelineBuilder,
-    pub text: TaskText,
-    pub call_count: u64,
-}
-
-impl CallReader<'_> {
-    fn request(self, id: &Raw<'_>, name: &Raw<'_>, arguments: Option<&RawValue>) -> Request {
-        let name = name.text().unwrap_or_default().to_ascii_lowercase();
-        let packed = pack_json(arguments);
-        let input = ToolInput::unpack(&packed);
-        let call = self.classifier.classify(Tool::named(&name), &input);
-        let text = self.keeps_text.then(|| CallText::new(&PI, &call, id.text(), &input, arguments));
-        Request { waits_for_user: self.classifier.waits_for_user(&name), call, text }
-    }
-
-    fn child(self, nested: &NestedCall<'_>) -> Child {
-        // Pi keeps a nested call's error, but not its output.
-        let result = nested.error.text().map_or(ToolResult::Unreadable, ToolResult::text);
-        Child {
-            request: self.request(&nested.id, &nested.name, nested.arguments),
-            result: self.classifier.read_result(result, nested.status.text() != Some("ok")),
-            duration_ms: nested.duration_ms().unwrap_or(0),
-        }
-    }
-}
-
 impl Batch {
-    pub fn new(message: &Message<'_>, opened_at: Ms, reader: CallReader<'_>) -> Self {
-        let blocks = message.content.blocks().iter().filter(|block| block.kind.text() == Some("toolCall"));
+    pub fn new(
+        response: &Entry<'_>,
+        turn: u64,
+        opened_at: Moment,
+        opened_ms: Ms,
+        reader: CallReader<'_>,
+    ) -> Self {
+        let blocks =
+            response.message.content.blocks().iter().filter(|block| block.kind.text() == Some("toolCall"));
         let blocks: Vec<_> = blocks.collect();
         let mut unanswered = HashMap::<_, Vec<_>>::new();
         for (index, block) in blocks.iter().enumerate().rev() {
             unanswered.entry(block.id.text().unwrap_or_default().to_owned()).or_default().push(index);
         }
+        let is_timed = response.message.duration_ms().is_some();
         Self {
+            turn,
             opened_at,
-            is_timed: message.duration_ms().is_some(),
+            opened_ms,
+            is_timed,
+            includes_response: !is_timed && response.is_event(),
             calls: blocks
                 .iter()
                 .map(|block| (reader.request(&block.id, &block.name, block.arguments), None))
@@ -112,7 +84,7 @@ impl Batch {
     }
 
     /// Takes a result, unless it answers none of these calls.
-    pub fn answer(&mut self, message: &Message<'_>, at: Ms, reader: CallReader<'_>) -> bool {
+    pub fn answer(&mut self, message: &Message<'_>, at: Moment, reader: CallReader<'_>) -> bool {
         let waiting = self.unanswered.get_mut(message.tool_call_id.text().unwrap_or_default());
         let Some(index) = waiting.and_then(Vec::pop) else { return false };
         let (request, answer) = &mut self.calls[index];
@@ -120,21 +92,26 @@ impl Batch {
         if result.is_unknown_tool && duration_ms.is_none() {
             request.call = request.call.clone().into_unknown_tool();
         }
-        let children = message.nested_calls.iter().map(|nested| reader.child(nested)).collect();
-        *answer = Some(Answer { at, duration_ms, result, children });
+        let nested = message.nested_calls.iter().map(|nested| reader.nested(nested)).collect();
+        let was_skipped = result.is_error() && message.tells_of_skipped_call();
+        *answer = Some(Answer { at, duration_ms, result, was_skipped, nested });
         self.is_timed |= duration_ms.is_some();
         self.answer_order.push(index);
         true
     }
 
-    pub fn close(self, log: &mut CallLog) {
+    /// Places the calls, and gives the offset of the last result.
+    pub fn close(self, log: &mut CallLog, clock: &mut Clock) -> Ms {
+        let mut end_ms = self.opened_ms;
         let answers = self.answer_order.iter().filter_map(|&index| {
             let (request, answer) = &self.calls[index];
-            let is_instant = request.call.kind.is_some_and(ToolKind::is_instant);
-            answer.as_ref().map(|answer| Answered {
-                at: answer.at,
-                duration_ms: answer.duration_ms,
-                is_instant,
+            let &Answer { at, duration_ms, .. } = answer.as_ref()?;
+            let at = clock.place(at, end_ms.max(self.opened_ms + proven_ms(duration_ms)));
+            end_ms = end_ms.max(at);
+            Some(Answered {
+                at,
+                duration_ms,
+                is_instant: request.call.kind.is_some_and(ToolKind::is_instant),
             })
         });
         let answers: Vec<_> = answers.collect();
@@ -142,49 +119,42 @@ impl Batch {
         let is_timed = self.is_timed
             && (answers.iter().any(|answer| answer.duration_ms.is_some())
                 || self.calls.iter().flat_map(|(_, answer)| answer).all(|answer| answer.result.is_error()));
-        let placed = if is_timed { place_timed(&answers) } else { place_untimed(&answers, self.opened_at) };
-        let nowhere = Placed { interval: Interval::new(self.opened_at, self.opened_at), estimated: false };
+        let mut placed =
+            if is_timed { place_timed(&answers) } else { place_untimed(&answers, self.opened_ms) };
+        if is_timed {
+            let idle_ms = close_idle_gaps(&mut placed, Interval::new(self.opened_ms, end_ms));
+            clock.skip(idle_ms);
+            end_ms -= idle_ms;
+        }
+        let nowhere = Placed { interval: Interval::new(self.opened_ms, self.opened_ms), shared: None };
         let mut places = vec![nowhere; self.calls.len()];
         self.answer_order.iter().zip(placed).for_each(|(&index, place)| places[index] = place);
 
-        for ((request, answer), Placed { interval, estimated }) in self.calls.into_iter().zip(places) {
-            let span = Span { interval, estimated, ..Span::default() };
-            match answer {
-                Some(answer) => {
-                    let never_ran = is_timed && answer.duration_ms.is_none() && answer.result.is_error();
-                    log.add_family(request, answer, Span { never_ran, ..span });
-                }
-                None => log.add(request, ClassifiedResult::MISSING, Span { never_ran: true, ..span }),
-            }
+        let first_sequence = log.call_count + 1;
+        for ((request, answer), Placed { interval, shared }) in self.calls.into_iter().zip(places) {
+            let span = Span {
+                interval,
+                turn: Some(self.turn),
+                batch: shared.filter(|_| !self.includes_response).map(|first| first_sequence + first as u64),
+                estimated: shared.is_some() || self.includes_response,
+                ..Span::default()
+            };
+            let Some(Answer { at, duration_ms, result, was_skipped, nested }) = answer else {
+                let launched_by =
+                    Moment::from_epoch_ms((self.opened_at.epoch_ms() + LONGEST_LAUNCH_MS as i64) as f64);
+                let during = self.opened_at..=launched_by.unwrap_or(self.opened_at);
+                log.add(request, Reply::MISSING, Vec::new(), Span { never_ran: true, ..span }, during);
+                continue;
+            };
+            let never_ran = is_timed && duration_ms.is_none() && result.is_error();
+            // With no length to show that it began, an aborted call may have been aborted before it did.
+            let is_from_pi = never_ran
+                || was_skipped
+                || result.is_unknown_tool
+                || (result.aborted && duration_ms.is_none());
+            let reply = Reply { result, is_from_tool: !is_from_pi };
+            log.add(request, reply, nested, Span { never_ran, ..span }, self.opened_at..=at);
         }
-    }
-}
-
-impl CallLog {
-    fn add(&mut self, request: Request, result: ClassifiedResult, mut span: Span) {
-        self.text.calls.extend(request.text);
-        self.call_count += 1;
-        span.sequence = self.call_count;
-        if request.waits_for_user {
-            span.waits = vec![span.interval];
-        }
-        self.builder.add_call(request.call, result, span);
-    }
-
-    /// Nested calls have lengths but no starts, so each is placed at its parent's.
-    fn add_family(&mut self, request: Request, answer: Answer, mut span: Span) {
-        let whole = span.interval;
-        let from_the_start =
-            |length: Ms| Interval::new(whole.start, whole.start + length.min(whole.length()));
-        let asking = answer.children.iter().filter(|child| child.request.waits_for_user);
-        span.waits
-            .extend(asking.map(|child| child.duration_ms).reduce(Ms::saturating_add).map(from_the_start));
-        self.add(request, answer.result, span);
-
-        let parent = Some(self.call_count);
-        for Child { request, result, duration_ms } in answer.children {
-            let interval = from_the_start(duration_ms);
-            self.add(request, result, Span { interval, parent, estimated: true, ..Span::default() });
-        }
+        end_ms
     }
 }

@@ -1,32 +1,52 @@
-//! One line of a Pi session file, versions 1 to 3, with only the fields that tell time or kind.
+//! One line of a Pi session file, versions 1 to 3, or of what `pi --mode json` prints. Only the fields that
+//! tell time, kind or cost are read.
 
-use std::borrow::Cow;
-
-use serde::de::{MapAccess, SeqAccess};
+use serde::de::MapAccess;
 use serde_json::value::RawValue;
-use tooltime_core::classify::excerpt::MAX_CONTENT_ITEMS;
 use tooltime_core::classify::{ClassifiedResult, Classifier, ToolResult};
 use tooltime_core::model::time::{Moment, Ms, whole};
-use tooltime_core::model::vocabulary::Mode;
-use tooltime_core::wire::json::{self, Fields, Object, Shape};
+use tooltime_core::model::vocabulary::{Mode, StopReason, ThinkingLevel};
+use tooltime_core::record::{PiUsage, pi_stop_reason};
+use tooltime_core::wire::json::{self, Fields, Object};
 use tooltime_core::wire::raw::{Raw, RawList};
 
-/// The most content blocks, or nested calls, that are read of one message.
-pub const MAX_BLOCKS: usize = 10_000;
+use super::content::{Content, MAX_BLOCKS};
+use super::usage;
+
+/// What a line is to a replay.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LineKind {
+    Header,
+    Prompt,
+    /// An extension's message to the model.
+    CustomMessage,
+    Response,
+    Result,
+    Compaction,
+    /// In JSON mode, the run has ended because it was aborted.
+    Abort,
+    Other,
+}
 
 /// One line of the file.
 #[derive(Default)]
 pub struct Entry<'a> {
-    pub kind: Raw<'a>,
+    kind: Raw<'a>,
     pub id: Raw<'a>,
     pub parent_id: Raw<'a>,
     custom_type: Raw<'a>,
     data: CustomData<'a>,
     timestamp: Raw<'a>,
     pub cwd: Raw<'a>,
+    pub parent_session: Raw<'a>,
+    thinking_level: Raw<'a>,
+    usage: Option<PiUsage>,
+    /// What an event of JSON mode carries: a compaction's `result`, or an `entry` of the session.
+    payload: Payload,
+    aborted: Raw<'a>,
     pub message: Message<'a>,
     /// Only traces and envelopes have one.
-    pub schema_version: Raw<'a>,
+    schema_version: Raw<'a>,
 }
 
 /// What an extension keeps in a custom entry.
@@ -35,33 +55,28 @@ struct CustomData<'a> {
     mode: Raw<'a>,
 }
 
+/// The part of an event that can hold usage.
+#[derive(Default)]
+struct Payload {
+    is_there: bool,
+    usage: Option<PiUsage>,
+}
+
 /// A prompt, a response or a result.
 #[derive(Default)]
 pub struct Message<'a> {
     pub role: Raw<'a>,
     timestamp: Raw<'a>,
     pub content: Content<'a>,
-    pub stop_reason: Raw<'a>,
+    stop_reason: Raw<'a>,
+    error_message: Raw<'a>,
+    pub model: Raw<'a>,
+    thinking_level: Raw<'a>,
+    pub usage: Option<PiUsage>,
     pub tool_call_id: Raw<'a>,
     pub is_error: Raw<'a>,
     duration_ms: Raw<'a>,
     pub nested_calls: Vec<NestedCall<'a>>,
-}
-
-/// What a message says.
-pub enum Content<'a> {
-    Text(Cow<'a, str>),
-    Blocks(Vec<Block<'a>>),
-}
-
-/// One piece of content: text, thinking, an image or a tool call.
-#[derive(Default)]
-pub struct Block<'a> {
-    pub kind: Raw<'a>,
-    text: Raw<'a>,
-    pub id: Raw<'a>,
-    pub name: Raw<'a>,
-    pub arguments: Option<&'a RawValue>,
 }
 
 /// A call that another call made.
@@ -80,6 +95,48 @@ impl<'a> Entry<'a> {
         json::parse(line)
     }
 
+    /// There is none for a line that Pi can't have written.
+    pub fn line_kind(&self) -> Option<LineKind> {
+        Some(match self.kind.text().filter(|_| self.schema_version.is_absent())? {
+            "session" => LineKind::Header,
+            "message" | "message_end" => match self.message.role.text()? {
+                "user" => LineKind::Prompt,
+                "custom" | "hookMessage" => LineKind::CustomMessage,
+                "assistant" => LineKind::Response,
+                "toolResult" => LineKind::Result,
+                _ => LineKind::Other,
+            },
+            "custom_message" => LineKind::CustomMessage,
+            "compaction" => LineKind::Compaction,
+            "compaction_end" if self.payload.is_there => LineKind::Compaction,
+            "agent_settled" if self.aborted.boolean() == Some(true) => LineKind::Abort,
+            _ => LineKind::Other,
+        })
+    }
+
+    pub fn is_message(&self) -> bool {
+        self.kind.text() == Some("message") || self.is_event()
+    }
+
+    /// Whether it is a message of JSON mode, which has no id and doesn't say when it was written.
+    pub fn is_event(&self) -> bool {
+        self.kind.text() == Some("message_end")
+    }
+
+    /// What it adds to Pi's own totals, unless it is a response.
+    pub fn usage_outside_turns(&self) -> Option<PiUsage> {
+        match self.kind.text()? {
+            "usage" | "compaction" | "branch_summary" => self.usage,
+            "compaction_end" | "entry_appended" => self.payload.usage,
+            _ => self.message.usage.filter(|_| self.line_kind() == Some(LineKind::Result)),
+        }
+    }
+
+    /// The level that holds from here on, if it sets one.
+    pub fn chosen_thinking_level(&self) -> Option<&str> {
+        self.thinking_level.text()
+    }
+
     /// Whether its parent is null, as that of a tree's first entry is.
     pub fn is_root(&self) -> bool {
         self.parent_id == Raw::Other
@@ -94,7 +151,12 @@ impl<'a> Entry<'a> {
 
     /// When Pi wrote the entry.
     pub fn written_at(&self) -> Option<Moment> {
-        moment(&self.timestamp).or_else(|| moment(&self.message.timestamp))
+        moment(&self.timestamp).or_else(|| {
+            // A response is stamped when it begins, and every other message when it is complete.
+            let is_response = self.message.role.text() == Some("assistant");
+            let length_ms = self.message.duration_ms().filter(|_| is_response).unwrap_or(0);
+            Moment::from_epoch_ms(moment(&self.message.timestamp)?.epoch_ms() as f64 + length_ms as f64)
+        })
     }
 
     /// When its message began: a prompt was submitted, or the model was asked.
@@ -116,9 +178,24 @@ impl Message<'_> {
         duration(&self.duration_ms)
     }
 
+    pub fn stop_reason(&self) -> StopReason {
+        pi_stop_reason(self.stop_reason.text(), self.error_message.text())
+    }
+
+    pub fn thinking_level(&self) -> Option<ThinkingLevel> {
+        ThinkingLevel::parse(self.thinking_level.text()?)
+    }
+
+    /// Whether a failed result is Pi's word that it never tried the call, whatever tool it named.
+    pub fn tells_of_skipped_call(&self) -> bool {
+        let text = self.content.text();
+        text.starts_with("Skipped due to ")
+            || (text.starts_with("Tool call ") && text.contains(" was not executed"))
+    }
+
     pub fn result(&self, classifier: &Classifier) -> ClassifiedResult {
         let is_error = self.is_error.boolean() == Some(true);
-        if !is_error && self.content.blocks().iter().any(|block| block.text.text().is_none()) {
+        if !is_error && self.content.has_data() {
             return classifier.read_result(ToolResult::Data(None), false);
         }
         classifier.read_result(ToolResult::text(&self.content.text()), is_error)
@@ -131,36 +208,6 @@ impl NestedCall<'_> {
     }
 }
 
-impl<'a> Content<'a> {
-    pub fn blocks(&self) -> &[Block<'a>] {
-        if let Self::Blocks(blocks) = self { blocks } else { &[] }
-    }
-
-    pub fn text(&self) -> Cow<'_, str> {
-        if let Self::Text(text) = self {
-            return text.as_ref().into();
-        }
-        let texts = self.blocks().iter().take(MAX_CONTENT_ITEMS).filter_map(|block| block.text.text());
-        texts.map(Cow::Borrowed).reduce(|all, next| all + "\n" + next).unwrap_or_default()
-    }
-}
-
-impl Default for Content<'_> {
-    fn default() -> Self {
-        Self::Blocks(Vec::new())
-    }
-}
-
-impl<'de> Shape<'de> for Content<'de> {
-    fn from_scalar(scalar: Raw<'de>) -> Self {
-        if let Raw::Text(text) = scalar { Self::Text(text) } else { Self::default() }
-    }
-
-    fn from_list<A: SeqAccess<'de>>(list: A) -> Result<Self, A::Error> {
-        json::first_items::<Object<_>, A>(list, MAX_BLOCKS).map(|(blocks, _)| Self::Blocks(blocks))
-    }
-}
-
 impl<'de> Fields<'de> for Entry<'de> {
     fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
         match key {
@@ -170,6 +217,11 @@ impl<'de> Fields<'de> for Entry<'de> {
             "parentId" => self.parent_id = json::value(object)?,
             "customType" => self.custom_type = json::value(object)?,
             "data" => self.data = json::fields(object)?,
+            "parentSession" => self.parent_session = json::value(object)?,
+            "thinkingLevel" => self.thinking_level = json::value(object)?,
+            "usage" => self.usage = usage::read(object)?,
+            "result" | "entry" => self.payload = json::fields(object)?,
+            "aborted" => self.aborted = json::value(object)?,
             "cwd" => self.cwd = json::value(object)?,
             "message" => self.message = json::fields(object)?,
             "schemaVersion" => self.schema_version = json::value(object)?,
@@ -189,6 +241,17 @@ impl<'de> Fields<'de> for CustomData<'de> {
     }
 }
 
+impl<'de> Fields<'de> for Payload {
+    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+        self.is_there = true;
+        match key {
+            "usage" => self.usage = usage::read(object)?,
+            _ => json::skip(object)?,
+        }
+        Ok(())
+    }
+}
+
 impl<'de> Fields<'de> for Message<'de> {
     fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
         match key {
@@ -196,24 +259,14 @@ impl<'de> Fields<'de> for Message<'de> {
             "timestamp" => self.timestamp = json::value(object)?,
             "content" => self.content = json::value(object)?,
             "stopReason" => self.stop_reason = json::value(object)?,
+            "errorMessage" => self.error_message = json::value(object)?,
+            "model" => self.model = json::value(object)?,
+            "thinkingLevel" => self.thinking_level = json::value(object)?,
+            "usage" => self.usage = usage::read(object)?,
             "toolCallId" => self.tool_call_id = json::value(object)?,
             "isError" => self.is_error = json::value(object)?,
             "durationMs" => self.duration_ms = json::value(object)?,
             "nestedCalls" => self.nested_calls = json::fields::<NestedCalls, A>(object)?.0,
-            _ => json::skip(object)?,
-        }
-        Ok(())
-    }
-}
-
-impl<'de> Fields<'de> for Block<'de> {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
-        match key {
-            "type" => self.kind = json::value(object)?,
-            "text" => self.text = json::value(object)?,
-            "id" => self.id = json::value(object)?,
-            "name" => self.name = json::value(object)?,
-            "arguments" => self.arguments = object.next_value()?,
             _ => json::skip(object)?,
         }
         Ok(())

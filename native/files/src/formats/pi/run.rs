@@ -1,18 +1,24 @@
 //! One task of a session, from its prompt to its last response or result.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use sha2::{Digest as _, Sha256};
 use tooltime_core::model::fingerprint::Digest;
-use tooltime_core::model::names::Id;
+use tooltime_core::model::interval::Interval;
+use tooltime_core::model::names::{Id, ModelName, ToolName};
 use tooltime_core::model::time::{Moment, Ms};
-use tooltime_core::model::vocabulary::{Mode, Outcome, Source};
-use tooltime_core::record::{Ending, TaskHeader, TimelineBuilder};
+use tooltime_core::model::usage::Usage;
+use tooltime_core::model::vocabulary::{Mode, Outcome, Source, StopReason};
+use tooltime_core::record::{Ending, TaskHeader, TimelineBuilder, TurnSpan};
 
-use super::batch::{Batch, CallLog, CallReader};
-use super::entry::Entry;
-use crate::formats::{ReplayOptions, Replayed, TaskKey, TaskText};
+use super::batch::Batch;
+use super::branch::BranchState;
+use super::calls::{CallLog, CallReader};
+use super::clock::{Clock, proven_ms, steps_back};
+use super::entry::{Entry, LineKind};
+use crate::formats::{Kinship, ParentLog, ReplayOptions, Replayed, TaskKey, TaskText};
 
 /// After a prompt or a result the model is asked next, so a pause there is something holding the run up: a
 /// compaction, or a hook. Past this it is a sleeping machine.
@@ -23,25 +29,41 @@ const LONGEST_PAUSE_MS: Ms = 300_000;
 const LONGEST_CONTINUATION_MS: Ms = 2_000;
 /// A custom message that isn't answered this soon was only a note, and started no run.
 const LONGEST_WAKING_MS: Ms = 30_000;
+/// Pi writes a response as soon as it has ended. If that seems to take longer than this, the machine slept.
+const LONGEST_WRITING_MS: Ms = 30_000;
 
 /// What a session's header says.
 pub struct Session {
     pub id: Id,
     pub created_at: Option<Moment>,
     pub cwd: Option<Arc<str>>,
+    /// The path of the session that it was forked from, or whose subagent it is.
+    pub parent: Option<Arc<str>>,
+}
+
+impl Session {
+    /// A fork begins with copies of entries that are older than itself.
+    pub fn has_copied(&self, at: Moment) -> bool {
+        self.parent.is_some() && self.created_at.is_some_and(|created_at| at < created_at)
+    }
 }
 
 /// One run of Pi's agent, which becomes one task.
 pub struct Run {
+    pub session: Arc<Session>,
+    pub log: CallLog,
     key: TaskKey,
-    session_created_at: Option<Moment>,
     mode_in_log: Option<Mode>,
-    log: CallLog,
+    clock: Clock,
     batch: Option<Batch>,
+    /// How long the task is so far, without the results of `batch`.
+    length_ms: Ms,
     /// When the last response or result was written; the task ends there.
     last_output_at: Option<Moment>,
     /// As `last_output_at`, but a prompt counts too.
     last_activity_at: Moment,
+    /// The start, unless the wall clock has since been set back to before it.
+    earliest_at: Moment,
     /// The model has had the last word, and nothing has been asked of it since.
     is_finished: bool,
     outcome: Outcome,
@@ -52,11 +74,11 @@ impl Run {
     pub fn new(
         first: &Entry<'_>,
         started_at: Moment,
-        session: &Session,
+        session: Arc<Session>,
         mode_in_log: Option<Mode>,
         options: &ReplayOptions,
     ) -> Self {
-        let prompt = (first.message.role.text() == Some("user")).then(|| first.message.content.text());
+        let prompt = (first.line_kind() == Some(LineKind::Prompt)).then(|| first.message.content.text());
         let header = TaskHeader::new(
             stable_task_id(started_at, first.id.text()),
             session.id.clone(),
@@ -70,32 +92,39 @@ impl Run {
         };
         let text = options.keeps_text.then(|| TaskText::new(session.cwd.clone(), prompt.as_deref()));
         Self {
+            session,
+            log: CallLog::new(TimelineBuilder::new(header), text.unwrap_or_default()),
             // The oldest files have no ids; there the prompt tells apart two tasks of the same millisecond.
             key: (started_at, Digest::of(first.id.text().or(prompt.as_deref()))),
-            log: CallLog {
-                builder: TimelineBuilder::new(header),
-                text: text.unwrap_or_default(),
-                call_count: 0,
-            },
-            session_created_at: session.created_at,
             mode_in_log,
+            clock: Clock::new(started_at),
             batch: None,
+            length_ms: 0,
             last_output_at: None,
             last_activity_at: started_at,
+            earliest_at: started_at,
             is_finished: false,
             outcome: Outcome::Completed,
             output_count: 0,
         }
     }
 
-    fn started_at(&self) -> Moment {
+    pub fn started_at(&self) -> Moment {
         self.key.0
     }
 
-    /// Whether a message that was submitted at this time had to wait for this run: steering, or a follow-up.
-    pub fn has_queued(&self, submitted_at: Moment) -> bool {
-        submitted_at > self.started_at()
-            && self.last_output_at.is_some_and(|output_at| submitted_at < output_at)
+    /// A prompt that is never answered makes no task.
+    pub fn is_answered(&self) -> bool {
+        self.last_output_at.is_some()
+    }
+
+    /// Whether a message had to wait for this run: steering, or a follow-up. Pi writes such a message after
+    /// the output that it waited for.
+    pub fn has_queued(&self, submitted_at: Moment, written_at: Option<Moment>) -> bool {
+        submitted_at > self.earliest_at
+            && self.last_output_at.is_some_and(|output_at| {
+                submitted_at < output_at && !written_at.is_some_and(|at| steps_back(at, output_at))
+            })
     }
 
     /// Whether a message that Pi wrote at this time was handed to this run: Pi does that between its turns.
@@ -128,54 +157,114 @@ impl Run {
         self.is_finished = false;
     }
 
-    pub fn add_response(&mut self, entry: &Entry<'_>, written_at: Moment, reader: CallReader<'_>) {
-        let batch = Batch::new(&entry.message, written_at.since(self.started_at()), reader);
-        self.outcome = match entry.message.stop_reason.text() {
-            Some("error") => Outcome::Error,
-            Some("aborted") => Outcome::Aborted,
-            _ => Outcome::Completed,
-        };
-        // An error may yet be retried, and so may a response that ran out of room.
-        let is_whole = entry.message.stop_reason.text() != Some("length");
-        self.is_finished = self.outcome == Outcome::Aborted
-            || (self.outcome == Outcome::Completed && is_whole && !batch.has_calls());
-        if let Some(earlier) = self.batch.replace(batch) {
-            earlier.close(&mut self.log);
+    /// `compacted_at` is when the context was compacted, if it was since the response before.
+    pub fn add_response(
+        &mut self,
+        entry: &Entry<'_>,
+        (begun_at, written_at): (Moment, Moment),
+        compacted_at: Option<Moment>,
+        branch: &mut BranchState,
+        reader: CallReader<'_>,
+    ) {
+        self.close_batch();
+        let (message, idle_from_ms) = (&entry.message, self.length_ms);
+        let compacted_ms =
+            compacted_at.filter(|&at| at > self.last_activity_at).map(|at| self.clock.offset(at));
+        let interval = self.place_response(begun_at, written_at, message.duration_ms());
+        if let Some(end_ms) = compacted_ms {
+            self.log.builder.add_compaction(Interval::new(idle_from_ms, end_ms.min(interval.start)));
         }
+
+        let stop_reason = message.stop_reason();
+        let span = TurnSpan {
+            model: message.model.text().and_then(ModelName::of),
+            thinking_level: message.thinking_level().or(branch.thinking_level),
+            usage: message.usage.map(|usage| usage.usage()),
+            input_costs: message.usage.unwrap_or_default().input_costs(),
+            thinking_chars: message.content.thinking_chars(),
+            prose_chars: message.content.prose_chars(),
+            ..TurnSpan::new(interval, stop_reason)
+        };
+        let turn = self.log.builder.add_turn(span, &mut branch.cache);
+
+        let batch = Batch::new(entry, turn, written_at, self.length_ms, reader);
+        // An error may yet be retried, and so may a response that ran out of room.
+        (self.outcome, self.is_finished) = match stop_reason {
+            StopReason::Aborted => (Outcome::Aborted, true),
+            StopReason::Error => (Outcome::Error, false),
+            StopReason::Length => (Outcome::Completed, false),
+            StopReason::Stop | StopReason::ToolUse => (Outcome::Completed, !batch.has_calls()),
+        };
+        self.batch = Some(batch);
         self.note_output(written_at);
+    }
+
+    /// Lengthens the task by a response, and gives the time in which the model worked on it.
+    fn place_response(&mut self, begun_at: Moment, written_at: Moment, duration_ms: Option<Ms>) -> Interval {
+        if steps_back(written_at, self.last_activity_at) {
+            self.clock.place(begun_at, self.length_ms);
+        }
+        let start_ms = self.clock.offset(begun_at).max(self.length_ms);
+        let written_ms = self.clock.place(written_at, start_ms + proven_ms(duration_ms)).max(start_ms);
+        let end_ms = duration_ms.map_or(written_ms, |ms| written_ms.min(start_ms + ms));
+        let slept_ms = Some(written_ms - end_ms).filter(|&ms| ms > LONGEST_WRITING_MS).unwrap_or(0);
+        self.clock.skip(slept_ms);
+        self.length_ms = written_ms - slept_ms;
+        Interval::new(start_ms, end_ms)
     }
 
     /// An orphan result is passed over: it neither makes a call nor lengthens the task.
     pub fn add_result(&mut self, entry: &Entry<'_>, written_at: Moment, reader: CallReader<'_>) {
-        let at = written_at.since(self.started_at());
-        if self.batch.as_mut().is_some_and(|batch| batch.answer(&entry.message, at, reader)) {
+        if self.batch.as_mut().is_some_and(|batch| batch.answer(&entry.message, written_at, reader)) {
             self.note_output(written_at);
         }
     }
 
+    pub fn add_usage(&mut self, usage: &Usage) {
+        self.log.builder.add_usage(usage);
+    }
+
+    pub fn abort(&mut self) {
+        (self.outcome, self.is_finished) = (Outcome::Aborted, true);
+    }
+
     fn note_output(&mut self, at: Moment) {
-        self.last_activity_at = self.last_activity_at.max(at);
+        if at > self.last_activity_at || steps_back(at, self.last_activity_at) {
+            self.last_activity_at = at;
+        }
+        self.earliest_at = self.earliest_at.min(self.last_activity_at);
         self.last_output_at = Some(self.last_activity_at);
         self.output_count += 1;
     }
 
-    /// A prompt that was never answered makes no task.
-    pub fn finish(mut self, is_open: bool) -> Option<Replayed> {
-        let (completed_at, batch) = (self.last_output_at?, self.batch?);
-        let was_cut_off = self.outcome == Outcome::Completed && batch.was_cut_off();
-        let outcome = if was_cut_off { Outcome::Aborted } else { self.outcome };
-        batch.close(&mut self.log);
+    fn close_batch(&mut self) {
+        if let Some(batch) = self.batch.take() {
+            self.length_ms = batch.close(&mut self.log, &mut self.clock);
+        }
+    }
 
-        let ending = Ending { outcome, completed_at, wall_ms: completed_at.since(self.key.0) };
-        let CallLog { builder, text, .. } = self.log;
-        Some(Replayed {
+    /// No more responses or results belong to it.
+    pub fn end(&mut self) {
+        if self.outcome == Outcome::Completed && self.batch.as_ref().is_some_and(Batch::was_cut_off) {
+            self.outcome = Outcome::Aborted;
+        }
+        self.close_batch();
+    }
+
+    pub fn into_task(mut self, ran_in_session: &HashSet<ToolName>, parent: Option<ParentLog>) -> Replayed {
+        self.log.settle_names(ran_in_session);
+        let ending =
+            Ending { outcome: self.outcome, completed_at: self.last_activity_at, wall_ms: self.length_ms };
+        let CallLog { builder, text, subagent_calls, .. } = self.log;
+        Replayed {
             key: self.key,
-            rank: (self.output_count, Reverse(self.session_created_at)),
-            is_open,
+            rank: (self.output_count, Reverse(self.session.created_at)),
+            is_open: false,
             timeline: builder.finish(ending),
             text,
             mode_in_log: self.mode_in_log,
-        })
+            kinship: Kinship { parent, subagent_calls },
+        }
     }
 }
 

@@ -1,10 +1,13 @@
 //! Works out when each call of one assistant message ran, from the little that a session file tells.
 
-use tooltime_core::model::interval::Interval;
+use tooltime_core::model::interval::{Interval, Union};
 use tooltime_core::model::time::Ms;
 
 /// Results written this close together come from calls that ran in parallel.
 const PARALLEL_WITHIN_MS: Ms = 20;
+
+/// When none of a batch's calls ran for longer than this, the machine slept or the user had left a dialog open.
+const LONGEST_IDLE_MS: Ms = 300_000;
 
 /// What the file says of one answered call. Times are offsets from the start of the task.
 #[derive(Clone, Copy)]
@@ -19,7 +22,8 @@ pub struct Answered {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Placed {
     pub interval: Interval,
-    pub estimated: bool,
+    /// If its length is only its share of a group's: the index of that group's first answer.
+    pub shared: Option<usize>,
 }
 
 fn parallel_groups(answers: &[Answered]) -> impl Iterator<Item = &[Answered]> {
@@ -41,7 +45,7 @@ pub fn place_timed(answers: &[Answered]) -> Vec<Placed> {
         let start = end_of(group).saturating_sub(group.iter().map(length).max().unwrap_or(0));
         group.iter().map(move |answer| Placed {
             interval: Interval::new(start, start + length(answer)),
-            estimated: false,
+            shared: None,
         })
     });
     placed.collect()
@@ -57,18 +61,42 @@ pub fn place_untimed(answers: &[Answered], opened_at: Ms) -> Vec<Placed> {
         let takes_time = |answer: &Answered| all_instant || !answer.is_instant;
         let sharers = group.iter().filter(|answer| takes_time(answer)).count() as Ms;
         let boundary = |shares: Ms| whole.start + whole.length() * shares / sharers;
-        let mut shares_given = 0;
+        let (first, mut shares_given) = (placed.len(), 0);
         placed.extend(group.iter().map(|answer| {
             if !takes_time(answer) {
-                return Placed { interval: Interval::new(whole.start, whole.start), estimated: false };
+                return Placed { interval: Interval::new(whole.start, whole.start), shared: None };
             }
             shares_given += 1;
             Placed {
                 interval: Interval::new(boundary(shares_given - 1), boundary(shares_given)),
-                estimated: sharers > 1,
+                shared: (sharers > 1).then_some(first),
             }
         }));
         start = whole.end;
     }
     placed
+}
+
+/// Takes out of a timed batch each long stretch in which none of its calls ran, and gives their length.
+pub fn close_idle_gaps(placed: &mut [Placed], batch: Interval) -> Ms {
+    if batch.length() <= LONGEST_IDLE_MS {
+        return 0;
+    }
+    let busy: Union = placed.iter().map(|call| call.interval).collect();
+    let mut idle_ms = 0;
+    let gaps = busy.gaps_in(batch).filter(|gap| gap.length() > LONGEST_IDLE_MS).map(|gap| {
+        idle_ms += gap.length();
+        (gap, idle_ms)
+    });
+    let gaps: Vec<_> = gaps.collect();
+    for Placed { interval, .. } in placed {
+        if let Some((gap, idle_ms)) =
+            gaps[..gaps.partition_point(|(gap, _)| gap.start < interval.start)].last()
+        {
+            // Only a call of no length can lie inside a gap.
+            let start = interval.start.max(gap.end) - idle_ms;
+            *interval = Interval::new(start, start + interval.length());
+        }
+    }
+    idle_ms
 }

@@ -1,0 +1,105 @@
+//! What a message says: text, thinking and tool calls.
+
+use std::borrow::Cow;
+
+use serde::de::{MapAccess, SeqAccess};
+use serde_json::value::RawValue;
+use tooltime_core::classify::excerpt::MAX_CONTENT_ITEMS;
+use tooltime_core::classify::input::utf16_length;
+use tooltime_core::wire::json::{self, Fields, Object, Shape};
+use tooltime_core::wire::raw::Raw;
+
+/// The most content blocks, or nested calls, that are read of one message.
+pub const MAX_BLOCKS: usize = 10_000;
+
+/// What a message says.
+pub enum Content<'a> {
+    Text(Cow<'a, str>),
+    Blocks(Vec<Block<'a>>),
+}
+
+/// One piece of content: text, thinking, an image or a tool call.
+#[derive(Default)]
+pub struct Block<'a> {
+    pub kind: Raw<'a>,
+    text: Raw<'a>,
+    thinking: Option<&'a RawValue>,
+    pub id: Raw<'a>,
+    pub name: Raw<'a>,
+    pub arguments: Option<&'a RawValue>,
+}
+
+impl<'a> Content<'a> {
+    pub fn blocks(&self) -> &[Block<'a>] {
+        if let Self::Blocks(blocks) = self { blocks } else { &[] }
+    }
+
+    /// Whether it holds anything but text, such as an image.
+    pub fn has_data(&self) -> bool {
+        self.blocks().iter().any(|block| block.text.text().is_none())
+    }
+
+    pub fn thinking_chars(&self) -> u64 {
+        self.blocks().iter().filter_map(|block| block.thinking).map(unescaped_length).sum::<usize>() as u64
+    }
+
+    pub fn prose_chars(&self) -> u64 {
+        match self {
+            Self::Text(text) => utf16_length(text) as u64,
+            Self::Blocks(blocks) => {
+                blocks.iter().filter_map(|block| block.text.text()).map(utf16_length).sum::<usize>() as u64
+            }
+        }
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        if let Self::Text(text) = self {
+            return text.as_ref().into();
+        }
+        let texts = self.blocks().iter().take(MAX_CONTENT_ITEMS).filter_map(|block| block.text.text());
+        texts.map(Cow::Borrowed).reduce(|all, next| all + "\n" + next).unwrap_or_default()
+    }
+}
+
+impl Default for Content<'_> {
+    fn default() -> Self {
+        Self::Blocks(Vec::new())
+    }
+}
+
+impl<'de> Shape<'de> for Content<'de> {
+    fn from_scalar(scalar: Raw<'de>) -> Self {
+        if let Raw::Text(text) = scalar { Self::Text(text) } else { Self::default() }
+    }
+
+    fn from_list<A: SeqAccess<'de>>(list: A) -> Result<Self, A::Error> {
+        json::first_items::<Object<_>, A>(list, MAX_BLOCKS).map(|(blocks, _)| Self::Blocks(blocks))
+    }
+}
+
+impl<'de> Fields<'de> for Block<'de> {
+    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+        match key {
+            "type" => self.kind = json::value(object)?,
+            "text" => self.text = json::value(object)?,
+            "thinking" => self.thinking = object.next_value()?,
+            "id" => self.id = json::value(object)?,
+            "name" => self.name = json::value(object)?,
+            "arguments" => self.arguments = object.next_value()?,
+            _ => json::skip(object)?,
+        }
+        Ok(())
+    }
+}
+
+/// The length of a JSON string as JavaScript measures it, without the cost of unescaping it.
+fn unescaped_length(json: &RawValue) -> usize {
+    let Some(text) = json.get().strip_prefix('"').and_then(|text| text.strip_suffix('"')) else { return 0 };
+    let (mut length, mut rest) = (utf16_length(text), text.as_bytes());
+    while let Some(at) = memchr::memchr(b'\\', rest) {
+        let escape_length = if rest[at + 1] == b'u' { r"\u0000".len() } else { r"\n".len() };
+        length -= escape_length - 1;
+        rest = &rest[at + escape_length..];
+    }
+    length
+}

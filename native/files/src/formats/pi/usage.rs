@@ -1,0 +1,51 @@
+//! The tokens and costs of an entry. A figure that is no number is absent, and spoils nothing else.
+
+use serde::de::MapAccess;
+use tooltime_core::record::{PiCost, PiUsage};
+use tooltime_core::wire::json::{self, Fields};
+use tooltime_core::wire::raw::Raw;
+
+/// A `usage` object.
+#[derive(Default)]
+struct UsageFields(PiUsage);
+
+/// The `cost` object inside it.
+#[derive(Default)]
+struct CostFields(PiCost);
+
+/// Takes the next value of `object` as a `usage`.
+pub fn read<'de, A: MapAccess<'de>>(object: &mut A) -> Result<Option<PiUsage>, A::Error> {
+    json::fields(object).map(|UsageFields(usage)| Some(usage))
+}
+
+fn number<'de, A: MapAccess<'de>>(object: &mut A) -> Result<Option<f64>, A::Error> {
+    json::value::<Raw<'de>, A>(object).map(|raw| raw.number())
+}
+
+impl<'de> Fields<'de> for UsageFields {
+    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+        match key {
+            "input" => self.0.input = number(object)?,
+            "output" => self.0.output = number(object)?,
+            "reasoning" => self.0.reasoning = number(object)?,
+            "cacheRead" => self.0.cache_read = number(object)?,
+            "cacheWrite" => self.0.cache_write = number(object)?,
+            "cost" => self.0.cost = Some(json::fields::<CostFields, A>(object)?.0),
+            _ => json::skip(object)?,
+        }
+        Ok(())
+    }
+}
+
+impl<'de> Fields<'de> for CostFields {
+    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+        match key {
+            "input" => self.0.input = number(object)?,
+            "cacheRead" => self.0.cache_read = number(object)?,
+            "cacheWrite" => self.0.cache_write = number(object)?,
+            "total" => self.0.total = number(object)?,
+            _ => json::skip(object)?,
+        }
+        Ok(())
+    }
+}
