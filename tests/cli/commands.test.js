@@ -40,14 +40,14 @@ test("report answers on one screen", (t) => {
   assert.deepEqual([status, stderr], [0, ""]);
   for (const line of [
     /^3 tasks · 12 tool calls \(3 failed\) · 2026-03-01$/m,
-    /^Total time +1h 30m$/m,
-    /^ {2}Model and other +18m 00s +20% +█/m,
-    /^ {2}Tools +1h 09m +77% +█/m,
-    /^ {2}Waiting for you +3m 00s +3% /m,
-    /^ {2}cargo test +1h 03m +91% +█.* 6 calls$/m,
+    /^The agent worked 1h 27m\nIt also waited 3m 00s for you\.$/m,
+    /^Model.* +18m 00s +21% +█/m,
+    /^Tools +1h 09m +79% +█/m,
+    /^ {2}cargo test +1h 03m +72% +█.* 6 calls$/m,
     /^Slowest commands\n +11m 00s +cargo test \| grep/m,
-    /^Looks avoidable: 39m 00s, 57% of tool time$/m,
-    /^ {2}33m 00s in 3 tasks: .*rerun\.refiltered, high\)\n {4}Save a slow command's output/m,
+    /^Looks avoidable: 39m \d\ds, 45% of the work$/m,
+    /^ {2}33m \d\ds .* rerun\.refiltered$/m,
+    /^Next steps\n.*AGENTS\.md:\n +- +Save a slow command's output/m,
   ]) {
     assert.match(stdout, line);
   }

@@ -177,7 +177,11 @@ test("a replayed session's calls and findings are those that the recorder gives"
     lab.readTraces(scratchFolder(t).write("session.jsonl", script.text())),
   );
   const judged = ({ calls, findings, toolWallMs }) => ({
-    calls: calls.map(({ fingerprint, ...call }) => call),
+    // Pi's shell ends every failure with a status, so there one without a status is taken for a refusal.
+    calls: calls.map(({ fingerprint, turn, failure, ...call }) => ({
+      ...call,
+      failure: failure?.replace("refused", "other"),
+    })),
     findings,
     toolWallMs,
   });

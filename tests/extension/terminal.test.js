@@ -9,7 +9,7 @@ import { TOOLTIME, tooltimeScratch } from "./support.js";
 
 const SCREENS = [
   ["status", /Mode: analytics/],
-  ["report project", /Total time/],
+  ["report project", /The agent worked/],
   ["last", /Last task/],
   ["findings 7d", /3 findings/],
   ["prompt", /Coach Mode's guidance/],
@@ -50,10 +50,10 @@ for (const width of [40, 120]) {
     scratch.model.reply("Second answer");
     tui.submit("Again");
     await tui.waitFor("Second answer");
-    assert.doesNotMatch(scratch.model.requests.at(-1), /Total time|Detector sets/);
+    assert.doesNotMatch(scratch.model.requests.at(-1), /The agent worked|Detector sets/);
     tui.resize(21);
     tui.submit("/reload");
-    assert.match(await tui.waitFor("Reloaded"), /Total time/);
+    assert.match(await tui.waitFor("Reloaded"), /The agent worked/);
   });
 }
 

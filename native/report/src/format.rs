@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use jiff::tz::TimeZone;
 pub use tooltime_core::model::count::{count, counted};
 use tooltime_core::model::time::{Moment, Ms};
+use tooltime_core::model::usage::Usd;
 
 /// `420ms`, `8.2s`, `42s`, `3m 05s`, `2h 07m`.
 pub fn duration(ms: Ms) -> String {
@@ -18,6 +19,27 @@ pub fn duration(ms: Ms) -> String {
         _ if seconds < 3_600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
         _ => format!("{}h {:02}m", count(minutes / 60), minutes % 60),
     }
+}
+
+/// `$0.004`, `$0.42`, `$29.67`, `$1,204`.
+pub fn money(amount: Usd) -> String {
+    match amount.dollars() {
+        0.0 => "$0".to_owned(),
+        ..0.0005 => "<$0.001".to_owned(),
+        dollars @ ..0.0095 => format!("${dollars:.3}"),
+        dollars @ ..999.995 => format!("${dollars:.2}"),
+        dollars => format!("${}", count(dollars.round() as u64)),
+    }
+}
+
+/// `950`, `9.5k`, `95k`, `1.2M`, `3.4B`.
+pub fn tokens(number: u64) -> String {
+    let units = [(999_500_000, 1e9, "B"), (999_500, 1e6, "M"), (1_000, 1e3, "k")];
+    let Some((_, size, unit)) = units.into_iter().find(|&(from, ..)| number >= from) else {
+        return number.to_string();
+    };
+    let amount = number as f64 / size;
+    format!("{amount:.*}{unit}", usize::from(amount < 9.95))
 }
 
 pub fn percent(part: u64, whole: u64) -> String {

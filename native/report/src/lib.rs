@@ -1,12 +1,13 @@
 //! What people read of Pi Tooltime. The figures come from `tooltime-core`; this crate does no I/O.
 //!
 //! Each view in [`text`] builds a [`Document`], which [`Document::lay_out`] fits to whatever width it is
-//! shown at. [`page`] writes the web page, and [`format`] writes numbers and times for both.
+//! shown at. [`page`] writes the web page, and [`overview`] and [`format`] hold what the two share.
 
 pub mod comparison_words;
 mod document;
 pub mod format;
 mod layout;
+pub mod overview;
 pub mod page;
 pub mod text;
 

@@ -30,10 +30,7 @@ pub fn for_people(query: &Query, reader: &mut Reader<'_>, html: Option<&Path>) -
     let read = reader.read(&query.source, &query.filter, |task| {
         data.add(&task.trace, &task.words());
         for call in &task.trace.calls {
-            task.text
-                .command(call.sequence)
-                .into_iter()
-                .for_each(|command| slowest.offer(Some(call), command));
+            task.text.command(call.sequence).into_iter().for_each(|command| slowest.offer(call, command));
         }
     })?;
     data.analysis.rejected_trace_count = read.rejected_trace_count;

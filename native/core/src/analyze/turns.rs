@@ -24,6 +24,10 @@ pub struct TurnTotals {
     pub count: u64,
     /// The tasks that were recorded without turns.
     pub turnless_task_count: u64,
+    /// Their active time outside tools, which may or may not have been the model's.
+    pub turnless_ms: Ms,
+    /// The tasks that used tokens, and whose logs give them no price.
+    pub unpriced_task_count: u64,
     pub parts: ModelParts,
     models: BTreeMap<Option<ModelName>, ModelTotals>,
 }
@@ -55,8 +59,12 @@ pub struct ModelTotals {
 
 impl TurnTotals {
     pub(super) fn add(&mut self, trace: &Trace) {
-        let Some(count) = trace.turn_count else { return self.turnless_task_count += 1 };
+        let Some(count) = trace.turn_count else {
+            self.turnless_task_count += 1;
+            return grow(&mut self.turnless_ms, trace.counted_wall().other_ms());
+        };
         grow(&mut self.count, count);
+        self.unpriced_task_count += u64::from(trace.usage.is_some_and(|usage| usage.cost.is_none()));
 
         // The stored turns share out the whole of the model's time, though some may be missing or overlap tools.
         let model_ms = trace.counted_wall().model_ms;

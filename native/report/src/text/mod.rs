@@ -5,5 +5,6 @@ pub mod detectors;
 pub mod diff;
 pub mod findings;
 pub mod promotion;
+mod slowest;
 pub mod summary;
 pub mod timeline;

@@ -1,0 +1,135 @@
+//! Where the active time went. Every share is of active time, and the rows of a section add up to its share.
+
+use tooltime_core::analyze::{Analysis, CallTotals, ModelTotals};
+use tooltime_core::model::count::apportion;
+use tooltime_core::model::time::Ms;
+use tooltime_core::model::usage::{Usd, add_cost};
+
+use crate::format::count;
+
+/// One line of a table.
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    pub label: String,
+    pub ms: Ms,
+    /// Its part of the active time. It is less than `ms` where calls overlapped.
+    pub active_ms: Ms,
+    /// The same, rounded so that the rows add up.
+    pub percent: u64,
+    pub calls: Option<CallTotals>,
+    pub turn_count: Option<u64>,
+    pub median_turn_ms: Option<Ms>,
+    pub cost: Option<Usd>,
+}
+
+/// A part of the active time, and the rows that divide it.
+#[derive(Clone, Debug, Default)]
+pub struct Section {
+    pub total: Row,
+    pub rows: Vec<Row>,
+}
+
+/// All of the active time.
+#[derive(Clone, Debug)]
+pub struct Breakdown {
+    pub active_ms: Ms,
+    /// By what the model was doing. It is absent if no task has turns.
+    pub model: Option<Section>,
+    /// The same time by model.
+    pub models: Vec<Row>,
+    /// By program, and by tool for the calls that have none.
+    pub tools: Section,
+    /// The time that is neither a turn's nor a tool's.
+    pub rest: Vec<Row>,
+}
+
+impl Row {
+    fn new(label: impl Into<String>, ms: Ms) -> Self {
+        Self { label: label.into(), ms, ..Self::default() }
+    }
+
+    /// Its share as text.
+    pub fn share(&self) -> String {
+        if self.percent == 0 && self.ms > 0 { "<1%".to_owned() } else { format!("{}%", self.percent) }
+    }
+
+    fn of_model((name, totals): (&str, &ModelTotals)) -> Self {
+        Self {
+            turn_count: Some(totals.turn_count),
+            median_turn_ms: Some(totals.median_turn_ms()),
+            cost: totals.usage.and_then(|usage| usage.cost),
+            ..Self::new(name, totals.model_ms)
+        }
+    }
+
+    fn of_calls((label, totals): (&str, CallTotals)) -> Self {
+        Self { calls: Some(totals), ..Self::new(label, totals.call_ms) }
+    }
+
+    fn divide_into(&self, mut rows: Vec<Self>) -> Vec<Self> {
+        let weights: Vec<_> = rows.iter().map(|row| row.ms).collect();
+        let shares = apportion(self.active_ms, &weights).into_iter().zip(apportion(self.percent, &weights));
+        rows.iter_mut().zip(shares).for_each(|(row, share)| (row.active_ms, row.percent) = share);
+        rows
+    }
+}
+
+impl Breakdown {
+    /// The last row of a longer list stands for the rest of it. `is_coarse` hides the names of custom tools.
+    pub fn new(analysis: &Analysis, model_rows: usize, tool_rows: usize, is_coarse: bool) -> Self {
+        let (wall, turns) = (analysis.totals.wall(), &analysis.turns);
+        let has_turns = turns.turnless_task_count < analysis.totals.task_count;
+        let turnless_ms = turns.turnless_ms.min(wall.other_ms());
+        let whole = Row { active_ms: wall.active_ms(), percent: 100, ..Row::default() };
+        let mut rest = whole.divide_into(vec![
+            Row { turn_count: Some(turns.count), ..Row::new("Model", wall.model_ms) },
+            Row {
+                calls: Some(CallTotals { call_count: analysis.call_count(), ..analysis.calls }),
+                ..Row::new("Tools", wall.tool_ms)
+            },
+            Row::new(if has_turns { "No turns recorded" } else { "Model and other" }, turnless_ms),
+            Row::new("Between them", wall.other_ms() - turnless_ms),
+        ]);
+        let (model, tools) = (rest.remove(0), rest.remove(0));
+        rest.retain(|row| row.ms > 0);
+
+        let parts = [
+            ("Round trips", turns.parts.round_trip_ms),
+            ("Thinking", turns.parts.thinking_ms),
+            ("Writing edits", turns.parts.edit_ms),
+            ("Writing other calls", turns.parts.other_call_ms),
+            ("Writing prose", turns.parts.prose_ms),
+            ("Failed or aborted", turns.parts.failed_ms),
+        ];
+        let parts =
+            parts.into_iter().filter(|&(_, ms)| ms > 0).map(|(label, ms)| Row::new(label, ms)).collect();
+        let models = at_most(model_rows, turns.models().into_iter().map(Row::of_model).collect());
+        let programs = at_most(
+            tool_rows,
+            analysis.programs_and_tools(is_coarse).into_iter().map(Row::of_calls).collect(),
+        );
+        Self {
+            active_ms: wall.active_ms(),
+            models: model.divide_into(models),
+            model: has_turns.then(|| Section { rows: model.divide_into(parts), total: model }),
+            tools: Section { rows: tools.divide_into(programs), total: tools },
+            rest,
+        }
+    }
+}
+
+fn at_most(limit: usize, mut rows: Vec<Row>) -> Vec<Row> {
+    if rows.len() <= limit {
+        return rows;
+    }
+    let rest = rows.split_off(limit - 1);
+    let mut sum = Row::new(format!("{} more", count(rest.len() as u64)), 0);
+    for row in rest {
+        sum.ms = sum.ms.saturating_add(row.ms);
+        row.calls.into_iter().for_each(|calls| sum.calls.get_or_insert_default().add(calls));
+        sum.turn_count = row.turn_count.map(|turns| turns.saturating_add(sum.turn_count.unwrap_or(0)));
+        add_cost(&mut sum.cost, row.cost);
+    }
+    rows.push(sum);
+    rows
+}

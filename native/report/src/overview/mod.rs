@@ -1,0 +1,61 @@
+//! What the text report and the page both say of an analysis, before either has given it a form.
+
+mod breakdown;
+mod notes;
+mod steps;
+
+pub use breakdown::{Breakdown, Row, Section};
+use jiff::tz::TimeZone;
+pub use notes::{caveats, missing_sets};
+pub use steps::{Step, next_steps};
+use tooltime_core::analyze::Analysis;
+use tooltime_core::model::time::Ms;
+use tooltime_core::model::usage::Usd;
+
+use crate::format::{count, counted, day, duration, money, percent, tokens};
+
+/// How many tasks, turns and calls there are, and from when.
+pub fn extent(analysis: &Analysis, zone: &TimeZone) -> Option<String> {
+    let (first, last) = analysis.period?;
+    let (first, last) = (day(first, zone), day(last, zone));
+    let period = if first == last { first } else { format!("{first} to {last}") };
+    let tasks = counted(analysis.totals.task_count, "task");
+    let (calls, failed) = (counted(analysis.call_count(), "tool call"), count(analysis.calls.failure_count));
+    Some(format!("{tasks} · {calls} ({failed} failed) · {period}"))
+}
+
+/// The time that the agent worked, and what it cost.
+pub fn headline(analysis: &Analysis) -> String {
+    let cost = analysis.totals.cost().map(|cost| format!(" and cost {}", money(cost)));
+    format!("The agent worked {}{}", duration(analysis.totals.wall().active_ms()), cost.unwrap_or_default())
+}
+
+/// The time that is set apart from the headline's.
+pub fn waiting(analysis: &Analysis) -> Option<String> {
+    let (all, longest) = (analysis.totals.user_wait_ms, analysis.longest_user_wait_ms);
+    let in_one_task = match longest {
+        _ if analysis.totals.task_count == 1 || longest <= all / 2 => String::new(),
+        _ if longest == all => ", all in one task".to_owned(),
+        _ => format!(", {} of it in one task", duration(longest)),
+    };
+    (all > 0).then(|| format!("It also waited {} for you{in_one_task}.", duration(all)))
+}
+
+/// The tokens that it read and wrote.
+pub fn token_use(analysis: &Analysis) -> Option<String> {
+    let usage = analysis.totals.usage?;
+    let (input, cached) = (usage.context_tokens(), usage.cache_read_tokens.unwrap_or(0));
+    let cached =
+        if cached > 0 { format!(" ({} from the cache)", percent(cached, input)) } else { String::new() };
+    let read = (input > 0).then(|| format!("read {} tokens{cached}", tokens(input)));
+    let unit = if read.is_some() { "" } else { " tokens" };
+    let wrote = usage.output_tokens.map(|output| format!("wrote {}{unit}", tokens(output)));
+    let both: Vec<_> = read.into_iter().chain(wrote).collect();
+    (!both.is_empty()).then(|| format!("It {}.", both.join(" and ")))
+}
+
+/// How much some time and money matter: the larger of their shares of all the active time and all the cost.
+pub fn weight(ms: Ms, usd: Option<Usd>, active_ms: Ms, cost: Option<Usd>) -> f64 {
+    let of_money = usd.zip(cost).map_or(0.0, |(usd, cost)| usd.dollars() / cost.dollars());
+    of_money.max(ms as f64 / active_ms.max(1) as f64)
+}

@@ -1,0 +1,84 @@
+//! What to change first, by the time or the money that it could save.
+
+use std::collections::BTreeMap;
+
+use tooltime_core::analyze::Analysis;
+use tooltime_core::model::time::Ms;
+use tooltime_core::model::usage::{Usd, add_cost};
+use tooltime_core::model::vocabulary::{Confidence, Mode};
+
+use crate::Context;
+use crate::format::{duration, money};
+
+const MAX_STEPS: usize = 3;
+/// A smaller share of both the time and the money is not worth anyone's attention.
+const SMALLEST_SHARE: f64 = 0.002;
+
+/// One thing for the user to do.
+#[derive(Clone, Debug, Default)]
+pub struct Step {
+    /// What it could save, such as `12m 04s and $2.10`.
+    pub saving: String,
+    /// A whole sentence.
+    pub action: String,
+    /// Lines for AGENTS.md, which the action introduces.
+    pub lines: Vec<String>,
+}
+
+#[derive(Default)]
+struct Candidate {
+    ms: Ms,
+    usd: Option<Usd>,
+    step: Step,
+}
+
+pub fn next_steps(analysis: &Analysis, context: &Context) -> Vec<Step> {
+    let (active_ms, cost) = (analysis.totals.wall().active_ms(), analysis.totals.cost());
+    let best_first = |mut candidates: Vec<Candidate>| {
+        let share = |it: &Candidate| super::weight(it.ms, it.usd, active_ms, cost);
+        candidates.retain(|it| share(it) >= SMALLEST_SHARE);
+        candidates.sort_by(|a, b| share(b).total_cmp(&share(a)));
+        candidates.into_iter().take(MAX_STEPS)
+    };
+
+    // All the rules go into one file, so they are one step.
+    let coaching = best_first(rules(analysis, context)).reduce(|mut all, rule| {
+        all.ms = all.ms.saturating_add(rule.ms).min(analysis.totals.avoidable_ms());
+        add_cost(&mut all.usd, rule.usd);
+        all.step.lines.extend(rule.step.lines);
+        all
+    });
+    let coaching = coaching.map(|mut all| {
+        let these = if all.step.lines.len() == 1 { "this line" } else { "these lines" };
+        all.step.action = if analysis.modes.contains_key(&Mode::Coach) {
+            format!("Keep Coach Mode on, or paste {these} into AGENTS.md:")
+        } else {
+            format!("Run /tooltime mode coach in Pi, or paste {these} into AGENTS.md:")
+        };
+        all
+    });
+    let overheads = analysis.overheads().into_iter().map(|group| Candidate {
+        ms: group.ms,
+        usd: group.usd,
+        step: Step { action: context.advice(&group.code).to_owned(), ..Step::default() },
+    });
+    let steps = best_first(coaching.into_iter().chain(overheads).collect()).map(|it| {
+        let time = (it.ms > 0).then(|| duration(it.ms));
+        let saving: Vec<_> = time.into_iter().chain(it.usd.map(money)).collect();
+        Step { saving: saving.join(" and "), ..it.step }
+    });
+    steps.collect()
+}
+
+/// A candidate for each rule that has high-confidence findings.
+fn rules(analysis: &Analysis, context: &Context) -> Vec<Candidate> {
+    let mut by_rule = BTreeMap::<_, Candidate>::new();
+    for group in analysis.findings().into_iter().filter(|group| group.confidence == Confidence::High) {
+        let line = context.advice(&group.code);
+        let rule = by_rule.entry(line).or_default();
+        rule.ms = rule.ms.saturating_add(group.avoidable_ms());
+        add_cost(&mut rule.usd, group.waste_usd);
+        rule.step.lines = vec![line.to_owned()];
+    }
+    by_rule.into_values().collect()
+}
