@@ -1,5 +1,6 @@
 //! The trace store: `<agent dir>/state/pi-tooltime/<project key>/<session id>-<writer uuid>.jsonl`.
 
+mod key;
 mod private_fs;
 mod writer;
 
@@ -10,7 +11,6 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use sha2::{Digest, Sha256};
 use tooltime_core::model::count::counted;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::DAY;
@@ -58,8 +58,7 @@ impl ImportedIds {
 impl Store {
     pub fn new(environment: &Environment) -> Self {
         let root = environment.absolute_agent_dir().join("state").join("pi-tooltime");
-        let key = const_hex::encode(&Sha256::digest(environment.cwd.to_string_lossy().as_bytes())[..10]);
-        Self { project_dir: root.join(key), root }
+        Self { project_dir: key::project_dir(&root, &environment.cwd), root }
     }
 
     pub fn root(&self) -> &Path {

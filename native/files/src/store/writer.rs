@@ -1,6 +1,6 @@
 //! One instance's own file in a project's folder. No one else writes to it, so it needs no lock.
 
-use std::fs::File;
+use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -60,17 +60,19 @@ impl Writer {
         file.write_all(lines)?;
         let count = known_count.map(|count| count + memchr::memchr_iter(b'\n', lines).count() as u64);
         let fits = file.metadata()?.len() <= MAX_FILE_BYTES as u64;
+        // Windows may refuse to replace a file that is open.
+        drop(file);
         self.line_count = Some(match count {
             Some(count) if count <= max_tasks && fits => count,
-            _ => self.compact(private_fs::open_to_read(&self.path)?, max_tasks)?,
+            _ => self.compact(max_tasks)?,
         });
         Ok(())
     }
 
     /// Keeps the newest lines byte for byte, and swaps the file in one step.
-    fn compact(&self, mut file: File, max_tasks: u64) -> io::Result<u64> {
+    fn compact(&self, max_tasks: u64) -> io::Result<u64> {
         let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes)?;
+        private_fs::open_to_read(&self.path)?.read_to_end(&mut bytes)?;
         let whole_lines =
             bytes.split_inclusive(|&byte| byte == b'\n').rev().filter(|line| line.ends_with(b"}\n"));
         let mut size = 0;
@@ -84,7 +86,9 @@ impl Writer {
         let mut replacement = tempfile::Builder::new().suffix(".tmp").tempfile_in(&self.store.project_dir)?;
         replacement.write_all(&kept.concat())?;
         replacement.as_file().sync_data()?;
-        replacement.persist(&self.path)?;
+        // Unlike `persist`, `rename` asks Windows to replace the file even while another Pi is reading it.
+        let replacement = replacement.into_temp_path().keep()?;
+        fs::rename(&replacement, &self.path).inspect_err(|_| drop(fs::remove_file(&replacement)))?;
         Ok(kept.len() as u64)
     }
 }
