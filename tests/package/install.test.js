@@ -10,11 +10,20 @@ import { startPi, tooltimeScratch } from "../extension/support.js";
 import { fixture, scratchFolder } from "../support/cli.js";
 import { packageRoot, runPi } from "../support/pi.js";
 import { bash } from "../support/scripted-model.js";
-import { assertRecords, assertWorksIn, newProject, noRust, PROGRAM, run, serveGit } from "./support.js";
+import {
+  assertRecords,
+  assertWorksIn,
+  needsSh,
+  newProject,
+  noRust,
+  PROGRAM,
+  run,
+  serveGit,
+} from "./support.js";
 
 const NPM_INSTALL = ["install", "--no-audit", "--no-fund", "--prefer-offline"];
 
-test("from a tarball", async (t) => {
+test("from a tarball", needsSh, async (t) => {
   const folder = scratchFolder(t);
   const [{ filename, files }] = JSON.parse(
     run("npm", ["pack", "--json", "--ignore-scripts", "--pack-destination", folder.root], packageRoot),
@@ -72,7 +81,7 @@ test("from a tarball", async (t) => {
   });
 });
 
-test("from git", async (t) => {
+test("from git", needsSh, async (t) => {
   const folder = scratchFolder(t);
   const repository = join(folder.root, "owner/pi-tooltime.git");
   const sources = run(

@@ -18,12 +18,21 @@ console.log(analyzeTraces([createTaskRecorder({ sessionId: "s" }).finish()]).tas
 export const run = (program, args, cwd, env) =>
   execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
 
-// A PATH with only what an install needs. Its cargo fails, as rustup's does when it has no toolchain.
-const bin = scratchFolder({ after });
-for (const name of ["node", "npm", "sh", "git", "tar", "gzip"])
-  symlinkSync(run("sh", ["-c", `command -v ${name}`]).trim(), join(bin.root, name));
-chmodSync(bin.write("cargo", "#!/bin/sh\nexit 1\n"), 0o755);
-export const noRust = { ...process.env, PATH: bin.root };
+/** The options of a test that needs `noRust`. */
+export const needsSh = {
+  skip: process.platform === "win32" && "Its PATH is made of links and a shell script.",
+};
+
+/** A PATH with only what an install needs. Its cargo fails, as rustup's does when it has no toolchain. */
+function pathWithoutRust() {
+  const bin = scratchFolder({ after });
+  for (const name of ["node", "npm", "sh", "git", "tar", "gzip"])
+    symlinkSync(run("sh", ["-c", `command -v ${name}`]).trim(), join(bin.root, name));
+  chmodSync(bin.write("cargo", "#!/bin/sh\nexit 1\n"), 0o755);
+  return bin.root;
+}
+
+export const noRust = needsSh.skip ? undefined : { ...process.env, PATH: pathWithoutRust() };
 
 export function newProject(folder, name) {
   return dirname(folder.write(`${name}/package.json`, '{"private": true}'));

@@ -5,7 +5,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { packageRoot } from "./pi.js";
+import { homeAt, packageRoot } from "./pi.js";
 
 export const CLI = join(packageRoot, "lib/cli/main.js");
 export const fixture = (path) => join(packageRoot, "tests/fixtures", path);
@@ -14,7 +14,7 @@ export const fixture = (path) => join(packageRoot, "tests/fixtures", path);
 export function scratchFolder(t) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "tooltime-test-")));
   t.after(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
-  const env = { PATH: process.env.PATH, HOME: root, TZ: "UTC" };
+  const env = { PATH: process.env.PATH, ...homeAt(root), TZ: "UTC" };
 
   function run(args, options = {}) {
     const settings = {

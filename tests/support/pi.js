@@ -21,6 +21,9 @@ const DIALOGS = new Set(["select", "confirm", "input", "editor"]);
  * @property {string} [cwd] Defaults to the scratch project.
  */
 
+/** The variables that move a program's home. Windows has its own, and would hand on the real one. */
+export const homeAt = (folder) => ({ HOME: folder, USERPROFILE: folder });
+
 /** Polls until `probe` gives something truthy, and returns that. `describe` words the failure. */
 export async function waitUntil(probe, describe = () => String(probe)) {
   const deadline = Date.now() + PATIENCE_MS;
@@ -80,13 +83,18 @@ export async function createScratch(t, { settings = {}, modelId = "model" } = {}
       env: {
         PATH: dirname(process.execPath) + delimiter + process.env.PATH,
         LANG: "C.UTF-8",
-        HOME: home,
+        ...homeAt(home),
         PI_CODING_AGENT_DIR: agentDir,
         PI_OFFLINE: "1",
         PI_TELEMETRY: "0",
         ...env,
       },
     }),
+    /** Ends the test here, as skipped. */
+    skip(reason) {
+      t?.skip(reason);
+      throw new Error(reason);
+    },
     /** Registers something to stop at clean-up; the latest stops first. */
     onCleanUp: (stop) => stoppers.unshift(stop),
     async cleanUp() {

@@ -21,6 +21,7 @@ let serial = 0;
  * @param {import("./pi.js").Launch & {width?: number, height?: number, tuiMode?: "regular" | "fullscreen", subcommand?: string}} [options]
  */
 export async function startTui(scratch, options = {}) {
+  if (process.platform === "win32") scratch.skip("Windows has no tmux.");
   const { width = 100, height = 40, tuiMode = "regular", subcommand, args = [], ...launch } = options;
   const lead = subcommand ? [subcommand] : ["--tui-mode", tuiMode];
   const { argv, cwd, env } = scratch.command({ ...launch, args: [...lead, ...args] });
