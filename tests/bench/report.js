@@ -1,8 +1,8 @@
-// `pi-tooltime report` as a whole process, at full size and at a tenth.
+// `pi-tooltime report` as a whole process: at full size, at a tenth, and with `--since`.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { appendFileSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, utimesSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as lab from "pi-tooltime/lab";
@@ -13,6 +13,8 @@ import { sessionText, traceLine } from "./workload.js";
 const READ_AND_PARSE = `for (const name of fs.readdirSync(process.argv[1]))
   for (const line of fs.readFileSync(path.join(process.argv[1], name), "utf8").split("\\n")) if (line) JSON.parse(line)`;
 const TELL_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+const ROUNDS = { rounds: 5, warmUps: 0 };
+const HOUR = 3_600_000;
 const root = mkdtempSync(join(tmpdir(), "tooltime-bench-"));
 
 function node(...args) {
@@ -38,6 +40,26 @@ function writeSessions(folder, share) {
   return files * 20;
 }
 
+/** One session in a hundred is of today, and the others are a week old or more. */
+async function measureSince() {
+  const folder = join(root, "20,000 sessions");
+  mkdirSync(folder);
+  const files = Array.from({ length: 20_000 }, (_, serial) => {
+    const at = Date.now() - (serial % 100 === 0 ? HOUR + serial : (7 * 24 + serial) * HOUR);
+    const path = join(folder, `${serial}.jsonl`);
+    appendFileSync(path, sessionText(serial, { taskCount: 1, at }));
+    return { path, endedAt: new Date(at + 600_000) };
+  });
+  async function measure(name) {
+    assert.equal(JSON.parse(node(CLI, "report", "--json", "--since", "2d", folder).stdout).taskCount, 200);
+    const report = (...args) => timed(() => node(CLI, "report", folder, ...args));
+    tell(name, await interleave(report("--since", "2d"), report(), ROUNDS), 0.2, "ms");
+  }
+  await measure("--since 2d on 20,000 sessions, just copied");
+  for (const { path, endedAt } of files) utimesSync(path, endedAt, endedAt);
+  await measure("  with the file times that Pi leaves");
+}
+
 try {
   for (const [name, limit, write] of [
     ["50,000 traces", 0.35, writeTraces],
@@ -51,13 +73,12 @@ try {
       return folder;
     });
     const report = (folder) => timed(() => node(CLI, "report", folder));
-    const rounds = { rounds: 5, warmUps: 0 };
     tell(
       `report on ${name}`,
       await interleave(
         report(full),
         timed(() => node("-e", READ_AND_PARSE, full)),
-        rounds,
+        ROUNDS,
       ),
       limit,
       "ms",
@@ -69,12 +90,13 @@ try {
     const pastStartUp = (folder) => async () => (await report(folder)()) - (await startUp());
     tell(
       "  a tenth against the whole, less start-up",
-      await interleave(pastStartUp(tenth), pastStartUp(full), rounds),
+      await interleave(pastStartUp(tenth), pastStartUp(full), ROUNDS),
       0.15,
       "ms",
     );
     rmSync(full, { recursive: true });
   }
+  await measureSince();
 } finally {
   rmSync(root, { recursive: true });
 }

@@ -65,10 +65,10 @@ export function record(api, calls, clock) {
 export const traceLine = (api, serial, at = START) =>
   JSON.stringify(record(api, callsOf(serial), fakeClock(at + serial * 60_000)));
 
-/** A session file of twenty such tasks, which is about 1 MB. */
-export function sessionText(serial) {
-  const script = new Script({ id: `session-${serial}`, at: START + serial * 7_200_000 });
-  for (let task = 0; task < 20; task++) {
+/** A session file of such tasks. Twenty are about 1 MB. */
+export function sessionText(serial, { taskCount = 20, at = START + serial * 7_200_000 } = {}) {
+  const script = new Script({ id: `session-${serial}`, at });
+  for (let task = 0; task < taskCount; task++) {
     script.wait(30_000).user(PROMPT);
     for (const { callId, toolName, input, ms, result, isError } of callsOf(task)) {
       script.asks([[callId, toolName, input]], { ms: 3_000 });

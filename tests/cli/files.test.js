@@ -2,10 +2,12 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, closeSync, openSync, readFileSync, utimesSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { CLI, fixture, scratchFolder } from "../support/cli.js";
-import { parseJsonLines } from "../support/pi.js";
+import { createScratch, parseJsonLines, runPi } from "../support/pi.js";
 import { Script } from "../support/session-script.js";
 import { jsonLines, recordTask, rootSearch, shell, thawed } from "../support/tasks.js";
 
@@ -170,4 +172,110 @@ test("a file that is missing, empty or of no known kind is named", (t) => {
     /missing\.jsonl: No such file.*\n.*empty\.jsonl: is empty\n.*\\u001b\[2J\.jsonl: is not a Pi session/,
   );
   assert.equal(folder.json(["report", ...bad, folder.write("good.jsonl", session().text())]).taskCount, 1);
+});
+
+test("OpenClaw's renamed files and the output of JSON mode are read, and debug copies are not", (t) => {
+  const folder = scratchFolder(t);
+  for (const [name, taskCount] of Object.entries({
+    archived: 3,
+    "json-mode-events.jsonl": 1,
+    "subagent-artifacts": 1,
+  })) {
+    const { stdout, stderr } = folder.run(["report", "--json", fixture(`cases/${name}`)]);
+    assert.deepEqual([JSON.parse(stdout).taskCount, stderr], [taskCount, ""], name);
+  }
+});
+
+test("a compressed log is named with its remedy: as a file, in a folder, and piped", (t) => {
+  const folder = scratchFolder(t);
+  const packed = gzipSync(session().text());
+  const file = folder.write("logs/a.jsonl.gz", packed);
+  for (const [path, name] of [
+    [file, "a.jsonl.gz"],
+    ["logs", "a.jsonl.gz"],
+    ["-", "standard input"],
+  ]) {
+    const { status, stderr } = folder.run(["report", path], { input: packed });
+    assert.equal(status, 1);
+    assert.match(
+      stderr,
+      new RegExp(`${name}: is compressed with gzip.* gzip -dc FILE \\| pi-tooltime report -`),
+    );
+  }
+});
+
+test("Pi's HTML export is named with its remedy", async (t) => {
+  const scratch = await createScratch(t);
+  const page = join(scratch.root, "session.html");
+  await runPi(scratch, { args: ["--export", fixture("sessions/basic.jsonl"), page] });
+  const { status, stderr } = scratchFolder(t).run(["report", page]);
+  assert.equal(status, 1);
+  assert.match(stderr, /session\.html: is Pi's HTML export\. Give the session's \.jsonl file/);
+});
+
+test("input that is piped without - is named, and never waited for", (t) => {
+  const folder = scratchFolder(t);
+  const file = folder.write("a.jsonl", session().text());
+  const told = (script) =>
+    spawnSync("sh", ["-c", script, process.execPath, CLI, file], { env: folder.env, encoding: "utf8" })
+      .stderr;
+  const hint = /Standard input was not read\. To read what is piped in, give - as the PATH\./;
+  assert.match(told('cat "$2" | "$0" "$1" report'), hint);
+  assert.match(told('"$0" "$1" traces < "$2"'), hint);
+  assert.match(told('mkfifo "$2.pipe"; "$0" "$1" report 0<> "$2.pipe"'), hint);
+  for (const script of ['"$0" "$1" report', '"$0" "$1" report < /dev/null', 'cat "$2" | "$0" "$1" report -'])
+    assert.doesNotMatch(told(script), hint, script);
+});
+
+test("traces can write into the folder that it reads, and then no task counts twice", (t) => {
+  const folder = scratchFolder(t);
+  const script = new Script();
+  for (let count = 0; count < 2_000; count++) script.wait(9).user().bash("make", 10).answer();
+  folder.write("logs/a.jsonl", script.text());
+  const all = folder.write("logs/all.jsonl", "");
+  const append = (path) => {
+    const output = openSync(all, "a");
+    const { status, stderr } = folder.run(["traces", path], { stdio: ["ignore", output, "pipe"] });
+    closeSync(output);
+    return [status, stderr, parseJsonLines(readFileSync(all, "utf8")).length];
+  };
+  assert.deepEqual(append("logs"), [0, "", 2_000]);
+  assert.deepEqual(append("logs"), [0, "", 4_000]);
+  assert.deepEqual(append(all), [0, "", 6_000]);
+  assert.equal(folder.json(["report", "logs"]).taskCount, 2_000);
+});
+
+test("copies of a trace file count once, but each of compare's cohorts has its own", (t) => {
+  const folder = scratchFolder(t);
+  const traces = jsonLines([rootSearch(7), recordTask([shell("make")])]);
+  const files = ["a.jsonl", "b.jsonl"].map((name) => folder.write(name, traces));
+  assert.equal(folder.json(["report", ...files]).taskCount, 2);
+  const { baselineCount, candidateCount } = folder.json(["compare", ...files]);
+  assert.deepEqual([baselineCount, candidateCount], [2, 2]);
+});
+
+test("a replayed task yields to its live trace, piped or not, except in diff", (t) => {
+  const folder = scratchFolder(t);
+  const live = jsonLines([recordTask([shell("make", 25)])]);
+  const log = folder.write("session.jsonl", session().text());
+  const [imported, stored] = [folder.run(["traces", log]).stdout, folder.write("stored.jsonl", live)];
+  for (const [paths, input] of [
+    [[log, stored], ""],
+    [[log, "-"], live],
+    [["-", stored], imported],
+  ]) {
+    const { taskCount, toolWallMs } = folder.json(["report", ...paths], { input });
+    assert.deepEqual([taskCount, toolWallMs], [1, 25]);
+  }
+  assert.equal(folder.json(["report", "-"], { input: imported + live }).taskCount, 1);
+  assert.equal(folder.json(["diff", "--from", "core@1", "--to", "core@2", log, stored]).taskCount, 1);
+});
+
+test("--since goes by what a log says, whatever its file's time, and old logs alone are no error", (t) => {
+  const folder = scratchFolder(t);
+  folder.write("logs/old.jsonl", new Script({ at: Date.parse("2020-01-01") }).user().answer().text());
+  assert.equal(folder.json(["report", "logs", "--since", "2d"]).taskCount, 0);
+  const recent = new Script({ id: "recent", at: Date.now() }).user().answer();
+  utimesSync(folder.write("logs/recent.jsonl", recent.text()), 0, 0);
+  assert.equal(folder.json(["report", "logs", "--since", "2d"]).taskCount, 1);
 });

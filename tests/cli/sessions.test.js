@@ -279,3 +279,26 @@ test("another session's header loses no result, and sessions joined end to end s
     ],
   );
 });
+
+test("a subagent adds its calls to its parent's report, and no time", async (t) => {
+  const folder = scratchFolder(t);
+  const told = (path) => {
+    const { taskWallMs, toolWallMs, programs } = folder.json(["report", path]);
+    return [taskWallMs, toolWallMs, programs.find(({ program }) => program === "npm test").callCount];
+  };
+  const family = fixture("cases/subagent");
+  assert.deepEqual(told(family), [66_000, 64_000, 1]);
+  assert.deepEqual(told(`${family}/2026-12-01_prnt`), [62_000, 60_000, 1], "alone, it has its own time");
+  const childFirst = jsonLines((await read(family)).reverse());
+  assert.deepEqual(told(folder.write("traces.jsonl", childFirst)), [66_000, 64_000, 1]);
+});
+
+test("a closed lid, an old Pi's Escape and a made-up tool leave no false mark on a trace", async (t) => {
+  assert.ok(scratchFolder(t).json(["report", fixture("cases/laptop-sleep.jsonl")]).taskWallMs < 60_000);
+  assert.equal((await read(fixture("cases/escape-as-error.jsonl")))[0].outcome, "aborted");
+  const [{ calls }] = await read(fixture("cases/invented-tool.jsonl"));
+  assert.deepEqual(
+    calls.map(({ toolName }) => toolName),
+    ["other", "other"],
+  );
+});
