@@ -83,6 +83,18 @@ for (const [manager, program] of Object.entries(MANAGERS)) {
   });
 }
 
+test("a tarball from another path replaces the first, and Pi removes it", async (t) => {
+  const { scratch, pi } = await piWith(t, "npm");
+  const sources = () => JSON.parse(readFileSync(join(scratch.agentDir, "settings.json"), "utf8")).packages;
+  const next = `npm:pi-tooltime@file:${scratch.write("my downloads/next.tgz", readFileSync(tarball))}`;
+  await pi("install", `npm:pi-tooltime@file:${tarball}`);
+  await pi("install", next);
+  assert.deepEqual(sources(), [next]);
+  await assertRecords(scratch);
+  await pi("remove", next);
+  assert.deepEqual([sources(), globSync(join(scratch.agentDir, "**/*.node"))], [[], []]);
+});
+
 test("Pi installs the unpacked tarball, and records a task", async (t) => {
   const { scratch, pi } = await piWith(t, "npm");
   await pi("install", unpack(t));
