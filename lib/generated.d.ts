@@ -55,9 +55,13 @@ export type Command = { setup: Setup, query: Query, format: OutputFormat, };
  */
 export type CommandResult = {
 /**
- * What goes to standard output.
+ * What goes to standard output, if it is text.
  */
-lines: Array<Array<[Style, string]>>, warnings: Array<string>, error: QueryError | null, };
+lines: Array<Array<[Style, string]>>,
+/**
+ * What goes there if it is JSON or CSV, with no last line end.
+ */
+data: string | null, warnings: Array<string>, error: QueryError | null, };
 
 /**
  * A comparison's figures, and its text for `formatComparison`.
@@ -83,7 +87,11 @@ policies?: Array<PolicyContrast>, design: Design,
 /**
  * The counts are of traces, and include those that were left out.
  */
-baselineCount: number, candidateCount: number, metrics: Record<Metric, Estimate>,
+baselineCount: number, candidateCount: number,
+/**
+ * Model time, turns and cost are absent unless both sides have tasks that record them.
+ */
+metrics: Record<Exclude<Metric, "modelWallMs" | "turnCount" | "costUsd">, Estimate> & Partial<Record<Metric, Estimate>>,
 /**
  * What the intervals rest on: pairs, or sessions.
  */
@@ -284,9 +292,9 @@ export type LiveTool = { isRegistered: boolean,
 isBuiltIn: boolean, readOnlyHint?: boolean, };
 
 /**
- * A figure that each task has.
+ * A figure of a task. A task that was recorded without turns or prices lacks those that rest on them.
  */
-export type Metric = "taskWallMs" | "toolWallMs" | "suspectedWasteMs" | "callCount" | "completedRate";
+export type Metric = "taskWallMs" | "toolWallMs" | "suspectedWasteMs" | "callCount" | "completedRate" | "modelWallMs" | "avoidableMs" | "turnCount" | "costUsd";
 
 /**
  * What Tooltime did while a task ran. The words are in code-point order, as an analysis lists them.
@@ -342,7 +350,7 @@ export type Outcome = "completed" | "error" | "aborted";
 /**
  * How the output is wanted.
  */
-export type OutputFormat = { "type": "text", width: number, } | { "type": "json" };
+export type OutputFormat = { "type": "text", width: number, } | { "type": "json" } | { "type": "csv" };
 
 export type OverheadRow = { code: Code, taskCount: number, occurrenceCount: number, totalMs: number, totalUsd?: Usd, };
 
@@ -368,7 +376,11 @@ export type PolicyContrast = { policyVersion: PolicyVersion, design: Design,
 /**
  * The counts are of traces, and include those that were left out.
  */
-baselineCount: number, candidateCount: number, metrics: Record<Metric, Estimate>,
+baselineCount: number, candidateCount: number,
+/**
+ * Model time, turns and cost are absent unless both sides have tasks that record them.
+ */
+metrics: Record<Exclude<Metric, "modelWallMs" | "turnCount" | "costUsd">, Estimate> & Partial<Record<Metric, Estimate>>,
 /**
  * What the intervals rest on: pairs, or sessions.
  */
@@ -718,4 +730,8 @@ export type Verdict = "lower" | "higher" | "inconclusive";
 /**
  * What to make of the tasks.
  */
-export type View = { "name": "report", html?: string, } | { "name": "analyze" } | { "name": "findings", limit?: number, } | { "name": "last" } | { "name": "prompt" } | { "name": "detectors", code?: string, } | { "name": "diff", from: string, to: string, } | { "name": "compare", html?: string, } | { "name": "compare-modes" };
+export type View = { "name": "report", html?: string,
+/**
+ * Whether the page may hold commands, paths and prompts.
+ */
+withCommands?: boolean, } | { "name": "analyze" } | { "name": "findings", limit?: number, } | { "name": "last" } | { "name": "prompt" } | { "name": "detectors", code?: string, } | { "name": "diff", from: string, to: string, } | { "name": "compare", html?: string, } | { "name": "compare-modes" };

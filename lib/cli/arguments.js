@@ -29,6 +29,7 @@ Options
   --limit N             How many findings to show (default 10)
   --json                JSON in place of text
   --html FILE           Also write report or compare as a page to share
+  --with-commands       Let that page hold commands, paths and prompts
   -h, --help            This text
   -v, --version         The version
 
@@ -43,14 +44,16 @@ const OPTIONS = /** @type {const} */ ({
   to: { type: "string" },
   limit: { type: "string" },
   json: { type: "boolean" },
+  csv: { type: "boolean" },
   html: { type: "string" },
+  "with-commands": { type: "boolean" },
   help: { type: "boolean", short: "h" },
   version: { type: "boolean", short: "v" },
 });
 
 const READING = ["all", "stored", "since", "sets", "json"];
 const OPTIONS_OF = new Map([
-  ["report", [...READING, "html"]],
+  ["report", [...READING, "html", "with-commands"]],
   ["findings", [...READING, "limit"]],
   ["prompt", READING],
   ["traces", READING],
@@ -67,7 +70,7 @@ export class UsageError extends Error {}
  * @property {Filter} filter
  * @property {View | {name: "traces"}} view
  * @property {string} [sets]
- * @property {boolean} [json]
+ * @property {"text" | "json" | "csv"} format
  */
 
 /**
@@ -87,19 +90,23 @@ export function parseInvocation(args) {
   const stray = Object.keys(values).find((option) => !allowed.includes(option));
   if (stray) throw new UsageError(`${name} doesn't take --${stray}.`);
 
-  const { all, stored, since, sets, from, to, limit, json, html } = values;
+  const { all, stored, since, sets, from, to, limit, json, csv, html } = values;
+  const withCommands = values["with-commands"];
   if (operands.length > 0 && (all || stored)) {
     throw new UsageError(`--${all ? "all" : "stored"} chooses what to read, so it takes no PATH.`);
   }
   if (name === "detectors" && operands.length > 1) throw new UsageError("detectors takes one code at most.");
   if (name === "diff" && !(from && to)) throw new UsageError("diff needs --from SETS and --to SETS.");
   if (html === "" || html === "-") throw new UsageError("--html needs the name of a file to write.");
+  if (withCommands && !html)
+    throw new UsageError("--with-commands is for the page, so it needs --html FILE.");
+  if (json && csv) throw new UsageError("Choose one of --json and --csv.");
   if (limit !== undefined && !/^[1-9]\d{0,5}$/.test(limit)) {
     throw new UsageError("--limit must be a whole number from 1 to 999999.");
   }
 
   const [code, paths] = name === "detectors" ? [operands[0], []] : [undefined, operands];
-  const view = { name, code, from, to, limit: limit ? Number(limit) : undefined, html };
+  const view = { name, code, from, to, limit: limit ? Number(limit) : undefined, html, withCommands };
   return {
     source:
       paths.length > 0
@@ -108,7 +115,7 @@ export function parseInvocation(args) {
     filter: { since },
     view: /** @type {Invocation["view"]} */ (view),
     sets,
-    json,
+    format: json ? "json" : csv ? "csv" : "text",
   };
 }
 

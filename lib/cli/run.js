@@ -18,14 +18,14 @@ const EXIT_STATUS = { noTasks: 1, usage: 2 };
  * @param {Invocation} invocation
  * @returns {Promise<number>} The exit status.
  */
-export async function run({ source, filter, view, sets, json }) {
+export async function run({ source, filter, view, sets, format }) {
   const setup = { environment: environment(), sets };
   const { warnings, error } = await (view.name === "traces"
     ? writeTraces({ setup, source, filter })
     : show({
         setup,
         query: { source, filter, view },
-        format: json ? { type: "json" } : { type: "text", width: width() },
+        format: format === "text" ? { type: format, width: width() } : { type: format },
       }));
   warnings.forEach(warn);
   if (!error) return 0;
@@ -39,9 +39,10 @@ export async function run({ source, filter, view, sets, json }) {
  */
 async function show(command) {
   const progress = startProgress();
-  const { lines, ...ending } = await addon.runCommand(command, progress.show).finally(progress.end);
+  const { lines, data, ...ending } = await addon.runCommand(command, progress.show).finally(progress.end);
   const painted = lines.map((line) => line.map(([style, text]) => paint(style, printable(text))).join(""));
   if (painted.length > 0) print(painted.join("\n"));
+  if (data !== null) print(data.replace(/[^\n]+/g, printable));
   return ending;
 }
 

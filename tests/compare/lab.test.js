@@ -30,6 +30,7 @@ test("a clear saving is found, from any iterables, and is frozen", () => {
     "suspectedWasteMs",
     "callCount",
     "completedRate",
+    "avoidableMs",
   ]);
   const { interval, ...rest } = metrics.toolWallMs;
   assert.deepEqual(rest, { baseline: 12_000, candidate: 7_000, difference: -5_000, verdict: "lower" });

@@ -38,13 +38,16 @@ pub struct Command {
 pub enum OutputFormat {
     Text { width: usize },
     Json,
+    Csv,
 }
 
 /// What came of a command.
 #[derive(Default, Serialize, TS)]
 pub struct CommandResult {
-    /// What goes to standard output.
+    /// What goes to standard output, if it is text.
     lines: Vec<Line>,
+    /// What goes there if it is JSON or CSV, with no last line end.
+    data: Option<String>,
     warnings: Vec<String>,
     error: Option<QueryError>,
 }
@@ -76,20 +79,27 @@ impl Command {
         let mut warnings = Vec::new();
         let output = (self.setup.reader(catalog, progress, &mut warnings))
             .and_then(|mut reader| views::show(&self.query, &mut reader));
-        match output {
-            Ok(output) => CommandResult { lines: output.lines(self.format), warnings, error: None },
-            Err(error) => CommandResult { lines: Vec::new(), warnings, error: Some(error) },
+        let result = output.and_then(|output| output.into_result(self.format));
+        CommandResult {
+            warnings,
+            ..result.unwrap_or_else(|error| CommandResult { error: Some(error), ..CommandResult::default() })
         }
     }
 }
 
 impl views::Output {
-    fn lines(&self, format: OutputFormat) -> Vec<Line> {
+    fn into_result(self, format: OutputFormat) -> Result<CommandResult, QueryError> {
+        let mut result = CommandResult::default();
         match format {
-            OutputFormat::Text { width } => self.document.lay_out(width),
-            OutputFormat::Json => {
-                self.json.lines().map(|line| vec![(tooltime_report::Style::Plain, line.to_owned())]).collect()
+            OutputFormat::Text { width } => result.lines = self.document.lay_out(width),
+            OutputFormat::Json => result.data = Some(self.json),
+            OutputFormat::Csv => {
+                let mut csv =
+                    self.csv.ok_or_else(|| QueryError::usage("This result has no table for CSV."))?;
+                csv.pop();
+                result.data = Some(csv);
             }
         }
+        Ok(result)
     }
 }

@@ -45,6 +45,9 @@ pub enum View {
     Report {
         #[ts(optional)]
         html: Option<PathBuf>,
+        /// Whether the page may hold commands, paths and prompts.
+        #[ts(optional)]
+        with_commands: Option<bool>,
     },
     /// The report in the fixed words that a model may see.
     Analyze,

@@ -59,13 +59,35 @@ pub fn conclusion(contrast: &Contrast, names: Sides<&str>) -> String {
     }
 }
 
+/// The metrics in the order for reading. The tools' share of avoidable time is left out where it is the whole.
+pub fn shown(contrast: &Contrast) -> impl Iterator<Item = (Metric, &Estimate)> {
+    let metrics = &contrast.metrics;
+    let is_repeat =
+        |metric| metric == Metric::SuspectedTime && metrics[&metric] == metrics[&Metric::AvoidableTime];
+    let mut shown: Vec<_> =
+        metrics.iter().filter(|&(&metric, _)| !is_repeat(metric)).map(|(&metric, it)| (metric, it)).collect();
+    shown.sort_by_key(|&(metric, _)| wording(metric).0);
+    shown.into_iter()
+}
+
+/// A metric's place in a table, its label and its noun.
+fn wording(metric: Metric) -> (u8, &'static str, &'static str) {
+    match metric {
+        Metric::TaskTime => (0, "Task time", "task time"),
+        Metric::ModelTime => (1, "Model time", "model time"),
+        Metric::ToolTime => (2, "Tool time", "tool time"),
+        Metric::AvoidableTime => (3, "Avoidable", "avoidable time"),
+        Metric::SuspectedTime => (4, "  in tools", "avoidable tool time"),
+        Metric::Turns => (5, "Turns", "turn count"),
+        Metric::Calls => (6, "Calls", "call count"),
+        Metric::Cost => (7, "Cost", "cost"),
+        Metric::Completion => (8, "Completed", "completion rate"),
+    }
+}
+
 fn metrics_where(contrast: &Contrast, holds: impl Fn(&Estimate) -> bool) -> Option<String> {
-    let nouns: Vec<_> = contrast
-        .metrics
-        .iter()
-        .filter(|(_, estimate)| holds(estimate))
-        .map(|(metric, _)| noun(*metric))
-        .collect();
+    let nouns: Vec<_> =
+        shown(contrast).filter(|(_, estimate)| holds(estimate)).map(|(metric, _)| noun(metric)).collect();
     (!nouns.is_empty()).then(|| listed(&nouns))
 }
 
@@ -119,17 +141,23 @@ pub fn notes(comparison: &Comparison) -> Vec<String> {
 
 /// A name that is short enough to leave room for an interval in 40 columns.
 pub fn label(metric: Metric) -> &'static str {
-    ["Task time", "Tool time", "Suspected", "Calls", "Completed"][metric as usize]
+    wording(metric).1
 }
 
 /// A name for use in a sentence.
 pub fn noun(metric: Metric) -> &'static str {
-    ["task time", "tool time", "suspected time", "call count", "completion rate"][metric as usize]
+    wording(metric).2
 }
 
 pub fn amount(metric: Metric, value: f64) -> String {
     match metric {
-        Metric::Calls => decimal(value),
+        Metric::Calls | Metric::Turns => decimal(value),
+        // A task often costs a few cents, and a difference less than one.
+        Metric::Cost if value > 0.0 && value < 0.000_05 => "<$0.0001".to_owned(),
+        Metric::Cost if value > 0.0 && value < 0.1 => {
+            format!("${value:.*}", if value < 0.01 { 4 } else { 3 })
+        }
+        Metric::Cost => format!("${value:.2}"),
         Metric::Completion => format!("{}%", decimal(100.0 * value)),
         _ if value > 0.0 && value < 0.5 => "<1ms".to_owned(),
         _ => duration(value.round() as u64),

@@ -4,6 +4,7 @@
 //! shown at. [`page`] writes the web page, and [`overview`] and [`format`] hold what the two share.
 
 pub mod comparison_words;
+pub mod csv;
 mod document;
 pub mod format;
 mod layout;

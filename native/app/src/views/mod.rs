@@ -20,17 +20,22 @@ use crate::reader::Reader;
 pub struct Output {
     pub document: Document,
     pub json: String,
+    /// Only a view that is one table has this. `tooltime_report::csv` writes it.
+    pub csv: Option<String>,
 }
 
 impl Output {
     fn new(document: Document, json: &impl Serialize) -> Self {
-        Self { document, json: serde_json::to_string_pretty(json).expect("our results are plain data") }
+        let json = serde_json::to_string_pretty(json).expect("our results are plain data");
+        Self { document, json, csv: None }
     }
 }
 
 pub fn show(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
     match &query.view {
-        View::Report { html } => report::for_people(query, reader, html.as_deref()),
+        View::Report { html, with_commands } => {
+            report::for_people(query, reader, html.as_deref(), *with_commands == Some(true))
+        }
         View::Analyze => report::for_a_model(query, reader),
         View::Findings { limit } => findings::show(query, reader, *limit),
         View::Last => task::last(query, reader),

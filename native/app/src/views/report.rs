@@ -6,7 +6,7 @@ use serde::Serialize;
 use tooltime_core::analyze::Analysis;
 use tooltime_core::model::count::counted;
 use tooltime_core::wire::analysis::FullAnalysis;
-use tooltime_report::page::{self, PageData};
+use tooltime_report::page::{self, PageData, Words};
 use tooltime_report::text::summary::{self, Audience, DEFAULT_TITLE, SlowestCommands};
 use tooltime_report::{Document, Style};
 
@@ -23,12 +23,18 @@ struct ReportJson<'a> {
     skipped_line_count: u64,
 }
 
-pub fn for_people(query: &Query, reader: &mut Reader<'_>, html: Option<&Path>) -> Result<Output, QueryError> {
+pub fn for_people(
+    query: &Query,
+    reader: &mut Reader<'_>,
+    html: Option<&Path>,
+    with_commands: bool,
+) -> Result<Output, QueryError> {
     let page_file = html.map(|path| OutputFile::check(path, named_paths(query))).transpose()?;
     let (mut data, mut slowest) = (PageData::new(reader.context.clone()), SlowestCommands::default());
+    data.with_commands = with_commands;
     reader.keeps_text = true;
     let read = reader.read(&query.source, &query.filter, |task| {
-        data.add(&task.trace, &task.words());
+        data.add(&task.trace, &if with_commands { task.words() } else { Words::default() });
         for call in &task.trace.calls {
             task.text.command(call.sequence).into_iter().for_each(|command| slowest.offer(call, command));
         }

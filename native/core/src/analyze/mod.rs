@@ -1,5 +1,6 @@
 //! Adds traces up. The result doesn't depend on their order.
 
+pub mod budget;
 pub mod diff;
 mod families;
 mod findings;

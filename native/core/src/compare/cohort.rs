@@ -9,6 +9,8 @@ use crate::model::trace::Trace;
 use crate::model::vocabulary::Arm;
 
 const METRICS: usize = Metric::ALL.len();
+/// The tasks that lack a figure may be unlike the rest, so a verdict needs it of nearly all.
+const LEAST_COVERAGE: f64 = 0.9;
 
 /// The tasks on one side of a comparison.
 #[derive(Default)]
@@ -17,6 +19,8 @@ pub struct Cohort {
     /// Each selection that judged a trace. Core v1 records none.
     pub(super) selections: BTreeSet<Option<Vec<SetId>>>,
     arms: BTreeSet<Option<Arm>>,
+    /// The subagents' tasks that were left out, as they are part of their parents'.
+    pub(super) subagent_count: u64,
     pub rejected_trace_count: u64,
 }
 
@@ -25,7 +29,7 @@ pub(super) struct Observation {
     task_id: Id,
     session_id: Id,
     pub policy_version: Option<PolicyVersion>,
-    values: [u64; METRICS],
+    values: [Option<u64>; METRICS],
 }
 
 impl<'a> FromIterator<&'a Trace> for Cohort {
@@ -38,6 +42,9 @@ impl<'a> FromIterator<&'a Trace> for Cohort {
 
 impl Cohort {
     pub fn add(&mut self, trace: &Trace) {
+        if trace.is_beside_parent {
+            return self.subagent_count += 1;
+        }
         self.observations.push(Observation {
             task_id: trace.task_id.clone(),
             session_id: trace.session_id.clone(),
@@ -52,7 +59,7 @@ impl Cohort {
 
     /// How many items were offered, counting those that were rejected.
     pub fn item_count(&self) -> u64 {
-        self.observations.len() as u64 + self.rejected_trace_count
+        self.observations.len() as u64 + self.subagent_count + self.rejected_trace_count
     }
 
     pub(super) fn observations(&self) -> impl Iterator<Item = &Observation> {
@@ -85,13 +92,16 @@ impl Cohort {
 /// Whole numbers add up alike in any order.
 #[derive(Default)]
 pub(super) struct Sum {
-    observation_count: u64,
+    /// How many of the runs have each figure.
+    counts: [u64; METRICS],
     totals: [u128; METRICS],
 }
 
 impl Sum {
-    pub fn unit(&self, metric: Metric) -> Unit {
-        Unit { total: self.totals[metric as usize] as f64, count: self.observation_count as f64 }
+    /// Over the runs that have the figure, if any has.
+    pub fn unit(&self, metric: Metric) -> Option<Unit> {
+        let (total, count) = (self.totals[metric as usize], self.counts[metric as usize]);
+        (count > 0).then(|| Unit { total: total as f64 / metric.scale(), count: count as f64 })
     }
 }
 
@@ -99,26 +109,39 @@ impl Sum {
 pub(super) struct Units<'a> {
     sums: BTreeMap<&'a Id, Sum>,
     pub observation_count: u64,
+    /// How many of the observations have each figure.
+    counts: [u64; METRICS],
 }
 
 impl<'a> Units<'a> {
     pub fn of(observations: impl Iterator<Item = &'a Observation>, design: Design) -> Self {
-        let mut units = Self { sums: BTreeMap::new(), observation_count: 0 };
+        let mut units = Self { sums: BTreeMap::new(), observation_count: 0, counts: [0; METRICS] };
         for observation in observations {
             units.observation_count += 1;
+            let known = || (0..METRICS).filter_map(|index| Some((index, observation.values[index]?)));
+            known().for_each(|(index, _)| units.counts[index] += 1);
             let id = match design {
                 Design::Paired if observation.task_id.as_str() == Id::LEGACY_TASK => continue,
                 Design::Paired => &observation.task_id,
                 Design::Unpaired => &observation.session_id,
             };
             let sum = units.sums.entry(id).or_default();
-            sum.observation_count += 1;
-            sum.totals
-                .iter_mut()
-                .zip(observation.values)
-                .for_each(|(total, value)| *total += u128::from(value));
+            for (index, value) in known() {
+                sum.counts[index] += 1;
+                sum.totals[index] += u128::from(value);
+            }
         }
         units
+    }
+
+    /// How many of the observations have this figure.
+    pub fn count_with(&self, metric: Metric) -> u64 {
+        self.counts[metric as usize]
+    }
+
+    /// Whether enough of them have it for their mean to speak for the cohort.
+    pub fn covers(&self, metric: Metric) -> bool {
+        self.count_with(metric) as f64 >= LEAST_COVERAGE * self.observation_count as f64
     }
 
     pub fn len(&self) -> usize {

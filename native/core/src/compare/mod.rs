@@ -10,7 +10,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use cohort::Cohort;
-use cohort::{Observation, Units};
+use cohort::{Observation, Sum, Units};
+use estimate::Unit;
 pub use estimate::{Estimate, MIN_UNITS, Verdict};
 pub use metric::Metric;
 use serde::Serialize;
@@ -48,7 +49,10 @@ pub struct Contrast {
     /// The counts are of traces, and include those that were left out.
     pub baseline_count: u64,
     pub candidate_count: u64,
-    #[ts(type = "Record<Metric, Estimate>")]
+    /// Model time, turns and cost are absent unless both sides have tasks that record them.
+    #[ts(
+        type = r#"Record<Exclude<Metric, "modelWallMs" | "turnCount" | "costUsd">, Estimate> & Partial<Record<Metric, Estimate>>"#
+    )]
     pub metrics: BTreeMap<Metric, Estimate>,
     /// What the intervals rest on: pairs, or sessions.
     pub units: Sides<u64>,
@@ -94,12 +98,22 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// The design follows from the traces.
     pub fn new(baseline: &Cohort, candidate: &Cohort) -> Self {
+        Self::of(baseline, candidate, false)
+    }
+
+    /// For cohorts that only the calendar sets apart, which are neither paired nor drawn, whatever their ids.
+    pub fn observational(baseline: &Cohort, candidate: &Cohort) -> Self {
+        Self::of(baseline, candidate, true)
+    }
+
+    fn of(baseline: &Cohort, candidate: &Cohort, is_observational: bool) -> Self {
         let (mut baseline_units, mut candidate_units) = (
             Units::of(baseline.observations(), Design::Paired),
             Units::of(candidate.observations(), Design::Paired),
         );
-        let shared = baseline_units.shared_with(&candidate_units).count();
+        let shared = if is_observational { 0 } else { baseline_units.shared_with(&candidate_units).count() };
         let is_paired = shared > 0 && shared * 2 >= baseline_units.len().max(candidate_units.len());
         let design = if is_paired { Design::Paired } else { Design::Unpaired };
         let mut left_out = LeftOut::default();
@@ -124,10 +138,11 @@ impl Comparison {
         });
         let policies: Vec<_> = policies.collect();
         let mut warnings = warnings::of_cohorts(&overall, baseline, candidate);
+        warnings.extend(warnings::of_missing_figures(&baseline_units, &candidate_units));
         warnings.extend(warnings::of_policies(&policies));
         warnings.extend((shared > 0 && !is_paired).then(|| warnings::too_few_shared(shared)));
         Self {
-            randomized: !is_paired && baseline.is_drawn_against(candidate),
+            randomized: !is_paired && !is_observational && baseline.is_drawn_against(candidate),
             left_out,
             rejected_trace_count: baseline.rejected_trace_count + candidate.rejected_trace_count,
             warnings,
@@ -151,6 +166,24 @@ fn several_policies(cohort: &Cohort) -> Vec<(&PolicyVersion, Vec<&Observation>)>
     if policies.len() > 1 { policies } else { Vec::new() }
 }
 
+/// The units that have a figure. A pair counts only if both its sides have it.
+fn units_with(metric: Metric, design: Design, sums: &Sides<Vec<&Sum>>) -> Sides<Vec<Unit>> {
+    if design == Design::Unpaired {
+        return sums.map(|sums| sums.iter().filter_map(|sum| sum.unit(metric)).collect());
+    }
+    let pairs = sums.baseline.iter().zip(&sums.candidate);
+    let (baseline, candidate) =
+        pairs.filter_map(|(before, after)| before.unit(metric).zip(after.unit(metric))).unzip();
+    Sides { baseline, candidate }
+}
+
+/// Avoidable time takes in the model's share only where there are turns, so both sides need them, or neither.
+fn have_turns_alike(baseline: &Units<'_>, candidate: &Units<'_>) -> bool {
+    let sides = [baseline, candidate];
+    sides.iter().all(|side| side.covers(Metric::Turns))
+        || sides.iter().all(|side| side.count_with(Metric::Turns) == 0)
+}
+
 impl Contrast {
     fn new(design: Design, baseline: &Units<'_>, candidate: &Units<'_>, is_judged_alike: bool) -> Self {
         let (of_baseline, of_candidate): (Vec<_>, Vec<_>) = match design {
@@ -158,10 +191,19 @@ impl Contrast {
             Design::Unpaired => (baseline.sums().collect(), candidate.sums().collect()),
         };
         let sums = Sides { baseline: of_baseline, candidate: of_candidate };
-        let metrics = Metric::ALL.iter().map(|&metric| {
-            let units = sums.map(|sums| sums.iter().map(|sum| sum.unit(metric)).collect());
-            let estimate = Estimate::new(design, &units, is_judged_alike || metric != Metric::SuspectedTime);
-            (metric, if metric == Metric::Completion { estimate.of_rates() } else { estimate })
+        let metrics = Metric::ALL.iter().filter_map(|&metric| {
+            let units = units_with(metric, design, &sums);
+            let may_be_absent = matches!(metric, Metric::ModelTime | Metric::Turns | Metric::Cost);
+            if may_be_absent && (units.baseline.is_empty() || units.candidate.is_empty()) {
+                return None;
+            }
+            let is_comparable = match metric {
+                Metric::SuspectedTime => is_judged_alike,
+                Metric::AvoidableTime => is_judged_alike && have_turns_alike(baseline, candidate),
+                _ => baseline.covers(metric) && candidate.covers(metric),
+            };
+            let estimate = Estimate::new(design, &units, is_comparable);
+            Some((metric, if metric == Metric::Completion { estimate.of_rates() } else { estimate }))
         });
         Self {
             design,

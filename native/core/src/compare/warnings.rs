@@ -1,7 +1,8 @@
 //! Reasons to distrust a comparison's figures, in sentences that hold no id.
 
+use super::cohort::Units;
 use super::{Cohort, Contrast, Design, Metric, PolicyContrast};
-use crate::model::count::counted;
+use crate::model::count::{count, counted};
 
 const NAMED_SELECTIONS: usize = 3;
 
@@ -32,14 +33,36 @@ pub(super) fn of_cohorts(contrast: &Contrast, baseline: &Cohort, candidate: &Coh
         let (baseline, candidate) = (selections(baseline), selections(candidate));
         warnings.push(format!(
             "The cohorts were judged by different detector sets ({baseline} against {candidate}), so \
-             suspected time gets no verdict."
+             avoidable time gets no verdict."
         ));
     }
     if contrast.design == Design::Unpaired && (baseline.lacks_session_ids() || candidate.lacks_session_ids())
     {
         warnings.push("Traces with no session id, such as Remote Export's, count as one session.".to_owned());
     }
+    if let subagents @ 1.. = baseline.subagent_count + candidate.subagent_count {
+        warnings.push(format!(
+            "Left out: {} of subagents. Their time is in their parents' calls, but their turns, calls and cost \
+             are in no figure.",
+            counted(subagents, "task")
+        ));
+    }
     warnings
+}
+
+/// Says where tasks lack turns or prices, unless all of them do.
+pub(super) fn of_missing_figures(baseline: &Units<'_>, candidate: &Units<'_>) -> Vec<String> {
+    let warning = |metric, recorded: &str, no_verdict: &str| {
+        let sides = [baseline, candidate];
+        let is_unknown = sides.iter().all(|side| side.count_with(metric) == 0);
+        let is_covered = sides.iter().all(|side| side.covers(metric));
+        let [before, after] = sides
+            .map(|side| format!("{} of {}", count(side.count_with(metric)), count(side.observation_count)));
+        (!is_unknown && !is_covered)
+            .then(|| format!("{recorded} recorded for {before} tasks against {after}, so {no_verdict}."))
+    };
+    let turns = warning(Metric::Turns, "Turns are", "model time, avoidable time and turns get no verdict");
+    turns.into_iter().chain(warning(Metric::Cost, "A cost is", "it gets no verdict")).collect()
 }
 
 fn selections(cohort: &Cohort) -> String {

@@ -72,7 +72,7 @@ fn add_table(
 ) {
     if contrast.has_both_sides() {
         let headings = headings.iter().map(|&heading| Cell::new(Style::Strong, heading)).collect();
-        let rows = (contrast.metrics.iter()).map(|(&metric, estimate)| {
+        let rows = words::shown(contrast).map(|(metric, estimate)| {
             [vec![Cell::plain(words::label(metric))], cells(metric, estimate)].concat()
         });
         document.gap();
