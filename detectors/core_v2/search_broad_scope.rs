@@ -1,26 +1,27 @@
 use crate::prelude::*;
 
 pub static DETECTOR: Detector = Detector {
-    finds: "A search or analysis that takes a second or more in `/` or the home directory (high), or anywhere \
-            else outside the project (medium). One finding a call.",
-    quiet_on: "All that core@1 is quiet on, and a quick look outside the project, such as a grep of one log \
-               file.",
+    finds: "A search or analysis in `/` or the home directory (high), or anywhere else outside the project \
+            (medium), that takes slowCallMs or more or is aborted. One finding a call.",
+    quiet_on: "All that core@1 is quiet on, and a quick look for something that really is outside the project.",
     check,
     ..crate::core_v1::search_broad_scope::DETECTOR
 };
 register!(DETECTOR);
 
-const NOTICEABLE_MS: Ms = 1_000;
-
 fn check(task: &TaskFacts) -> Vec<Flag> {
-    patterns::broad_searches(task.calls.iter().filter(|call| call.duration_ms >= NOTICEABLE_MS))
+    let slow = task.calls.iter().filter(|call| patterns::busy_ms(call) >= task.slow_call_ms || call.aborted);
+    patterns::worthwhile(task, patterns::broad_searches(slow))
 }
 
 #[test]
 fn cases() {
+    let root = || bash("find / -name x");
     Tester::new(&DETECTOR)
-        .fires("a second in the root", &[bash("find / -name x").secs(1)], &[1])
+        .fires("slow or aborted", &[root().secs(5), root().secs(3).fails("Command aborted")], &[1, 2])
         .confidence(Medium)
         .fires("a slow one outside", &[bash("rg x /opt").secs(8)], &[1])
-        .quiet("quick ones", &[bash("find / -maxdepth 1").secs(0.999), bash("grep error /tmp/app.log")]);
+        .quiet("quick ones", &[root().secs(4.999), bash("grep error /tmp/app.log")])
+        .quiet("aborted at once", &[root().secs(0.5).fails("Command aborted")])
+        .quiet("a poll", &[bash("sleep 20; grep ready /tmp/app.log").secs(20)]);
 }

@@ -8,5 +8,6 @@ pub static SET: DetectorSet = DetectorSet {
     summary: "The same seven codes as core@1, with fewer false alarms.",
 };
 register_set!(SET);
+recommend!(SET);
 
 register!(crate::core_v1::search_slow_empty::DETECTOR);

@@ -1,5 +1,6 @@
 //! The detector sets: a folder per set version, a file per detector. See `docs/writing-detectors.md`.
 
+pub mod groups;
 pub mod patterns;
 pub mod rules;
 pub mod tester;
@@ -17,7 +18,6 @@ macro_rules! register {
 }
 
 /// As `register!`, for a detector that finds overheads.
-#[allow(unused_macros)]
 macro_rules! register_overhead {
     ($detector:path) => {
         tooltime_core::inventory::submit!(tooltime_core::detect::Registration::OverheadMember(
@@ -28,7 +28,6 @@ macro_rules! register_overhead {
 }
 
 /// Makes a set part of the selection `recommended`.
-#[allow(unused_macros)]
 macro_rules! recommend {
     ($set:path) => {
         tooltime_core::inventory::submit!(tooltime_core::detect::Registration::Recommended(&$set));
@@ -43,15 +42,20 @@ macro_rules! register_set {
 
 /// All that a detector's file needs.
 pub mod prelude {
-    pub use tooltime_core::detect::{CallFacts, Detector, DetectorSet, Flag, Rule, Status, TaskFacts};
+    pub use tooltime_core::classify::agents::ToolKind;
+    pub use tooltime_core::detect::{
+        CallFacts, Detector, DetectorSet, Flag, Rule, Status, TaskFacts, TurnFacts,
+    };
     pub use tooltime_core::model::Program;
     pub use tooltime_core::model::time::Ms;
     pub use tooltime_core::model::vocabulary::Confidence::{High, Medium};
-    pub use tooltime_core::model::vocabulary::{Family, Intent, Operation, ResultKind, Scope};
+    pub use tooltime_core::model::vocabulary::{
+        Failure, Family, Intent, Operation, ResultKind, Scope, StopReason,
+    };
 
     #[cfg(test)]
-    pub use crate::tester::{Tester, bash, edit, read, tool};
-    pub use crate::{patterns, rules};
+    pub use crate::tester::{Tester, bash, compaction, edit, failed_turn, pause, read, tool, turn, write};
+    pub use crate::{groups, patterns, rules};
 }
 
 include!(concat!(env!("OUT_DIR"), "/sets.rs"));

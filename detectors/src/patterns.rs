@@ -4,6 +4,8 @@
 
 use std::collections::HashMap;
 
+use tooltime_core::model::vocabulary::Confidence;
+
 use crate::prelude::*;
 
 pub struct Rerun<'a> {
@@ -37,6 +39,85 @@ pub fn reruns_of_work<'a>(calls: &'a [CallFacts<'a>]) -> impl Iterator<Item = Re
     })
 }
 
+/// As [`reruns_of_work`], but a run that is sent to a log is the same work as one that is not.
+///
+/// A linter or a build is no change to what it is run with. In a call of its own it may be, since the next
+/// run may use what it built.
+pub fn reruns_of_bare_work<'a>(calls: &'a [CallFacts<'a>]) -> impl Iterator<Item = Rerun<'a>> {
+    let mut last_by_work = HashMap::new();
+    calls.iter().filter_map(move |later| {
+        let earlier = later.bare_work.and_then(|work| last_by_work.remove(&work));
+        if later.mutates && (later.changes_sources || !only_checks(later)) {
+            last_by_work = HashMap::new();
+        }
+        last_by_work.insert(later.bare_work?, later);
+        Some(Rerun { earlier: earlier?, later })
+    })
+}
+
+/// Whether a call that changes no sources also builds nothing that another could use.
+fn only_checks(call: &CallFacts) -> bool {
+    use Program::*;
+    call.family == Family::Test
+        || matches!(
+            call.program,
+            Some(
+                Eslint
+                    | Biome
+                    | Prettier
+                    | Ruff
+                    | Black
+                    | Flake8
+                    | Mypy
+                    | Pyright
+                    | Pylint
+                    | Rubocop
+                    | Phpstan
+                    | Shellcheck
+                    | GolangciLint
+                    | GoVet
+                    | Gofmt
+                    | CargoCheck
+                    | CargoClippy
+                    | CargoFmt
+                    | NpmLint
+                    | PnpmLint
+                    | YarnLint
+            )
+        )
+}
+
+/// A finding for each chain of reruns, with the run that began it as its related call.
+pub fn rerun_chains<'a>(confidence: Confidence, reruns: impl Iterator<Item = Rerun<'a>>) -> Vec<Flag> {
+    let (mut flags, mut chain_ending_in) = (Vec::new(), HashMap::new());
+    for Rerun { earlier, later } in reruns {
+        let chain = chain_ending_in.remove(&earlier.sequence).unwrap_or_else(|| {
+            flags.push(Flag::new(confidence).related([earlier.sequence]));
+            flags.len() - 1
+        });
+        flags[chain].sequences.push(later.sequence);
+        chain_ending_in.insert(later.sequence, chain);
+    }
+    flags
+}
+
+/// Charges each flag a round trip for every turn that did nothing but make one of its calls.
+pub fn with_round_trips(task: &TaskFacts, flags: Vec<Flag>) -> Vec<Flag> {
+    let turns = groups::by_turn(task);
+    let alone = turns.iter().filter_map(|turn| Some((turn.only_call()?.sequence, turn.sequence)));
+    let turn_of: HashMap<_, _> = alone.collect();
+    let charged = flags.into_iter().map(|flag| {
+        let turns: Vec<_> = flag.sequences.iter().filter_map(|call| turn_of.get(call).copied()).collect();
+        flag.round_trips(turns)
+    });
+    charged.collect()
+}
+
+/// The flags that cost a second or more (or slowCallMs, if less). Nobody wants to hear of the others.
+pub fn worthwhile(task: &TaskFacts, flags: impl IntoIterator<Item = Flag>) -> Vec<Flag> {
+    flags.into_iter().filter(|flag| task.ms_of(flag) >= task.slow_call_ms.min(1_000)).collect()
+}
+
 /// How long a call took, less its sleep if it is a poll: a sleep and then only a look. A poll is after newer
 /// output, so running it again is no rerun of something slow.
 pub fn busy_ms(call: &CallFacts) -> Ms {
@@ -67,13 +148,13 @@ pub fn detours<'a>(task: &TaskFacts<'a>, asked_for: Intent) -> impl Iterator<Ite
     })
 }
 
-/// As [`detours`], but only if the task did turn to that source in the end.
-pub fn proven_detours<'a>(
-    task: &TaskFacts<'a>,
-    asked_for: Intent,
-) -> impl Iterator<Item = &'a CallFacts<'a>> {
-    let was_used = task.calls.iter().any(|call| call.family == family_of(asked_for));
-    detours(task, asked_for).filter(move |_| was_used)
+/// A finding for the [`detours`], if the prompt named the source in words and the task did turn to it in the
+/// end. The first call to that source is related.
+pub fn proven_detours(task: &TaskFacts, asked_for: Intent) -> Vec<Flag> {
+    let arrival = task.calls.iter().find(|call| call.family == family_of(asked_for));
+    let Some(arrival) = arrival.filter(|_| task.worded_intent == Some(asked_for)) else { return Vec::new() };
+    let flags = Flag::together(High, detours(task, asked_for));
+    worthwhile(task, flags.into_iter().map(|flag| flag.related([arrival.sequence])))
 }
 
 /// A finding for each search of the root (high) or of somewhere outside the project (medium).
@@ -86,7 +167,7 @@ pub fn broad_searches<'a>(calls: impl Iterator<Item = &'a CallFacts<'a>>) -> Vec
     flags.collect()
 }
 
-fn is_search_or_analysis(call: &CallFacts) -> bool {
+pub fn is_search_or_analysis(call: &CallFacts) -> bool {
     matches!(call.operation, Operation::Search | Operation::Analyze)
 }
 

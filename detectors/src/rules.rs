@@ -65,6 +65,30 @@ pub static BREAK_THE_CYCLE: Rule = Rule {
 
 pub static REREAD_BEFORE_EDIT: Rule = Rule {
     id: "reread-before-edit",
-    text: "After an edit fails, read those lines again and copy the text to replace exactly.",
+    text: "Before editing lines that an edit, a formatter or a command may have changed, read them again.",
+    baseline: None,
+};
+
+pub static BATCH_EDITS: Rule = Rule {
+    id: "batch-edits",
+    text: "When you know several edits or new files, make them all in one response, across files, not one per turn.",
+    baseline: None,
+};
+
+pub static BATCH_READS: Rule = Rule {
+    id: "batch-reads",
+    text: "Read all the files that you know you need in one response, and a long file in one large range.",
+    baseline: None,
+};
+
+pub static FOLLOW_THE_SCHEMA: Rule = Rule {
+    id: "follow-the-schema",
+    text: "Call only the tools that you were given, with every required argument named as in the tool's schema.",
+    baseline: None,
+};
+
+pub static CHECK_PROGRAMS: Rule = Rule {
+    id: "check-programs",
+    text: "Don't assume that a program such as python or rg is installed: check with command -v, or add a fallback.",
     baseline: None,
 };

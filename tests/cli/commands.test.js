@@ -102,7 +102,7 @@ test("--sets beats the variable, which beats the config, and a trace says which 
   const { run, write, file } = withSession(t);
   const setsOf = (args, env) =>
     parseJsonLines(run(["traces", file, ...args], { env }).stdout)[0].detectorSets;
-  assert.deepEqual(setsOf([]), ["core@1", "shell@1"]);
+  assert.deepEqual(setsOf([]), ["core@2", "setup@1", "shell@2", "turns@1"]);
   write(".pi/agent/tooltime.json", '{"detectorSets": ["core@2"]}');
   assert.deepEqual(setsOf([]), ["core@2"]);
   const env = { PI_TOOLTIME_DETECTOR_SETS: "shell" };
@@ -133,7 +133,7 @@ test("detectors lists the sets, or shows one page", (t) => {
   assert.deepEqual(json(["detectors"]), lab.listDetectorSets());
   assert.match(
     run(["detectors"]).stdout,
-    /core@1 \(stable, default, selected\)[\s\S]*core@2 \(experimental\)/,
+    /core@1 \(stable, default\)[\s\S]*core@2 \(experimental, selected\)/,
   );
   assert.match(
     run(["detectors", "search.broad-scope"]).stdout,

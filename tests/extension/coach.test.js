@@ -62,7 +62,10 @@ test("the third affected task promotes a rule for the next, and the text otherwi
     expected,
   );
   assert.ok(traces.every(({ mode }) => mode === "coach"));
-  const guidance = lab.buildGuidance(lab.analyzeTraces(traces), { minTotalDurationMs: 1_500 });
+  const guidance = lab.buildGuidance(lab.analyzeTraces(traces), {
+    detectorSets: ["recommended"],
+    minTotalDurationMs: 1_500,
+  });
   assert.equal(traces[4].policyVersion, guidance.policyVersion);
   assert.notEqual(traces[0].policyVersion, guidance.policyVersion);
 
@@ -94,7 +97,7 @@ test("medium findings, too little time and unselected sets promote nothing", asy
 });
 
 test("a mere change of order waits for mode or reload, even on resume, and analytics takes the guidance away", async (t) => {
-  const scratch = await tooltimeScratch(t, { mode: "coach" });
+  const scratch = await tooltimeScratch(t, { mode: "coach", detectorSets: ["core@1"] });
   const repeats = (ms) => [1, 2, 3].map(() => recordTask([shell("cat a", ms), shell("cat a", ms)]));
   scratch.seed([...repeats(11_000), ...[1, 2, 3].map(() => rootSearch(20_000))]);
   let pi = await startPi(scratch);

@@ -45,7 +45,7 @@ test("whatever is wrong is named, at the start and in status, and the layer belo
     assert.match(told, /PI_TOOLTIME_MODE must be off, analytics or coach/);
     assert.ok(!told.includes("\x1b"));
   }
-  assert.match(await pi.tooltime(), /Mode: coach.*core@1, shell@1.*minTasks 3/);
+  assert.match(await pi.tooltime(), /Mode: coach.*core@2, setup@1, shell@2, turns@1.*minTasks 3/);
 
   scratch.write("project/.pi/tooltime.json", '\ufeff{\r\n  "mode": "analytics"\r\n}\r\n');
   assert.match(await pi.tooltime("reload"), /The mode is analytics/);

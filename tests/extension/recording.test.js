@@ -45,7 +45,7 @@ test("calls", async (t) => {
       ["command", "mutate"],
     );
     assert.deepEqual([trace.outcome, trace.mode, trace.intent], ["completed", "analytics", "repository"]);
-    assert.deepEqual(trace.detectorSets, ["core@1", "shell@1"]);
+    assert.deepEqual(trace.detectorSets, ["core@2", "setup@1", "shell@2", "turns@1"]);
     assert.match(pi.footer(), /^tooltime: analytics · tools \S+, suspected 0s$/);
   });
 

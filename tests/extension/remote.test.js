@@ -21,6 +21,7 @@ test("a task is posted once, as the Core v1 view less what identifies it, even f
   const receiver = await startReceiver(t);
   const scratch = await tooltimeScratch(t, { mode: "coach" });
   const env = {
+    PI_TOOLTIME_DETECTOR_SETS: "core@1,shell@1",
     PI_TOOLTIME_REMOTE_ENABLED: "TRUE",
     PI_TOOLTIME_REMOTE_ENDPOINT: ` ${receiver.remote.endpoint} `,
     PI_TOOLTIME_REMOTE_TOKEN: "abc.DEF-1_~+/==",

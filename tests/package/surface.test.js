@@ -173,7 +173,7 @@ test("each config key has its default and its range", async (t) => {
       defaults.enabled,
       defaults.endpoint,
     ],
-    ["analytics", ["core@1", "shell@1"], true, false, null],
+    ["analytics", ["core@2", "setup@1", "shell@2", "turns@1"], true, false, null],
   );
   for (const [key, [usual, least, most]] of Object.entries({
     retentionDays: [30, 1, 3_650],

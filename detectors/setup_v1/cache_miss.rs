@@ -1,0 +1,56 @@
+use tooltime_core::model::usage::Usd;
+
+use crate::prelude::*;
+
+pub static DETECTOR: Detector = Detector {
+    code: "cache.miss",
+    title: "Prompt cache misses",
+    confidences: &[High],
+    rule: &Rule {
+        id: "keep-the-cache",
+        text: "Keep the model and tools fixed within a session; after a long break, start a new one.",
+        baseline: None,
+    },
+    finds: "A turn that read under half of the previous context, of 10,000 tokens or more, from the cache. It \
+            costs what the missed tokens cost beyond the price of cached ones, and no time. One overhead a turn.",
+    why: "The whole conversation is paid for again, often at ten times the cached price.",
+    example: "After a break of ten minutes, 80,000 tokens are written to the cache anew.",
+    quiet_on: "A session that has not read from a cache so far, a small context, a context that has shrunk, and \
+               the turn after a compaction.",
+    check,
+};
+register_overhead!(DETECTOR);
+
+const MIN_CONTEXT_TOKENS: u64 = 10_000;
+
+fn check(task: &TaskFacts) -> Vec<Flag> {
+    let flags = task.turns.iter().filter(|turn| turn.cache.session_uses_cache).filter_map(|turn| {
+        let usage = turn.usage?;
+        // Only what was sent both times could have been cached.
+        let repeated = turn.cache.previous_context_tokens?.min(usage.context_tokens());
+        let cached = usage.cache_read_tokens.unwrap_or(0);
+        (repeated >= MIN_CONTEXT_TOKENS && cached < repeated.div_ceil(2)).then(|| {
+            let extra =
+                turn.cache.uncached_token_usd.map(|usd| usd - turn.cache.cached_token_usd.unwrap_or(0.0));
+            let usd = extra.and_then(|extra| Usd::from_dollars(extra * (repeated - cached) as f64));
+            Flag::new(High).turns([turn.sequence]).costing(0, usd.min(usage.cost))
+        })
+    });
+    flags.collect()
+}
+
+#[test]
+fn cases() {
+    let warm = || turn().context(1_000, 19_000);
+    Tester::of_overheads(&DETECTOR)
+        .finds("a miss", &[warm(), turn().context(21_000, 0)], &[0.0])
+        .paying(0.18)
+        .finds("under half", &[warm(), turn().context(12_000, 9_000)], &[0.0])
+        .paying(0.099)
+        .quiet("half", &[warm(), turn().context(11_000, 10_000)])
+        .quiet("much new input", &[warm(), turn().context(90_000, 20_000)])
+        .quiet("no cache", &[turn().context(20_000, 0), turn().context(21_000, 0)])
+        .quiet("a small context", &[turn().context(999, 9_000), turn().context(12_000, 0)])
+        .quiet("a shrunken context", &[turn().context(1_000, 90_000), warm()])
+        .quiet("after a compaction", &[warm(), compaction(), turn().context(15_000, 0)]);
+}

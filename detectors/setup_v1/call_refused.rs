@@ -1,0 +1,35 @@
+use crate::prelude::*;
+
+pub static DETECTOR: Detector = Detector {
+    code: "call.refused",
+    title: "Calls refused by a hook or guard",
+    confidences: &[High],
+    rule: &Rule {
+        id: "state-the-guards",
+        text: "Say in AGENTS.md what your guards forbid, so that the agent doesn't try it first.",
+        baseline: None,
+    },
+    finds: "A turn whose calls were all refused by a hook, a guard or the user. One overhead a turn.",
+    why: "The model learns of the rule only by breaking it, in every session anew.",
+    example: "An extension blocks `grep` and tells the agent to use another tool.",
+    quiet_on: "A turn in which another call ran.",
+    check,
+};
+register_overhead!(DETECTOR);
+
+fn check(task: &TaskFacts) -> Vec<Flag> {
+    let is_refused = |call: &CallFacts| call.failure == Some(Failure::Refused);
+    groups::by_turn(task)
+        .iter()
+        .filter(|turn| turn.made_only(is_refused))
+        .map(|turn| turn.lost(High))
+        .collect()
+}
+
+#[test]
+fn cases() {
+    Tester::of_overheads(&DETECTOR)
+        .finds("a guard", &[bash("rm -r a").refused().after(6), edit("a").refused()], &[6.0])
+        .quiet("another call ran", &[bash("rm -r a").refused().after(6), read("a")])
+        .quiet("a failure", &[bash("rm -r a").fails("Command exited with code 1").after(6)]);
+}

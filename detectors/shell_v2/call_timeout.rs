@@ -1,0 +1,43 @@
+use crate::prelude::*;
+
+pub static DETECTOR: Detector = Detector {
+    finds: "A call that ran into a time limit: the shell tool's, an MCP server's, a script's, or that of the \
+            `timeout` program, with exit code 124. One finding a call or batch.",
+    quiet_on: "A loop that polls and a command that watches, which wait for something else; a server started \
+               under `timeout`, which is meant to end that way; and output that only mentions a timeout.",
+    check,
+    ..crate::shell_v1::call_timeout::DETECTOR
+};
+register!(DETECTOR);
+
+fn check(task: &TaskFacts) -> Vec<Flag> {
+    let is_unplanned = |call: &CallFacts| {
+        call.failure == Some(Failure::Timeout) && !call.watches && !(call.serves && call.reached_time_limit)
+    };
+    let timed_out = groups::as_measured(task).into_iter().filter(|calls| calls.any(is_unplanned));
+    patterns::worthwhile(task, timed_out.map(|calls| calls.flag(High)))
+}
+
+#[test]
+fn cases() {
+    let cut_off = |command| bash(command).secs(120).fails("Command timed out after 120 seconds");
+    let ended = |command| bash(command).secs(60).fails("Command exited with code 124");
+    Tester::new(&DETECTOR)
+        .fires("a server in the foreground", &[cut_off("npm run dev")], &[1])
+        .fires("the timeout program", &[ended("timeout 60 cargo test")], &[1])
+        .fires("MCP", &[tool("mcp__docs__search", "{}").secs(60).fails("MCP request timed out")], &[1])
+        .fires(
+            "in a batch",
+            &[cut_off("git fetch").secs(60).batched(), bash("ls").secs(60).batched()],
+            &[1, 2],
+        )
+        .costing(120)
+        .quiet("a polling loop", &[cut_off("until curl -sf localhost; do sleep 5; done")])
+        .quiet("watchers", &[cut_off("gh run watch 1"), ended("timeout 60 tail -f log")])
+        .quiet("a planned end", &[ended("timeout 60 npm start")])
+        .quiet("124 before the limit", &[ended("timeout 300 make")])
+        .quiet(
+            "a log that quotes one",
+            &[bash("cat log").secs(9).gives("Command timed out after 5 seconds")],
+        );
+}

@@ -1,0 +1,113 @@
+//! A task's calls in the groups that they were made or timed in. Each grouping takes one pass.
+//!
+//! Stable sets rest on these: to change what one means, write another.
+
+use std::collections::HashMap;
+use std::ops::Deref;
+
+use tooltime_core::model::vocabulary::Confidence;
+
+use crate::prelude::*;
+
+/// A turn with the calls that it asked for, whether or not they ran. Calls nested in those are left out.
+pub struct TurnCalls<'a> {
+    turn: &'a TurnFacts,
+    pub calls: Vec<&'a CallFacts<'a>>,
+}
+
+impl<'a> TurnCalls<'a> {
+    pub fn only_call(&self) -> Option<&'a CallFacts<'a>> {
+        if let [call] = self.calls[..] { Some(call) } else { None }
+    }
+
+    /// Whether it made calls, and all of them pass the test.
+    pub fn made_only(&self, test: impl Fn(&CallFacts) -> bool) -> bool {
+        !self.calls.is_empty() && self.calls.iter().all(|call| test(call))
+    }
+
+    /// Charges the whole turn, and its calls.
+    pub fn lost(&self, confidence: Confidence) -> Flag {
+        Flag::new(confidence).calls(self.calls.iter().map(|call| call.sequence)).turns([self.sequence])
+    }
+}
+
+impl Deref for TurnCalls<'_> {
+    type Target = TurnFacts;
+
+    fn deref(&self) -> &TurnFacts {
+        self.turn
+    }
+}
+
+/// The turns that the model completed, in order. One that failed or was aborted is not the agent's doing.
+pub fn by_turn<'a>(task: &TaskFacts<'a>) -> Vec<TurnCalls<'a>> {
+    let mut turns: Vec<_> = task.turns.iter().map(|turn| TurnCalls { turn, calls: Vec::new() }).collect();
+    for call in task.all_calls.iter().filter(|call| call.parent.is_none()) {
+        if let Some(turn) = call.turn {
+            turns[turn as usize - 1].calls.push(call);
+        }
+    }
+    turns.retain(|turn| !turn.has_failed());
+    turns
+}
+
+/// A finding for each run of three or more turns that made one successful call each, all of which `belong`.
+/// All but the first cost a round trip. A call that `needs` the one before it starts a new run.
+pub fn one_at_a_time(
+    task: &TaskFacts,
+    confidence: Confidence,
+    belongs: impl Fn(&CallFacts) -> bool,
+    needs: impl Fn(&CallFacts, &CallFacts) -> bool,
+) -> Vec<Flag> {
+    let calls: Vec<_> = by_turn(task)
+        .iter()
+        .map(|turn| turn.only_call().filter(|call| !call.is_error && belongs(call)))
+        .collect();
+    let streaks = calls.chunk_by(|a, b| a.zip(*b).is_some_and(|(earlier, later)| !needs(later, earlier)));
+    let flags = streaks.filter(|streak| streak.len() >= 3).map(|streak| {
+        let later = || streak[1..].iter().flatten();
+        Flag::new(confidence)
+            .calls(later().map(|call| call.sequence))
+            .round_trips(later().filter_map(|call| call.turn))
+            .related(streak[0].map(|call| call.sequence))
+    });
+    patterns::worthwhile(task, flags)
+}
+
+/// Calls whose length was measured as one: a single call, or a batch of which a log gives only the total.
+pub struct Measured<'a> {
+    pub calls: Vec<&'a CallFacts<'a>>,
+}
+
+impl Measured<'_> {
+    pub fn duration_ms(&self) -> Ms {
+        self.calls.iter().map(|call| call.duration_ms).sum()
+    }
+
+    pub fn any(&self, test: impl Fn(&CallFacts) -> bool) -> bool {
+        self.calls.iter().any(|call| test(call))
+    }
+
+    pub fn all(&self, test: impl Fn(&CallFacts) -> bool) -> bool {
+        self.calls.iter().all(|call| test(call))
+    }
+
+    /// Names all the calls, since only their total is known.
+    pub fn flag(&self, confidence: Confidence) -> Flag {
+        Flag::new(confidence).calls(self.calls.iter().map(|call| call.sequence))
+    }
+}
+
+/// The calls that ran, in order, with those of each batch together.
+pub fn as_measured<'a>(task: &TaskFacts<'a>) -> Vec<Measured<'a>> {
+    let (mut groups, mut place_of_batch) = (Vec::new(), HashMap::new());
+    for call in task.calls {
+        let next = groups.len();
+        let place = call.batch.map_or(next, |batch| *place_of_batch.entry(batch).or_insert(next));
+        if place == next {
+            groups.push(Measured { calls: Vec::new() });
+        }
+        groups[place].calls.push(call);
+    }
+    groups
+}

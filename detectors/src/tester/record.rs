@@ -1,0 +1,89 @@
+//! Takes a case's steps through the real classifier and engine.
+
+use serde_json::value::to_raw_value;
+use tooltime_core::classify::agents::PI;
+use tooltime_core::classify::{Classifier, ClassifierSettings, Tool, ToolInput, ToolResult, pack_json};
+use tooltime_core::model::interval::Interval;
+use tooltime_core::model::names::Id;
+use tooltime_core::model::time::{Moment, Ms};
+use tooltime_core::model::usage::{Usage, Usd};
+use tooltime_core::model::vocabulary::{Mode, Outcome, StopReason};
+use tooltime_core::record::{
+    CacheHistory, Ending, InputCosts, RecordError, Span, TaskHeader, Timeline, TimelineBuilder, TurnSpan,
+};
+
+use super::step::{Event, Step, Turn};
+
+const UNCACHED_TOKEN_USD: f64 = 10e-6;
+const CACHED_TOKEN_USD: f64 = 1e-6;
+
+/// What a task is recorded with, besides its calls.
+#[derive(Clone, Copy, Default)]
+pub struct Setting {
+    pub prompt: &'static str,
+    pub slow_call_ms: Option<Ms>,
+}
+
+/// Records the steps one after another, in `/project`, for a user whose home is `/home/me`.
+pub fn record(setting: Setting, steps: &[Step]) -> Result<Timeline, RecordError> {
+    let moment = |ms: Ms| Moment::from_epoch_ms(ms as f64).ok_or(RecordError::Range("a case is too long"));
+    let id = Id::parse("case").expect("it is one word");
+    let mut header =
+        TaskHeader::new(id.clone(), id, moment(0)?, Mode::Analytics).with_prompt(Some(setting.prompt));
+    header.limits.slow_call_ms = setting.slow_call_ms.unwrap_or(header.limits.slow_call_ms);
+    let settings = ClassifierSettings { home: Some("/home/me".into()), ..ClassifierSettings::default() };
+    let classifier = Classifier::new(&PI, "/project", &settings);
+    let (mut builder, mut cache) = (TimelineBuilder::new(header), CacheHistory::default());
+
+    let mut now = 0;
+    let mut next = |ms: Ms| {
+        now += ms;
+        Interval::new(now - ms, now)
+    };
+    let (mut sequence, mut turn, mut batch) = (0, None, None);
+    for step in steps {
+        match &step.event {
+            Event::Call(call) => {
+                if let Some(ms) = call.turn_ms {
+                    let span = turn_span(Turn::ending(StopReason::ToolUse), next(ms));
+                    (turn, batch) = (Some(builder.add_turn(span, &mut cache)), None);
+                }
+                sequence += 1;
+                batch = call.is_batched.then(|| batch.unwrap_or(sequence));
+                let input = pack_json(to_raw_value(&call.input).ok().as_deref());
+                let (interval, estimated, never_ran) = (next(step.ms), call.is_batched, call.never_ran);
+                builder.add_call(
+                    classifier.classify(Tool::named(&call.tool), &ToolInput::unpack(&input)),
+                    classifier.read_result(ToolResult::text(&call.result), call.is_error),
+                    Span { sequence, interval, turn, batch, estimated, never_ran, ..Span::default() },
+                );
+            }
+            &Event::Turn(response) => {
+                (turn, batch) =
+                    (Some(builder.add_turn(turn_span(response, next(step.ms)), &mut cache)), None);
+            }
+            Event::Compaction => {
+                builder.add_compaction(next(step.ms));
+                cache.forget_context();
+            }
+            Event::Pause => _ = next(step.ms),
+        }
+    }
+    Ok(builder.finish(Ending { outcome: Outcome::Completed, completed_at: moment(now)?, wall_ms: now }))
+}
+
+fn turn_span(turn: Turn, interval: Interval) -> TurnSpan {
+    let (uncached, cached) = turn.context.unwrap_or_default();
+    let input_costs = InputCosts {
+        uncached: uncached as f64 * UNCACHED_TOKEN_USD,
+        cache_read: cached as f64 * CACHED_TOKEN_USD,
+    };
+    let usage = Usage {
+        input_tokens: Some(uncached),
+        cache_read_tokens: Some(cached),
+        output_tokens: turn.output_tokens,
+        cost: Usd::from_dollars(input_costs.uncached + input_costs.cache_read),
+        ..Usage::default()
+    };
+    TurnSpan { usage: Some(usage), input_costs, ..TurnSpan::new(interval, turn.stop_reason) }
+}

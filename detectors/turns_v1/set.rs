@@ -1,0 +1,11 @@
+use crate::prelude::*;
+
+pub static SET: DetectorSet = DetectorSet {
+    name: "turns",
+    version: 1,
+    status: Status::Experimental,
+    default: false,
+    summary: "Model turns that were lost: failed edits and calls, and work done one call at a time.",
+};
+register_set!(SET);
+recommend!(SET);
