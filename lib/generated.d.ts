@@ -31,6 +31,127 @@ export type Block = { "type": "gap" } | { "type": "text", text: string, style: S
 export type Budget = { depth: number, nodes: number, characters: number, keys: number, items: number, };
 
 /**
+ * One use of a tool. Its digests are numbers from 1 that are equal, within a task, when their texts are.
+ */
+export type CallFacts = {
+/**
+ * Start order, from 1. A flag names a call by it.
+ */
+sequence: number,
+/**
+ * The sequence of the turn that made it.
+ */
+turn?: number,
+/**
+ * The sequence of the call that it is nested in.
+ */
+parent?: number, startOffsetMs: number, durationMs: number,
+/**
+ * Its length or place is a guess.
+ */
+estimated: boolean,
+/**
+ * Calls with the same number were given equal shares of one measured length.
+ */
+batch?: number, toolName: ToolName,
+/**
+ * What its tool is for, if that is one of the agent's known tools.
+ */
+kind?: KnownTool, family: Family, operation: Operation, scope?: Scope,
+/**
+ * For shell calls and subagents: a name from a fixed table, such as `cargo test`.
+ */
+program?: Program,
+/**
+ * It may have changed something.
+ */
+mutates: boolean,
+/**
+ * As `mutates`, but a linter, a type check, a build or a redirect into a log is no change.
+ */
+changesSources: boolean,
+/**
+ * A digest of the tool and as much of its input as could be read.
+ */
+fingerprint: number,
+/**
+ * A digest of the tool and its whole input.
+ */
+input?: number,
+/**
+ * As `input`, but a command counts without its output filters, `2>&1`, `timeout` or a needless `cd`.
+ */
+work?: number,
+/**
+ * As `work`, and also without a redirect into a log file or the looks at that file.
+ */
+bareWork?: number,
+/**
+ * A digest of the output filters that `work` leaves out.
+ */
+filters?: number,
+/**
+ * A digest of the file or folder that a file tool was given.
+ */
+target?: number,
+/**
+ * The first line that a read asked for.
+ */
+readOffset?: number,
+/**
+ * How many lines a read asked for.
+ */
+readLimit?: number,
+/**
+ * A digest of the result's head, tail and length; for a failure, without durations and timestamps.
+ */
+result?: number, resultChars?: number, resultKind: ResultKind,
+/**
+ * The tool stopped short of what was asked for, and said so.
+ */
+truncated: boolean,
+/**
+ * The result was empty, or grep's silent exit 1.
+ */
+foundNothing: boolean, isError: boolean, failure?: Failure, exitCode?: number,
+/**
+ * It was refused, malformed or never answered.
+ */
+neverRan: boolean,
+/**
+ * The shell tool's own time limit ended it. `failure` covers every kind of timeout.
+ */
+timedOut: boolean,
+/**
+ * It lasted as long as the `timeout` program in its command allowed.
+ */
+reachedTimeLimit: boolean, aborted: boolean,
+/**
+ * Time spent in `sleep` outside a polling loop.
+ */
+sleptMs: number, onlySleeps: boolean,
+/**
+ * A test run with no file or name filter, even if it covers just one package.
+ */
+wholeSuite: boolean,
+/**
+ * A test run by a `check` script or its like, or in one command with a commit or a push.
+ */
+isGate: boolean,
+/**
+ * It polls in a loop, or waits until it is stopped or something else ends.
+ */
+watches: boolean,
+/**
+ * It waits on a development server.
+ */
+serves: boolean,
+/**
+ * It only asks whether programs are there.
+ */
+isProbe: boolean, };
+
+/**
  * One cell of a table.
  */
 export type Cell = { text: string, style: Style, } | { from: number, to: number, style: Style, };
@@ -62,6 +183,11 @@ lines: Array<Array<[Style, string]>>,
  * What goes there if it is JSON or CSV, with no last line end.
  */
 data: string | null, warnings: Array<string>, error: QueryError | null, };
+
+/**
+ * A time when the context was being compacted.
+ */
+export type CompactionFacts = { startOffsetMs: number, durationMs: number, };
 
 /**
  * A comparison's figures, and its text for `formatComparison`.
@@ -111,6 +237,23 @@ export type Decoding = { "type": "unchanged" } | { "type": "normalized", trace: 
  * Whether the same tasks ran on both sides.
  */
 export type Design = "paired" | "unpaired";
+
+/**
+ * A detector without its function. The optional texts are its manual page.
+ */
+export type DetectorDeclaration = {
+/**
+ * Names joined by dots, such as `acme.reinstall`.
+ */
+code: string,
+/**
+ * A few plain words for a report's row.
+ */
+title: string,
+/**
+ * All that its flags may claim.
+ */
+confidences: Array<Confidence>, rule: RuleDeclaration, finds?: string, why?: string, example?: string, quietOn?: string, };
 
 /**
  * A detector, with its manual page.
@@ -178,6 +321,27 @@ session?: string, };
 export type Fingerprint = string;
 
 /**
+ * What a detector says of a task. Every list holds sequences, and the engine works out the cost.
+ */
+export type Flag = { confidence: Confidence,
+/**
+ * The calls that failed or were needless, which are charged their tool time.
+ */
+calls: Array<number>,
+/**
+ * The turns that were needless as a whole. The `turn` of a call that has none is passed over.
+ */
+turns?: Array<number | undefined>,
+/**
+ * The turns of which only the fixed cost was needless.
+ */
+roundTrips?: Array<number | undefined>,
+/**
+ * The calls that explain it and are not charged.
+ */
+related?: Array<number>, };
+
+/**
  * The options of `formatAnalysis`.
  */
 export type FormatRequest = { audience: Audience, title?: string, };
@@ -214,6 +378,11 @@ export type Guidance = {
 text: string, policyVersion: PolicyVersion, rules: Array<ChosenRule>, };
 
 /**
+ * What the engine says to a set's host.
+ */
+export type HostMessage = { "type": "check", task: TaskFacts, } | { "type": "fault", code: Code, cause: string, };
+
+/**
  * A task or session id: 1 to 128 letters, digits, underscores or hyphens.
  */
 export type Id = string;
@@ -245,6 +414,11 @@ export type Intent = "repository" | "web" | "database";
  * Why a value was refused as a trace, or that it had to be changed.
  */
 export type Issue = "invalid-trace" | "unsupported-schema" | "normalized-trace" | "inconsistent-trace";
+
+/**
+ * What a known tool is for.
+ */
+export type KnownTool = "shell" | "powershell" | "opaque-shell" | "read" | "list" | "search" | "edit" | "write" | "mcp-proxy";
 
 /**
  * Where a setting came from.
@@ -391,6 +565,12 @@ units: Sides<number>, };
  */
 export type PolicyVersion = string;
 
+/**
+ * The part of a call likeliest to have taken its time.
+ * Traces store these words: add, never rename.
+ */
+export type Program = "shell builtin" | "sleep" | "head" | "tail" | "wc" | "sort" | "text tool" | "system info" | "cat" | "ls" | "sed" | "awk" | "jq" | "diff" | "ps" | "file tool" | "mkdir" | "mv" | "kill" | "patch" | "git" | "git status" | "git diff" | "git log" | "git show" | "git add" | "git checkout" | "git stash" | "rm" | "cp" | "tree" | "lsof" | "tmux" | "grep" | "rg" | "ag" | "fd" | "git grep" | "ast-grep" | "find" | "du" | "git commit" | "git merge" | "git rebase" | "sqlite3" | "redis-cli" | "systemctl" | "journalctl" | "curl" | "wget" | "httpie" | "network tool" | "psql" | "mysql" | "mongosh" | "duckdb" | "database client" | "tar" | "zip" | "gh" | "glab" | "docker" | "kubectl" | "npm" | "pnpm" | "yarn" | "bun" | "deno" | "pip" | "uv" | "poetry" | "conda" | "cargo" | "go" | "bundle" | "composer" | "cargo fmt" | "gofmt" | "ruff" | "black" | "biome" | "shellcheck" | "other" | "script" | "python" | "node" | "ruby" | "perl" | "php" | "java" | "npx" | "project binary" | "git push" | "git pull" | "git fetch" | "ssh" | "scp" | "rsync" | "aws" | "gcloud" | "az" | "helm" | "prettier" | "flake8" | "prisma" | "alembic" | "manage.py" | "rails" | "artisan" | "supabase" | "wrangler" | "vercel" | "database dump" | "docker exec" | "tsc" | "eslint" | "mypy" | "pyright" | "pylint" | "rubocop" | "phpstan" | "golangci-lint" | "go vet" | "pre-commit" | "esbuild" | "c compiler" | "rustc" | "javac" | "npm run" | "pnpm run" | "yarn run" | "bun run" | "npm run lint" | "pnpm lint" | "yarn lint" | "go run" | "git clone" | "just" | "mise" | "task" | "task runner" | "rake" | "mix" | "dart" | "zig" | "cmake" | "meson" | "ffmpeg" | "latex" | "jupyter" | "playwright" | "docker run" | "docker compose" | "terraform" | "ansible" | "huggingface-cli" | "dev server" | "npm install" | "pnpm install" | "yarn install" | "bun install" | "pip install" | "uv install" | "poetry install" | "bundle install" | "composer install" | "go mod" | "apt" | "brew" | "nix" | "rustup" | "npm run build" | "pnpm build" | "yarn build" | "bun build" | "vite" | "webpack" | "next" | "turbo" | "nx" | "cargo build" | "cargo check" | "cargo clippy" | "cargo run" | "go build" | "make" | "ninja" | "mvn" | "gradle" | "sbt" | "bazel" | "dotnet" | "dotnet build" | "swift" | "xcodebuild" | "flutter" | "docker pull" | "npm run check" | "pnpm check" | "yarn run check" | "npm test" | "pnpm test" | "yarn test" | "bun test" | "node --test" | "deno test" | "jest" | "vitest" | "mocha" | "playwright test" | "cypress" | "pytest" | "unittest" | "tox" | "nox" | "manage.py test" | "cargo test" | "cargo nextest" | "go test" | "mvn test" | "gradle test" | "sbt test" | "bazel test" | "dotnet test" | "rspec" | "rails test" | "rake test" | "phpunit" | "pest" | "mix test" | "swift test" | "xcodebuild test" | "dart test" | "flutter test" | "ctest" | "make test" | "test script" | "test runner" | "subagent" | "docker build" | "cargo install" | "cargo bench" | "gh watch";
+
 export type ProgramRow = { program: string, callCount: number, callMs: number, };
 
 /**
@@ -454,6 +634,15 @@ export type ResultForm = "text" | "data" | "unreadable";
 export type ResultKind = "nonempty" | "empty" | "error" | "unknown";
 
 /**
+ * One line of advice for the model.
+ */
+export type RuleDeclaration = { id: string,
+/**
+ * Leave it out to share the rule of a bundled set.
+ */
+text?: string, };
+
+/**
  * The name of a Guidance Rule, such as `avoid-repeat`.
  */
 export type RuleId = string;
@@ -467,6 +656,19 @@ export type Scope = "targeted" | "project" | "outside" | "root" | "full" | "unkn
  * The state of the store and of the holdout.
  */
 export type SessionStatus = { store: string, taskCount: number, droppedCallCount: number, arm: Arm | null, importHint: string | null, };
+
+/**
+ * One version of a group of detectors, without their functions.
+ */
+export type SetDeclaration = {
+/**
+ * Small letters, digits and hyphens.
+ */
+name: string, version: number,
+/**
+ * `experimental`, unless it is given.
+ */
+status?: Status, summary?: string, detectors: Array<DetectorDeclaration>, };
 
 /**
  * One version of a detector set, as `name@version`. The set need not be in this build.
@@ -678,6 +880,43 @@ completedAt: number, };
 export type TaskEvent = { event: LiveEvent, offsetMs: number, };
 
 /**
+ * One task, as a detector sees it. What isn't known is absent.
+ */
+export type TaskFacts = {
+/**
+ * The one source that the prompt asks for.
+ */
+intent?: Intent,
+/**
+ * As `intent`, but a URL alone is none.
+ */
+wordedIntent?: Intent, taskWallMs: number,
+/**
+ * From this length on, a call counts as slow.
+ */
+slowCallMs: number,
+/**
+ * The fixed cost of one of this task's turns.
+ */
+roundTripMs: number,
+/**
+ * What each token of output adds to a turn.
+ */
+msPerToken?: number, compactions: Array<CompactionFacts>,
+/**
+ * In order. There are none if the task was recorded without turns.
+ */
+turns: Array<TurnFacts>,
+/**
+ * The calls that ran, in start order.
+ */
+calls: Array<CallFacts>,
+/**
+ * Every call, with those that were refused, malformed or never answered.
+ */
+allCalls: Array<CallFacts>, };
+
+/**
  * Where the tasks come from.
  */
 export type TaskSource = { "type": "paths", paths: Array<string>, } | { "type": "sessions", allProjects: boolean, } | { "type": "store", allProjects: boolean, };
@@ -711,6 +950,43 @@ export type Thresholds = { minTasks: number, minTotalDurationMs: number, maxProm
 export type ToolName = string;
 
 export type ToolRow = { toolName: string, callCount: number, failureCount: number, callMs: number, };
+
+/**
+ * One response of the model.
+ */
+export type TurnFacts = {
+/**
+ * Start order, from 1. A flag names a turn by it.
+ */
+sequence: number, startOffsetMs: number, durationMs: number,
+/**
+ * Its time while no tool ran, which is all that it can be charged.
+ */
+modelMs: number, stopReason: StopReason, model?: ModelName, thinkingLevel?: ThinkingLevel, usage?: StoredUsage,
+/**
+ * This and the next three are the sizes of its output, by kind.
+ */
+thinkingChars: number, editChars: number, otherCallChars: number, proseChars: number,
+/**
+ * What it paid to have the earlier context read again.
+ */
+roundTripUsd?: Usd,
+/**
+ * The input of the session's turn before. It is absent at first, and after a compaction.
+ */
+previousContextTokens?: number,
+/**
+ * An earlier turn of the session has read from a cache.
+ */
+sessionUsesCache: boolean,
+/**
+ * What this turn paid for a token that was not cached.
+ */
+uncachedTokenUsd?: number,
+/**
+ * What the session last paid for a cached token.
+ */
+cachedTokenUsd?: number, };
 
 /**
  * A caller's options, not yet checked.

@@ -3,6 +3,7 @@
 import type * as Data from "./generated.js";
 import type * as Core from "./index.js";
 
+export * from "./detector-types.js";
 export type {
   DecodeIssue,
   DecodeIssueCode,

@@ -16,6 +16,7 @@ import { copyOf } from "./trace-copy.js";
 import { traceLines } from "./trace-lines.js";
 
 export { formatAnalysis } from "./analysis.js";
+export { registerDetectorSet } from "./detector-registry.js";
 export { TooltimeLifecycleError } from "./recorder.js";
 
 const defaultSets = addon.selectSets({});

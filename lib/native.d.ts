@@ -9,6 +9,7 @@ type Maybe<T> = T | undefined;
 /** The JSON text of what `copyOf` made of a trace. */
 type TraceJson = string;
 
+export type Catalog = Handle<"catalog">;
 export type Selection = Handle<"selection">;
 export type Recorder = Handle<"recorder">;
 export type Analysis = Handle<"analysis">;
@@ -87,6 +88,17 @@ interface Lab {
   compare(baseline: Cohort, candidate: Cohort): Data.Compared;
 }
 
+/** Detector sets in JavaScript. A catalog never changes: adding a set gives a new one. */
+interface Hosted {
+  linkedCatalog(): Catalog;
+  /** The catalog of lab and the command line, in this thread. */
+  currentCatalog(): Catalog;
+  useCatalog(catalog: Catalog): void;
+  /** `answer` takes the JSON text of a `HostMessage`. */
+  addSet(catalog: Catalog, declaration: Data.SetDeclaration, answer: (message: string) => string): Catalog;
+  closeHosts(): void;
+}
+
 interface Queries {
   runCommand(
     command: Data.Command,
@@ -121,4 +133,4 @@ interface Extension {
   answer(session: NativeSession, question: Data.Question): Promise<Data.Answer>;
 }
 
-export interface Addon extends CoreV1, Lab, Queries, Extension {}
+export interface Addon extends CoreV1, Lab, Hosted, Queries, Extension {}

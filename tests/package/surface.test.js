@@ -46,13 +46,14 @@ test("the root has five values and thirteen types, and nothing more", () => {
   assert.match(declarations, /^export \{\};$/m);
 });
 
-test("lab has the same five, and six more", () => {
+test("lab has the same five, and more", () => {
   const more = [
     "buildGuidance",
     "compareTraces",
     "formatComparison",
     "listDetectorSets",
     "readTraces",
+    "registerDetectorSet",
     "summarizeTrace",
   ];
   assert.deepEqual(Object.keys(lab), [...VALUES, ...more].sort());

@@ -1,8 +1,10 @@
 //! What every binding needs: arguments in, results out, and no panic across.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use neon::prelude::*;
+use neon::thread::LocalKey;
 use neon::types::extract::{Json, TryFromJs, TryIntoJs};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -55,9 +57,20 @@ pub fn respond_later<'cx, T: Serialize + Send + 'static>(
     off_thread(cx, work, |cx, value| Json(value).try_into_js(cx))
 }
 
-/// The detector sets that are known.
-pub fn catalog() -> &'static Catalog {
+/// The detector sets that are compiled in.
+pub fn linked() -> &'static Catalog {
     tooltime_detectors::catalog().expect("checked when the addon loaded")
+}
+
+/// Each worker thread has an instance of the addon, and so a catalog, of its own.
+pub fn instance_catalog<'cx>(cx: Cx<'_, 'cx>) -> MutexGuard<'cx, Catalog> {
+    static CATALOG: LocalKey<Mutex<Catalog>> = LocalKey::new();
+    CATALOG.get_or_init(cx, || linked().clone().into()).lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The sets that are compiled in, and those that this instance's JavaScript has registered.
+pub fn catalog(cx: Cx<'_, '_>) -> Catalog {
+    instance_catalog(cx).clone()
 }
 
 /// A value that JavaScript holds for us.

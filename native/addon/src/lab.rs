@@ -34,29 +34,30 @@ export! {
 
 fn select_sets<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<Selection>> {
     let selection =
-        request::<SetNames>(cx, 0)?.select(catalog()).or_else(|error| cx.throw_range_error(error))?;
+        request::<SetNames>(cx, 0)?.select(&catalog(cx)).or_else(|error| cx.throw_range_error(error))?;
     Ok(cx.boxed(Held(selection)))
 }
 
 fn detector_sets<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
-    respond(cx, wire::detectors::list(catalog(), None))
+    let catalog = catalog(cx);
+    respond(cx, wire::detectors::list(&catalog, None))
 }
 
 fn finish_task<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
-    let trace = finished_trace(cx)?;
-    respond(cx, StoredTrace::of(&trace, catalog()))
+    let (trace, catalog) = (finished_trace(cx)?, catalog(cx));
+    respond(cx, StoredTrace::of(&trace, &catalog))
 }
 
 fn decoded(cx: Cx<'_, '_>, index: usize) -> NeonResult<Result<Decoded, Issue>> {
-    Ok(wire::line::decode(&text(cx, index)?, Decoder(catalog().everything())))
+    Ok(wire::line::decode(&text(cx, index)?, Decoder(catalog(cx).everything())))
 }
 
 fn decode<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
-    let decoded = decoded(cx, 0)?;
+    let (decoded, catalog) = (decoded(cx, 0)?, catalog(cx));
     let decoding = match &decoded {
         Ok(Decoded { normalized: false, .. }) => Decoding::Unchanged,
         Ok(Decoded { trace, .. }) => {
-            Decoding::Normalized { trace: Box::new(StoredTrace::of(trace, catalog())) }
+            Decoding::Normalized { trace: Box::new(StoredTrace::of(trace, &catalog)) }
         }
         Err(code) => Decoding::Refused { code: *code },
     };
@@ -82,7 +83,7 @@ fn add_to_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
 
 fn full_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
     let mut analysis = held::<RefCell<ListAnalysis>>(cx, 0)?.borrow_mut();
-    match FullAnalysis::of(analysis.finish(), catalog().everything()) {
+    match FullAnalysis::of(analysis.finish(), catalog(cx).everything()) {
         Ok(figures) => respond(cx, figures),
         Err(error) => cx.throw_range_error(error.to_string()),
     }
@@ -91,12 +92,13 @@ fn full_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
 fn format_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsString> {
     let FormatRequest { audience, title } = request(cx, 1)?;
     let mut analysis = held::<RefCell<ListAnalysis>>(cx, 0)?.borrow_mut();
-    Ok(cx.string(summary::format(analysis.finish(), audience, title.as_deref(), catalog())))
+    let text = summary::format(analysis.finish(), audience, title.as_deref(), &catalog(cx));
+    Ok(cx.string(text))
 }
 
 fn build_guidance<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
     let (settings, mut analysis) = (request(cx, 1)?, held::<RefCell<ListAnalysis>>(cx, 0)?.borrow_mut());
-    match lab::build_guidance(analysis.finish(), &settings, catalog()) {
+    match lab::build_guidance(analysis.finish(), &settings, &catalog(cx)) {
         Ok(guidance) => respond(cx, guidance),
         Err(refused) if refused.is_out_of_range => cx.throw_range_error(refused.message),
         Err(refused) => cx.throw_type_error(refused.message),

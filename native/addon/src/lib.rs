@@ -5,6 +5,7 @@
 
 mod core_v1;
 mod crossing;
+mod hosted;
 mod lab;
 mod pin;
 mod query;
@@ -21,6 +22,7 @@ fn main(mut cx: ModuleContext) -> NeonResult<()> {
         return cx.throw_error(format!("The detector sets clash: {clash}"));
     }
     core_v1::export(&mut cx)?;
+    hosted::export(&mut cx)?;
     lab::export(&mut cx)?;
     query::export(&mut cx)?;
     session::export(&mut cx)

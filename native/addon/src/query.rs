@@ -24,7 +24,7 @@ const PROGRESS_EVERY: Duration = Duration::from_millis(150);
 type Stream = Arc<Mutex<Option<TraceStream>>>;
 
 fn run<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
-    let command: Command = request(cx, 0)?;
+    let (command, catalog): (Command, _) = (request(cx, 0)?, catalog(cx));
     let (on_progress, channel) = (Arc::new(cx.argument::<JsFunction>(1)?.root(cx)), cx.channel());
     respond_later(cx, move || {
         let told_at = Cell::new(Instant::now());
@@ -37,13 +37,13 @@ fn run<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
                 });
             }
         };
-        Ok(command.run(catalog(), &progress))
+        Ok(command.run(&catalog, &progress))
     })
 }
 
 fn open_traces<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<Stream>> {
-    let stream = TraceStream::open(request(cx, 0)?, catalog().clone())
-        .or_else(|error| cx.throw_error(error.to_string()))?;
+    let stream =
+        TraceStream::open(request(cx, 0)?, catalog(cx)).or_else(|error| cx.throw_error(error.to_string()))?;
     Ok(cx.boxed(Held(Arc::new(Mutex::new(Some(stream))))))
 }
 

@@ -11,7 +11,7 @@ use tooltime_files::config::{Config, Environment, Purpose};
 use tooltime_report::text::timeline;
 
 use crate::crossing::{
-    Boxed, Cx, Held, catalog, export, held, off_thread, request, respond, respond_later, text,
+    Boxed, Cx, Held, export, held, linked, off_thread, request, respond, respond_later, text,
 };
 
 export! {
@@ -44,7 +44,7 @@ fn history(cx: Cx<'_, '_>) -> NeonResult<History> {
 
 fn load_config<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
     let environment: Environment = request(cx, 0)?;
-    let load = move || Ok(Arc::new(Config::load(&environment, Purpose::Recording, catalog())));
+    let load = move || Ok(Arc::new(Config::load(&environment, Purpose::Recording, linked())));
     off_thread(cx, load, |cx, config| Ok(cx.boxed(Held(config))))
 }
 
@@ -54,7 +54,7 @@ fn describe_config<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
 }
 
 fn create<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<RefCell<Session>>> {
-    let session = Session::new(Arc::clone(held(cx, 0)?), &text(cx, 1)?, catalog().clone());
+    let session = Session::new(Arc::clone(held(cx, 0)?), &text(cx, 1)?, linked().clone());
     Ok(cx.boxed(Held(RefCell::new(session))))
 }
 

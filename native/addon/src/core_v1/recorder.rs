@@ -52,7 +52,8 @@ fn with_recorder<T>(
 
 fn create<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<Slot>> {
     let (request, now, wall_now): (RecorderRequest, _, _) = (request(cx, 0)?, number(cx, 1)?, number(cx, 2)?);
-    let recorder = request.into_options(catalog()).and_then(|options| Recorder::new(options, now, wall_now));
+    let recorder =
+        request.into_options(&catalog(cx)).and_then(|options| Recorder::new(options, now, wall_now));
     let recorder = recorder.or_else(|error| throw(cx, error))?;
     Ok(cx.boxed(Held(RefCell::new(Some(Box::new(recorder))))))
 }

@@ -61,6 +61,11 @@ impl Catalog {
         self.0.sets()
     }
 
+    /// The sets that are not compiled in.
+    pub fn hosted(&self) -> impl Iterator<Item = &Arc<SetEntry>> {
+        self.sets().iter().filter(|set| set.host.is_some())
+    }
+
     /// Every set, for reading traces. It may hold two versions of one set, so it is not for running.
     pub fn everything(&self) -> &Selection {
         &self.0

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::selection::RECOMMENDED;
 use super::{DetectorEntry, SetEntry};
 use crate::model::names::{Code, RuleId, SetId};
 
@@ -27,6 +28,8 @@ pub enum Clash {
     BadName(String),
     #[error("the rule {0} must be one line of text")]
     RuleNotOneLine(RuleId),
+    #[error("{RECOMMENDED} is the name of a selection, so no set can have it")]
+    ReservedName,
 }
 
 /// The sets are in order of name and version, and their detectors in order of code.
@@ -40,6 +43,9 @@ pub(super) fn check(sets: &[Arc<SetEntry>]) -> Result<(), Clash> {
     }
     let (mut owners, mut rules) = (BTreeMap::new(), BTreeMap::new());
     for set in sets {
+        if set.name() == RECOMMENDED {
+            return Err(Clash::ReservedName);
+        }
         if let Some(pair) = set.detectors.windows(2).find(|pair| pair[0].code == pair[1].code) {
             return Err(Clash::CodeTwice(pair[0].code.clone(), set.id.clone()));
         }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::{Clash, Detector, DetectorSet, Flag, Rule, Status, TaskFacts};
+use super::{Clash, Detector, DetectorSet, Flag, Host, Rule, Status, TaskFacts};
 use crate::model::names::{Code, RuleId, SetId};
 use crate::model::vocabulary::Confidence;
 
@@ -26,6 +26,8 @@ pub struct SetEntry {
     pub summary: Text,
     /// In order of code, once the set is in a catalog.
     pub detectors: Vec<DetectorEntry>,
+    /// What runs the detectors, unless they are compiled in.
+    pub host: Option<Arc<dyn Host>>,
 }
 
 crate::vocabulary! {
@@ -50,7 +52,8 @@ pub struct DetectorEntry {
     pub why: Text,
     pub example: Text,
     pub quiet_on: Text,
-    pub check: Check,
+    /// Absent in a set that has a [`Host`].
+    pub check: Option<Check>,
 }
 
 /// A [`Rule`] in the catalog.
@@ -75,11 +78,21 @@ impl SetEntry {
             recommended: false,
             summary: set.summary.into(),
             detectors: detectors.collect::<Result<_, _>>()?,
+            host: None,
         })
     }
 
     pub fn name(&self) -> &str {
         self.id.name()
+    }
+
+    /// For each detector, in order: its flags for the task, or what went wrong.
+    pub(super) fn check(&self, task: &TaskFacts<'_>) -> Vec<Result<Vec<Flag>, String>> {
+        let run = |detector: &DetectorEntry| detector.check.as_ref().ok_or("it has no function")?(task);
+        match &self.host {
+            Some(host) => host.check(&self.detectors, task),
+            None => self.detectors.iter().map(run).collect(),
+        }
     }
 }
 
@@ -103,7 +116,7 @@ impl DetectorEntry {
             why: detector.why.into(),
             example: detector.example.into(),
             quiet_on: detector.quiet_on.into(),
-            check: Arc::new(check),
+            check: Some(Arc::new(check)),
         })
     }
 }

@@ -56,9 +56,14 @@ pub fn detect(timeline: &Timeline, selection: &Selection) -> Detection {
     let mut detection = Detection { sets: selection.ids(), ..Detection::default() };
     let mut findings = Vec::new();
     timeline.with_facts(|task| {
-        for detector in selection.detectors() {
-            let flags = checked_flags(detector, task, timeline).unwrap_or_else(|cause| {
-                detection.faults.push(Fault { code: detector.code.clone(), cause });
+        let answers = selection.sets().iter().flat_map(|set| {
+            set.detectors.iter().zip(set.check(task)).map(move |(detector, flags)| (set, detector, flags))
+        });
+        for (set, detector, flags) in answers {
+            let flags = flags.and_then(|flags| checked(flags, detector, timeline)).unwrap_or_else(|cause| {
+                let fault = Fault { code: detector.code.clone(), cause };
+                set.host.iter().for_each(|host| host.report(&fault));
+                detection.faults.push(fault);
                 Vec::new()
             });
             for flag in flags {
@@ -89,12 +94,7 @@ pub fn detect(timeline: &Timeline, selection: &Selection) -> Detection {
     detection
 }
 
-fn checked_flags(
-    detector: &DetectorEntry,
-    task: &TaskFacts<'_>,
-    timeline: &Timeline,
-) -> Result<Vec<Flag>, String> {
-    let flags = (detector.check)(task)?;
+fn checked(flags: Vec<Flag>, detector: &DetectorEntry, timeline: &Timeline) -> Result<Vec<Flag>, String> {
     for flag in &flags {
         if flag.sequences.iter().chain(&flag.related).any(|&call| timeline.call(call).is_none()) {
             return Err("it named a call that it was not shown".to_owned());

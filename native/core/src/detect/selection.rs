@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Catalog, DetectorEntry, DetectorKind, RuleEntry, SetEntry, Status};
 use crate::model::names::SetId;
 
-const RECOMMENDED: &str = "recommended";
+pub(super) const RECOMMENDED: &str = "recommended";
 
 /// Some sets of a catalog, in order of name and version. It is cheap to clone.
 #[derive(Clone, Debug, Default)]
@@ -69,6 +69,16 @@ impl Selection {
         // The linker's order varies from build to build.
         sets.sort_by(|a, b| (a.name(), a.version).cmp(&(b.name(), b.version)));
         Self(sets.into())
+    }
+
+    /// This selection with these sets too. Each takes the place of any earlier version of itself in the list.
+    pub fn with<'a>(&self, added: impl IntoIterator<Item = &'a Arc<SetEntry>>) -> Self {
+        let mut sets = self.0.to_vec();
+        for set in added {
+            sets.retain(|other| other.name() != set.name());
+            sets.push(Arc::clone(set));
+        }
+        Self::of(sets)
     }
 
     pub fn sets(&self) -> &[Arc<SetEntry>] {

@@ -11,6 +11,8 @@ mod decode;
 pub mod detectors;
 pub mod eval_summary;
 pub mod export;
+pub mod facts;
+pub mod hosted;
 pub mod json;
 pub mod line;
 mod normalize;

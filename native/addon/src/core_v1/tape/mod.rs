@@ -20,7 +20,7 @@ use tooltime_core::model::vocabulary::{
 };
 pub use write::hand_over;
 
-use crate::crossing::catalog;
+use crate::crossing::linked;
 
 const ABSENT: f64 = -1.0;
 const FALSE: f64 = -3.0;
@@ -34,7 +34,7 @@ pub static WORDS: Lazy<Vec<&str>> = Lazy::new(|| {
     let of_tasks = [Outcome::WORDS, Mode::WORDS, Intent::WORDS, Confidence::WORDS];
     let mut words = [of_calls.concat(), of_tasks.concat()].concat();
     words.extend(CORE_V1.tools.iter().map(|&(name, _)| name));
-    for detector in catalog().everything().detectors() {
+    for detector in linked().everything().detectors() {
         words.extend([detector.code.as_str(), &detector.rule.id, &detector.rule.text]);
     }
     words

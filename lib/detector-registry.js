@@ -1,0 +1,31 @@
+// Lab's `registerDetectorSet`.
+
+/** @import { DetectorSet } from "./detector-types.js" */
+
+import { addon } from "./addon.js";
+import { addSet, idOf } from "./detector-sets.js";
+import { printable } from "./printable.js";
+
+/** @type {WeakMap<DetectorSet, string>} */
+const registered = new WeakMap();
+
+/** @param {DetectorSet} set */
+export function registerDetectorSet(set) {
+  const known = registered.get(set);
+  if (known) return known;
+  const told = new Set();
+  /** @type {(code: string, cause: string) => void} */
+  const onFault = (code, cause) => {
+    if (!told.has(code))
+      process.emitWarning(printable(`The detector ${code} failed: ${cause}`), "TooltimeWarning");
+    told.add(code);
+  };
+  try {
+    addon.useCatalog(addSet(addon.currentCatalog(), set, { onFault }));
+  } catch (error) {
+    const name = typeof set?.name === "string" ? ` ${set.name}` : "";
+    throw new TypeError(`The detector set${name} is refused: ${Object(error).message}`);
+  }
+  registered.set(set, idOf(set));
+  return idOf(set);
+}

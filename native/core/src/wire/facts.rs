@@ -1,0 +1,422 @@
+//! A task's facts as JSON: what a detector in JavaScript is given, and a line of `traces --facts`.
+//!
+//! Each source type is taken apart without `..`, so a new fact doesn't compile until it is given here too.
+
+use foldhash::HashMap;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::stored::StoredUsage;
+use crate::classify::agents::ToolKind;
+use crate::detect::TaskFacts;
+use crate::model::Program;
+use crate::model::fingerprint::Digest;
+use crate::model::names::{Id, ModelName, ToolName};
+use crate::model::time::{Moment, Ms};
+use crate::model::trace::Call;
+use crate::model::turn::{OutputSizes, Turn};
+use crate::model::usage::Usd;
+use crate::model::vocabulary::{
+    Failure, Family, Intent, Operation, ResultKind, Scope, StopReason, ThinkingLevel, vocabulary,
+};
+use crate::record::{CacheFacts, TaskHeader, TimedCall, TimedTurn};
+
+/// One task, as a detector sees it. What isn't known is absent.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields, rename = "TaskFacts")]
+pub struct Facts<'a> {
+    /// The one source that the prompt asks for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    intent: Option<Intent>,
+    /// As `intent`, but a URL alone is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worded_intent: Option<Intent>,
+    task_wall_ms: Ms,
+    /// From this length on, a call counts as slow.
+    slow_call_ms: Ms,
+    /// The fixed cost of one of this task's turns.
+    round_trip_ms: Ms,
+    /// What each token of output adds to a turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ms_per_token: Option<f64>,
+    compactions: Vec<CompactionFacts>,
+    /// In order. There are none if the task was recorded without turns.
+    turns: Vec<TurnFacts<'a>>,
+    /// The calls that ran, in start order.
+    calls: Vec<CallFacts<'a>>,
+    /// Every call, with those that were refused, malformed or never answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional = false, type = "Array<CallFacts>")]
+    all_calls: Option<Vec<CallFacts<'a>>>,
+}
+
+/// A time when the context was being compacted.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct CompactionFacts {
+    start_offset_ms: Ms,
+    duration_ms: Ms,
+}
+
+/// One use of a tool. Its digests are numbers from 1 that are equal, within a task, when their texts are.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+struct CallFacts<'a> {
+    /// Start order, from 1. A flag names a call by it.
+    sequence: u64,
+    /// The sequence of the turn that made it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    turn: Option<u64>,
+    /// The sequence of the call that it is nested in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parent: Option<u64>,
+    start_offset_ms: Ms,
+    duration_ms: Ms,
+    /// Its length or place is a guess.
+    estimated: bool,
+    /// Calls with the same number were given equal shares of one measured length.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    batch: Option<u64>,
+
+    tool_name: &'a ToolName,
+    /// What its tool is for, if that is one of the agent's known tools.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<KnownTool>,
+    family: Family,
+    operation: Operation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scope: Option<Scope>,
+    /// For shell calls and subagents: a name from a fixed table, such as `cargo test`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    program: Option<Program>,
+    /// It may have changed something.
+    mutates: bool,
+    /// As `mutates`, but a linter, a type check, a build or a redirect into a log is no change.
+    changes_sources: bool,
+
+    /// A digest of the tool and as much of its input as could be read.
+    fingerprint: u32,
+    /// A digest of the tool and its whole input.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input: Option<u32>,
+    /// As `input`, but a command counts without its output filters, `2>&1`, `timeout` or a needless `cd`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    work: Option<u32>,
+    /// As `work`, and also without a redirect into a log file or the looks at that file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bare_work: Option<u32>,
+    /// A digest of the output filters that `work` leaves out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    filters: Option<u32>,
+    /// A digest of the file or folder that a file tool was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<u32>,
+    /// The first line that a read asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    read_offset: Option<u64>,
+    /// How many lines a read asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    read_limit: Option<u64>,
+
+    /// A digest of the result's head, tail and length; for a failure, without durations and timestamps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result_chars: Option<u64>,
+    result_kind: ResultKind,
+    /// The tool stopped short of what was asked for, and said so.
+    truncated: bool,
+    /// The result was empty, or grep's silent exit 1.
+    found_nothing: bool,
+    is_error: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure: Option<Failure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exit_code: Option<i32>,
+    /// It was refused, malformed or never answered.
+    never_ran: bool,
+    /// The shell tool's own time limit ended it. `failure` covers every kind of timeout.
+    timed_out: bool,
+    /// It lasted as long as the `timeout` program in its command allowed.
+    reached_time_limit: bool,
+    aborted: bool,
+
+    /// Time spent in `sleep` outside a polling loop.
+    slept_ms: Ms,
+    only_sleeps: bool,
+    /// A test run with no file or name filter, even if it covers just one package.
+    whole_suite: bool,
+    /// A test run by a `check` script or its like, or in one command with a commit or a push.
+    is_gate: bool,
+    /// It polls in a loop, or waits until it is stopped or something else ends.
+    watches: bool,
+    /// It waits on a development server.
+    serves: bool,
+    /// It only asks whether programs are there.
+    is_probe: bool,
+}
+
+/// One response of the model.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+struct TurnFacts<'a> {
+    /// Start order, from 1. A flag names a turn by it.
+    sequence: u64,
+    start_offset_ms: Ms,
+    duration_ms: Ms,
+    /// Its time while no tool ran, which is all that it can be charged.
+    model_ms: Ms,
+    stop_reason: StopReason,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<&'a ModelName>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thinking_level: Option<ThinkingLevel>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    usage: Option<StoredUsage>,
+    /// This and the next three are the sizes of its output, by kind.
+    thinking_chars: u64,
+    edit_chars: u64,
+    other_call_chars: u64,
+    prose_chars: u64,
+    /// What it paid to have the earlier context read again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    round_trip_usd: Option<Usd>,
+    /// The input of the session's turn before. It is absent at first, and after a compaction.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    previous_context_tokens: Option<u64>,
+    /// An earlier turn of the session has read from a cache.
+    session_uses_cache: bool,
+    /// What this turn paid for a token that was not cached.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    uncached_token_usd: Option<f64>,
+    /// What the session last paid for a cached token.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cached_token_usd: Option<f64>,
+}
+
+vocabulary! {
+    /// What a known tool is for.
+    KnownTool {
+        Shell = "shell",
+        PowerShell = "powershell",
+        /// A shell whose commands are not looked into.
+        OpaqueShell = "opaque-shell",
+        Read = "read",
+        List = "list",
+        Search = "search",
+        Edit = "edit",
+        Write = "write",
+        McpProxy = "mcp-proxy",
+    }
+}
+
+impl KnownTool {
+    fn of(kind: ToolKind) -> Self {
+        match kind {
+            ToolKind::Shell => Self::Shell,
+            ToolKind::PowerShell => Self::PowerShell,
+            ToolKind::OpaqueShell => Self::OpaqueShell,
+            ToolKind::Read => Self::Read,
+            ToolKind::List => Self::List,
+            ToolKind::Search => Self::Search,
+            ToolKind::Edit => Self::Edit,
+            ToolKind::Write => Self::Write,
+            ToolKind::McpProxy => Self::McpProxy,
+        }
+    }
+}
+
+/// Numbers a task's digests in the order that they are met, so that no hash leaves the engine.
+#[derive(Default)]
+struct Numbering(HashMap<Digest, u32>);
+
+impl Numbering {
+    fn of(&mut self, digest: Digest) -> u32 {
+        let next = self.0.len() as u32 + 1;
+        *self.0.entry(digest).or_insert(next)
+    }
+}
+
+impl<'a> Facts<'a> {
+    /// `allCalls` is left out if it would only repeat `calls`, which halves what must cross.
+    pub fn for_host(task: &'a TaskFacts<'a>) -> Self {
+        Self::of(task, task.calls.len() != task.all_calls.len())
+    }
+
+    fn of(task: &'a TaskFacts<'a>, has_all_calls: bool) -> Self {
+        let mut numbering = Numbering::default();
+        let mut list = |calls: &'a [crate::detect::CallFacts<'a>]| -> Vec<_> {
+            calls.iter().map(|call| CallFacts::of(call, &mut numbering)).collect()
+        };
+        Self {
+            intent: task.intent,
+            worded_intent: task.worded_intent,
+            task_wall_ms: task.task_wall_ms,
+            slow_call_ms: task.slow_call_ms,
+            round_trip_ms: task.round_trip_ms,
+            ms_per_token: task.ms_per_token,
+            compactions: (task.compactions.iter())
+                .map(|time| CompactionFacts { start_offset_ms: time.start, duration_ms: time.length() })
+                .collect(),
+            turns: task.turns.iter().map(TurnFacts::of).collect(),
+            calls: list(task.calls),
+            all_calls: has_all_calls.then(|| list(task.all_calls)),
+        }
+    }
+}
+
+/// A line of `traces --facts`: the facts, and the ids by which to join them to the task's trace.
+pub fn line(header: &TaskHeader, task: &TaskFacts<'_>) -> String {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Line<'a> {
+        task_id: &'a Id,
+        session_id: &'a Id,
+        started_at: Moment,
+        #[serde(flatten)]
+        facts: Facts<'a>,
+    }
+    let TaskHeader { task_id, session_id, started_at, .. } = header;
+    let line = Line { task_id, session_id, started_at: *started_at, facts: Facts::of(task, true) };
+    serde_json::to_string(&line).expect("facts are plain data") + "\n"
+}
+
+impl<'a> CallFacts<'a> {
+    fn of(call: &'a TimedCall, numbering: &mut Numbering) -> Self {
+        let TimedCall {
+            ref stored,
+            never_ran,
+            kind,
+            batch,
+            input,
+            work,
+            bare_work,
+            filters,
+            result,
+            result_chars,
+            truncated,
+            target,
+            read_offset,
+            read_limit,
+            exit_code,
+            timed_out,
+            reached_time_limit,
+            aborted,
+            found_nothing,
+            slept_ms,
+            only_sleeps,
+            whole_suite,
+            changes_sources,
+            watches,
+            serves,
+            is_probe,
+            is_gate,
+        } = *call;
+        let Call {
+            ref tool_name,
+            fingerprint,
+            family,
+            operation,
+            scope,
+            mutates,
+            sequence,
+            start_offset_ms,
+            duration_ms,
+            is_error,
+            result_kind,
+            estimated,
+            program,
+            turn,
+            parent,
+            failure,
+        } = *stored;
+        let fingerprint = numbering.of(fingerprint.digest());
+        let [input, work, bare_work, filters, target, result] =
+            [input, work, bare_work, filters, target, result].map(|digest| Some(numbering.of(digest?)));
+        Self {
+            sequence,
+            turn,
+            parent,
+            start_offset_ms,
+            duration_ms,
+            estimated,
+            batch,
+            tool_name,
+            kind: kind.map(KnownTool::of),
+            family,
+            operation,
+            scope,
+            program,
+            mutates,
+            changes_sources,
+            fingerprint,
+            input,
+            work,
+            bare_work,
+            filters,
+            target,
+            read_offset,
+            read_limit,
+            result,
+            result_chars,
+            result_kind,
+            truncated,
+            found_nothing,
+            is_error,
+            failure,
+            exit_code,
+            never_ran,
+            timed_out,
+            reached_time_limit,
+            aborted,
+            slept_ms,
+            only_sleeps,
+            whole_suite,
+            is_gate,
+            watches,
+            serves,
+            is_probe,
+        }
+    }
+}
+
+impl<'a> TurnFacts<'a> {
+    fn of(turn: &'a TimedTurn) -> Self {
+        let TimedTurn { ref stored, model_ms, round_trip_usd, cache } = *turn;
+        let Turn {
+            sequence,
+            start_offset_ms,
+            duration_ms,
+            stop_reason,
+            ref model,
+            thinking_level,
+            usage,
+            sizes,
+        } = *stored;
+        let OutputSizes { thinking, edits, other_calls, prose } = sizes;
+        let CacheFacts { previous_context_tokens, session_uses_cache, uncached_token_usd, cached_token_usd } =
+            cache;
+        Self {
+            sequence,
+            start_offset_ms,
+            duration_ms,
+            model_ms,
+            stop_reason,
+            model: model.as_ref(),
+            thinking_level,
+            usage: usage.map(StoredUsage::of),
+            thinking_chars: thinking,
+            edit_chars: edits,
+            other_call_chars: other_calls,
+            prose_chars: prose,
+            round_trip_usd,
+            previous_context_tokens,
+            session_uses_cache,
+            uncached_token_usd,
+            cached_token_usd,
+        }
+    }
+}
