@@ -22,5 +22,16 @@ export function environment(cwd = process.cwd(), isProjectTrusted = false) {
   const agentDir = configured.replace(/^~(?=$|[/\\])/, () => home ?? "~");
   // The token stays out: only the code that sends it ever holds it.
   const ours = Object.entries(process.env).filter(([name]) => /^PI_/.test(name) && !name.endsWith("TOKEN"));
-  return { cwd: resolve(cwd), home, agentDir, isProjectTrusted, env: Object.fromEntries(ours) };
+  // Pi doesn't tell extensions of this flag, and to another program `-a` may mean anything.
+  const isProjectApproved =
+    process.env.PI_CODING_AGENT === "true" &&
+    process.argv.some((word) => word === "--approve" || word === "-a");
+  return {
+    cwd: resolve(cwd),
+    home,
+    agentDir,
+    isProjectTrusted,
+    isProjectApproved,
+    env: Object.fromEntries(ours),
+  };
 }

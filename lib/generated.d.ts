@@ -272,7 +272,15 @@ export type Environment = { cwd: string, home?: string,
 /**
  * As configured, so perhaps relative.
  */
-agentDir: string, isProjectTrusted: boolean,
+agentDir: string,
+/**
+ * What Pi says, which it may say without having asked.
+ */
+isProjectTrusted: boolean,
+/**
+ * Pi was started with `--approve`.
+ */
+isProjectApproved: boolean,
 /**
  * The variables whose names start with `PI_`.
  */
@@ -399,11 +407,11 @@ sessionDir: string, };
 /**
  * What an import did.
  */
-export type Imported = { taskCount: number,
+export type Imported = {
 /**
- * The oldest, past `maxTasks`.
+ * How many tasks it took, and why it took no others.
  */
-leftOutCount: number, skippedLineCount: number, };
+lines: Array<string>, };
 
 /**
  * The one source that a prompt explicitly asks for.
@@ -653,9 +661,13 @@ export type RuleId = string;
 export type Scope = "targeted" | "project" | "outside" | "root" | "full" | "unknown";
 
 /**
- * The state of the store and of the holdout.
+ * The state of the store.
  */
-export type SessionStatus = { store: string, taskCount: number, droppedCallCount: number, arm: Arm | null, importHint: string | null, };
+export type SessionStatus = { store: string, taskCount: number, droppedCallCount: number,
+/**
+ * Whether the store holds more than the `task_count` that Coach Mode goes by.
+ */
+hasOlderTasks: boolean, importHint: string | null, };
 
 /**
  * One version of a group of detectors, without their functions.
@@ -729,7 +741,7 @@ export type Status = "stable" | "experimental";
 /**
  * What only the extension knows.
  */
-export type StatusRequest = { mode: Mode,
+export type StatusRequest = {
 /**
  * The running session's folder.
  */
@@ -925,6 +937,10 @@ export type TaskSource = { "type": "paths", paths: Array<string>, } | { "type": 
  * A run of the agent that is about to begin.
  */
 export type TaskStart = { mode: Mode,
+/**
+ * The side that the session has drawn, or has from its parent.
+ */
+arm?: Arm,
 /**
  * A run that is not recorded may still be coached.
  */

@@ -122,6 +122,7 @@ interface Extension {
   endTask(session: NativeSession, end: Data.TaskEnd): Maybe<Trace>;
   traceInBrief(trace: Trace): string;
   exportBody(trace: Trace, coreSets: Selection): Promise<string>;
+  setClaim(session: NativeSession, isRunning: boolean): Promise<null>;
   saveTrace(session: NativeSession, trace: Trace): Promise<null>;
   /** Gives what it had to pass over. */
   loadStore(session: NativeSession): Promise<string[]>;

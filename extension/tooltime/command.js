@@ -65,18 +65,20 @@ async function ask({ ctx, session }, name, argument) {
 /** @param {CommandContext} context */
 async function status({ pi, ctx, session }) {
   await session.store.load();
-  const request = { mode: session.mode.name, sessionDir: ctx.sessionManager.getSessionDir() };
+  const request = { sessionDir: ctx.sessionManager.getSessionDir() };
   show(pi, ctx, statusOf(session, await addon.status(session.native, request)));
 }
 
 /** @type {(context: CommandContext, wanted?: string) => Promise<void>} */
-async function mode({ pi, ctx, session }, wanted) {
+async function mode({ pi, ctx, session }, typed) {
+  const wanted = typed?.toLowerCase();
   if (!wanted || !MODES.some((name) => name === wanted)) {
     const advice = `The mode is ${session.mode.name}. /tooltime mode takes off, analytics or coach.`;
     return notify(ctx, [advice], wanted ? "error" : "info");
   }
   const wasOff = session.mode.name === "off";
   pi.appendEntry(MODE_ENTRY, { mode: wanted });
+  session.followsParent = false;
   session.restart(ctx);
   if (session.settings.modeLayer === "environment") {
     notify(
@@ -116,18 +118,9 @@ async function reload({ ctx, session }) {
 async function importSessions({ ctx, session }) {
   if (session.mode.name === "off")
     throw new Error("Mode off stores nothing. Try /tooltime mode analytics first.");
-  const { taskCount, leftOutCount, skippedLineCount } = await session.store.import(
-    ctx.sessionManager.getSessionDir(),
-  );
+  const { lines } = await session.store.import(ctx.sessionManager.getSessionDir());
   await session.store.load();
-  const lines = [
-    taskCount > 0
-      ? `Imported ${taskCount} ${taskCount === 1 ? "task" : "tasks"}. See /tooltime report and /tooltime prompt.`
-      : `Nothing to import. It takes tasks of the last ${session.settings.retentionDays} days from before the first recorded one.`,
-    leftOutCount > 0 ? `Older tasks left out, past maxTasks: ${leftOutCount}.` : "",
-    skippedLineCount > 0 ? `Damaged lines skipped: ${skippedLineCount}.` : "",
-  ];
-  notify(ctx, lines.filter(Boolean));
+  notify(ctx, lines);
 }
 
 /** @param {CommandContext} context */

@@ -2,6 +2,7 @@
 
 /** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { Mode, Settings } from "../../lib/generated.js" */
+/** @import { Inheritance } from "./family.js" */
 
 export const MODE_ENTRY = "pi-tooltime-mode";
 /** @type {Mode[]} */
@@ -14,19 +15,49 @@ const SOURCES = {
   environment: "PI_TOOLTIME_MODE",
 };
 
+/** @typedef {{name: Mode, source: string, isChosen: boolean}} ResolvedMode `isChosen` is by `/tooltime mode`. */
+
 /**
- * The environment beats the branch's last saved mode, which beats the files.
+ * The modes that the branch has saved, newest first. A child saves the `off` that it inherits only so that
+ * `import` passes over its tasks, and marks it `inherited`.
+ *
+ * @param {ExtensionContext} ctx
+ * @returns {{mode: Mode, inherited?: boolean}[]}
+ */
+export function savedModes(ctx) {
+  return ctx.sessionManager
+    .getBranch()
+    .flatMap((entry) =>
+      entry.type === "custom" && entry.customType === MODE_ENTRY ? Object(entry.data) : [],
+    )
+    .filter(({ mode }) => MODES.includes(mode))
+    .reverse();
+}
+
+/**
+ * The session's own mode: the environment beats the branch's last saved mode, which beats the files.
  *
  * @param {Settings} settings
  * @param {ExtensionContext} ctx
- * @returns {{name: Mode, source: string}}
+ * @returns {ResolvedMode}
  */
-export function resolveMode({ mode, modeLayer }, ctx) {
-  if (modeLayer !== "environment") {
-    for (const entry of ctx.sessionManager.getBranch().toReversed()) {
-      const saved = entry.type === "custom" && entry.customType === MODE_ENTRY && Object(entry.data).mode;
-      if (MODES.includes(saved)) return { name: saved, source: "/tooltime mode" };
-    }
-  }
-  return { name: mode, source: SOURCES[modeLayer] };
+export function ownMode({ mode, modeLayer }, ctx) {
+  const saved = modeLayer === "environment" ? undefined : savedModes(ctx).find(({ inherited }) => !inherited);
+  return saved
+    ? { name: saved.mode, source: "/tooltime mode", isChosen: true }
+    : { name: mode, source: SOURCES[modeLayer], isChosen: false };
+}
+
+/**
+ * A parent beats all but the environment. It lifts a child's `off` only as `/tooltime mode` would: if the user
+ * chose the parent's mode, and the child's comes from a file.
+ *
+ * @param {ResolvedMode} own
+ * @param {Inheritance | undefined} parent
+ * @returns {ResolvedMode}
+ */
+export function followParent(own, parent) {
+  if (!parent || own.source === SOURCES.environment) return own;
+  if (own.name === "off" && (own.isChosen || !parent.isChosen)) return own;
+  return { name: parent.mode, source: "the Pi session that started this one", isChosen: parent.isChosen };
 }

@@ -3,16 +3,19 @@
 /** @import { BeforeAgentStartEvent, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 
 import { registerRenderer } from "./documents.js";
+import { MODE_ENTRY, savedModes } from "./mode.js";
 import { notify } from "./notify.js";
 import { Session } from "./session.js";
 import { forwardTaskEvents } from "./task-events.js";
 
-const SECTION = "tool_economy";
+const OLD_PI = "Tooltime is not recording, as it needs Pi 1.3 or later to time calls. Run pi update.";
 
 /** @param {ExtensionAPI} pi */
 export function register(pi) {
+  if (!pi.registerEntryRenderer) throw new Error("It needs Pi 1.3 or later. Run pi update.");
   /** @type {Session | undefined} */
   let current;
+  let whyNotRunning = "Tooltime did not start. Try /reload.";
 
   /**
    * Keeps a fault of ours for `status`, and away from the agent.
@@ -30,6 +33,20 @@ export function register(pi) {
       return undefined;
     }
   };
+
+  /**
+   * Pi doesn't tell extensions its version, so an old one shows only by what its events lack.
+   *
+   * @param {Session} session
+   * @param {ExtensionContext} ctx
+   */
+  function standDown(session, ctx) {
+    current = undefined;
+    whyNotRunning = OLD_PI;
+    session.abandon(ctx);
+    notify(ctx, [OLD_PI], "warning");
+    return undefined;
+  }
 
   pi.on("session_start", async ({ reason }, ctx) => {
     try {
@@ -51,9 +68,23 @@ export function register(pi) {
 
   pi.on(
     "before_agent_start",
-    safely(async (session, event) => {
-      const guidance = await session.beginTask("prompt" in event ? event.prompt : undefined);
-      return guidance ? addGuidance(event, guidance) : undefined;
+    safely(async (session, event, ctx) => {
+      if (!("messageType" in event)) return standDown(session, ctx);
+      const guidance = await session.beginTask("prompt" in event ? event.prompt : undefined, ctx);
+      if (session.isChild) noteInheritedOff(pi, ctx, session.mode.name);
+      if (!guidance && !session.isChild) return undefined;
+      const { setGuidance } = await import("./guidance.js");
+      return setGuidance(event, guidance);
+    }),
+  );
+  // In an old Pi a call that has run ends without a duration, as nowadays only one that never ran does.
+  /** @type {Set<string>} */
+  const returned = new Set();
+  pi.on("tool_result", ({ toolCallId }) => void returned.add(toolCallId));
+  pi.on(
+    "tool_execution_end",
+    safely((session, { toolCallId, durationMs }, ctx) => {
+      if (returned.delete(toolCallId) && durationMs === undefined) standDown(session, ctx);
     }),
   );
   forwardTaskEvents(pi, (handler) => safely(({ task }, event, ctx) => task && handler(task, event, ctx)));
@@ -72,20 +103,19 @@ export function register(pi) {
     async handler(args, ctx) {
       const { runCommand } = await import("./command.js");
       if (current) await runCommand(args, { pi, ctx, session: current });
-      else notify(ctx, ["Tooltime did not start. Try /reload."], "error");
+      else notify(ctx, [whyNotRunning], "error");
     },
   });
 }
 
 /**
- * A section reaches the model as a patch, which keeps the provider's cache. But Pi ignores sections once an
- * earlier extension has replaced the whole prompt.
+ * Saves in a child's session that its tasks run under `off`, or no longer do, so that `import` can tell.
  *
- * @param {BeforeAgentStartEvent} event
- * @param {string} guidance
+ * @param {ExtensionAPI} pi
+ * @param {ExtensionContext} ctx
+ * @param {import("../../lib/generated.js").Mode} mode
  */
-function addGuidance({ systemPromptOptions: options }, guidance) {
-  options.sections[SECTION] = guidance;
-  const forced = options.forceSystemPrompt;
-  return forced === undefined ? undefined : { systemPrompt: `${forced}\n\n${guidance}` };
+function noteInheritedOff(pi, ctx, mode) {
+  const wasOff = savedModes(ctx)[0]?.mode === "off";
+  if (wasOff !== (mode === "off")) pi.appendEntry(MODE_ENTRY, { mode, inherited: true });
 }

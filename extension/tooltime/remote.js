@@ -11,10 +11,11 @@ const BEARER_TOKEN = /^[A-Za-z0-9\-._~+/]+=*$/;
 /** @type {Set<Promise<void>>} */
 const deliveries = new Set();
 let droppedCount = 0;
+let failedCount = 0;
 /** @type {string | undefined} */
 let latestError;
 
-export const exportCounts = () => ({ pendingCount: deliveries.size, droppedCount, latestError });
+export const exportCounts = () => ({ pendingCount: deliveries.size, droppedCount, failedCount, latestError });
 export const flushExports = () => Promise.all(deliveries);
 
 export class Exporter {
@@ -33,15 +34,19 @@ export class Exporter {
     const token = process.env.PI_TOOLTIME_REMOTE_TOKEN?.trim();
     this.refusal = enabled ? refusalOf(endpoint, token) : undefined;
     this.#receiver =
-      enabled && endpoint && !this.refusal ? { url: new URL(endpoint), token, timeoutMs } : undefined;
+      enabled && endpoint && !this.refusal ? receiverAt(new URL(endpoint), token, timeoutMs) : undefined;
   }
 
-  /** @param {Trace} trace */
-  send(trace) {
+  /**
+   * @param {Trace} trace
+   * @param {(cause: string) => void} onFailure
+   */
+  send(trace, onFailure) {
     const receiver = this.#receiver;
     if (!receiver) return;
     if (deliveries.size === MAX_PENDING) {
       droppedCount++;
+      onFailure(`${MAX_PENDING} earlier posts are still waiting for the receiver`);
       return;
     }
     const posted = import("./post.js").then(
@@ -49,12 +54,23 @@ export class Exporter {
       () => "the exporter did not load",
     );
     const delivery = posted.then((error) => {
-      latestError = error ?? latestError;
       deliveries.delete(delivery);
+      if (!error) return;
+      latestError = error;
+      failedCount++;
+      onFailure(error);
     });
     deliveries.add(delivery);
   }
 }
+
+/** @type {(url: URL, token: string | undefined, timeoutMs: number) => import("./post.js").Receiver} */
+const receiverAt = (url, token, timeoutMs) => ({
+  url,
+  isLoopback: LOOPBACK.includes(url.hostname),
+  token,
+  timeoutMs,
+});
 
 /**
  * @param {string | null} endpoint

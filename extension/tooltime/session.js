@@ -2,11 +2,13 @@
 
 /** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { Task } from "./task.js" */
+/** @import { Arm } from "../../lib/generated.js" */
 /** @import { Config } from "../../lib/native.js" */
 
 import { addon, constants } from "../../lib/addon.js";
 import { environment } from "../../lib/environment.js";
-import { resolveMode } from "./mode.js";
+import { Member } from "./family.js";
+import { followParent, ownMode } from "./mode.js";
 import { notify } from "./notify.js";
 import { Exporter, flushExports } from "./remote.js";
 import { Store } from "./store.js";
@@ -19,24 +21,35 @@ const FLUSH_WAIT_MS = 10_000;
 /** @param {ExtensionContext} ctx */
 const loadConfig = (ctx) => addon.loadConfig(environment(ctx.cwd, ctx.isProjectTrusted()));
 
+/** The kinds of loss that the user has been told of. Once in a process is enough; `status` keeps count. */
+const toldLosses = new Set();
+
 export class Session {
   exporter = new Exporter();
   /** @type {Task | undefined} */
   task;
   /** @type {string | undefined} */
   internalError;
+  /** Until the user sets the mode in this very session. */
+  followsParent = true;
+  /** Its side in the holdout. @type {Arm | null} */
+  arm = null;
   /** @type {{report: string, onBegin: () => void} | undefined} */
   #selfAnalysis;
   /** @type {string | undefined} */
   #lastTask;
   #hasExpired = false;
+  #isQuitting = false;
   #config;
+  #ownMode;
+  #member;
 
   /** @param {ExtensionContext} ctx */
   static async open(ctx) {
     const session = new Session(await loadConfig(ctx), ctx);
     session.#takeEffect(ctx);
-    if (session.notices.length > 0) notify(ctx, session.notices, "warning");
+    // A child in this process would only repeat its parent, and would write across the parent's screen.
+    if (session.notices.length > 0 && !session.#member.parent) notify(ctx, session.notices, "warning");
     return session;
   }
 
@@ -47,9 +60,16 @@ export class Session {
   constructor(config, ctx) {
     this.#config = config;
     this.settings = addon.describeConfig(config);
-    this.mode = resolveMode(this.settings, ctx);
+    this.#ownMode = ownMode(this.settings, ctx);
+    this.mode = this.#ownMode;
     this.native = addon.createSession(config, ctx.sessionManager.getSessionId());
-    this.store = new Store(this.native);
+    this.store = new Store(this.native, (cause) => this.#tellOfLoss("stored", cause));
+    this.#member = new Member(ctx);
+  }
+
+  /** Whether another session started this one, in this process or in one above it. */
+  get isChild() {
+    return this.#member.inheritance !== undefined;
   }
 
   /** What a user must be told whenever the config is read. */
@@ -80,17 +100,24 @@ export class Session {
 
   /** @param {ExtensionContext} ctx */
   followBranch(ctx) {
-    this.mode = resolveMode(this.settings, ctx);
+    this.#ownMode = ownMode(this.settings, ctx);
     this.#takeEffect(ctx);
   }
 
   /** @param {ExtensionContext} ctx */
   #takeEffect(ctx) {
+    const parent = this.followsParent ? this.#member.inheritance : undefined;
+    this.mode = followParent(this.#ownMode, parent);
+    const isCoachedWithParent = this.mode.name === "coach" && parent?.mode === "coach";
+    this.arm = isCoachedWithParent ? parent.arm : addon.arm(this.native, this.mode.name);
+    this.#member.bequeath({ mode: this.mode.name, isChosen: this.mode.isChosen, arm: this.arm });
+
     const { remote } = this.settings;
     this.exporter.configure({ ...remote, enabled: remote.enabled && this.mode.name !== "off" });
     if (this.mode.name === "off") {
-      this.task = undefined;
-    } else if (!this.#hasExpired) {
+      this.#releaseTask();
+    } else if (!this.#hasExpired && !this.isChild) {
+      // Not in a child: a subagent extension may call a project trusted that the user never did.
       this.#hasExpired = true;
       this.store.expire();
     }
@@ -101,10 +128,10 @@ export class Session {
 
   /** @param {ExtensionContext} ctx */
   showFooter(ctx) {
-    const isHeldOut = addon.arm(this.native, this.mode.name) === "holdout";
     const parts = [
-      `tooltime: ${this.mode.name}${isHeldOut ? " (held out)" : ""}`,
+      `tooltime: ${this.mode.name}${this.arm === "holdout" ? " (held out)" : ""}`,
       this.exporter.origin && "export on",
+      this.store.failedWrites > 0 && `${this.store.failedWrites} not stored`,
       this.#lastTask,
     ];
     ctx.ui.setStatus("pi-tooltime", parts.filter(Boolean).join(" · "));
@@ -124,15 +151,17 @@ export class Session {
 
   /**
    * @param {string | undefined} prompt
+   * @param {ExtensionContext} ctx
    * @returns {Promise<string>} The guidance for this run, if any.
    */
-  async beginTask(prompt) {
-    // First of all: `import` relies on this coming before Pi's own stamp on the prompt.
+  async beginTask(prompt, ctx) {
     const [startedAt, origin] = [Date.now(), performance.now()];
     this.endTask(true);
     const isSelfAnalysis = this.#selfAnalysis && prompt?.includes(this.#selfAnalysis.report);
     this.#selfAnalysis?.onBegin();
     this.#selfAnalysis = undefined;
+    // A parent's mode may have changed, and another session of an SDK host may have been the last to bequeath.
+    this.#takeEffect(ctx);
 
     // Each module that waits for its first use takes a millisecond off Pi's start-up.
     const { Task } = await import("./task.js");
@@ -141,27 +170,72 @@ export class Session {
     const isRecorded = mode !== "off" && !isSelfAnalysis;
     const guidance = addon.beginTask(this.native, {
       mode,
+      arm: this.arm ?? undefined,
       isRecorded,
       prompt: prompt?.slice(0, constants.promptChars),
       startedAt,
     });
-    if (isRecorded) this.task = new Task(this.native, origin);
+    if (isRecorded) {
+      this.task = new Task(this.native, origin);
+      this.store.setClaim(true);
+    }
     return guidance;
   }
 
   /** @param {boolean} wasAborted */
   endTask(wasAborted) {
-    const trace = this.task?.end(wasAborted);
+    const wasSwitchedOff =
+      this.followsParent && followParent(this.#ownMode, this.#member.inheritance).name === "off";
+    const trace = wasSwitchedOff ? undefined : this.task?.end(wasAborted);
+    if (trace) {
+      this.#lastTask = addon.traceInBrief(trace);
+      this.store.save(trace);
+      this.exporter.send(trace, (cause) => this.#tellOfLoss("exported", cause));
+    }
+    this.#releaseTask();
+  }
+
+  #releaseTask() {
+    if (this.task) this.store.setClaim(false);
     this.task = undefined;
-    if (!trace) return;
-    this.#lastTask = addon.traceInBrief(trace);
-    this.store.save(trace);
-    this.exporter.send(trace);
+  }
+
+  /**
+   * @param {"stored" | "exported"} step
+   * @param {string} cause
+   */
+  #tellOfLoss(step, cause) {
+    const { ctx } = this.#member.onScreen;
+    const lines = [
+      `Tooltime: a task could not be ${step}: ${cause}. /tooltime status counts any further ones.`,
+    ];
+    const isNews = !toldLosses.has(step);
+    toldLosses.add(step);
+    try {
+      // Pi's screen is gone by the time that it quits.
+      const isScreenGone = this.#isQuitting && !this.#member.hasOpenParent;
+      if (isNews) notify(isScreenGone ? undefined : ctx, lines, "warning");
+      if (ctx === this.#member.ctx && !isScreenGone) this.showFooter(ctx);
+    } catch {
+      // The session has been replaced, and its context with it. The next loss will be told.
+      toldLosses.delete(step);
+    }
+  }
+
+  /** Ends the session without storing its running task. @param {ExtensionContext} ctx */
+  abandon(ctx) {
+    this.#releaseTask();
+    this.#member.leave();
+    ctx.ui.setStatus("pi-tooltime", undefined);
   }
 
   /** @param {boolean} isQuitting */
   async close(isQuitting) {
+    this.#isQuitting = isQuitting;
+    // A child that quits doesn't keep its parent waiting for the receiver.
+    const mustFlush = isQuitting && !this.#member.hasOpenParent;
+    this.#member.leave();
     this.endTask(true);
-    await Promise.all([waitAtMost(this.store.idle, FLUSH_WAIT_MS), isQuitting && flushExports()]);
+    await Promise.all([waitAtMost(this.store.idle, FLUSH_WAIT_MS), mustFlush && flushExports()]);
   }
 }

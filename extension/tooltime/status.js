@@ -13,17 +13,17 @@ const MAX_PROBLEMS = 5;
  * @param {SessionStatus} facts
  * @returns {Document}
  */
-export function statusOf({ settings, mode, store, exporter, internalError }, facts) {
+export function statusOf({ settings, mode, arm, store, exporter, internalError }, facts) {
   const { slowCallMs, maxCallsPerTask, retentionDays, maxTasks, thresholds, coachHoldoutPercent } = settings;
-  const side = facts.arm === "holdout" ? "is held out, and runs as analytics" : "is coached";
+  const side = arm === "holdout" ? "is held out, and runs as analytics" : "is coached";
   const exportState = exporter.origin ? `on, to ${exporter.origin}` : "off";
-  const { pendingCount, droppedCount, latestError } = exportCounts();
+  const { pendingCount, droppedCount, failedCount, latestError } = exportCounts();
   const unlisted = store.problems.length - MAX_PROBLEMS;
 
   /** @type {[Style, string | false | null | undefined][]} */
   const lines = [
     ["plain", `Mode: ${mode.name} (from ${mode.source})`],
-    ["plain", facts.arm && `Holdout: ${coachHoldoutPercent}% of sessions; this one ${side}`],
+    ["plain", arm && `Holdout: ${coachHoldoutPercent}% of sessions; this one ${side}`],
     ["plain", `Config: ${settings.files.join(", ")}`],
     ["plain", `Detector sets: ${settings.detectorSets.join(", ")}`],
     ["plain", `Thresholds: ${listed({ slowCallMs, ...thresholds })}`],
@@ -31,9 +31,17 @@ export function statusOf({ settings, mode, store, exporter, internalError }, fac
     ["plain", `Store: ${facts.store}`],
     [
       "plain",
-      `Tasks: ${facts.taskCount}; writes pending: ${store.pendingWrites}; calls dropped: ${facts.droppedCallCount}`,
+      `Tasks: ${facts.taskCount}; writes pending: ${store.pendingWrites}; writes failed: ${store.failedWrites}; calls dropped: ${facts.droppedCallCount}`,
     ],
-    ["plain", `Remote Export: ${exportState}; ${pendingCount} pending, ${droppedCount} dropped`],
+    [
+      "plain",
+      facts.hasOlderTasks &&
+        "Those are the newest, which Coach Mode goes by. Reports read the older ones too.",
+    ],
+    [
+      "plain",
+      `Remote Export: ${exportState}; ${pendingCount} pending, ${droppedCount} dropped, ${failedCount} failed`,
+    ],
     ...settings.warnings.map((warning) => warn(`Config warning: ${warning}`)),
     warn(exporter.refusal && `Remote Export is off, as ${exporter.refusal}`),
     warn(latestError && `Latest export error: ${latestError}`),

@@ -10,15 +10,21 @@ export class Store {
   /** What the latest load had to pass over. @type {string[]} */
   problems = [];
   pendingWrites = 0;
+  failedWrites = 0;
   /** Settles, and never rejects, when all that is queued is done. @type {Promise<unknown>} */
   idle = Promise.resolve();
   /** @type {Promise<unknown> | undefined} */
   #loaded;
   #session;
+  #onFailedWrite;
 
-  /** @param {NativeSession} session */
-  constructor(session) {
+  /**
+   * @param {NativeSession} session
+   * @param {(cause: string) => void} onFailedWrite
+   */
+  constructor(session, onFailedWrite) {
     this.#session = session;
+    this.#onFailedWrite = onFailedWrite;
   }
 
   /**
@@ -36,7 +42,22 @@ export class Store {
   /** @param {Trace} trace */
   save(trace) {
     this.pendingWrites++;
-    this.#queue(() => addon.saveTrace(this.#session, trace).finally(() => this.pendingWrites--));
+    this.#queue(async () => {
+      try {
+        await addon.saveTrace(this.#session, trace);
+      } catch (error) {
+        this.failedWrites++;
+        this.#onFailedWrite(/** @type {Error} */ (error).message);
+        throw error;
+      } finally {
+        this.pendingWrites--;
+      }
+    });
+  }
+
+  /** Tells other sessions whether this one has a task that it is yet to store. @param {boolean} isRunning */
+  setClaim(isRunning) {
+    this.#queue(() => addon.setClaim(this.#session, isRunning));
   }
 
   expire() {

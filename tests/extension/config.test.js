@@ -1,9 +1,10 @@
 // Layers, warnings and modes.
 
 import assert from "node:assert/strict";
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { rootSearch } from "../support/tasks.js";
 import { helper, startPi, startReceiver, tooltimeScratch } from "./support.js";
 
 test("each layer beats the one below, and a project counts only when trusted", async (t) => {
@@ -102,4 +103,31 @@ test("a saved mode follows the branch and the session, and yields to the environ
   assert.match(await resumed.tooltime(), /Mode: coach \(from \/tooltime mode/);
   const overruled = await startPi(scratch, { args: ["--continue"], env: { PI_TOOLTIME_MODE: "off" } });
   assert.match(await overruled.tooltime("mode analytics"), /PI_TOOLTIME_MODE decides while it is set: off/);
+});
+
+test("a project that Pi trusts unasked can't lift off or delete traces, until the user trusts it", async (t) => {
+  const { remote, requests } = await startReceiver(t);
+  const scratch = await tooltimeScratch(t, { mode: "off", remote });
+  scratch.write("project/.pi/tooltime.json", { mode: "analytics", retentionDays: 1 });
+  const old = scratch.seed([rootSearch(1)]);
+  utimesSync(old, 0, Date.now() / 1000 - 5 * 86_400);
+  const pi = await startPi(scratch);
+  assert.match(pi.notices(), /may not lift your mode off or shorten retentionDays.*run \/trust/);
+  await pi.task();
+  await pi.tooltime("mode analytics");
+  assert.match(await pi.tooltime(), /retentionDays 30.*Tasks: 1;/);
+  assert.deepEqual([existsSync(old), requests], [true, []]);
+
+  scratch.write("agent/trust.json", { [scratch.project]: true });
+  assert.doesNotMatch(await pi.tooltime("reload"), /may not/);
+  assert.ok(!existsSync(old));
+  assert.match(await (await startPi(scratch)).tooltime(), /Mode: analytics \(from the project's/);
+});
+
+test("PI_TOOLTIME_MODE=OFF is off", async (t) => {
+  const scratch = await tooltimeScratch(t);
+  const pi = await startPi(scratch, { env: { PI_TOOLTIME_MODE: "OFF" } });
+  await pi.task();
+  await pi.stop();
+  assert.deepEqual([pi.notices(), scratch.traces()], ["", []]);
 });

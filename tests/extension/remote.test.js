@@ -2,8 +2,12 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { globSync, mkdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { test } from "node:test";
 import { decodeTaskTrace } from "pi-tooltime";
 import { packageRoot, runPi, waitUntil } from "../support/pi.js";
@@ -194,4 +198,31 @@ test("nothing typed or read reaches the store, an export, the guidance or a comm
     assert.match(text, /search/i, place);
     assert.ok(!text.includes(MARKER), place);
   }
+});
+
+test("an export to loopback goes past Pi's httpProxy", async (t) => {
+  const { origin, remote, requests } = await startReceiver(t);
+  const tunnelled = [];
+  const proxy = createServer().on("connect", ({ url }, client) => {
+    tunnelled.push(`http://${url}`);
+    const server = connect(url.split(":")[1], "127.0.0.1", () => client.write("HTTP/1.1 200 OK\r\n\r\n"));
+    pipeline(client, server, client, () => {});
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  t.after(() => proxy.close());
+  const settings = { httpProxy: `http://127.0.0.1:${proxy.address().port}` };
+  const scratch = await tooltimeScratch(t, { remote }, { settings });
+  scratch.model.reply("Done");
+  await runPi(scratch, {
+    extensions: [TOOLTIME],
+    args: ["-p", "Go"],
+    env: { PI_TOOLTIME_REMOTE_TOKEN: "abc" },
+  });
+  assert.deepEqual(
+    requests.map(({ headers }) => headers.authorization),
+    ["Bearer abc"],
+  );
+  // The model's request shows that the proxy was in use.
+  assert.ok(tunnelled.includes(new URL(scratch.model.url).origin));
+  assert.ok(!tunnelled.includes(origin));
 });

@@ -25,6 +25,7 @@ export! {
     "endTask" => end,
     "traceInBrief" => trace_in_brief,
     "exportBody" => export_body,
+    "setClaim" => set_claim,
     "saveTrace" => save,
     "loadStore" => load,
     "expireStore" => expire,
@@ -95,6 +96,14 @@ fn trace_in_brief<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsString> {
 fn export_body<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
     let (trace, sets) = (Arc::clone(held::<Arc<Trace>>(cx, 0)?), held::<Selection>(cx, 1)?.clone());
     off_thread(cx, move || Ok(session::export_body(&trace, &sets)), |cx, body| Ok(cx.string(body)))
+}
+
+fn set_claim<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
+    let (history, is_running) = (history(cx)?, request(cx, 1)?);
+    respond_later(cx, move || {
+        history.set_claim(is_running);
+        Ok(())
+    })
 }
 
 fn save<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {

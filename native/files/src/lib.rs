@@ -9,3 +9,8 @@ pub mod formats;
 mod lines;
 pub mod scan;
 pub mod store;
+
+/// A moment as a file's date.
+fn system_time(moment: tooltime_core::model::time::Moment) -> std::time::SystemTime {
+    std::time::UNIX_EPOCH + std::time::Duration::from_millis(moment.epoch_ms().try_into().unwrap_or(0))
+}

@@ -1,11 +1,12 @@
 //! A project's traces, on disk and in memory.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tooltime_core::analyze::Analysis;
 use tooltime_core::coach::{Guidance, draw_arm};
 use tooltime_core::detect::Catalog;
+use tooltime_core::model::count::{count, counted};
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
 use tooltime_core::model::trace::Trace;
@@ -13,7 +14,12 @@ use tooltime_core::model::vocabulary::{Arm, Mode};
 use tooltime_core::wire::Decoder;
 use tooltime_core::wire::stored::StoredTrace;
 use tooltime_files::config::Config;
-use tooltime_files::store::{MAX_LOAD_BYTES, Store, StoreError, Writer};
+use tooltime_files::store::{Claim, Store, StoreError, Writer};
+
+/// How much of the store is read for Coach Mode's evidence, newest first.
+const MAX_EVIDENCE_BYTES: u64 = 32 << 20;
+/// How much is read for a report, which holds it in Pi's memory for a moment.
+const MAX_REPORT_BYTES: u64 = 256 << 20;
 
 /// The traces of a session's project, and the guidance that comes of them. Its clones share the traces.
 #[derive(Clone)]
@@ -25,10 +31,10 @@ pub struct History {
     pub(super) guidance_in_use: Option<Guidance>,
     /// Until the user asks for fresh guidance, that of the session's last trace counts as in use.
     pub(super) may_be_resumed: bool,
-    /// When this instance began its first task, which may not be in the store yet.
-    pub(super) first_begun_at: Option<Moment>,
     /// Never locked on Pi's thread.
     writer: Arc<Mutex<Writer>>,
+    /// Held from the start of a task until it is stored. Never locked on Pi's thread.
+    claim: Arc<Mutex<Option<Claim>>>,
     /// Never held across I/O.
     memory: Arc<Mutex<Memory>>,
 }
@@ -38,6 +44,16 @@ pub struct History {
 struct Memory {
     loaded: Vec<Arc<Trace>>,
     own: VecDeque<Arc<Trace>>,
+    /// Whether the store had more than was loaded.
+    is_partial: bool,
+    was_erased: bool,
+}
+
+/// The project's traces of some period, oldest first.
+pub(super) struct Period {
+    pub traces: Vec<Arc<Trace>>,
+    /// What the user must be told is missing from them.
+    pub gaps: Vec<String>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -61,13 +77,13 @@ impl History {
             store,
             guidance_in_use: None,
             may_be_resumed: true,
-            first_begun_at: None,
             writer,
+            claim: Arc::default(),
             memory,
         }
     }
 
-    /// The newest `maxTasks`, oldest first.
+    /// Coach Mode's evidence: the newest `maxTasks`, oldest first.
     pub(super) fn traces(&self) -> Vec<Arc<Trace>> {
         let memory = lock(&self.memory);
         let mut traces: Vec<_> = memory.loaded.iter().chain(&memory.own).cloned().collect();
@@ -98,20 +114,81 @@ impl History {
         in_use.filter(|in_use| !fresh.supersedes(in_use)).unwrap_or(fresh)
     }
 
-    /// Reads what other instances have stored, and says what it had to pass over.
+    pub(super) fn was_erased(&self) -> bool {
+        lock(&self.memory).was_erased
+    }
+
+    /// Whether the store holds more than the evidence does.
+    pub(super) fn is_evidence_partial(&self) -> bool {
+        let memory = lock(&self.memory);
+        memory.is_partial || (memory.loaded.len() + memory.own.len()) as u64 > self.config.max_tasks
+    }
+
+    /// Reads the evidence that other instances have stored, and says what it had to pass over.
     pub fn load(&self) -> Vec<String> {
         let own_file = lock(&self.writer).path().to_owned();
         let (mut problems, mut loaded) = (Vec::new(), Vec::new());
-        self.store.read(Decoder(self.catalog.everything()), MAX_LOAD_BYTES, &mut problems, |file, trace| {
+        let decoder = Decoder(self.catalog.everything());
+        let is_whole = self.store.read(decoder, MAX_EVIDENCE_BYTES, &mut problems, |file, trace| {
             loaded.extend((file != own_file).then(|| Arc::new(trace)));
         });
+        let is_partial = !is_whole || loaded.len() as u64 > self.config.max_tasks;
         keep_newest(&mut loaded, self.config.max_tasks);
-        std::mem::swap(&mut lock(&self.memory).loaded, &mut loaded);
+        let mut memory = lock(&self.memory);
+        memory.is_partial = is_partial;
+        std::mem::swap(&mut memory.loaded, &mut loaded);
+        drop(memory);
         problems
     }
 
+    /// Reads every task that ended since then, however many that is. Those of this instance are there even if
+    /// they could not be stored.
+    pub(super) fn period(&self, since: Moment) -> Period {
+        let (own_file, max_tasks) = (lock(&self.writer).path().to_owned(), self.config.max_tasks);
+        let mut traces: Vec<_> = lock(&self.memory).own.iter().cloned().collect();
+        traces.retain(|trace| trace.completed_at >= since);
+        let mut recorded_by_file = HashMap::from([(own_file.clone(), traces.len() as u64)]);
+        let decoder = Decoder(self.catalog.everything());
+        let is_whole = self.store.read(decoder, MAX_REPORT_BYTES, &mut Vec::new(), |file, trace| {
+            if file != own_file && trace.completed_at >= since {
+                *recorded_by_file.entry(file.to_owned()).or_default() += u64::from(trace.source.is_none());
+                traces.push(Arc::new(trace));
+            }
+        });
+        traces.sort_by_key(|trace| trace.completed_at);
+
+        let mut gaps = Vec::new();
+        if !is_whole {
+            let mebibytes = MAX_REPORT_BYTES >> 20;
+            gaps.push(format!(
+                "Only the newest {mebibytes} MiB of the store were read. pi-tooltime report --stored reads it all."
+            ));
+        }
+        // A file that was compacted holds just so many.
+        let full_count = recorded_by_file.values().filter(|&&recorded| recorded == max_tasks).count() as u64;
+        if full_count > 0 {
+            gaps.push(format!(
+                "Earlier tasks of {} may be left out: a session keeps its newest {} (maxTasks).",
+                counted(full_count, "session"),
+                count(max_tasks)
+            ));
+        }
+        Period { traces, gaps }
+    }
+
+    /// Tells other instances whether a task of this one is running, so that they don't import half of it. If
+    /// that fails, so will saving the task, which is reported.
+    pub fn set_claim(&self, is_running: bool) {
+        *lock(&self.claim) = is_running.then(|| self.store.claim(&self.session_id).ok()).flatten();
+    }
+
     pub fn save(&self, trace: &Trace) -> Result<(), StoreError> {
-        lock(&self.writer).append([StoredTrace::of(trace, &self.catalog)], self.config.max_tasks)
+        lock(&self.writer).append([StoredTrace::of(trace, &self.catalog)], self.config.max_tasks)?;
+        self.note_retention()
+    }
+
+    pub(super) fn note_retention(&self) -> Result<(), StoreError> {
+        self.store.note_retention(self.config.expiry.project)
     }
 
     pub fn expire(&self) {
@@ -120,7 +197,8 @@ impl History {
 
     /// Forgets and deletes this project's traces, and says what stood in the way.
     pub fn erase(&self) -> Vec<String> {
-        let forgotten = std::mem::take(&mut *lock(&self.memory));
+        let forgotten =
+            std::mem::replace(&mut *lock(&self.memory), Memory { was_erased: true, ..Memory::default() });
         drop(forgotten);
         self.store.erase()
     }

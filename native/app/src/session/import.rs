@@ -1,24 +1,27 @@
-//! Fills the store from the Pi sessions that came before it.
+//! Fills the store with the tasks that Pi's session files have and it lacks.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use tooltime_core::detect::detect;
+use tooltime_core::model::count::{count, counted};
+use tooltime_core::model::names::Id;
 use tooltime_core::model::time::{DAY, Moment, Ms};
-use tooltime_core::model::trace::Trace;
+use tooltime_core::model::vocabulary::Mode;
 use tooltime_core::wire::Decoder;
-use tooltime_core::wire::stored::StoredTrace;
-use tooltime_files::config::sessions_dir;
+use tooltime_files::config::{likely_session_files, sessions_dir};
+use tooltime_files::formats::Replayed;
 use tooltime_files::scan::{ProjectFilter, Scan, ScanSummary, ScannedTask};
-use tooltime_files::store::{StoreError, Writer};
+use tooltime_files::store::{Claimant, StoreError, Writer};
 use ts_rs::TS;
 
 use super::history::{History, keep_newest};
 use crate::reader::replay_options;
 use crate::when;
 
-/// A task that broke off this lately may be running in another Pi, which will store it.
+/// A task that broke off this lately, and that nobody has claimed, may be running in a Pi without Tooltime.
 const MAYBE_RUNNING_MS: Ms = 900_000;
 
 /// Where to look for sessions, besides Pi's usual folder.
@@ -31,86 +34,155 @@ pub struct ImportRequest {
 
 /// What an import did.
 #[derive(Serialize, TS)]
-#[serde(rename_all = "camelCase")]
 pub struct Imported {
-    task_count: usize,
-    /// The oldest, past `maxTasks`.
-    left_out_count: u64,
-    skipped_line_count: u64,
+    /// How many tasks it took, and why it took no others.
+    lines: Vec<String>,
+}
+
+/// Why a task of Pi's sessions is not imported.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Exclusion {
+    Stored,
+    ModeOff,
+    TooOld,
+    MaybeRunning,
+    PastMaxTasks,
+}
+
+/// What decides whether a task is imported.
+struct Criteria {
+    now: Moment,
+    since: Moment,
+    claimants: HashMap<String, Claimant>,
+    /// When each session's recorded tasks began and ended.
+    live: HashMap<Id, Vec<(Moment, Moment)>>,
+}
+
+impl Criteria {
+    fn exclusion(&self, task: &Replayed) -> Option<Exclusion> {
+        let (header, completed_at) = (&task.timeline.header, task.timeline.ending.completed_at);
+        let mut live = self.live.get(&header.session_id).into_iter().flatten();
+        let may_be_running = match self.claimants.get(header.session_id.as_str()) {
+            Some(claimant) => *claimant == Claimant::Running,
+            None => self.now.since(completed_at) < MAYBE_RUNNING_MS,
+        };
+        if task.mode_in_log == Some(Mode::Off) {
+            Some(Exclusion::ModeOff)
+        } else if live.any(|&(start, end)| start < completed_at && header.started_at < end) {
+            Some(Exclusion::Stored)
+        } else if completed_at < self.since {
+            Some(Exclusion::TooOld)
+        } else {
+            (task.is_open && may_be_running).then_some(Exclusion::MaybeRunning)
+        }
+    }
 }
 
 impl History {
-    /// Stores the tasks within retention that began before the first live one, each once.
+    /// Stores the newest `maxTasks` of the tasks that were never recorded, each once.
     pub fn import(&self, request: &ImportRequest) -> Result<Imported, StoreError> {
-        let (session_dir, now) = (request.session_dir.as_str(), when::now());
-        let (mut stored_ids, mut first_live) = (HashSet::new(), self.first_begun_at.unwrap_or(now));
+        let (mut criteria, mut imported_ids) = (self.criteria(), HashSet::new());
         self.store.read(Decoder(self.catalog.everything()), u64::MAX, &mut Vec::new(), |_, trace| {
             if trace.source.is_none() {
-                first_live = first_live.min(trace.started_at);
+                criteria
+                    .live
+                    .entry(trace.session_id)
+                    .or_default()
+                    .push((trace.started_at, trace.completed_at));
+            } else {
+                imported_ids.insert(trace.task_id);
             }
-            stored_ids.insert(trace.task_id);
         });
 
-        let (max_tasks, mut found_count) = (self.config.max_tasks, 0_u64);
-        let mut traces = Vec::new();
-        let read = self.read_earlier_tasks(first_live, session_dir, now, |trace| {
-            found_count += 1;
-            traces.push(trace);
-            if traces.len() as u64 > 2 * max_tasks {
-                keep_newest(&mut traces, max_tasks);
+        let folders =
+            [sessions_dir(&self.config.environment, &mut Vec::new()), PathBuf::from(&request.session_dir)];
+        let folders = folders.into_iter().filter(|folder| folder.is_dir()).collect();
+        let (max_tasks, mut wanted_count) = (self.config.max_tasks, 0_u64);
+        let (mut traces, mut excluded) = (Vec::new(), HashMap::new());
+        let read = self.replay(folders, |task| {
+            if let Some(exclusion) = criteria.exclusion(&task) {
+                *excluded.entry(exclusion).or_default() += 1;
+            } else {
+                wanted_count += 1;
+                traces.push(detect(&task.timeline, &self.config.selection).into_trace(task.timeline));
+                if traces.len() as u64 > 2 * max_tasks {
+                    keep_newest(&mut traces, max_tasks);
+                }
             }
             ControlFlow::Continue(())
         });
+        // Those imported earlier count towards the limit, or each import would reach further back.
         keep_newest(&mut traces, max_tasks);
-        traces.retain(|trace| !stored_ids.contains(&trace.task_id));
+        excluded.insert(Exclusion::PastMaxTasks, wanted_count.saturating_sub(max_tasks));
+        let within_limit = traces.len();
+        traces.retain(|trace| !imported_ids.contains(&trace.task_id));
+        *excluded.entry(Exclusion::Stored).or_default() += (within_limit - traces.len()) as u64;
+
         if !traces.is_empty() {
-            // In a file of their own, they can't push this session's traces out of its file.
-            Writer::new(&self.store, &self.session_id)
-                .append(traces.iter().map(|trace| StoredTrace::of(trace, &self.catalog)), max_tasks)?;
+            Writer::import(&self.store, &self.session_id, &traces, &self.catalog)?;
+            self.note_retention()?;
         }
-        Ok(Imported {
-            task_count: traces.len(),
-            left_out_count: found_count.saturating_sub(max_tasks),
-            skipped_line_count: read.skipped_line_count,
+        Ok(Imported { lines: self.import_in_words(traces.len() as u64, &excluded, &read) })
+    }
+
+    fn import_in_words(
+        &self,
+        taken: u64,
+        excluded: &HashMap<Exclusion, u64>,
+        read: &ScanSummary,
+    ) -> Vec<String> {
+        let mut lines = vec![match (taken, read.replayed_count) {
+            (0, 0) => "Nothing to import: Pi has no session with a task in this folder.".to_owned(),
+            (0, _) => "Nothing to import.".to_owned(),
+            _ => format!("Imported {}. See /tooltime report and /tooltime prompt.", counted(taken, "task")),
+        }];
+        let retention = format!("Left out, as older than retentionDays ({})", self.config.retention_days);
+        let reasons = [
+            (Exclusion::Stored, "Already in the store"),
+            (Exclusion::PastMaxTasks, "Older tasks left out, past maxTasks"),
+            (Exclusion::TooOld, &retention),
+            (Exclusion::ModeOff, "Left out, as they ran under /tooltime mode off"),
+            (Exclusion::MaybeRunning, "Left for later, as they may still be running"),
+        ];
+        let counts =
+            reasons.map(|(exclusion, reason)| (reason, excluded.get(&exclusion).copied().unwrap_or(0)));
+        let counts = counts.into_iter().chain([("Damaged lines skipped", read.skipped_line_count)]);
+        lines.extend(counts.filter(|&(_, n)| n > 0).map(|(reason, n)| format!("{reason}: {}.", count(n))));
+        lines
+    }
+
+    /// Whether `import` would put anything into an empty store. To be instant however many sessions there
+    /// are, it looks only at the few files that are most likely to show it.
+    pub(super) fn has_earlier_tasks(&self, session_dir: &str) -> bool {
+        let criteria = self.criteria();
+        likely_session_files(&self.config.environment, session_dir.as_ref(), criteria.since).any(|file| {
+            let mut has_any = false;
+            self.replay(vec![file], |task| {
+                has_any = criteria.exclusion(&task).is_none();
+                if has_any { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
+            has_any
         })
     }
 
-    /// Whether `import` would put anything into an empty store.
-    pub(super) fn has_earlier_tasks(&self, session_dir: &str) -> bool {
-        let (mut has_any, now) = (false, when::now());
-        self.read_earlier_tasks(self.first_begun_at.unwrap_or(now), session_dir, now, |_| {
-            has_any = true;
-            ControlFlow::Break(())
-        });
-        has_any
+    fn criteria(&self) -> Criteria {
+        let now = when::now();
+        let since = now.minus(self.config.retention_days * DAY);
+        Criteria { now, since, claimants: self.store.claimants(), live: HashMap::new() }
     }
 
-    fn read_earlier_tasks(
-        &self,
-        before: Moment,
-        session_dir: &str,
-        now: Moment,
-        mut sink: impl FnMut(Trace) -> ControlFlow<()>,
-    ) -> ScanSummary {
-        let environment = &self.config.environment;
-        let folders = [sessions_dir(environment, &mut Vec::new()), session_dir.into()];
+    fn replay(&self, paths: Vec<PathBuf>, mut sink: impl FnMut(Replayed) -> ControlFlow<()>) -> ScanSummary {
         let scan = Scan {
-            paths: folders.into_iter().filter(|folder| folder.is_dir()).collect(),
+            paths,
             // A folder below has a store of its own.
-            project: Some(ProjectFilter::Folder(environment.cwd.clone())),
-            since: Some(now.minus(self.config.retention_days * DAY)),
+            project: Some(ProjectFilter::Folder(self.config.environment.cwd.clone())),
+            since: None,
             replay: replay_options(&self.config),
             known: self.catalog.everything().clone(),
         };
-        scan.run(&|_, _| {}, |task| {
-            let ScannedTask::Replayed(task) = task else { return ControlFlow::Continue(()) };
-            let timeline = task.timeline;
-            let may_be_running = task.is_open && now.since(timeline.ending.completed_at) < MAYBE_RUNNING_MS;
-            if timeline.header.started_at < before && !may_be_running {
-                sink(detect(&timeline, &self.config.selection).into_trace(timeline))
-            } else {
-                ControlFlow::Continue(())
-            }
+        scan.run(&|_, _| {}, |task| match task {
+            ScannedTask::Replayed(task) => sink(*task),
+            ScannedTask::Stored(_) => ControlFlow::Continue(()),
         })
     }
 }

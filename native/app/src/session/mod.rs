@@ -42,6 +42,8 @@ pub struct Session {
 #[ts(optional_fields)]
 pub struct TaskStart {
     mode: Mode,
+    /// The side that the session has drawn, or has from its parent.
+    arm: Option<Arm>,
     /// A run that is not recorded may still be coached.
     is_recorded: bool,
     prompt: Option<String>,
@@ -92,14 +94,13 @@ impl Session {
     /// running is dropped.
     pub fn begin(&mut self, start: &TaskStart) -> &str {
         let history = &mut self.history;
-        let arm = history.arm(start.mode);
+        let arm = start.arm;
         let is_coached = start.mode == Mode::Coach && arm != Some(Arm::Holdout);
         history.guidance_in_use = is_coached.then(|| history.next_guidance(&history.traces()));
 
         self.running = start.is_recorded.then(|| {
             let (config, started_at) =
                 (&history.config, Moment::from_epoch_ms(start.started_at).unwrap_or_default());
-            history.first_begun_at.get_or_insert(started_at);
             let mode = if is_coached { Mode::Coach } else { Mode::Analytics };
             let header = TaskHeader {
                 policy: history.guidance_in_use.as_ref().and_then(Guidance::policy),

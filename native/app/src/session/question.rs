@@ -1,14 +1,16 @@
 //! A query from inside Pi. A scope is only a short way to write a filter.
 
+use jiff::ZonedDateTime;
 use serde::{Deserialize, Serialize};
+use tooltime_core::model::time::Moment;
 use tooltime_files::config::Config;
 use tooltime_report::{Document, Style};
 use ts_rs::TS;
 
-use super::History;
+use super::history::{History, Period};
 use crate::query::{Filter, Query, QueryError, TaskSource, View};
 use crate::reader::{InsidePi, Reader};
-use crate::views;
+use crate::{views, when};
 
 /// What `/tooltime` asks.
 #[derive(Deserialize, TS)]
@@ -33,18 +35,26 @@ impl History {
         let Question { view, scope, session_dir } = question;
         let offers_import = matches!(view, View::Report { .. } | View::Analyze);
         let query = Query { source: TaskSource::History, filter: self.filter_of(scope)?, view };
-        let traces = self.traces();
-        let hint = if offers_import { self.import_hint(traces.len(), &session_dir) } else { None };
+        let evidence = self.traces();
+        let guidance = self.next_guidance(&evidence);
+        let since = query.filter.since.as_deref().and_then(|since| when::parse(since, &ZonedDateTime::now()));
+        let hint = if offers_import { self.import_hint(evidence.len(), &session_dir) } else { None };
+        let Period { traces, gaps } = match query.view {
+            View::Prompt | View::Detectors { .. } | View::Last => {
+                Period { traces: evidence, gaps: Vec::new() }
+            }
+            _ => self.period(since.unwrap_or(Moment::EARLIEST)),
+        };
 
         let mut warnings = Vec::new();
         let mut reader = Reader::new(Config::clone(&self.config), &self.catalog, &|_, _| {}, &mut warnings);
-        let (session_id, guidance) = (self.session_id.clone(), self.next_guidance(&traces));
-        reader.inside_pi = Some(InsidePi { session_id, traces, guidance });
+        reader.inside_pi = Some(InsidePi { session_id: self.session_id.clone(), traces, guidance });
         let mut document = match views::show(&query, &mut reader) {
             Ok(output) => output.document,
             Err(QueryError::NoTasks(why)) => return Err(format!("{why} {}", hint.unwrap_or_default())),
             Err(QueryError::Usage(why)) => return Err(why),
         };
+        gaps.into_iter().for_each(|gap| document.text(Style::Warning, gap));
         hint.into_iter().for_each(|hint| document.text(Style::Accent, hint));
         Ok(Answer { document })
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tooltime_core::coach::Thresholds;
 use tooltime_core::model::names::SetId;
 use tooltime_core::model::time::Ms;
-use tooltime_core::model::vocabulary::{Arm, Mode};
+use tooltime_core::model::vocabulary::Mode;
 use tooltime_files::config::{Config, FileState, Layer, Remote};
 use ts_rs::TS;
 
@@ -62,12 +62,11 @@ impl Settings {
 #[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct StatusRequest {
-    mode: Mode,
     /// The running session's folder.
     session_dir: String,
 }
 
-/// The state of the store and of the holdout.
+/// The state of the store.
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(rename = "SessionStatus")]
@@ -75,7 +74,8 @@ pub struct Status {
     store: String,
     task_count: usize,
     dropped_call_count: u64,
-    arm: Option<Arm>,
+    /// Whether the store holds more than the `task_count` that Coach Mode goes by.
+    has_older_tasks: bool,
     import_hint: Option<&'static str>,
 }
 
@@ -88,13 +88,14 @@ impl History {
             dropped_call_count: traces
                 .iter()
                 .fold(0, |sum, trace| trace.dropped_call_count.saturating_add(sum)),
-            arm: self.arm(request.mode),
+            has_older_tasks: self.is_evidence_partial(),
             import_hint: self.import_hint(traces.len(), &request.session_dir),
         }
     }
 
+    /// Someone who has just erased the store doesn't want it filled again.
     pub(super) fn import_hint(&self, task_count: usize, session_dir: &str) -> Option<&'static str> {
-        (task_count == 0 && self.has_earlier_tasks(session_dir))
+        (task_count == 0 && !self.was_erased() && self.has_earlier_tasks(session_dir))
             .then_some("This project has earlier Pi sessions: /tooltime import reads them in.")
     }
 }

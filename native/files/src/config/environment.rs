@@ -15,7 +15,10 @@ pub struct Environment {
     pub home: Option<String>,
     /// As configured, so perhaps relative.
     pub agent_dir: PathBuf,
+    /// What Pi says, which it may say without having asked.
     pub is_project_trusted: bool,
+    /// Pi was started with `--approve`.
+    pub is_project_approved: bool,
     /// The variables whose names start with `PI_`.
     #[ts(type = "Record<string, string | undefined>")]
     pub env: HashMap<String, String>,

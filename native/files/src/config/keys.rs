@@ -23,7 +23,8 @@ impl Config {
     pub(super) fn set(&mut self, key: &str, value: &Value, catalog: &Catalog) -> Result<(), Refusal> {
         match key {
             "mode" => {
-                self.mode = value.as_str().and_then(Mode::parse).ok_or("must be off, analytics or coach")?
+                let mode = value.as_str().and_then(|name| Mode::parse(&name.trim().to_ascii_lowercase()));
+                self.mode = mode.ok_or("must be off, analytics or coach")?;
             }
             "retentionDays" => self.retention_days = integer(value, 1..=3_650)?,
             "maxTasks" => self.max_tasks = integer(value, 10..=10_000)?,

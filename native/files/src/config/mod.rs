@@ -5,11 +5,12 @@ mod environment;
 mod keys;
 mod pi_dirs;
 mod settings_file;
+mod trust;
 
 use std::path::{Path, PathBuf};
 
 pub use environment::Environment;
-pub use pi_dirs::sessions_dir;
+pub use pi_dirs::{likely_session_files, sessions_dir};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use tooltime_core::classify::ClassifierSettings;
@@ -56,11 +57,24 @@ pub enum FileState {
     Untrusted,
 }
 
-/// After how many days a stored file is deleted; `None` for never.
+/// What the config files say about deleting stored traces.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Expiry {
-    pub this_project: Option<u64>,
-    pub other_projects: Option<u64>,
+    /// `retentionDays` before the project has had its say. `None` if the user's file leaves it in doubt.
+    pub users_days: Option<u64>,
+    pub project: ProjectRetention,
+}
+
+/// What the project's file says about `retentionDays`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum ProjectRetention {
+    #[default]
+    Unset,
+    Days(u64),
+    /// The file is malformed, or its value was refused.
+    InDoubt,
+    /// The project isn't trusted this time.
+    Unread,
 }
 
 /// What a config is loaded for.
@@ -152,18 +166,12 @@ impl Config {
         // Deleting can't be undone. So a project speaks only for its own traces, and a file that may have
         // meant to keep them longer stops it.
         let is_clear = config.apply_file(&user_file, Layer::User, remote_ban, catalog);
-        let days = is_clear.then_some(config.retention_days);
-        config.expiry = Expiry { this_project: days, other_projects: days };
+        config.expiry.users_days = is_clear.then_some(config.retention_days);
         if environment.is_project_trusted {
-            let is_clear = config.apply_file(
-                &project_file,
-                Layer::Project,
-                Some("is ignored in a project's file"),
-                catalog,
-            );
-            config.expiry.this_project = days.and(is_clear.then_some(config.retention_days));
+            config.apply_project_file(&project_file, catalog);
         } else if environment.cwd.join(&project_file).exists() {
             config.files.push((project_file, FileState::Untrusted));
+            config.expiry.project = ProjectRetention::Unread;
         }
 
         for (variable, key) in VARIABLES {
@@ -177,6 +185,37 @@ impl Config {
             }
         }
         config
+    }
+
+    /// Until the user has really trusted the project, its file can't start recording or cause a deletion.
+    fn apply_project_file(&mut self, path: &Path, catalog: &Catalog) {
+        let (mode, mode_layer, days, max_tasks) =
+            (self.mode, self.mode_layer, self.retention_days, self.max_tasks);
+        if !self.apply_file(path, Layer::Project, Some("is ignored in a project's file"), catalog) {
+            self.expiry.project = ProjectRetention::InDoubt;
+        }
+        let overreaches = [
+            (mode == Mode::Off && self.mode != Mode::Off).then_some("lift your mode off"),
+            (self.retention_days < days).then_some("shorten retentionDays"),
+            (self.max_tasks < max_tasks).then_some("lower maxTasks"),
+        ];
+        let overreaches: Vec<_> = overreaches.into_iter().flatten().collect();
+        if overreaches.is_empty() || trust::is_users_decision(&self.environment) {
+            return;
+        }
+        self.warnings.push(format!(
+            "{} may not {} until you trust this project. To allow it, run /trust, then /tooltime reload",
+            path.display(),
+            overreaches.join(" or ")
+        ));
+        if mode == Mode::Off {
+            (self.mode, self.mode_layer) = (mode, mode_layer);
+        }
+        if self.retention_days < days && self.expiry.project != ProjectRetention::InDoubt {
+            self.expiry.project = ProjectRetention::Unset;
+        }
+        (self.retention_days, self.max_tasks) =
+            (self.retention_days.max(days), self.max_tasks.max(max_tasks));
     }
 
     /// Says whether the file leaves no doubt about `retentionDays`.
@@ -214,8 +253,12 @@ impl Config {
 
     fn apply(&mut self, key: &str, value: &Value, layer: Layer, catalog: &Catalog) -> Result<(), String> {
         self.set(key, value, catalog)?;
-        if key == "mode" {
-            self.mode_layer = layer;
+        match (key, layer) {
+            ("mode", _) => self.mode_layer = layer,
+            ("retentionDays", Layer::Project) => {
+                self.expiry.project = ProjectRetention::Days(self.retention_days)
+            }
+            _ => {}
         }
         Ok(())
     }

@@ -1,7 +1,9 @@
 //! The trace store: `<agent dir>/state/pi-tooltime/<project key>/<session id>-<writer uuid>.jsonl`.
 
 mod key;
+mod claim;
 mod private_fs;
+mod retention;
 mod writer;
 
 use std::cmp::Reverse;
@@ -9,22 +11,19 @@ use std::collections::HashSet;
 use std::fs::{self, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
+pub use claim::{Claim, Claimant};
 use tooltime_core::model::count::counted;
 use tooltime_core::model::names::Id;
-use tooltime_core::model::time::DAY;
 use tooltime_core::model::trace::Trace;
 use tooltime_core::wire::Decoder;
 use tooltime_core::wire::line::{self, TraceLine};
 pub use writer::Writer;
 
-use crate::config::{Environment, Expiry};
+use crate::config::Environment;
 use crate::lines::{Chunks, MIB, is_jsonl};
 
 const MAX_LINE_BYTES: usize = 4 * MIB;
-/// What the extension reads at most, newest first.
-pub const MAX_LOAD_BYTES: u64 = 32 * MIB as u64;
 
 /// A file or folder of the store, and what went wrong with it.
 #[derive(Debug, thiserror::Error)]
@@ -84,14 +83,15 @@ impl Store {
         files
     }
 
-    /// Hands over this project's traces, each with its file, from the newest `max_bytes` of its files.
+    /// Hands over this project's traces, each with its file, from the newest `max_bytes` of its files. Says
+    /// whether that was all of them.
     pub fn read(
         &self,
         decoder: Decoder<'_>,
         max_bytes: u64,
         problems: &mut Vec<String>,
         mut sink: impl FnMut(&Path, Trace),
-    ) {
+    ) -> bool {
         let (mut budget, mut imported) = (max_bytes, ImportedIds::default());
         for (path, metadata) in self.files(false, problems) {
             let wanted = metadata.len().min(budget);
@@ -110,40 +110,19 @@ impl Store {
                 Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
                 Err(cause) => problems.push(at(&path)(cause).to_string()),
             }
-            if budget == 0 {
-                break;
+            if wanted < metadata.len() {
+                return false;
             }
         }
-    }
-
-    /// Deletes, in every project's folder, the files that were last written too long ago.
-    pub fn expire(&self, expiry: Expiry) {
-        // Another project's troubles are for its own status to tell.
-        let unreported = &mut Vec::new();
-        for dir in self.project_dirs(true, unreported) {
-            let Some(days) =
-                (if dir == self.project_dir { expiry.this_project } else { expiry.other_projects })
-            else {
-                continue;
-            };
-            let is_expired = |metadata: &Metadata| {
-                metadata
-                    .modified()
-                    .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > Duration::from_millis(days * DAY)))
-            };
-            for (path, metadata) in entries(&dir, unreported) {
-                if is_ours(&path) && private_fs::check_file(&metadata).is_ok() && is_expired(&metadata) {
-                    let _ = fs::remove_file(path);
-                }
-            }
-        }
+        true
     }
 
     /// Deletes this project's traces, and says what stood in the way. A link goes; what it points to stays.
     pub fn erase(&self) -> Vec<String> {
         let mut problems = Vec::new();
         for dir in self.project_dirs(false, &mut problems) {
-            for (path, _) in entries(&dir, &mut problems).into_iter().filter(|(path, _)| is_ours(path)) {
+            let is_erased = |path: &Path| is_ours(path) || path.ends_with(retention::NOTE_NAME);
+            for (path, _) in entries(&dir, &mut problems).into_iter().filter(|(path, _)| is_erased(path)) {
                 problems.extend(fs::remove_file(&path).err().map(|cause| at(&path)(cause).to_string()));
             }
         }
@@ -166,9 +145,9 @@ impl Store {
     }
 }
 
-/// A trace file, or what a killed compaction left of one.
+/// A trace file, or what a killed process left behind.
 fn is_ours(path: &Path) -> bool {
-    is_jsonl(path) || path.extension().is_some_and(|ending| ending == "tmp")
+    is_jsonl(path) || path.extension().is_some_and(|ending| ending == "tmp" || ending == claim::ENDING)
 }
 
 /// With each entry's own metadata: links are not followed.

@@ -1,0 +1,146 @@
+// Nothing is lost, left out or deleted without a word.
+
+import assert from "node:assert/strict";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { runPi, waitUntil } from "../support/pi.js";
+import { bash } from "../support/scripted-model.js";
+import { Script } from "../support/session-script.js";
+import { rootSearch } from "../support/tasks.js";
+import { helper, startPi, startReceiver, TOOLTIME, tooltimeScratch } from "./support.js";
+
+const DAY = 86_400_000;
+const occurrences = (text, part) => text.split(part).length - 1;
+
+test("an import larger than one file keeps every task, and pushes none of today's out", async (t) => {
+  const scratch = await tooltimeScratch(t, { maxCallsPerTask: 5_000 });
+  const script = new Script({ cwd: scratch.project, at: Date.now() - 5 * DAY });
+  const ids = Array.from({ length: 4_000 }, (_, index) => `c${index}`);
+  for (let count = 0; count < 40; count++) {
+    script.wait(10_000).user();
+    script.asks(ids.map((id) => [id, "read", { path: id }]));
+    for (const id of ids) script.result(id, 0);
+    script.answer({ ms: 10 });
+  }
+  scratch.write("agent/sessions/a/a.jsonl", script.text());
+  const today = await startPi(scratch);
+  await today.task();
+  assert.match(await today.tooltime("import"), /Imported 40 tasks/);
+  await today.stop();
+  const bytes = scratch.storeFiles().reduce((sum, file) => sum + fs.statSync(file).size, 0);
+  assert.ok(bytes > 32 << 20, "the store should be larger than what is loaded as evidence");
+
+  const pi = await startPi(scratch);
+  assert.match(await pi.tooltime("report 1d"), / 1 task ·/);
+  assert.match(await pi.tooltime("report"), / 41 tasks ·/);
+});
+
+test("import takes a task that was lost to kill -9, at once, and none that ran under off", async (t) => {
+  const scratch = await tooltimeScratch(t);
+  const killed = await startPi(scratch);
+  await killed.task();
+  await killed.tooltime("mode off");
+  await killed.task();
+  await killed.tooltime("mode analytics");
+  scratch.model.reply({ tools: [bash("ls")] }, { hang: true });
+  await killed.send({ type: "prompt", message: "Go" });
+  await waitUntil(() => scratch.model.requests.length === 4);
+
+  const pi = await startPi(scratch);
+  assert.match(await pi.tooltime("import"), /Nothing to import.*may still be running: 1\./);
+  await killed.signal("SIGKILL");
+  assert.match(await pi.tooltime("import"), /Imported 1 task\..*in the store: 1\..*mode off: 1\./);
+  assert.deepEqual(
+    scratch.traces().map(({ source, calls }) => [source, calls.length]),
+    [
+      [undefined, 0],
+      ["pi-session", 1],
+    ],
+  );
+  assert.match(await pi.tooltime("import"), /Nothing to import\. Already in the store: 2\./);
+});
+
+test("an import that finds nothing names the setting that excluded it", async (t) => {
+  const scratch = await tooltimeScratch(t, { retentionDays: 7 });
+  const pi = await startPi(scratch);
+  assert.match(
+    await pi.tooltime("import"),
+    /Nothing to import: Pi has no session with a task in this folder/,
+  );
+  const script = new Script({ cwd: scratch.project, at: Date.now() - 8 * DAY }).user().answer();
+  scratch.write("agent/sessions/a/a.jsonl", script.text());
+  assert.doesNotMatch(await pi.tooltime(), /import/);
+  assert.match(
+    await pi.tooltime("import"),
+    /Nothing to import\. Left out, as older than retentionDays \(7\): 1\./,
+  );
+});
+
+test("a report covers its period past maxTasks, and says when a session's file may have been cut", async (t) => {
+  const scratch = await tooltimeScratch(t, { maxTasks: 10 });
+  const daysAgo = (days, count) =>
+    Array.from({ length: count }, () => rootSearch(1, { at: Date.now() - days * DAY }));
+  for (const days of [1, 2, 3]) scratch.seed(daysAgo(days, 9), `day-${days}`);
+  const pi = await startPi(scratch);
+  const whole = await pi.tooltime("report 30d");
+  assert.match(whole, / 27 tasks ·/);
+  assert.doesNotMatch(whole, /maxTasks/);
+  assert.match(await pi.tooltime(), /Tasks: 10;.*Reports read the older ones too/);
+  scratch.seed(daysAgo(9, 10), "full");
+  assert.match(
+    await pi.tooltime("report"),
+    / 37 tasks ·.*Earlier tasks of 1 session may be left out.*maxTasks/,
+  );
+  assert.doesNotMatch(await pi.tooltime("report 7d"), /maxTasks/);
+});
+
+test("a project's retention outlasts a Pi in another folder, and a run that doesn't trust it", async (t) => {
+  const scratch = await tooltimeScratch(t);
+  scratch.write("project/.pi/tooltime.json", { retentionDays: 365 });
+  const pi = await startPi(scratch);
+  await pi.task();
+  await pi.stop();
+  const [file] = scratch.storeFiles();
+  async function survivesAt(days, options) {
+    fs.utimesSync(file, 0, (Date.now() - days * DAY) / 1000);
+    await (await startPi(scratch, options)).stop();
+    return fs.existsSync(file);
+  }
+  assert.equal(await survivesAt(60, { cwd: scratch.home }), true);
+  assert.equal(await survivesAt(60, { args: ["--no-approve"] }), true);
+  assert.equal(await survivesAt(366, { cwd: scratch.home }), false);
+});
+
+test("a task that can't be stored or exported is told of once, and counted", async (t) => {
+  const { remote, requests } = await startReceiver(t, (response) => response.writeHead(403).end());
+  const scratch = await tooltimeScratch(t, { remote });
+  scratch.write(join(scratch.agentDir, "state"), "a file, which not even root can write below");
+  const pi = await startPi(scratch);
+  for (let count = 0; count < 3; count++) await pi.task();
+  await waitUntil(async () => /writes failed: 3;.* 3 failed/.test(await pi.tooltime()));
+  assert.match(pi.footer(), /3 not stored/);
+
+  scratch.model.reply("Done");
+  const printed = await runPi(scratch, { extensions: [TOOLTIME], args: ["-p", "Go"] });
+  assert.deepEqual([printed.code, printed.stdout, requests.length], [0, "Done\n", 4]);
+  for (const told of [pi.notices(), printed.stderr]) {
+    assert.match(told, /could not be stored: .*Not a directory/);
+    assert.deepEqual(
+      [occurrences(told, "could not be stored"), occurrences(told, "not be exported: HTTP 403")],
+      [1, 1],
+    );
+  }
+});
+
+test("under a Pi that doesn't time its calls, Tooltime stands down and says why", async (t) => {
+  for (const PI_LACKS of ["durationMs,messageType", "durationMs"]) {
+    const scratch = await tooltimeScratch(t);
+    const pi = await startPi(scratch, { extensions: [helper("old-pi")], env: { PI_LACKS } });
+    for (let count = 0; count < 2; count++) await pi.task([bash("true")]);
+    assert.equal(occurrences(pi.notices(), "needs Pi 1.3 or later"), 1);
+    assert.match(await pi.tooltime("report"), /needs Pi 1\.3 or later/);
+    await pi.stop();
+    assert.deepEqual([scratch.traces(), pi.footer()], [[], undefined]);
+  }
+});
