@@ -944,7 +944,11 @@ arm?: Arm,
 /**
  * A run that is not recorded may still be coached.
  */
-isRecorded: boolean, prompt?: string,
+isRecorded: boolean,
+/**
+ * Another Pi session has started this one.
+ */
+isSubagent?: boolean, prompt?: string,
 /**
  * In milliseconds since the epoch.
  */

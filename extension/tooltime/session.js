@@ -172,6 +172,7 @@ export class Session {
       mode,
       arm: this.arm ?? undefined,
       isRecorded,
+      isSubagent: this.isChild,
       prompt: prompt?.slice(0, constants.promptChars),
       startedAt,
     });

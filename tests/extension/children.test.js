@@ -67,6 +67,22 @@ test("children are on their parent's side of the holdout", async (t) => {
   assert.equal(sides.size, 2);
 });
 
+test("a child's trace is marked subagent, and that of a new session or a fork is not", async (t) => {
+  const scratch = await familyScratch(t);
+  const pi = await startParent(scratch);
+  for (const call of CHILDREN) await delegate(scratch, pi, call);
+  const { messages } = (await pi.send({ type: "get_fork_messages" })).data;
+  for (const change of [{ type: "fork", entryId: messages[1].entryId }, { type: "new_session" }]) {
+    await pi.send(change);
+    await pi.task();
+  }
+  await pi.stop();
+  assert.deepEqual(
+    scratch.traces().map(({ subagent }) => subagent === true),
+    [false, true, false, true, false, true, false, false],
+  );
+});
+
 test("switching off reaches a child that is already running", async (t) => {
   const scratch = await familyScratch(t);
   const pi = await startParent(scratch);

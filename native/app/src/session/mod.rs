@@ -46,6 +46,8 @@ pub struct TaskStart {
     arm: Option<Arm>,
     /// A run that is not recorded may still be coached.
     is_recorded: bool,
+    /// Another Pi session has started this one.
+    is_subagent: Option<bool>,
     prompt: Option<String>,
     /// In milliseconds since the epoch.
     started_at: f64,
@@ -105,6 +107,7 @@ impl Session {
             let header = TaskHeader {
                 policy: history.guidance_in_use.as_ref().and_then(Guidance::policy),
                 arm,
+                subagent: start.is_subagent == Some(true),
                 limits: config.limits,
                 ..TaskHeader::new(Id::random(), history.session_id.clone(), started_at, mode)
             };
