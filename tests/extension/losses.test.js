@@ -95,6 +95,16 @@ test("a report covers its period past maxTasks, and says when a session's file m
   assert.doesNotMatch(await pi.tooltime("report 7d"), /maxTasks/);
 });
 
+test("a task that the store holds twice counts once, as recorded", async (t) => {
+  const scratch = await tooltimeScratch(t);
+  const recorded = rootSearch(9_000);
+  scratch.seed([recorded]);
+  scratch.seed([{ ...rootSearch(2_000), source: "pi-session" }, recorded], "copies");
+  const pi = await startPi(scratch);
+  assert.match(await pi.tooltime(), /Tasks: 1;/);
+  assert.match(await pi.tooltime("report"), /\b1 task\b.*9\.0s/);
+});
+
 test("a project's retention outlasts a Pi in another folder, and a run that doesn't trust it", async (t) => {
   const scratch = await tooltimeScratch(t);
   scratch.write("project/.pi/tooltime.json", { retentionDays: 365 });

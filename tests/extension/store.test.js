@@ -108,8 +108,8 @@ test("a torn line, and a line from a set that this build lacks, cost nothing els
 
 test("a load reads the newest 32 MiB", async (t) => {
   const scratch = await tooltimeScratch(t);
-  const padded = { ...rootSearch(1), padding: "x".repeat(3 << 20) };
-  scratch.seed([...Array(12).fill(padded), { ...padded, padding: "x".repeat(4 << 20) }]);
+  const padded = (mebibytes) => ({ ...rootSearch(1), padding: "x".repeat(mebibytes << 20) });
+  scratch.seed([...Array(12).fill(3), 4].map(padded));
   assert.match(await statusAfterTask(scratch), /Tasks: 10;.*skipped 1 damaged line/);
 });
 

@@ -14,6 +14,7 @@ use tooltime_core::model::vocabulary::{Arm, Mode};
 use tooltime_core::wire::Decoder;
 use tooltime_core::wire::stored::StoredTrace;
 use tooltime_files::config::Config;
+use tooltime_files::scan::{SeenTasks, TaskIdentity};
 use tooltime_files::store::{Claim, Store, StoreError, Writer};
 
 /// How much of the store is read for Coach Mode's evidence, newest first.
@@ -65,6 +66,14 @@ pub(super) fn keep_newest<T: std::borrow::Borrow<Trace>>(traces: &mut Vec<T>, co
     traces.drain(..traces.len().saturating_sub(count as usize));
 }
 
+/// Drops the copies among stored traces: two imports may race, or an import and the task's own Pi.
+fn drop_copies(stored: &mut Vec<Arc<Trace>>, own: &[Arc<Trace>]) {
+    let mut seen = SeenTasks::default();
+    own.iter().chain(&*stored).for_each(|trace| seen.announce(TaskIdentity::of_trace(trace)));
+    own.iter().for_each(|trace| _ = seen.insert(TaskIdentity::of_trace(trace)));
+    stored.retain(|trace| seen.insert(TaskIdentity::of_trace(trace)));
+}
+
 impl History {
     pub(super) fn new(config: Arc<Config>, session_id: Id, catalog: Catalog) -> Self {
         let store = Store::new(&config.environment);
@@ -90,6 +99,10 @@ impl History {
         drop(memory);
         keep_newest(&mut traces, self.config.max_tasks);
         traces
+    }
+
+    fn own_traces(&self) -> Vec<Arc<Trace>> {
+        lock(&self.memory).own.iter().cloned().collect()
     }
 
     pub(super) fn remember(&self, trace: &Arc<Trace>) {
@@ -132,6 +145,7 @@ impl History {
         let is_whole = self.store.read(decoder, MAX_EVIDENCE_BYTES, &mut problems, |file, trace| {
             loaded.extend((file != own_file).then(|| Arc::new(trace)));
         });
+        drop_copies(&mut loaded, &self.own_traces());
         let is_partial = !is_whole || loaded.len() as u64 > self.config.max_tasks;
         keep_newest(&mut loaded, self.config.max_tasks);
         let mut memory = lock(&self.memory);
@@ -145,9 +159,9 @@ impl History {
     /// they could not be stored.
     pub(super) fn period(&self, since: Moment) -> Period {
         let (own_file, max_tasks) = (lock(&self.writer).path().to_owned(), self.config.max_tasks);
-        let mut traces: Vec<_> = lock(&self.memory).own.iter().cloned().collect();
-        traces.retain(|trace| trace.completed_at >= since);
-        let mut recorded_by_file = HashMap::from([(own_file.clone(), traces.len() as u64)]);
+        let (mut own, mut traces) = (self.own_traces(), Vec::new());
+        own.retain(|trace| trace.completed_at >= since);
+        let mut recorded_by_file = HashMap::from([(own_file.clone(), own.len() as u64)]);
         let decoder = Decoder(self.catalog.everything());
         let is_whole = self.store.read(decoder, MAX_REPORT_BYTES, &mut Vec::new(), |file, trace| {
             if file != own_file && trace.completed_at >= since {
@@ -155,6 +169,8 @@ impl History {
                 traces.push(Arc::new(trace));
             }
         });
+        drop_copies(&mut traces, &own);
+        traces.append(&mut own);
         traces.sort_by_key(|trace| trace.completed_at);
 
         let mut gaps = Vec::new();

@@ -7,13 +7,12 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use tooltime_core::detect::detect;
 use tooltime_core::model::count::{count, counted};
-use tooltime_core::model::names::Id;
 use tooltime_core::model::time::{DAY, Moment, Ms};
 use tooltime_core::model::vocabulary::Mode;
 use tooltime_core::wire::Decoder;
 use tooltime_files::config::{likely_session_files, sessions_dir};
 use tooltime_files::formats::Replayed;
-use tooltime_files::scan::{ProjectFilter, Scan, ScanSummary, ScannedTask};
+use tooltime_files::scan::{ProjectFilter, Scan, ScanSummary, ScannedTask, SeenTasks, TaskIdentity};
 use tooltime_files::store::{Claimant, StoreError, Writer};
 use ts_rs::TS;
 
@@ -54,21 +53,20 @@ struct Criteria {
     now: Moment,
     since: Moment,
     claimants: HashMap<String, Claimant>,
-    /// When each session's recorded tasks began and ended.
-    live: HashMap<Id, Vec<(Moment, Moment)>>,
+    /// The recorded tasks, and the replayed ones that have been asked about.
+    seen: SeenTasks,
 }
 
 impl Criteria {
-    fn exclusion(&self, task: &Replayed) -> Option<Exclusion> {
+    fn exclusion(&mut self, task: &Replayed) -> Option<Exclusion> {
         let (header, completed_at) = (&task.timeline.header, task.timeline.ending.completed_at);
-        let mut live = self.live.get(&header.session_id).into_iter().flatten();
         let may_be_running = match self.claimants.get(header.session_id.as_str()) {
             Some(claimant) => *claimant == Claimant::Running,
             None => self.now.since(completed_at) < MAYBE_RUNNING_MS,
         };
         if task.mode_in_log == Some(Mode::Off) {
             Some(Exclusion::ModeOff)
-        } else if live.any(|&(start, end)| start < completed_at && header.started_at < end) {
+        } else if !self.seen.insert(TaskIdentity::of_timeline(&task.timeline)) {
             Some(Exclusion::Stored)
         } else if completed_at < self.since {
             Some(Exclusion::TooOld)
@@ -84,11 +82,7 @@ impl History {
         let (mut criteria, mut imported_ids) = (self.criteria(), HashSet::new());
         self.store.read(Decoder(self.catalog.everything()), u64::MAX, &mut Vec::new(), |_, trace| {
             if trace.source.is_none() {
-                criteria
-                    .live
-                    .entry(trace.session_id)
-                    .or_default()
-                    .push((trace.started_at, trace.completed_at));
+                criteria.seen.insert(TaskIdentity::of_trace(&trace));
             } else {
                 imported_ids.insert(trace.task_id);
             }
@@ -154,7 +148,7 @@ impl History {
     /// Whether `import` would put anything into an empty store. To be instant however many sessions there
     /// are, it looks only at the few files that are most likely to show it.
     pub(super) fn has_earlier_tasks(&self, session_dir: &str) -> bool {
-        let criteria = self.criteria();
+        let mut criteria = self.criteria();
         likely_session_files(&self.config.environment, session_dir.as_ref(), criteria.since).any(|file| {
             let mut has_any = false;
             self.replay(vec![file], |task| {
@@ -168,7 +162,7 @@ impl History {
     fn criteria(&self) -> Criteria {
         let now = when::now();
         let since = now.minus(self.config.retention_days * DAY);
-        Criteria { now, since, claimants: self.store.claimants(), live: HashMap::new() }
+        Criteria { now, since, claimants: self.store.claimants(), seen: SeenTasks::default() }
     }
 
     fn replay(&self, paths: Vec<PathBuf>, mut sink: impl FnMut(Replayed) -> ControlFlow<()>) -> ScanSummary {
@@ -182,7 +176,7 @@ impl History {
         };
         scan.run(&|_, _| {}, |task| match task {
             ScannedTask::Replayed(task) => sink(*task),
-            ScannedTask::Stored(_) => ControlFlow::Continue(()),
+            ScannedTask::Stored(..) => ControlFlow::Continue(()),
         })
     }
 }

@@ -1,20 +1,18 @@
 //! The trace store: `<agent dir>/state/pi-tooltime/<project key>/<session id>-<writer uuid>.jsonl`.
 
-mod key;
 mod claim;
+mod key;
 mod private_fs;
 mod retention;
 mod writer;
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::fs::{self, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 pub use claim::{Claim, Claimant};
 use tooltime_core::model::count::counted;
-use tooltime_core::model::names::Id;
 use tooltime_core::model::trace::Trace;
 use tooltime_core::wire::Decoder;
 use tooltime_core::wire::line::{self, TraceLine};
@@ -42,16 +40,6 @@ fn at(path: &Path) -> impl Fn(io::Error) -> StoreError {
 pub struct Store {
     root: PathBuf,
     project_dir: PathBuf,
-}
-
-/// Tells a task that two processes imported at once from its twin.
-#[derive(Default)]
-pub struct ImportedIds(HashSet<Id>);
-
-impl ImportedIds {
-    pub fn is_new(&mut self, trace: &Trace) -> bool {
-        trace.source.is_none() || self.0.insert(trace.task_id.clone())
-    }
 }
 
 impl Store {
@@ -92,16 +80,11 @@ impl Store {
         problems: &mut Vec<String>,
         mut sink: impl FnMut(&Path, Trace),
     ) -> bool {
-        let (mut budget, mut imported) = (max_bytes, ImportedIds::default());
+        let mut budget = max_bytes;
         for (path, metadata) in self.files(false, problems) {
             let wanted = metadata.len().min(budget);
             budget -= wanted;
-            let sink = |trace| {
-                if imported.is_new(&trace) {
-                    sink(&path, trace);
-                }
-            };
-            match read_tail(&path, metadata.len() - wanted, wanted, decoder, sink) {
+            match read_tail(&path, metadata.len() - wanted, wanted, decoder, |trace| sink(&path, trace)) {
                 Ok(0) => {}
                 Ok(skipped) => {
                     problems.push(format!("{}: skipped {}", path.display(), counted(skipped, "damaged line")))
