@@ -282,7 +282,7 @@ isProjectTrusted: boolean,
  */
 isProjectApproved: boolean,
 /**
- * The variables whose names start with `PI_`.
+ * The variables whose names start with `PI_`, and those that say where other agents keep their logs.
  */
 env: Record<string, string | undefined>, };
 
@@ -426,7 +426,7 @@ export type Issue = "invalid-trace" | "unsupported-schema" | "normalized-trace" 
 /**
  * What a known tool is for.
  */
-export type KnownTool = "shell" | "powershell" | "opaque-shell" | "read" | "list" | "search" | "edit" | "write" | "mcp-proxy";
+export type KnownTool = "shell" | "powershell" | "opaque-shell" | "read" | "list" | "search" | "edit" | "write" | "mcp-proxy" | "web-search" | "web-fetch" | "subagent" | "question" | "poll" | "script" | "bookkeeping";
 
 /**
  * Where a setting came from.

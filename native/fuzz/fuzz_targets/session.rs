@@ -1,4 +1,4 @@
-//! Any bytes after a session's header give traces that read back the same.
+//! Any bytes after the first line of any agent's log give traces that read back the same.
 
 #![no_main]
 
@@ -13,7 +13,7 @@ use tooltime_files::scan::{Scan, ScannedTask};
 
 fn read(content: &[u8]) -> Vec<Trace> {
     let catalog = tooltime_detectors::catalog().unwrap();
-    let selection = catalog.select(&["core@2,shell,experimental"]).unwrap();
+    let selection = catalog.select(&["recommended,experimental"]).unwrap();
     let replay = ReplayOptions { keeps_text: true, ..ReplayOptions::default() };
 
     let file = env::temp_dir().join(format!("tooltime-fuzz-{}.jsonl", process::id()));
@@ -31,11 +31,20 @@ fn read(content: &[u8]) -> Vec<Trace> {
     traces
 }
 
+/// Each makes the file one that another reader takes.
+const FIRST_LINES: [&str; 3] = [
+    r#"{"type":"session","cwd":"/project"}"#,
+    r#"{"type":"user","sessionId":"s","uuid":"u","cwd":"/project","timestamp":"2026-01-01T00:00:00Z"}"#,
+    r#"{"type":"session_meta","payload":{"id":"s","cwd":"/project"},"timestamp":"2026-01-01T00:00:00Z"}"#,
+];
+
 libfuzzer_sys::fuzz_target!(|content: &[u8]| {
-    let traces = read(&[br#"{"type":"session","cwd":"/project"}"#, &b"\n"[..], content].concat());
-    let lines: Vec<_> = traces
-        .iter()
-        .map(|trace| StoredTrace::of(trace, tooltime_detectors::catalog().unwrap()).to_line())
-        .collect();
-    assert_eq!(read(lines.concat().as_bytes()), traces);
+    for first_line in FIRST_LINES {
+        let traces = read(&[first_line.as_bytes(), b"\n", content].concat());
+        let lines: Vec<_> = traces
+            .iter()
+            .map(|trace| StoredTrace::of(trace, tooltime_detectors::catalog().unwrap()).to_line())
+            .collect();
+        assert_eq!(read(lines.concat().as_bytes()), traces);
+    }
 });

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tooltime_core::detect::detect;
 use tooltime_core::model::count::{count, counted};
 use tooltime_core::model::time::{DAY, Moment, Ms};
-use tooltime_core::model::vocabulary::Mode;
+use tooltime_core::model::vocabulary::{Mode, Source};
 use tooltime_core::wire::Decoder;
 use tooltime_files::config::{likely_session_files, sessions_dir};
 use tooltime_files::formats::Replayed;
@@ -175,8 +175,10 @@ impl History {
             known: self.catalog.everything().clone(),
         };
         scan.run(&|_, _| {}, |task| match task {
-            ScannedTask::Replayed(task) => sink(*task),
-            ScannedTask::Stored(..) => ControlFlow::Continue(()),
+            ScannedTask::Replayed(task) if task.timeline.header.source == Some(Source::PiSession) => {
+                sink(*task)
+            }
+            _ => ControlFlow::Continue(()),
         })
     }
 }

@@ -1,8 +1,10 @@
 //! Finds the subagents whose parents are among the same traces, so that their time is counted once.
 //!
-//! A trace doesn't name its parent. But a subagent's task starts during the call that asked for it.
+//! A trace doesn't name its parent. But a subagent's task starts during the call that asked for it, or
+//! belongs to a session in which one did. Where subagents have no sessions of their own, the reader gives
+//! each an id that holds its parent's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use crate::model::Program;
 use crate::model::names::Id;
@@ -10,6 +12,12 @@ use crate::model::trace::Trace;
 
 /// A call that starts a subagent in the background can return before the child's first message is stamped.
 const START_UP_MS: i64 = 10_000;
+const AFTER_PARENT_ID: &str = "-agent-";
+
+/// The session id of a subagent that its log files under its parent's session.
+pub fn subagent_session_id(parent: &str, agent_id: &str) -> Id {
+    Id::normalize(&[parent, AFTER_PARENT_ID, agent_id].concat(), Id::LEGACY_SESSION)
+}
 
 /// Passes a stream of tasks through, and holds back each subagent's until its parent has been seen.
 /// A `Task` is a trace, or something that has one.
@@ -17,12 +25,17 @@ pub struct Families<Task> {
     /// The subagent calls so far: by their start, their end and their session. Times are since the epoch.
     calls: BTreeMap<i64, Vec<(i64, Id)>>,
     longest_call_ms: i64,
+    /// The sessions that have made a subagent call.
+    parents: HashSet<Id>,
+    /// The subagents' sessions whose parents have been seen.
+    children: HashSet<Id>,
     waiting: Vec<Task>,
 }
 
 impl<Task> Default for Families<Task> {
     fn default() -> Self {
-        Self { calls: BTreeMap::new(), longest_call_ms: 0, waiting: Vec::new() }
+        let (calls, parents, children, waiting) = Default::default();
+        Self { calls, longest_call_ms: 0, parents, children, waiting }
     }
 }
 
@@ -38,8 +51,9 @@ impl<Task: AsMut<Trace>> Families<Task> {
                 .or_default()
                 .push((start.saturating_add(length), trace.session_id.clone()));
             self.longest_call_ms = self.longest_call_ms.max(length);
+            self.parents.insert(trace.session_id.clone());
         }
-        trace.is_beside_parent = trace.subagent && self.has_parent_of(trace);
+        trace.is_beside_parent = trace.subagent && self.find_parent_of(trace);
         if trace.subagent && !trace.is_beside_parent {
             self.waiting.push(task);
             return None;
@@ -49,14 +63,24 @@ impl<Task: AsMut<Trace>> Families<Task> {
 
     /// The tasks that were held back.
     pub fn finish(mut self) -> impl Iterator<Item = Task> {
-        std::mem::take(&mut self.waiting).into_iter().map(move |mut task| {
+        let mut waiting = std::mem::take(&mut self.waiting);
+        waiting.iter_mut().for_each(|task| _ = self.find_parent_of(task.as_mut()));
+        waiting.into_iter().map(move |mut task| {
             let trace = task.as_mut();
-            trace.is_beside_parent = self.has_parent_of(trace);
+            trace.is_beside_parent = self.children.contains(&trace.session_id);
             task
         })
     }
 
-    fn has_parent_of(&self, child: &Trace) -> bool {
+    fn find_parent_of(&mut self, child: &Trace) -> bool {
+        let named = child.session_id.split_once(AFTER_PARENT_ID).and_then(|(parent, _)| Id::parse(parent));
+        if named.map_or_else(|| self.starts_during_a_call(child), |parent| self.parents.contains(&parent)) {
+            self.children.insert(child.session_id.clone());
+        }
+        self.children.contains(&child.session_id)
+    }
+
+    fn starts_during_a_call(&self, child: &Trace) -> bool {
         let start = child.started_at.epoch_ms();
         let mut calls =
             self.calls.range(start.saturating_sub(self.longest_call_ms)..=start).flat_map(|(_, calls)| calls);

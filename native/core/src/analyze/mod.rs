@@ -11,7 +11,7 @@ mod turns;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use families::Families;
+pub use families::{Families, subagent_session_id};
 use findings::FindingGroups;
 pub use findings::{FindingGroup, OverheadGroup};
 use foldhash::HashMap;

@@ -58,6 +58,27 @@ impl ClassifiedCall {
         }
     }
 
+    /// One poll looks like the next, but neither repeats any work, so a poll has nothing to be compared by.
+    pub(super) fn into_poll(self) -> Self {
+        Self { is_whole: false, work: None, bare_work: None, ..self }
+    }
+
+    /// Makes this a call that waited for `command`, so that its time is reported as that command's.
+    pub fn bill_to(&mut self, command: &Self) {
+        *self = Self {
+            kind: Some(ToolKind::Poll),
+            family: command.family,
+            operation: command.operation,
+            scope: command.scope,
+            program: command.program,
+            mutates: command.mutates,
+            changes_sources: command.changes_sources,
+            watches: command.watches,
+            serves: command.serves,
+            ..self.clone().into_poll()
+        };
+    }
+
     /// For a call that did nothing itself: it only reported a refusal, or its children's results.
     pub(crate) fn mark_harmless(&mut self) {
         (self.mutates, self.changes_sources) = (false, false);

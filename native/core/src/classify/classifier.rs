@@ -6,6 +6,7 @@ use super::agents::{Agent, ToolKind};
 use super::input::{Slot, ToolInput};
 use super::shell::{self, ShellCall};
 use super::{ClassifiedCall, ClassifiedResult, Project, ToolResult, custom_tool, pack_json};
+use crate::model::Program;
 use crate::model::fingerprint::{Digest, Fingerprint};
 use crate::model::names::ToolName;
 use crate::model::vocabulary::{Family, Operation, Scope};
@@ -50,8 +51,17 @@ impl Classifier {
         Self { agent, cwd: cwd.to_owned(), project, user_tools: settings.user_tools.clone() }
     }
 
+    pub fn agent(&self) -> &'static Agent {
+        self.agent
+    }
+
     pub fn read_result(&self, result: ToolResult<'_>, is_error: bool) -> ClassifiedResult {
         ClassifiedResult::read(self.agent, result, is_error)
+    }
+
+    /// For an agent that gives a command's exit code apart from its output.
+    pub fn read_exit(&self, output: &str, exit_code: i32) -> ClassifiedResult {
+        ClassifiedResult::of_exit(self.agent, output, exit_code)
     }
 
     pub fn command_of<'a>(&self, input: &ToolInput<'a>) -> Slot<'a> {
@@ -69,6 +79,7 @@ impl Classifier {
     /// Whether a tool's time is a person's. `name` is in lower case.
     pub fn waits_for_user(&self, name: &str) -> bool {
         (self.agent.kind_of(name).is_none() && custom_tool::asks_the_user(name))
+            || name.rsplit("__").next().and_then(|own| self.agent.kind_of(own)) == Some(ToolKind::Question)
             || self.user_tools.iter().any(|tool| tool.eq_ignore_ascii_case(name))
     }
 
@@ -78,7 +89,7 @@ impl Classifier {
         let file_call = |operation| self.with_path(call(Family::Repository, operation), input);
         let shell_call = |classify: fn(&str, &Project) -> ShellCall| {
             let shell = match self.command_of(input) {
-                Slot::Text(command) => classify(command, &self.project),
+                Slot::Text(command) => classify(&self.in_its_directory(command, input), &self.project),
                 _ => ShellCall::opaque(),
             };
             let plain = call(shell.family, shell.operation);
@@ -127,7 +138,26 @@ impl Classifier {
                 }
                 _ => call(Family::Other, Operation::Unknown),
             },
+            Some(ToolKind::WebSearch) => call(Family::Web, Operation::Search),
+            Some(ToolKind::WebFetch) => call(Family::Web, Operation::Request),
+            Some(ToolKind::Subagent) => {
+                ClassifiedCall { program: Some(Program::Subagent), ..call(Family::Other, Operation::Command) }
+            }
+            Some(ToolKind::Question) => call(Family::Other, Operation::Interact),
+            Some(ToolKind::Poll) => call(Family::Process, Operation::Command).into_poll(),
+            Some(ToolKind::Script) => call(Family::Other, Operation::Command),
+            Some(ToolKind::Bookkeeping) => call(Family::Other, Operation::Report),
             None => custom_call(tool, input),
+        }
+    }
+
+    /// A command that is run in another folder counts as one that begins with a `cd` to it.
+    fn in_its_directory<'a>(&self, command: &'a str, input: &ToolInput<'_>) -> Cow<'a, str> {
+        match self.agent.directory_key.and_then(|key| input.get(key).text()) {
+            Some(directory) if !directory.is_empty() && directory != self.cwd => {
+                format!("cd '{}'\n{command}", directory.replace('\'', r"'\''")).into()
+            }
+            _ => command.into(),
         }
     }
 

@@ -70,14 +70,25 @@ impl ClassifiedResult {
                 ..Self::BARE_FAILURE
             },
             (true, None) => Self::BARE_FAILURE,
-            (true, Some(excerpt)) => Self { chars, ..Self::of_failure(agent, excerpt) },
+            (true, Some(excerpt)) => Self { chars, ..Self::of_failure(agent, excerpt, None) },
         }
     }
 
-    fn of_failure(agent: &Agent, excerpt: Excerpt<'_>) -> Self {
+    pub(super) fn of_exit(agent: &Agent, output: &str, exit_code: i32) -> Self {
+        let excerpt = Excerpt::of(output);
+        match exit_code {
+            0 => Self::read(agent, ToolResult::Text(excerpt), false),
+            _ => Self {
+                chars: Some(excerpt.length as u64),
+                ..Self::of_failure(agent, excerpt, Some(exit_code))
+            },
+        }
+    }
+
+    fn of_failure(agent: &Agent, excerpt: Excerpt<'_>, exit_code: Option<i32>) -> Self {
         let ends = [excerpt.head, excerpt.tail].concat();
         let text = ends.trim_end();
-        let status = (agent.exit_status)(text);
+        let status = exit_code.map(|code| (code, text)).or_else(|| (agent.exit_status)(text));
         let stated =
             agent.failures.iter().find(|(pattern, _)| pattern.matches(text)).map(|&(_, cause)| cause);
         let failure = match (stated, status) {
@@ -88,7 +99,11 @@ impl ClassifiedResult {
         };
         let cut_from = (!excerpt.is_whole).then_some(excerpt.length);
         Self {
-            digest: Some(Digest::of((failure::digest(&ends, agent.saved_output_prefix), cut_from))),
+            digest: Some(Digest::of((
+                failure::digest(&ends, agent.saved_output_prefix),
+                cut_from,
+                exit_code,
+            ))),
             failure,
             exit_code: status.map(|(code, _)| code),
             timed_out: says(agent.command_timed_out, text),

@@ -210,6 +210,13 @@ vocabulary! {
         Edit = "edit",
         Write = "write",
         McpProxy = "mcp-proxy",
+        WebSearch = "web-search",
+        WebFetch = "web-fetch",
+        Subagent = "subagent",
+        Question = "question",
+        Poll = "poll",
+        Script = "script",
+        Bookkeeping = "bookkeeping",
     }
 }
 
@@ -225,6 +232,13 @@ impl KnownTool {
             ToolKind::Edit => Self::Edit,
             ToolKind::Write => Self::Write,
             ToolKind::McpProxy => Self::McpProxy,
+            ToolKind::WebSearch => Self::WebSearch,
+            ToolKind::WebFetch => Self::WebFetch,
+            ToolKind::Subagent => Self::Subagent,
+            ToolKind::Question => Self::Question,
+            ToolKind::Poll => Self::Poll,
+            ToolKind::Script => Self::Script,
+            ToolKind::Bookkeeping => Self::Bookkeeping,
         }
     }
 }

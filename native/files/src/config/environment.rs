@@ -19,7 +19,7 @@ pub struct Environment {
     pub is_project_trusted: bool,
     /// Pi was started with `--approve`.
     pub is_project_approved: bool,
-    /// The variables whose names start with `PI_`.
+    /// The variables whose names start with `PI_`, and those that say where other agents keep their logs.
     #[ts(type = "Record<string, string | undefined>")]
     pub env: HashMap<String, String>,
 }

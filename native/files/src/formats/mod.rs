@@ -3,7 +3,13 @@
 //!
 //! To read another agent's logs, give its folder a [`LogFormat`], and list that in [`LOG_FORMATS`].
 
+mod calls;
+mod claude_code;
+mod codex;
+mod content;
+mod draft;
 mod pi;
+mod task_id;
 mod text;
 
 use std::cmp::Reverse;
@@ -20,7 +26,7 @@ use tooltime_core::record::{Limits, Timeline};
 use tooltime_core::wire::json::{self, Fields};
 
 /// Every kind of log that can be replayed.
-pub static LOG_FORMATS: &[&LogFormat] = &[&pi::FORMAT];
+pub static LOG_FORMATS: &[&LogFormat] = &[&pi::FORMAT, &claude_code::FORMAT, &codex::FORMAT];
 
 /// How to know one agent's log, and how to read it.
 pub struct LogFormat {

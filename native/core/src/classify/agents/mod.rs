@@ -1,8 +1,12 @@
 //! Each agent's own words, in one table an agent: its tool names, input keys and result texts.
 //! Nothing outside this folder knows any of them.
 
+mod claude_code;
+mod codex;
 mod pi;
 
+pub use claude_code::CLAUDE_CODE;
+pub use codex::CODEX;
 pub use pi::{CORE_V1, PI};
 
 use crate::model::vocabulary::Failure;
@@ -21,6 +25,18 @@ pub enum ToolKind {
     Write,
     /// One tool that stands for every MCP tool, and names the real one in its input.
     McpProxy,
+    WebSearch,
+    WebFetch,
+    /// It starts another agent, talks to one, or waits for one.
+    Subagent,
+    /// It waits for the user's answer.
+    Question,
+    /// It waits for a command that an earlier call left running, or stops one.
+    Poll,
+    /// It runs code that calls the other tools.
+    Script,
+    /// It keeps a to-do list or looks up tools, and changes no file.
+    Bookkeeping,
 }
 
 impl ToolKind {
@@ -46,6 +62,8 @@ pub struct Agent {
     /// The input keys that may hold a shell command, and a file's path.
     pub command_keys: &'static [&'static str],
     pub path_keys: &'static [&'static str],
+    /// The input key that names the folder in which a command runs.
+    pub directory_key: Option<&'static str>,
     /// The whole results by which its tools say that they have nothing to show.
     pub empty_results: &'static [&'static str],
     /// What the text of a failed call says of its cause. The first that matches holds.
@@ -77,6 +95,7 @@ pub enum Pattern {
     FirstLine(&'static str, &'static str),
     /// The first line starts with the one text and holds the other.
     FirstLineHas(&'static str, &'static str),
+    SecondLineStarts(&'static str),
     LastLineIs(&'static str),
     LastLineStarts(&'static str),
 }
@@ -92,6 +111,7 @@ impl Pattern {
             Self::FirstLineHas(start, part) => {
                 text.strip_prefix(start).is_some_and(|rest| rest.lines().next().unwrap_or("").contains(part))
             }
+            Self::SecondLineStarts(start) => text.lines().nth(1).is_some_and(|line| line.starts_with(start)),
             Self::LastLineIs(line) => last_line() == line,
             Self::LastLineStarts(start) => last_line().starts_with(start),
         }

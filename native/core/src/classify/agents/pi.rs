@@ -39,6 +39,7 @@ pub static CORE_V1: Agent = Agent {
     ],
     command_keys: &["command"],
     path_keys: &["path"],
+    directory_key: None,
     empty_results: &[
         "(no output)",
         "(empty directory)",

@@ -8,10 +8,11 @@ use tooltime_core::model::interval::Interval;
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::record::Span;
 
-use super::calls::{CallLog, CallReader, Nested, Reply, Request};
 use super::clock::{Clock, proven_ms};
 use super::entry::{Entry, Message};
+use super::nested::Nested;
 use super::timing::{Answered, Placed, close_idle_gaps, place_timed, place_untimed};
+use crate::formats::calls::{CallLog, CallReader, Reply, Request};
 
 /// A subagent call that was never answered has no known end, but its child would have begun this soon.
 const LONGEST_LAUNCH_MS: Ms = 60_000;
@@ -66,7 +67,7 @@ impl Batch {
             includes_response: !is_timed && response.is_event(),
             calls: blocks
                 .iter()
-                .map(|block| (reader.request(&block.id, &block.name, block.arguments), None))
+                .map(|block| (reader.request(block.id.text(), block.name.text(), block.arguments), None))
                 .collect(),
             unanswered,
             answer_order: Vec::new(),

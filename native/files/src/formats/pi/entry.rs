@@ -3,15 +3,15 @@
 
 use serde::de::MapAccess;
 use serde_json::value::RawValue;
-use tooltime_core::classify::{ClassifiedResult, Classifier, ToolResult};
+use tooltime_core::classify::{ClassifiedResult, Classifier};
 use tooltime_core::model::time::{Moment, Ms, whole};
 use tooltime_core::model::vocabulary::{Mode, StopReason, ThinkingLevel};
 use tooltime_core::record::{PiUsage, pi_stop_reason};
 use tooltime_core::wire::json::{self, Fields, Object};
 use tooltime_core::wire::raw::{Raw, RawList};
 
-use super::content::{Content, MAX_BLOCKS};
 use super::usage;
+use crate::formats::content::{Content, MAX_BLOCKS};
 
 /// What a line is to a replay.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -195,10 +195,7 @@ impl Message<'_> {
 
     pub fn result(&self, classifier: &Classifier) -> ClassifiedResult {
         let is_error = self.is_error.boolean() == Some(true);
-        if !is_error && self.content.has_data() {
-            return classifier.read_result(ToolResult::Data(None), false);
-        }
-        classifier.read_result(ToolResult::text(&self.content.text()), is_error)
+        self.content.as_result(classifier, is_error)
     }
 }
 

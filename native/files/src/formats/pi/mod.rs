@@ -2,10 +2,9 @@
 
 mod batch;
 mod branch;
-mod calls;
 mod clock;
-mod content;
 mod entry;
+mod nested;
 mod run;
 mod timing;
 mod usage;
@@ -14,7 +13,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use branch::Branches;
-use calls::CallReader;
 use entry::{Entry, LineKind};
 use run::{Run, Session};
 use tooltime_core::classify::Classifier;
@@ -23,6 +21,7 @@ use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
 use tooltime_core::model::usage::Usage;
 
+use super::calls::CallReader;
 use super::{Clue, LogFormat, LogReader, ParentLog, ReplayOptions, Replayed};
 
 pub static FORMAT: LogFormat =

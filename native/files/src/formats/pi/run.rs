@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use sha2::{Digest as _, Sha256};
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::names::{Id, ModelName, ToolName};
@@ -15,9 +14,10 @@ use tooltime_core::record::{Ending, TaskHeader, TimelineBuilder, TurnSpan};
 
 use super::batch::Batch;
 use super::branch::BranchState;
-use super::calls::{CallLog, CallReader};
 use super::clock::{Clock, proven_ms, steps_back};
 use super::entry::{Entry, LineKind};
+use crate::formats::calls::{CallLog, CallReader};
+use crate::formats::task_id::stable_task_id;
 use crate::formats::{Kinship, ParentLog, ReplayOptions, Replayed, TaskKey, TaskText};
 
 /// After a prompt or a result the model is asked next, so a pause there is something holding the run up: a
@@ -266,9 +266,4 @@ impl Run {
             kinship: Kinship { parent, subagent_calls },
         }
     }
-}
-
-fn stable_task_id(started_at: Moment, entry_id: Option<&str>) -> Id {
-    let hash = Sha256::digest(format!("{}\0{}", started_at.epoch_ms(), entry_id.unwrap_or_default()));
-    Id::normalize(&const_hex::encode(&hash[..16]), Id::LEGACY_TASK)
 }

@@ -1,4 +1,4 @@
-//! What a message says: text, thinking and tool calls.
+//! What a message says: text, thinking and tool calls. Every agent writes it in much the same form.
 
 use std::borrow::Cow;
 
@@ -6,6 +6,7 @@ use serde::de::{MapAccess, SeqAccess};
 use serde_json::value::RawValue;
 use tooltime_core::classify::excerpt::MAX_CONTENT_ITEMS;
 use tooltime_core::classify::input::utf16_length;
+use tooltime_core::classify::{ClassifiedResult, Classifier, ToolResult};
 use tooltime_core::wire::json::{self, Fields, Object, Shape};
 use tooltime_core::wire::raw::Raw;
 
@@ -18,15 +19,18 @@ pub enum Content<'a> {
     Blocks(Vec<Block<'a>>),
 }
 
-/// One piece of content: text, thinking, an image or a tool call.
+/// One piece of content: text, thinking, an image, a tool call or, in Claude Code, a result.
 #[derive(Default)]
 pub struct Block<'a> {
     pub kind: Raw<'a>,
     text: Raw<'a>,
     thinking: Option<&'a RawValue>,
+    /// A call's id, also in the result that answers it.
     pub id: Raw<'a>,
     pub name: Raw<'a>,
     pub arguments: Option<&'a RawValue>,
+    pub is_error: Raw<'a>,
+    pub content: Content<'a>,
 }
 
 impl<'a> Content<'a> {
@@ -35,8 +39,16 @@ impl<'a> Content<'a> {
     }
 
     /// Whether it holds anything but text, such as an image.
-    pub fn has_data(&self) -> bool {
+    fn has_data(&self) -> bool {
         self.blocks().iter().any(|block| block.text.text().is_none())
+    }
+
+    /// Reads it as what a tool gave back.
+    pub fn as_result(&self, classifier: &Classifier, is_error: bool) -> ClassifiedResult {
+        if !is_error && self.has_data() {
+            return classifier.read_result(ToolResult::Data(None), false);
+        }
+        classifier.read_result(ToolResult::text(&self.text()), is_error)
     }
 
     pub fn thinking_chars(&self) -> u64 {
@@ -83,9 +95,11 @@ impl<'de> Fields<'de> for Block<'de> {
             "type" => self.kind = json::value(object)?,
             "text" => self.text = json::value(object)?,
             "thinking" => self.thinking = object.next_value()?,
-            "id" => self.id = json::value(object)?,
+            "id" | "tool_use_id" => self.id = json::value(object)?,
             "name" => self.name = json::value(object)?,
-            "arguments" => self.arguments = object.next_value()?,
+            "arguments" | "input" => self.arguments = object.next_value()?,
+            "is_error" => self.is_error = json::value(object)?,
+            "content" => self.content = json::value(object)?,
             _ => json::skip(object)?,
         }
         Ok(())

@@ -1,0 +1,76 @@
+//! Reads a call, and works out when it ran. Claude Code logs no permission prompts, so the time from a call to
+//! its result can be mostly the user's.
+
+use tooltime_core::classify::Tool;
+use tooltime_core::classify::agents::ToolKind;
+use tooltime_core::model::fingerprint::Digest;
+use tooltime_core::model::interval::Interval;
+use tooltime_core::model::time::Ms;
+use tooltime_core::wire::json;
+
+use super::row::Input;
+use crate::formats::calls::Request;
+use crate::formats::content::Block;
+use crate::formats::draft::{DraftCall, Drafts, RunningCommands, ShellInput};
+
+/// No read, edit or write really takes longer than this.
+const LONGEST_FILE_CALL_MS: Ms = 5_000;
+const DEFAULT_TIMEOUT_MS: Ms = 120_000;
+/// A command that is stopped at its timeout is answered within this.
+const STOPPING_MS: Ms = 15_000;
+/// How far back a call's queue is looked for, so that a response with thousands of calls stays quick to read.
+const LONGEST_QUEUE: usize = 256;
+
+/// Gives the call, and the longest that it can have run.
+pub fn read(
+    block: &Block<'_>,
+    cwd: Option<&str>,
+    drafts: &Drafts<'_>,
+    running: &RunningCommands,
+) -> (Request, Option<Ms>) {
+    let name = block.name.text().unwrap_or_default().to_ascii_lowercase();
+    let (tool, id) = (Tool::named(&name), block.id.text());
+    let as_it_is = || drafts.call_reader().request_to(tool, id, block.arguments);
+    let input = || block.arguments.and_then(|input| json::parse::<Input>(input.get())).unwrap_or_default();
+    match drafts.classifier.agent().kind_of(&name) {
+        Some(kind) if kind.is_shell() => {
+            let input = input();
+            let timeout = input.timeout.whole();
+            let is_set_apart = input.run_in_background.boolean() == Some(true);
+            let request = input.command.text().map_or_else(as_it_is, |command| {
+                drafts.request(tool, id, &ShellInput { command, workdir: cwd, timeout, is_set_apart })
+            });
+            (request, Some(timeout.unwrap_or(DEFAULT_TIMEOUT_MS) + STOPPING_MS))
+        }
+        Some(ToolKind::Poll) => {
+            let mut request = as_it_is();
+            // A call that stops a command takes none of that command's time.
+            if name.ends_with("output") {
+                running.bill(Digest::of(input().background_id.text()), &mut request);
+            }
+            (request, None)
+        }
+        kind => (as_it_is(), kind.is_some_and(ToolKind::is_instant).then_some(LONGEST_FILE_CALL_MS)),
+    }
+}
+
+/// The likeliest start of the last of `calls`, which ended at `end_ms`. Calls that may change something wait
+/// for the earlier calls of their response.
+pub fn estimated_start(calls: &[DraftCall], end_ms: Ms) -> Ms {
+    let Some((call, earlier)) = calls.split_last() else { return end_ms };
+    let asked_ms = call.span.interval.start;
+    if matches!(call.request.call.kind, Some(ToolKind::Subagent | ToolKind::WebFetch | ToolKind::WebSearch)) {
+        return asked_ms;
+    }
+    let queue =
+        earlier.iter().rev().take(LONGEST_QUEUE).take_while(|other| other.span.turn == call.span.turn);
+    let ends = queue.filter(|other| other.is_answered).map(|other| other.span.interval.end);
+    ends.filter(|&other_end_ms| other_end_ms <= end_ms).fold(asked_ms, Ms::max)
+}
+
+/// Whether a call's time can only have been spent at a permission prompt.
+pub fn was_a_wait(result: &Block<'_>, interval: Interval, longest_ms: Option<Ms>) -> bool {
+    longest_ms.is_some_and(|longest_ms| interval.length() > longest_ms)
+        || (result.is_error.boolean() == Some(true)
+            && result.content.text().starts_with("The user doesn't want to"))
+}

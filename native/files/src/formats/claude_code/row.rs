@@ -1,0 +1,107 @@
+//! One line of a Claude Code log, with only the fields that tell time or kind.
+
+use tooltime_core::model::time::{Ms, whole};
+use tooltime_core::model::usage::Usage;
+use tooltime_core::wire::raw::Raw;
+
+use crate::formats::content::Content;
+use crate::formats::draft::fields::row_part;
+
+row_part! {
+    /// One line of the file.
+    Row<'a> {
+        kind: Raw<'a> = value("type"),
+        subtype: Raw<'a> = value("subtype"),
+        timestamp: Raw<'a> = value("timestamp"),
+        uuid: Raw<'a> = value("uuid"),
+        leaf_uuid: Raw<'a> = value("leafUuid"),
+        session_id: Raw<'a> = value("sessionId"),
+        agent_id: Raw<'a> = value("agentId"),
+        /// The shell's folder, which follows every `cd`.
+        cwd: Raw<'a> = value("cwd"),
+        is_sidechain: Raw<'a> = value("isSidechain"),
+        is_meta: Raw<'a> = value("isMeta"),
+        is_compact_summary: Raw<'a> = value("isCompactSummary"),
+        is_api_error: Raw<'a> = value("isApiErrorMessage"),
+        effort: Raw<'a> = value("effort"),
+        /// The call that a `call-started` row is about.
+        call_id: Raw<'a> = value("toolUseId"),
+        message: Message<'a> = fields("message"),
+        details: ResultDetails<'a> = fields("toolUseResult"),
+    }
+}
+
+row_part! {
+    /// A prompt, some results, or one block of a response.
+    Message<'a> {
+        id: Raw<'a> = value("id"),
+        model: Raw<'a> = value("model"),
+        stop_reason: Raw<'a> = value("stop_reason"),
+        content: Content<'a> = value("content"),
+        usage: Tokens<'a> = fields("usage"),
+    }
+}
+
+row_part! {
+    /// What a response has used so far.
+    Tokens<'a> {
+        input: Raw<'a> = value("input_tokens"),
+        output: Raw<'a> = value("output_tokens"),
+        cache_read: Raw<'a> = value("cache_read_input_tokens"),
+        cache_write: Raw<'a> = value("cache_creation_input_tokens"),
+        details: OutputTokens<'a> = fields("output_tokens_details"),
+    }
+}
+
+row_part! {
+    /// The parts of a response's output.
+    OutputTokens<'a> { thinking: Raw<'a> = value("thinking_tokens") }
+}
+
+row_part! {
+    /// What a tool told Claude Code beside its result.
+    ResultDetails<'a> {
+        total_duration_ms: Raw<'a> = value("totalDurationMs"),
+        duration_ms: Raw<'a> = value("durationMs"),
+        duration_seconds: Raw<'a> = value("durationSeconds"),
+        /// The handle of the command or the subagent that it left running.
+        background_id: Raw<'a> = value("backgroundTaskId" | "agentId"),
+    }
+}
+
+row_part! {
+    /// The input of a shell call or of a poll.
+    Input<'a> {
+        command: Raw<'a> = value("command"),
+        timeout: Raw<'a> = value("timeout"),
+        run_in_background: Raw<'a> = value("run_in_background"),
+        background_id: Raw<'a> = value("task_id" | "bash_id"),
+    }
+}
+
+impl Row<'_> {
+    pub fn is_message(&self) -> bool {
+        matches!(self.kind.text(), Some("user" | "assistant"))
+    }
+}
+
+impl Tokens<'_> {
+    pub fn usage(&self) -> Usage {
+        Usage {
+            input_tokens: self.input.whole(),
+            output_tokens: self.output.whole(),
+            reasoning_tokens: self.details.thinking.whole(),
+            cache_read_tokens: self.cache_read.whole(),
+            cache_write_tokens: self.cache_write.whole(),
+            cost: None,
+        }
+    }
+}
+
+impl ResultDetails<'_> {
+    /// How long the tool says that it ran. Few do.
+    pub fn stated_ms(&self) -> Option<Ms> {
+        let in_ms = self.total_duration_ms.number().or(self.duration_ms.number());
+        whole(in_ms.or_else(|| Some(self.duration_seconds.number()? * 1_000.0))?.round())
+    }
+}

@@ -1,0 +1,124 @@
+//! What the readers of Claude Code's and Codex's logs share. In both logs a later row can change what an
+//! earlier one meant, so a session's tasks are kept as drafts, and go to the engine when the file has ended.
+
+pub mod fields;
+mod running;
+mod task;
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+pub use running::RunningCommands;
+use serde::Serialize;
+pub use task::{DraftCall, DraftTask};
+use tooltime_core::classify::agents::Agent;
+use tooltime_core::classify::{Classifier, Tool};
+use tooltime_core::model::fingerprint::Digest;
+use tooltime_core::model::names::Id;
+use tooltime_core::model::time::{Moment, Ms};
+use tooltime_core::model::vocabulary::{Mode, Source};
+use tooltime_core::record::{CacheHistory, TaskHeader};
+use tooltime_core::wire::raw::Raw;
+
+use super::calls::{CallReader, Request};
+use super::task_id::stable_task_id;
+use super::{ReplayOptions, Replayed, TaskText};
+
+/// The tasks of one log so far, and what holds for the next.
+pub struct Drafts<'a> {
+    pub tasks: Vec<DraftTask>,
+    pub session_id: Id,
+    pub is_subagent: bool,
+    /// The first time in the file. Of two equal copies of a task, the one in the older file is kept.
+    pub created_at: Option<Moment>,
+    pub classifier: Classifier,
+    project: Option<Arc<str>>,
+    source: Source,
+    options: &'a ReplayOptions,
+}
+
+/// A shell call's input without what differs between two runs of the same command, such as a description.
+#[derive(Serialize)]
+pub struct ShellInput<'a> {
+    pub command: &'a str,
+    pub workdir: Option<&'a str>,
+    pub timeout: Option<Ms>,
+    /// It was to run in the background, or outside the sandbox.
+    pub is_set_apart: bool,
+}
+
+/// A row's time.
+pub fn moment(timestamp: &Raw<'_>) -> Option<Moment> {
+    Moment::parse(timestamp.text()?)
+}
+
+impl<'a> Drafts<'a> {
+    pub fn new(agent: &'static Agent, source: Source, options: &'a ReplayOptions) -> Self {
+        Self {
+            tasks: Vec::new(),
+            session_id: Id::normalize("", Id::LEGACY_SESSION),
+            is_subagent: false,
+            created_at: None,
+            // Until a row says otherwise, only relative paths are in the project.
+            classifier: Classifier::new(agent, "/unknown/project", &options.classifier),
+            project: None,
+            source,
+            options,
+        }
+    }
+
+    pub fn project(&self) -> Option<&str> {
+        self.project.as_deref()
+    }
+
+    pub fn set_project(&mut self, cwd: Option<&str>) {
+        if let Some(cwd) = cwd.filter(|&cwd| Some(cwd) != self.project()) {
+            self.classifier = Classifier::new(self.classifier.agent(), cwd, &self.options.classifier);
+            self.project = Some(cwd.into());
+        }
+    }
+
+    pub fn call_reader(&self) -> CallReader<'_> {
+        CallReader { classifier: &self.classifier, keeps_text: self.options.keeps_text }
+    }
+
+    /// Reads a call whose input the reader has put into a form that the classifier knows.
+    pub fn request(&self, tool: Tool<'_>, id: Option<&str>, input: &impl Serialize) -> Request {
+        self.call_reader().request_to(tool, id, serde_json::value::to_raw_value(input).ok().as_deref())
+    }
+
+    /// `mark` is the time and the id of a row that every copy of the task has.
+    pub fn begin_task(&mut self, at: Moment, mark: (Moment, Option<&str>)) -> &mut DraftTask {
+        // Tasks never overlap, but in files joined by `cat` an older session can follow a newer one.
+        let previous = self.tasks.last().filter(|task| task.header.session_id == self.session_id);
+        let started_at = previous.map_or(at, |task| at.max(task.ended_at));
+        let header = TaskHeader {
+            source: Some(self.source),
+            subagent: self.is_subagent,
+            limits: self.options.limits,
+            ..TaskHeader::new(stable_task_id(mark.0, mark.1), self.session_id.clone(), started_at, Mode::Off)
+        };
+        let text = self.options.keeps_text.then(|| TaskText::new(self.project.clone(), None));
+        let index = self.tasks.len();
+        self.tasks.push(DraftTask::new((mark.0, Digest::of(mark.1)), header, text));
+        &mut self.tasks[index]
+    }
+
+    /// `is_open` says that the file ends in the middle of its last task.
+    pub fn finish(self, is_open: bool) -> Vec<Replayed> {
+        let calls = self.tasks.iter().flat_map(|task| &task.calls);
+        let answered = calls.filter(|call| call.reply.is_from_tool);
+        let tools_that_ran = answered.map(|call| call.request.call.tool_name.clone()).collect();
+
+        let (mut cache, count) = (CacheHistory::default(), self.tasks.len());
+        let mut session_id = None;
+        let tasks = (1..).zip(self.tasks).filter(|(_, task)| !task.is_empty()).map(|(number, task)| {
+            if session_id.replace(task.header.session_id.clone()).as_ref() != Some(&task.header.session_id) {
+                cache = CacheHistory::default();
+            }
+            let rank = (task.size(), Reverse(self.created_at));
+            Replayed { rank, is_open: is_open && number == count, ..task.finish(&mut cache, &tools_that_ran) }
+        });
+        tasks.collect()
+    }
+}
