@@ -182,12 +182,33 @@ lines: Array<Array<[Style, string]>>,
 /**
  * What goes there if it is JSON or CSV, with no last line end.
  */
-data: string | null, warnings: Array<string>, error: QueryError | null, };
+data: string | null, warnings: Array<string>,
+/**
+ * Why the tasks don't pass `--budget` or `--fail-on`.
+ */
+gateFailures: Array<string>, error: QueryError | null, };
 
 /**
  * A time when the context was being compacted.
  */
 export type CompactionFacts = { startOffsetMs: number, durationMs: number, };
+
+/**
+ * What is asked of a comparison.
+ */
+export type CompareOptions = {
+/**
+ * The tasks that ended before this time are the baseline. Without it, the first of two paths is.
+ */
+split?: string,
+/**
+ * The metrics in which the candidate may not be worse, with commas between them.
+ */
+failOn?: string, html?: string,
+/**
+ * Whether the page may hold commands, paths and prompts.
+ */
+withCommands?: boolean, };
 
 /**
  * A comparison's figures, and its text for `formatComparison`.
@@ -315,13 +336,25 @@ export type Family = "repository" | "web" | "database" | "issues" | "process" | 
  */
 export type Filter = {
 /**
- * Only the tasks that ended since then: a length of time, or a date.
+ * Only the tasks that ended since then: `today`, `yesterday`, a length of time, or a date.
  */
 since?: string,
 /**
- * Only the tasks of this session.
+ * Only the tasks that ended before then. A day is included.
  */
-session?: string, };
+until?: string,
+/**
+ * Only the tasks of the projects that have this in their path.
+ */
+project?: string,
+/**
+ * Only the tasks of the sessions whose ids begin with this.
+ */
+session?: string,
+/**
+ * Only the tasks whose model, the one that took longest, has this in its name.
+ */
+model?: string, };
 
 /**
  * A Local Fingerprint: HMAC-SHA-256 of a tool's name and input, under a key that dies with the process.
@@ -375,6 +408,11 @@ modelParts: ModelParts, callCount: number, failureCount: number, tools: Array<To
  * As Core v1's row, with the model's share.
  */
 export type FullFindingRow = { modelWasteMs?: number, wasteUsd?: Usd, code: Code, signature: Code, confidence: Confidence, guidanceId: RuleId, guidance: string, taskCount: number, occurrenceCount: number, totalWasteMs: number, lastSeenAt: Moment, };
+
+/**
+ * What a report is divided by. `command` divides calls, and the others tasks.
+ */
+export type Grouping = "day" | "week" | "project" | "session" | "model" | "agent" | "command";
 
 /**
  * The lines that Coach Mode adds to the system prompt.
@@ -617,6 +655,23 @@ guidance?: unknown, };
  * The settings of Remote Export.
  */
 export type Remote = { enabled: boolean, endpoint: string | null, timeoutMs: number, };
+
+/**
+ * What is asked of a report.
+ */
+export type ReportOptions = { by?: Grouping,
+/**
+ * How many of those groups the text shows.
+ */
+limit?: number,
+/**
+ * Limits for each task, as `NAME=LIMIT` with commas between them.
+ */
+budget?: string, html?: string,
+/**
+ * Whether the page may hold commands, paths and prompts.
+ */
+withCommands?: boolean, };
 
 /**
  * A result as it arrives from JavaScript.
@@ -929,6 +984,11 @@ calls: Array<CallFacts>,
 allCalls: Array<CallFacts>, };
 
 /**
+ * What tasks are ranked by. `time` is active time.
+ */
+export type TaskOrder = "time" | "cost" | "avoidable";
+
+/**
  * Where the tasks come from.
  */
 export type TaskSource = { "type": "paths", paths: Array<string>, } | { "type": "sessions", allProjects: boolean, } | { "type": "store", allProjects: boolean, };
@@ -1026,8 +1086,12 @@ export type Verdict = "lower" | "higher" | "inconclusive";
 /**
  * What to make of the tasks.
  */
-export type View = { "name": "report", html?: string,
+export type View = { "name": "report" } & ReportOptions | { "name": "analyze" } | { "name": "findings", limit?: number, } | { "name": "tasks", sort?: TaskOrder, limit?: number, } | { "name": "show",
 /**
- * Whether the page may hold commands, paths and prompts.
+ * `last`, or the start of a task's id.
  */
-withCommands?: boolean, } | { "name": "analyze" } | { "name": "findings", limit?: number, } | { "name": "last" } | { "name": "prompt" } | { "name": "detectors", code?: string, } | { "name": "diff", from: string, to: string, } | { "name": "compare", html?: string, } | { "name": "compare-modes" };
+task: string,
+/**
+ * The most steps that get a row of their own.
+ */
+limit?: number, perfetto?: string, } | { "name": "last" } | { "name": "prompt" } | { "name": "detectors", code?: string, } | { "name": "diff", from: string, to: string, } | { "name": "compare" } & CompareOptions | { "name": "compare-modes" };

@@ -6,39 +6,67 @@ import { parseArgs } from "node:util";
 
 export const USAGE = `Usage: pi-tooltime COMMAND [PATH...] [OPTIONS]
 
-See where the Pi coding agent's tool time goes.
+See where the Pi coding agent's time and money go.
 
 Commands
   report [PATH...]      Where the time went, and what looks avoidable
+  tasks [PATH...]       The tasks that took longest, or cost most
+  show TASK [PATH...]   One task's turns and calls; TASK is an id, or last
   findings [PATH...]    The costliest findings, with their commands
   prompt [PATH...]      The guidance that Coach Mode would give
   traces [PATH...]      The traces, as JSON Lines
   detectors [CODE]      The detector sets, or one detector's page
   diff [PATH...]        Findings gained and lost between --from and --to
   compare A B           What differs between a baseline A and a candidate B
+  compare --split WHEN [PATH...]  The same, before WHEN and from then on
 
 A PATH is a file, a folder, or - for standard input. It holds Pi sessions,
 traces or Remote Export envelopes. With none, this project's sessions are read.
 
-Options
+Which tasks
   --all                 Every project, not only this one
   --stored              The extension's traces, not Pi's sessions
-  --since WHEN          Tasks since 7d, 12h, 2026-03-01...
+  --since WHEN          From today, yesterday, 7d, 12h, 2026-03-01...
+  --until WHEN          Up to then; a day is included
+  --project TEXT        In any project with TEXT in its path
+  --session PREFIX      In the sessions whose ids begin with PREFIX
+  --model TEXT          Run mostly by a model with TEXT in its name
+
+Options
+  --by GROUP            Divide report by day, week, project, session, model,
+                        agent or command
+  --sort ORDER          Rank tasks by time, cost or avoidable
   --sets SETS           Detector sets, such as core@2,shell
   --from SETS, --to SETS  The two selections of diff
-  --limit N             How many findings to show (default 10)
+  --limit N             How many tasks, findings, groups or steps to show
   --json                JSON in place of text
+  --csv                 CSV, for tasks, findings and report --by
+  --perfetto FILE       Also write show's task as a timeline for Perfetto
   --html FILE           Also write report or compare as a page to share
   --with-commands       Let that page hold commands, paths and prompts
+  --budget NAME=LIMIT,...  Fail report if a task is over, such as costUsd=0.5
+  --fail-on METRIC,...  Fail compare on a verdict for the worse
   -h, --help            This text
   -v, --version         The version
 
-Exit status: 0; 1 if nothing usable was read; 2 for a wrong call.`;
+Exit status: 0; 1 if nothing usable was read; 2 for a wrong call; 3 if
+--budget or --fail-on fails.`;
 
 const OPTIONS = /** @type {const} */ ({
   all: { type: "boolean" },
   stored: { type: "boolean" },
   since: { type: "string" },
+  until: { type: "string" },
+  project: { type: "string" },
+  session: { type: "string" },
+  model: { type: "string" },
+  by: { type: "string" },
+  sort: { type: "string" },
+  split: { type: "string" },
+  // A gate that is given twice must not lose its first half.
+  budget: { type: "string", multiple: true },
+  "fail-on": { type: "string", multiple: true },
+  perfetto: { type: "string" },
   sets: { type: "string" },
   from: { type: "string" },
   to: { type: "string" },
@@ -51,16 +79,27 @@ const OPTIONS = /** @type {const} */ ({
   version: { type: "boolean", short: "v" },
 });
 
-const READING = ["all", "stored", "since", "sets", "json"];
+/** @type {Record<string, string[]>} */
+const CHOICES = {
+  by: ["day", "week", "project", "session", "model", "agent", "command"],
+  sort: ["time", "cost", "avoidable"],
+};
+const FILTERS = ["since", "until", "project", "session", "model"];
+const READING = ["all", "stored", ...FILTERS, "sets", "json"];
 const OPTIONS_OF = new Map([
-  ["report", [...READING, "html", "with-commands"]],
+  ["report", [...READING, "by", "limit", "csv", "budget", "html", "with-commands"]],
+  ["tasks", [...READING, "sort", "limit", "csv"]],
+  ["show", [...READING, "limit", "perfetto"]],
   ["findings", [...READING, "limit"]],
   ["prompt", READING],
   ["traces", READING],
   ["detectors", ["sets", "json"]],
-  ["diff", ["all", "since", "json", "from", "to"]],
-  ["compare", ["since", "sets", "json", "html"]],
+  ["diff", ["all", ...FILTERS, "json", "from", "to"]],
+  ["compare", [...READING, "split", "fail-on", "html", "with-commands"]],
 ]);
+
+/** The commands whose first operand is no PATH. */
+const TAKES_SUBJECT = ["show", "detectors"];
 
 export class UsageError extends Error {}
 
@@ -90,33 +129,86 @@ export function parseInvocation(args) {
   const stray = Object.keys(values).find((option) => !allowed.includes(option));
   if (stray) throw new UsageError(`${name} doesn't take --${stray}.`);
 
-  const { all, stored, since, sets, from, to, limit, json, csv, html } = values;
-  const withCommands = values["with-commands"];
-  if (operands.length > 0 && (all || stored)) {
-    throw new UsageError(`--${all ? "all" : "stored"} chooses what to read, so it takes no PATH.`);
-  }
-  if (name === "detectors" && operands.length > 1) throw new UsageError("detectors takes one code at most.");
-  if (name === "diff" && !(from && to)) throw new UsageError("diff needs --from SETS and --to SETS.");
-  if (html === "" || html === "-") throw new UsageError("--html needs the name of a file to write.");
-  if (withCommands && !html)
-    throw new UsageError("--with-commands is for the page, so it needs --html FILE.");
-  if (json && csv) throw new UsageError("Choose one of --json and --csv.");
-  if (limit !== undefined && !/^[1-9]\d{0,5}$/.test(limit)) {
-    throw new UsageError("--limit must be a whole number from 1 to 999999.");
-  }
+  checkValues(values);
+  const [subject, paths] = TAKES_SUBJECT.includes(name)
+    ? [operands[0], operands.slice(1)]
+    : [undefined, operands];
+  checkCombination(name, subject, paths, values);
 
-  const [code, paths] = name === "detectors" ? [operands[0], []] : [undefined, operands];
-  const view = { name, code, from, to, limit: limit ? Number(limit) : undefined, html, withCommands };
+  const { all, stored, since, until, project, session, model, sets, json, csv, ...rest } = values;
+  const { limit, budget, "fail-on": failOn, "with-commands": withCommands, ...asTyped } = rest;
+  const view = {
+    name,
+    ...asTyped,
+    ...(subject !== undefined && { [name === "show" ? "task" : "code"]: subject }),
+    limit: limit ? Number(limit) : undefined,
+    budget: budget?.join(","),
+    failOn: failOn?.join(","),
+    withCommands,
+  };
+  // Whoever names a project is not asking about the one that they happen to be in.
+  const allProjects = Boolean(all || project);
   return {
     source:
-      paths.length > 0
-        ? { type: "paths", paths }
-        : { type: stored ? "store" : "sessions", allProjects: Boolean(all) },
-    filter: { since },
+      paths.length > 0 ? { type: "paths", paths } : { type: stored ? "store" : "sessions", allProjects },
+    filter: { since, until, project, session, model },
     view: /** @type {Invocation["view"]} */ (view),
     sets,
     format: json ? "json" : csv ? "csv" : "text",
   };
+}
+
+/** @typedef {ReturnType<typeof parseWords>["values"]} Values */
+
+/** @param {Values} values */
+function checkValues(values) {
+  for (const [option, value] of Object.entries(values)) {
+    const choices = CHOICES[option];
+    if (choices && !choices.includes(String(value))) {
+      throw new UsageError(`--${option} must be one of ${choices.join(", ")}.`);
+    }
+    if (["html", "perfetto"].includes(option) && (value === "" || value === "-")) {
+      throw new UsageError(`--${option} needs the name of a file to write.`);
+    }
+    // An unset shell variable would otherwise match every task.
+    if (["project", "session", "model"].includes(option) && value === "") {
+      throw new UsageError(`--${option} needs some text to look for.`);
+    }
+  }
+  if (values.limit !== undefined && !/^[1-9]\d{0,5}$/.test(values.limit)) {
+    throw new UsageError("--limit must be a whole number from 1 to 999999.");
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {string | undefined} subject
+ * @param {string[]} paths
+ * @param {Values} values
+ */
+function checkCombination(name, subject, paths, values) {
+  const { all, stored, project, from, to, by, limit, split, json, csv, html } = values;
+  const place = all ? "--all" : stored && "--stored";
+  const isPlainReport = name === "report" && !by;
+  /** @type {[unknown, string][]} */
+  const faults = [
+    [name === "compare" && split === undefined && place, `compare doesn't take ${place} without --split.`],
+    [place && paths.length > 0, `${place} chooses what to read, so it takes no PATH.`],
+    [stored && project, "A stored trace doesn't name its project. Run --stored in the project's folder."],
+    [name === "detectors" && paths.length > 0, "detectors takes one code at most."],
+    [name === "show" && !subject, "show needs a task: last, or the start of an id that `tasks` lists."],
+    [
+      name === "show" && /[/\\]|\.jsonl$/.test(subject ?? ""),
+      "show needs a task before the PATH, such as last.",
+    ],
+    [name === "diff" && !(from && to), "diff needs --from SETS and --to SETS."],
+    [isPlainReport && csv, "report takes --csv only with --by, which says what a row is."],
+    [isPlainReport && limit, "report takes --limit only with --by."],
+    [values["with-commands"] && !html, "--with-commands is for the page, so it needs --html FILE."],
+    [json && csv, "Choose one of --json and --csv."],
+  ];
+  const fault = faults.find(([isFound]) => isFound);
+  if (fault) throw new UsageError(fault[1]);
 }
 
 /** @param {string[]} args */

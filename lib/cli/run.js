@@ -10,9 +10,9 @@ import { printable } from "../printable.js";
 import { traceLines } from "../trace-lines.js";
 import { paint, print, startProgress, warn, width } from "./terminal.js";
 
-const EXIT_STATUS = { noTasks: 1, usage: 2 };
+const EXIT_STATUS = { noTasks: 1, usage: 2, gate: 3 };
 
-/** @typedef {{warnings: string[], error: QueryError | null}} Ending */
+/** @typedef {{warnings: string[], gateFailures?: string[], error: QueryError | null}} Ending */
 
 /**
  * @param {Invocation} invocation
@@ -20,15 +20,19 @@ const EXIT_STATUS = { noTasks: 1, usage: 2 };
  */
 export async function run({ source, filter, view, sets, format }) {
   const setup = { environment: environment(), sets };
-  const { warnings, error } = await (view.name === "traces"
+  const {
+    warnings,
+    gateFailures = [],
+    error,
+  } = await (view.name === "traces"
     ? writeTraces({ setup, source, filter })
     : show({
         setup,
         query: { source, filter, view },
         format: format === "text" ? { type: format, width: width() } : { type: format },
       }));
-  warnings.forEach(warn);
-  if (!error) return 0;
+  [...warnings, ...gateFailures].forEach(warn);
+  if (!error) return gateFailures.length > 0 ? EXIT_STATUS.gate : 0;
   warn(error.message);
   return EXIT_STATUS[error.kind];
 }

@@ -9,10 +9,10 @@ const { stdout, stderr } = process;
 const PIPED_WIDTH = 100;
 const FORMATS = /** @type {const} */ ({ strong: "bold", dim: "dim", accent: "cyan", warning: "yellow" });
 
-// A reader such as `head` has seen enough.
+// A reader such as `head` has seen enough, which must not turn a failed gate into a success.
 stdout.on("error", (/** @type {NodeJS.ErrnoException} */ error) => {
   if (error.code !== "EPIPE") warn(error.message);
-  process.exit(error.code === "EPIPE" ? 0 : 1);
+  process.exit(error.code === "EPIPE" ? process.exitCode : 1);
 });
 stderr.on("error", () => {});
 

@@ -49,6 +49,9 @@ pub struct CommandResult {
     /// What goes there if it is JSON or CSV, with no last line end.
     data: Option<String>,
     warnings: Vec<String>,
+    /// Why the tasks don't pass `--budget` or `--fail-on`.
+    #[serde(rename = "gateFailures")]
+    gate_failures: Vec<String>,
     error: Option<QueryError>,
 }
 
@@ -77,8 +80,10 @@ impl Setup {
 impl Command {
     pub fn run(&self, catalog: &Catalog, progress: Progress<'_>) -> CommandResult {
         let mut warnings = Vec::new();
-        let output = (self.setup.reader(catalog, progress, &mut warnings))
-            .and_then(|mut reader| views::show(&self.query, &mut reader));
+        let output = (self.setup.reader(catalog, progress, &mut warnings)).and_then(|mut reader| {
+            reader.is_for_programs = !matches!(self.format, OutputFormat::Text { .. });
+            views::show(&self.query, &mut reader)
+        });
         let result = output.and_then(|output| output.into_result(self.format));
         CommandResult {
             warnings,
@@ -89,7 +94,7 @@ impl Command {
 
 impl views::Output {
     fn into_result(self, format: OutputFormat) -> Result<CommandResult, QueryError> {
-        let mut result = CommandResult::default();
+        let mut result = CommandResult { gate_failures: self.gate_failures, ..CommandResult::default() };
         match format {
             OutputFormat::Text { width } => result.lines = self.document.lay_out(width),
             OutputFormat::Json => result.data = Some(self.json),

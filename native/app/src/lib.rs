@@ -8,6 +8,7 @@
 //! Every type that crosses to JavaScript is declared in `lib/generated.d.ts`, by `tests/typescript.rs`.
 
 pub mod command;
+mod filter;
 pub mod lab;
 mod output_file;
 pub mod query;

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use tooltime_report::text::groups::Grouping;
+use tooltime_report::text::tasks::TaskOrder;
 use ts_rs::TS;
 
 /// One question, whether it was asked on the command line or inside Pi.
@@ -28,33 +30,63 @@ pub enum TaskSource {
     History,
 }
 
+impl TaskSource {
+    /// The same source for every project, if this one is for a single project.
+    pub(crate) fn widened(&self) -> Option<Self> {
+        let mut wider = self.clone();
+        match &mut wider {
+            Self::Sessions { all_projects, .. } | Self::Store { all_projects } if !*all_projects => {
+                *all_projects = true
+            }
+            _ => return None,
+        }
+        Some(wider)
+    }
+}
+
 /// Which of the tasks count.
 #[derive(Clone, Default, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Filter {
-    /// Only the tasks that ended since then: a length of time, or a date.
+    /// Only the tasks that ended since then: `today`, `yesterday`, a length of time, or a date.
     pub since: Option<String>,
-    /// Only the tasks of this session.
+    /// Only the tasks that ended before then. A day is included.
+    pub until: Option<String>,
+    /// Only the tasks of the projects that have this in their path.
+    pub project: Option<String>,
+    /// Only the tasks of the sessions whose ids begin with this.
     pub session: Option<String>,
+    /// Only the tasks whose model, the one that took longest, has this in its name.
+    pub model: Option<String>,
 }
 
 /// What to make of the tasks.
 #[derive(Clone, Deserialize, TS)]
 #[serde(tag = "name", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum View {
-    Report {
-        #[ts(optional)]
-        html: Option<PathBuf>,
-        /// Whether the page may hold commands, paths and prompts.
-        #[ts(optional)]
-        with_commands: Option<bool>,
-    },
+    Report(ReportOptions),
     /// The report in the fixed words that a model may see.
     Analyze,
     Findings {
         #[ts(optional)]
         limit: Option<usize>,
     },
+    Tasks {
+        #[ts(optional)]
+        sort: Option<TaskOrder>,
+        #[ts(optional)]
+        limit: Option<usize>,
+    },
+    Show {
+        /// `last`, or the start of a task's id.
+        task: String,
+        /// The most steps that get a row of their own.
+        #[ts(optional)]
+        limit: Option<usize>,
+        #[ts(optional)]
+        perfetto: Option<PathBuf>,
+    },
+    /// Short for showing `last`.
     Last,
     Prompt,
     Detectors {
@@ -65,13 +97,38 @@ pub enum View {
         from: String,
         to: String,
     },
-    /// The tasks of the first path against those of the second.
-    Compare {
-        #[ts(optional)]
-        html: Option<PathBuf>,
-    },
+    Compare(CompareOptions),
     /// The tasks that were coached against those that were not.
     CompareModes,
+}
+
+/// What is asked of a report.
+#[derive(Clone, Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct ReportOptions {
+    pub by: Option<Grouping>,
+    /// How many of those groups the text shows.
+    pub limit: Option<usize>,
+    /// Limits for each task, as `NAME=LIMIT` with commas between them.
+    pub budget: Option<String>,
+    pub html: Option<PathBuf>,
+    /// Whether the page may hold commands, paths and prompts.
+    pub with_commands: Option<bool>,
+}
+
+/// What is asked of a comparison.
+#[derive(Clone, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct CompareOptions {
+    /// The tasks that ended before this time are the baseline. Without it, the first of two paths is.
+    pub split: Option<String>,
+    /// The metrics in which the candidate may not be worse, with commas between them.
+    pub fail_on: Option<String>,
+    pub html: Option<PathBuf>,
+    /// Whether the page may hold commands, paths and prompts.
+    pub with_commands: Option<bool>,
 }
 
 /// Why a query has no output.

@@ -4,15 +4,14 @@ use std::ops::ControlFlow::{self, Continue};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
 use tooltime_core::analyze::Families;
 use tooltime_core::coach::Guidance;
-use tooltime_core::detect::{Catalog, detect};
+use tooltime_core::detect::{Catalog, Selection, detect};
 use tooltime_core::model::count::counted;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
-use tooltime_core::model::trace::Trace;
+use tooltime_core::model::trace::{Call, Trace};
 use tooltime_files::config::{Config, sessions_dir};
 use tooltime_files::formats::{ReplayOptions, TaskText};
 use tooltime_files::scan::{self, Preferred, Progress, ProjectFilter, Scan, ScanSummary, ScannedTask};
@@ -20,8 +19,8 @@ use tooltime_files::store::Store;
 use tooltime_report::Context;
 use tooltime_report::page::Words;
 
+use crate::filter::{Sieve, describe, model_of};
 use crate::query::{Filter, QueryError, TaskSource};
-use crate::when;
 
 const UNREAD_INPUT: &str = "Standard input was not read. To read what is piped in, give - as the PATH.";
 
@@ -29,9 +28,26 @@ const UNREAD_INPUT: &str = "Standard input was not read. To read what is piped i
 pub struct Task {
     pub trace: Arc<Trace>,
     pub text: TaskText,
+    /// The calls past `maxCallsPerTask`, which the trace only adds up. Only a log still has them.
+    pub dropped_calls: Vec<Call>,
 }
 
 impl Task {
+    fn judged(task: ScannedTask, selection: &Selection) -> Self {
+        let (timeline, text) = match task {
+            ScannedTask::Stored(trace, text) => {
+                return Self { trace: trace.into(), text, dropped_calls: Vec::new() };
+            }
+            ScannedTask::Replayed(task) => (task.timeline, task.text),
+        };
+        let is_too_long = timeline.calls.len() as u64 > timeline.header.limits.max_calls;
+        let mut dropped_calls: Vec<_> =
+            timeline.calls.iter().take_while(|_| is_too_long).map(|call| call.stored.clone()).collect();
+        let trace = detect(&timeline, selection).into_trace(timeline);
+        dropped_calls.retain(|call| trace.call(call.sequence).is_none());
+        Self { trace: trace.into(), text, dropped_calls }
+    }
+
     /// Its text, as the page takes it.
     pub fn words(&self) -> Words<'_> {
         let TaskText { project, prompt, calls, .. } = &self.text;
@@ -64,6 +80,8 @@ pub struct Reader<'a> {
     pub keeps_text: bool,
     /// Whether the user chose the sets, and so should be told of traces that keep their recorded findings.
     pub judges_anew: bool,
+    /// Whether JSON or CSV is wanted, which lists more than the text does.
+    pub is_for_programs: bool,
     progress: Progress<'a>,
     pub warnings: &'a mut Vec<String>,
 }
@@ -76,7 +94,16 @@ impl<'a> Reader<'a> {
         warnings: &'a mut Vec<String>,
     ) -> Self {
         let context = Context { catalog: catalog.clone(), zone: TimeZone::system() };
-        Self { config, context, inside_pi: None, keeps_text: false, judges_anew: false, progress, warnings }
+        Self {
+            config,
+            context,
+            inside_pi: None,
+            keeps_text: false,
+            judges_anew: false,
+            is_for_programs: false,
+            progress,
+            warnings,
+        }
     }
 
     /// Hands over every task.
@@ -99,16 +126,13 @@ impl<'a> Reader<'a> {
         filter: &Filter,
         mut sink: impl FnMut(Task) -> ControlFlow<()>,
     ) -> Result<ScanSummary, QueryError> {
-        let selection = self.config.selection.clone();
+        let (selection, sieve) = (self.config.selection.clone(), self.sieve(filter)?);
         let (mut families, mut flow) = (Families::default(), Continue(()));
-        let read = self.scan_preferring(Preferred::Live, source, filter, |task| {
-            let (trace, text) = match task {
-                ScannedTask::Stored(trace, text) => (*trace, text),
-                ScannedTask::Replayed(task) => {
-                    (detect(&task.timeline, &selection).into_trace(task.timeline), task.text)
-                }
-            };
-            flow = families.offer(Task { trace: Arc::new(trace), text }).map_or(Continue(()), &mut sink);
+        let read = self.scan_preferring(Preferred::Live, source, &sieve, |task| {
+            let task = Task::judged(task, &selection);
+            if sieve.admits(|| model_of(&task.trace)) {
+                flow = families.offer(task).map_or(Continue(()), &mut sink);
+            }
             flow
         });
         if flow.is_continue() {
@@ -123,23 +147,35 @@ impl<'a> Reader<'a> {
         &mut self,
         source: &TaskSource,
         filter: &Filter,
-        sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
+        mut sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
     ) -> Result<ScanSummary, QueryError> {
-        self.scan_preferring(Preferred::Log, source, filter, sink)
+        let (selection, sieve) = (self.config.selection.clone(), self.sieve(filter)?);
+        self.scan_preferring(Preferred::Log, source, &sieve, |task| {
+            let model = || match &task {
+                ScannedTask::Stored(trace, _) => model_of(trace),
+                ScannedTask::Replayed(task) => {
+                    model_of(&detect(&task.timeline, &selection).into_trace(task.timeline.clone()))
+                }
+            };
+            if sieve.admits(model) { sink(task) } else { Continue(()) }
+        })
+    }
+
+    fn sieve<'f>(&mut self, filter: &'f Filter) -> Result<Sieve<'f>, QueryError> {
+        // A task's project is part of its text.
+        self.keeps_text |= filter.project.is_some();
+        Sieve::new(filter, self.inside_pi.as_ref().map(|pi| &pi.session_id))
     }
 
     fn scan_preferring(
         &mut self,
         preferred: Preferred,
         source: &TaskSource,
-        filter: &Filter,
+        sieve: &Sieve<'_>,
         mut sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
     ) -> Result<ScanSummary, QueryError> {
-        let since = filter.since.as_deref().map(parse_since).transpose()?;
-        let mut sink = |task: ScannedTask| {
-            let is_wanted = filter.session.as_deref().is_none_or(|id| *task.session_id() == id);
-            if is_wanted { sink(task) } else { Continue(()) }
-        };
+        let since = sieve.since;
+        let mut sink = |task| if sieve.may_admit(&task) { sink(task) } else { Continue(()) };
         let environment = self.config.environment.clone();
         let (read, place) = match *source {
             TaskSource::Paths { ref paths } => {
@@ -180,7 +216,11 @@ impl<'a> Reader<'a> {
         if is_default_source && self.inside_pi.is_none() && scan::has_piped_input() {
             self.warnings.push(UNREAD_INPUT.to_owned());
         }
-        if read.has_tasks { Ok(read) } else { Err(QueryError::NoTasks(format!("No tasks {place}"))) }
+        if !read.has_tasks {
+            return Err(QueryError::NoTasks(format!("No tasks {place}")));
+        }
+        self.warnings.extend(sieve.warnings());
+        Ok(read)
     }
 
     fn scan_files(
@@ -211,22 +251,6 @@ pub fn replay_options(config: &Config) -> ReplayOptions {
     ReplayOptions { limits: config.limits, classifier: config.classifier.clone(), keeps_text: false }
 }
 
-/// The tasks of a query in a few words, unless the user has named their files.
-pub fn describe(source: &TaskSource, filter: &Filter) -> Option<String> {
-    let words = match *source {
-        TaskSource::Paths { .. } => return None,
-        TaskSource::Sessions { all_projects: false } => "this project's Pi sessions",
-        TaskSource::Sessions { all_projects: true } => "all Pi sessions",
-        TaskSource::Store { all_projects: false } => "this project's stored traces",
-        TaskSource::Store { all_projects: true } => "all stored traces",
-        TaskSource::History if filter.session.is_some() => "this session",
-        TaskSource::History => {
-            return Some(filter.since.as_deref().map_or("this project".into(), when::describe));
-        }
-    };
-    Some(words.to_owned())
-}
-
 fn place_of(source: &TaskSource, folder: &std::path::Path, all_projects: bool) -> String {
     let hint = if all_projects { "" } else { " Try --all, for every project." };
     format!(
@@ -234,10 +258,4 @@ fn place_of(source: &TaskSource, folder: &std::path::Path, all_projects: bool) -
         describe(source, &Filter::default()).unwrap_or_default(),
         folder.display()
     )
-}
-
-fn parse_since(text: &str) -> Result<Moment, QueryError> {
-    let expected = "a length of time with its unit, such as 7d or 12h, or a date, such as 2026-03-01";
-    when::parse(text.trim(), &ZonedDateTime::now())
-        .ok_or_else(|| QueryError::Usage(format!("since must be {expected}")))
 }

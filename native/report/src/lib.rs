@@ -6,10 +6,12 @@
 pub mod comparison_words;
 pub mod csv;
 mod document;
+mod figures;
 pub mod format;
 mod layout;
 pub mod overview;
 pub mod page;
+pub mod perfetto;
 pub mod text;
 
 pub use document::{Align, Block, Cell, Document, Style};

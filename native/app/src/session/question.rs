@@ -1,6 +1,5 @@
 //! A query from inside Pi. A scope is only a short way to write a filter.
 
-use jiff::ZonedDateTime;
 use serde::{Deserialize, Serialize};
 use tooltime_core::model::time::Moment;
 use tooltime_files::config::Config;
@@ -37,7 +36,11 @@ impl History {
         let query = Query { source: TaskSource::History, filter: self.filter_of(scope)?, view };
         let evidence = self.traces();
         let guidance = self.next_guidance(&evidence);
-        let since = query.filter.since.as_deref().and_then(|since| when::parse(since, &ZonedDateTime::now()));
+        let since = query
+            .filter
+            .since
+            .as_deref()
+            .and_then(|since| when::parse("since", since, when::Edge::Start).ok());
         let hint = if offers_import { self.import_hint(evidence.len(), &session_dir) } else { None };
         let Period { traces, gaps } = match query.view {
             View::Prompt | View::Detectors { .. } | View::Last => {

@@ -10,8 +10,9 @@ use tooltime_report::comparison_words::TITLE;
 use tooltime_report::text::comparison;
 
 use super::Output;
+use crate::filter::describe;
 use crate::query::{Query, QueryError};
-use crate::reader::{Reader, describe};
+use crate::reader::Reader;
 
 const HOLDOUT_HINT: &str =
     "For a randomized comparison, use Coach Mode and set coachHoldoutPercent in tooltime.json.";

@@ -1,60 +1,125 @@
-//! Two cohorts, each from a path of its own.
+//! Two cohorts: each from a path of its own, or the tasks on either side of a moment.
 
 use std::path::Path;
 
 use tooltime_core::compare::{Cohort, Comparison, Sides};
-use tooltime_files::scan::STANDARD_INPUT;
+use tooltime_files::scan::{STANDARD_INPUT, ScanSummary, name_of};
 use tooltime_report::comparison_words::{NAMES, TITLE};
-use tooltime_report::page::{self, PageData};
+use tooltime_report::page::{self, PageData, Words};
 use tooltime_report::text::comparison;
 
+use super::gates::VerdictGate;
 use super::{Output, named_paths};
-use crate::output_file::OutputFile;
-use crate::query::{Query, QueryError, TaskSource};
-use crate::reader::Reader;
+use crate::filter::describe;
+use crate::output_file::{OutputFile, PAGE};
+use crate::query::{CompareOptions, Query, QueryError, TaskSource};
+use crate::reader::{Reader, Task};
+use crate::when::{self, Edge};
 
-pub fn show(query: &Query, reader: &mut Reader<'_>, html: Option<&Path>) -> Result<Output, QueryError> {
-    let paths @ [baseline, candidate] = named_paths(query) else {
-        return Err(QueryError::usage("compare needs two paths: the baseline, then the candidate."));
+const SPLIT_NAMES: Sides<&str> = Sides { baseline: "Earlier", candidate: "Later" };
+
+/// One cohort, and what its half of the page needs.
+struct Side {
+    cohort: Cohort,
+    page: Option<PageData>,
+    /// Where it came from, in words for the page.
+    input: String,
+}
+
+impl Side {
+    fn new(input: String, options: &CompareOptions, reader: &Reader<'_>) -> Self {
+        let mut page = options.html.as_ref().map(|_| PageData::new(reader.context.clone()));
+        page.iter_mut().for_each(|page| page.with_commands = options.with_commands == Some(true));
+        Self { cohort: Cohort::default(), page, input }
+    }
+
+    fn add(&mut self, task: &Task) {
+        self.cohort.add(&task.trace);
+        if let Some(page) = &mut self.page {
+            page.add(&task.trace, &if page.with_commands { task.words() } else { Words::default() });
+        }
+    }
+
+    fn note_damage(&mut self, read: &ScanSummary, warnings: &[String]) {
+        self.cohort.rejected_trace_count = read.rejected_trace_count;
+        if let Some(page) = &mut self.page {
+            page.analysis.rejected_trace_count = read.rejected_trace_count;
+            (page.skipped_line_count, page.warnings) = (read.skipped_line_count, warnings.to_vec());
+        }
+    }
+}
+
+pub fn show(query: &Query, reader: &mut Reader<'_>, options: &CompareOptions) -> Result<Output, QueryError> {
+    let gate = VerdictGate::new(options.fail_on.as_deref())?;
+    let page_file =
+        options.html.as_deref().map(|path| OutputFile::check(PAGE, path, named_paths(query))).transpose()?;
+    reader.keeps_text = options.with_commands == Some(true);
+    let Sides { baseline, candidate } = match &options.split {
+        Some(split) => read_split(query, reader, options, split)?,
+        None => read_paths(query, reader, options)?,
+    };
+
+    let (figures, title, names) = match &options.split {
+        Some(split) => {
+            let scope = describe(&query.source, &query.filter).map(|scope| format!(": {scope}"));
+            let title = format!("{TITLE}, split at {}{}", when::point(split), scope.unwrap_or_default());
+            (Comparison::observational(&baseline.cohort, &candidate.cohort), title, SPLIT_NAMES)
+        }
+        None => (Comparison::new(&baseline.cohort, &candidate.cohort), TITLE.to_owned(), NAMES),
+    };
+    if let (Some(file), Some(first), Some(second)) = (page_file, &baseline.page, &candidate.page) {
+        let inputs = Sides { baseline: baseline.input.as_str(), candidate: candidate.input.as_str() };
+        file.write(&page::comparison(&figures, Sides { baseline: first, candidate: second }, inputs))?;
+    }
+    reader.warnings.extend(gate.warnings(&figures));
+    let output = Output::new(comparison::document(&figures, &title, names), &figures);
+    Ok(Output { gate_failures: gate.failures(&figures), ..output })
+}
+
+fn read_split(
+    query: &Query,
+    reader: &mut Reader<'_>,
+    options: &CompareOptions,
+    split: &str,
+) -> Result<Sides<Side>, QueryError> {
+    let (moment, point) = (when::parse("split", split, Edge::Start)?, when::point(split));
+    let mut baseline = Side::new(format!("before {point}"), options, reader);
+    let mut candidate = Side::new(format!("from {point} on"), options, reader);
+    let read = reader.read(&query.source, &query.filter, |task| {
+        if task.trace.completed_at < moment { &mut baseline } else { &mut candidate }.add(&task);
+    })?;
+    // What could not be read has no time, and so no side. It is told once.
+    baseline.note_damage(&read, reader.warnings);
+    Ok(Sides { baseline, candidate })
+}
+
+fn read_paths(
+    query: &Query,
+    reader: &mut Reader<'_>,
+    options: &CompareOptions,
+) -> Result<Sides<Side>, QueryError> {
+    let [baseline, candidate] = named_paths(query) else {
+        return Err(QueryError::usage(
+            "compare needs two paths, the baseline and then the candidate, or --split WHEN.",
+        ));
     };
     if baseline == candidate && baseline == Path::new(STANDARD_INPUT) {
         return Err(QueryError::usage("Only one of the cohorts can come from standard input."));
     }
-    let page_file = html.map(|path| OutputFile::check(path, paths)).transpose()?;
-
-    let mut read = |name: &str, path: &Path| {
-        let (mut cohort, mut data) = (Cohort::default(), PageData::new(reader.context.clone()));
-        let earlier_warnings = reader.warnings.len();
-        let read = reader.read(&TaskSource::Paths { paths: vec![path.to_owned()] }, &query.filter, |task| {
-            cohort.add(&task.trace);
-            if page_file.is_some() {
-                data.add(&task.trace, &task.words());
-            }
-        });
-        match read {
-            Ok(read) => {
-                cohort.rejected_trace_count = read.rejected_trace_count;
-                data.analysis.rejected_trace_count = read.rejected_trace_count;
-                data.skipped_line_count = read.skipped_line_count;
-                data.warnings = reader.warnings[earlier_warnings..].to_vec();
-            }
-            Err(QueryError::NoTasks(why)) => {
-                return Err(QueryError::NoTasks(format!("The {name} is empty. {why}")));
-            }
-            Err(other) => return Err(other),
-        }
-        Ok((cohort, data))
+    let mut read = |name: &str, place: &str, path: &Path| {
+        let input = if options.with_commands == Some(true) { name_of(path) } else { place.to_owned() };
+        let (mut side, earlier_warnings) = (Side::new(input, options, reader), reader.warnings.len());
+        let source = TaskSource::Paths { paths: vec![path.to_owned()] };
+        let read =
+            reader.read(&source, &query.filter, |task| side.add(&task)).map_err(|error| match error {
+                QueryError::NoTasks(why) => QueryError::NoTasks(format!("The {name} is empty. {why}")),
+                other => other,
+            })?;
+        side.note_damage(&read, &reader.warnings[earlier_warnings..]);
+        Ok(side)
     };
-    let (baseline, baseline_data) = read("baseline", baseline)?;
-    let (candidate, candidate_data) = read("candidate", candidate)?;
-
-    let figures = Comparison::new(&baseline, &candidate);
-    if let Some(file) = page_file {
-        file.write(&page::comparison(
-            &figures,
-            Sides { baseline: &baseline_data, candidate: &candidate_data },
-            Sides { baseline: "first path", candidate: "second path" },
-        ))?;
-    }
-    Ok(Output::new(comparison::document(&figures, TITLE, NAMES), &figures))
+    Ok(Sides {
+        baseline: read("baseline", "first path", baseline)?,
+        candidate: read("candidate", "second path", candidate)?,
+    })
 }

@@ -4,9 +4,12 @@ mod coaching;
 mod compare;
 mod detectors;
 mod findings;
+mod gates;
+mod groups;
 mod prompt;
 mod report;
 mod task;
+mod tasks;
 
 use std::path::PathBuf;
 
@@ -22,27 +25,29 @@ pub struct Output {
     pub json: String,
     /// Only a view that is one table has this. `tooltime_report::csv` writes it.
     pub csv: Option<String>,
+    /// Why the tasks don't pass a gate that the user has set, in sentences.
+    pub gate_failures: Vec<String>,
 }
 
 impl Output {
     fn new(document: Document, json: &impl Serialize) -> Self {
         let json = serde_json::to_string_pretty(json).expect("our results are plain data");
-        Self { document, json, csv: None }
+        Self { document, json, csv: None, gate_failures: Vec::new() }
     }
 }
 
 pub fn show(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
     match &query.view {
-        View::Report { html, with_commands } => {
-            report::for_people(query, reader, html.as_deref(), *with_commands == Some(true))
-        }
+        View::Report(options) => report::for_people(query, reader, options),
         View::Analyze => report::for_a_model(query, reader),
         View::Findings { limit } => findings::show(query, reader, *limit),
-        View::Last => task::last(query, reader),
+        View::Tasks { sort, limit } => tasks::list(query, reader, *sort, *limit),
+        View::Show { task, limit, perfetto } => task::show(query, reader, task, *limit, perfetto.as_deref()),
+        View::Last => task::show(query, reader, task::LAST, None, None),
         View::Prompt => prompt::show(query, reader),
         View::Detectors { code } => detectors::list(reader, code.as_deref()),
         View::Diff { from, to } => detectors::diff(query, reader, from, to),
-        View::Compare { html } => compare::show(query, reader, html.as_deref()),
+        View::Compare(options) => compare::show(query, reader, options),
         View::CompareModes => coaching::show(query, reader),
     }
 }

@@ -1,7 +1,5 @@
 //! The report: where the time went.
 
-use std::path::Path;
-
 use serde::Serialize;
 use tooltime_core::analyze::Analysis;
 use tooltime_core::model::count::counted;
@@ -10,10 +8,13 @@ use tooltime_report::page::{self, PageData, Words};
 use tooltime_report::text::summary::{self, Audience, DEFAULT_TITLE, SlowestCommands};
 use tooltime_report::{Document, Style};
 
+use super::gates::BudgetGate;
+use super::groups::{Groups, Rows};
 use super::{Output, named_paths};
-use crate::output_file::OutputFile;
-use crate::query::{Query, QueryError};
-use crate::reader::{Reader, describe};
+use crate::filter::{describe, describe_without_names};
+use crate::output_file::{OutputFile, PAGE};
+use crate::query::{Query, QueryError, ReportOptions};
+use crate::reader::Reader;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,30 +22,49 @@ struct ReportJson<'a> {
     #[serde(flatten)]
     analysis: FullAnalysis<'a>,
     skipped_line_count: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    groups: Option<Rows<'a>>,
+    #[serde(flatten)]
+    gate: Option<&'a BudgetGate>,
 }
 
 pub fn for_people(
     query: &Query,
     reader: &mut Reader<'_>,
-    html: Option<&Path>,
-    with_commands: bool,
+    options: &ReportOptions,
 ) -> Result<Output, QueryError> {
-    let page_file = html.map(|path| OutputFile::check(path, named_paths(query))).transpose()?;
+    let page_file =
+        options.html.as_deref().map(|path| OutputFile::check(PAGE, path, named_paths(query))).transpose()?;
+    let mut gate = options.budget.as_deref().map(BudgetGate::new).transpose()?;
+    let mut groups = options.by.map(|by| Groups::new(by, &reader.context));
+    let with_commands = options.with_commands == Some(true);
     let (mut data, mut slowest) = (PageData::new(reader.context.clone()), SlowestCommands::default());
     data.with_commands = with_commands;
     reader.keeps_text = true;
     let read = reader.read(&query.source, &query.filter, |task| {
         data.add(&task.trace, &if with_commands { task.words() } else { Words::default() });
-        for call in &task.trace.calls {
+        groups.iter_mut().for_each(|groups| groups.add(&task));
+        gate.iter_mut().for_each(|gate| gate.add(&task.trace));
+        for call in task.trace.calls.iter().chain(&task.dropped_calls) {
             task.text.command(call.sequence).into_iter().for_each(|command| slowest.offer(call, command));
         }
     })?;
     data.analysis.rejected_trace_count = read.rejected_trace_count;
     (data.skipped_line_count, data.warnings) = (read.skipped_line_count, reader.warnings.clone());
 
+    reader
+        .warnings
+        .extend(groups.iter().filter_map(Groups::warning).chain(gate.iter().flat_map(BudgetGate::warnings)));
+
     let scope = describe(&query.source, &query.filter);
-    let title = scope.map_or(DEFAULT_TITLE.to_owned(), |scope| format!("{DEFAULT_TITLE}: {scope}"));
-    let mut document = summary::report(&title, &data.analysis, &slowest, &reader.context);
+    let mut document = match (&groups, options.by) {
+        (Some(groups), Some(by)) => {
+            groups.document(&titled(&format!("{DEFAULT_TITLE} by {by}"), scope.clone()), options.limit)
+        }
+        _ => {
+            summary::report(&titled(DEFAULT_TITLE, scope.clone()), &data.analysis, &slowest, &reader.context)
+        }
+    };
     if read.envelope_count > 0 {
         let envelopes = counted(read.envelope_count, "Remote Export envelope");
         let lack = "no programs, no waiting time, and only its findings";
@@ -53,9 +73,26 @@ pub fn for_people(
     let analysis = FullAnalysis::of(&data.analysis, reader.context.catalog.everything())
         .map_err(|error| QueryError::NoTasks(error.to_string()))?;
     if let Some(file) = page_file {
-        file.write(&page::report(&title, &data))?;
+        let scope = if with_commands { scope } else { describe_without_names(&query.source, &query.filter) };
+        file.write(&page::report(&titled(DEFAULT_TITLE, scope), &data))?;
     }
-    Ok(Output::new(document, &ReportJson { analysis, skipped_line_count: read.skipped_line_count }))
+    // There can be very many groups, and people see only a few.
+    let all_groups = groups.as_ref().filter(|_| reader.is_for_programs);
+    let json = ReportJson {
+        analysis,
+        skipped_line_count: read.skipped_line_count,
+        groups: all_groups.map(Groups::rows),
+        gate: gate.as_ref(),
+    };
+    Ok(Output {
+        csv: all_groups.map(Groups::csv),
+        gate_failures: gate.iter().flat_map(BudgetGate::failures).collect(),
+        ..Output::new(document, &json)
+    })
+}
+
+fn titled(title: &str, scope: Option<String>) -> String {
+    scope.map_or(title.to_owned(), |scope| format!("{title}: {scope}"))
 }
 
 /// A model's copy is laid out already, so the document is one block of text that is to be sent as it is.

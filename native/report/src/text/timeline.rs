@@ -1,68 +1,227 @@
-//! One task, call by call, along its own length.
+//! An account of one task: what it was, its turns and calls in order, and what they come to.
+//!
+//! The sums come last, because the end of a long account is what stays on the screen.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
-use crate::Align::{Left, Right};
-use crate::format::{counted, day_and_time, duration};
+use tooltime_core::analyze::Analysis;
+use tooltime_core::model::time::Ms;
+use tooltime_core::model::trace::Trace;
+use tooltime_core::model::turn::Turn;
+use tooltime_core::model::usage::Usd;
+
+use super::shorten::beginning;
+use super::steps::{self, Marks, call_text, clock, model_of, trouble_of};
+use super::tasks::short_ids;
+use crate::Align::{Left, Right, Wrap};
+use crate::format::{count, counted, day_and_time, duration, money, percent, tokens};
+use crate::page::Words;
 use crate::{Cell, Context, Document, Style};
-use tooltime_core::model::trace::{Call, Trace};
 
-const CALL_ROWS: usize = 30;
-const FINDING_ROWS: usize = 5;
+const PROGRAM_ROWS: usize = 4;
+const LONGEST_ROWS: usize = 5;
+/// With fewer turns and calls, the longest are plain to see.
+const FEWEST_TO_RANK: usize = 15;
+const LONGEST_COLUMNS: usize = 180;
+const NAMED_SEQUENCES: usize = 8;
+
+/// How an account is to be told.
+pub struct Telling<'a> {
+    /// The task was asked for as the last one, and not by its id.
+    pub is_last: bool,
+    /// The most steps that get a row of their own. The runs between them are folded.
+    pub limit: usize,
+    /// The sentence that says how to see the folded steps.
+    pub to_unfold: &'a str,
+}
 
 /// For Pi's footer.
 pub fn in_brief(trace: &Trace) -> String {
     format!("tools {}, suspected {}", duration(trace.tool_wall_ms), duration(trace.suspected_waste_ms))
 }
 
-pub fn document(trace: &Trace, context: &Context) -> Document {
-    let started = day_and_time(trace.started_at, &context.zone);
-    let mut document =
-        Document::titled(format!("Last task: {}, {}", duration(trace.task_wall_ms), trace.outcome));
-    let user_wait_ms = trace.user_wait_ms.unwrap_or(0);
-    let [tools, user, model] =
-        [trace.tool_wall_ms, user_wait_ms, trace.task_wall_ms - trace.tool_wall_ms - user_wait_ms]
-            .map(duration);
-    document.text(
-        Style::Dim,
-        format!("{started} · tools {tools} · waiting for you {user} · model and other {model}"),
-    );
-    if trace.calls.is_empty() {
+pub fn document(trace: &Trace, words: &Words<'_>, telling: &Telling<'_>, context: &Context) -> Document {
+    let mut document = heading(trace, words, telling.is_last, context);
+    if trace.calls.is_empty() && trace.turns.is_empty() {
         document.text(Style::Plain, "It made no tool calls.");
         return document;
     }
+    let (mut marks, mut findings) = (Marks::default(), Document::default());
+    add_findings(&mut findings, &mut marks, trace, context);
+    add_overheads(&mut findings, &mut marks, trace, context);
 
-    let flagged: BTreeSet<_> = trace.findings.iter().flat_map(|finding| &finding.call_sequences).collect();
-    let mut calls: Vec<&Call> = trace.calls.iter().collect();
-    calls.sort_by_key(|call| Reverse(call.duration_ms));
-    calls.truncate(CALL_ROWS);
-    calls.sort_by_key(|call| call.sequence);
     document.gap();
-    let rows = calls.iter().map(|call| row(call, flagged.contains(&call.sequence), trace));
-    document.table(&[Left, Right, Left, Left], rows);
-    let left_out = (trace.calls.len() - calls.len()) as u64 + trace.dropped_call_count;
-    if left_out > 0 {
-        document.text(Style::Dim, format!("and {}", counted(left_out, "more call")));
+    let folded_count = steps::add(&mut document, trace, words, &marks, telling.limit);
+    let folded = (folded_count > 0).then(|| {
+        format!("{} are folded (…). {}", counted(folded_count as u64, "shorter step"), telling.to_unfold)
+    });
+    let notes: Vec<_> = folded.into_iter().chain(caveats(trace)).collect();
+    if !notes.is_empty() {
+        document.text(Style::Dim, notes.join(" "));
     }
+    add_shares(&mut document, trace);
+    add_longest(&mut document, trace, words);
+    document.0.extend(findings.0);
+    document
+}
 
-    if !trace.findings.is_empty() {
-        document.heading(format!("Looks avoidable (!): {}", duration(trace.suspected_waste_ms)));
-    }
-    for finding in trace.findings.iter().take(FINDING_ROWS) {
-        let (code, time) = (&finding.code, duration(finding.suspected_waste_ms));
-        document.indented(2, Style::Warning, format!("{time}: {} ({code})", context.title(code)));
+fn heading(trace: &Trace, words: &Words<'_>, is_last: bool, context: &Context) -> Document {
+    let id = short_ids([trace.task_id.as_str()].into_iter())[0];
+    let name = if is_last { format!("Last task, {id}") } else { format!("Task {id}") };
+    let mut document =
+        Document::titled(format!("{name}: {}, {}", duration(trace.task_wall_ms), trace.outcome));
+    words.prompt.into_iter().for_each(|prompt| document.text(Style::Accent, format!("> {prompt}")));
+
+    let failures = Some(trace.failure_count()).filter(|&failures| failures > 0);
+    let failures = failures.map(|failures| format!(" ({} failed)", count(failures))).unwrap_or_default();
+    let place = [
+        Some(day_and_time(trace.started_at, &context.zone)),
+        Some(format!("session {}", trace.session_id)),
+        trace.subagent.then(|| "a subagent".to_owned()),
+    ];
+    let size = [
+        trace.turns.iter().find_map(model_of),
+        trace.turn_count.map(|turns| counted(turns, "turn")),
+        Some(counted(trace.call_count(), "call") + &failures),
+        trace.cost().map(money),
+    ];
+    for line in [joined(place), words.project.unwrap_or_default().to_owned(), joined(size)] {
+        if !line.is_empty() {
+            document.text(Style::Dim, line);
+        }
     }
     document
 }
 
-fn row(call: &Call, is_flagged: bool, trace: &Trace) -> Vec<Cell> {
-    let (mark, style) = if is_flagged { ('!', Style::Warning) } else { (' ', Style::Accent) };
-    let notes = [call.is_error.then_some("failed"), call.estimated.then_some("estimated")];
-    vec![
-        Cell::plain(format!("{mark} {}", call.label())),
-        Cell::plain(duration(call.duration_ms)),
-        Cell::bar(style, call.start_offset_ms, call.interval().end, trace.task_wall_ms),
-        Cell::dim(notes.into_iter().flatten().collect::<Vec<_>>().join(", ")),
-    ]
+fn joined(parts: impl IntoIterator<Item = Option<String>>) -> String {
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+fn caveats(trace: &Trace) -> impl Iterator<Item = String> {
+    let dropped_turns = trace.turn_count.unwrap_or(0).saturating_sub(trace.turns.len() as u64);
+    let dropped = [(dropped_turns, "turn"), (trace.dropped_call_count, "call")]
+        .into_iter()
+        .filter(|&(dropped, _)| dropped > 0);
+    let dropped: Vec<_> = dropped.map(|(dropped, noun)| counted(dropped, &format!("more {noun}"))).collect();
+    let dropped =
+        (!dropped.is_empty()).then(|| format!("The trace has only totals for {}.", dropped.join(" and ")));
+    let estimated = trace.calls.iter().any(|call| call.estimated);
+    dropped.into_iter().chain(
+        estimated
+            .then(|| "A time with ~ is estimated: an equal share of calls that ran together.".to_owned()),
+    )
+}
+
+fn add_shares(document: &mut Document, trace: &Trace) {
+    let wall = trace.wall();
+    let row = |label: &str, ms: Ms, style| {
+        let bar = Cell::bar(style, 0, ms, wall.task_ms);
+        vec![
+            Cell::plain(format!("  {label}")),
+            Cell::plain(duration(ms)),
+            Cell::dim(percent(ms, wall.task_ms)),
+            bar,
+        ]
+    };
+    let mut rows = Vec::from_iter(trace.model_wall_ms.map(|ms| row("Model", ms, Style::Accent)));
+    rows.push(row("Tools", wall.tool_ms, Style::Accent));
+    let analysis = Analysis::from_iter([trace]);
+    let programs = analysis.programs_and_tools(false).into_iter().take(PROGRAM_ROWS);
+    rows.extend(programs.filter(|(_, totals)| totals.call_ms >= (wall.task_ms / 100).max(1)).map(
+        |(label, totals)| {
+            let mut row = row(&format!("  {label}"), totals.call_ms, Style::Dim);
+            row.push(Cell::dim(counted(totals.call_count, "call")));
+            row
+        },
+    ));
+    let other = if trace.model_wall_ms.is_some() { "Between them" } else { "Model and other" };
+    let rest = [("Waiting for you", wall.user_wait_ms), (other, wall.other_ms())];
+    rows.extend(rest.into_iter().filter(|&(_, ms)| ms > 0).map(|(label, ms)| row(label, ms, Style::Accent)));
+    document.heading("Where the time went");
+    document.table(&[Left, Right, Right, Left, Right], rows);
+}
+
+fn add_longest(document: &mut Document, trace: &Trace, words: &Words<'_>) {
+    if trace.turns.len() + trace.calls.len() < FEWEST_TO_RANK {
+        return;
+    }
+    let turns = trace.turns.iter().map(|turn| (turn.interval(), turn_text(turn)));
+    let calls = trace
+        .calls
+        .iter()
+        .map(|call| (call.interval(), format!("#{} {}", call.sequence, call_text(call, words))));
+    let mut all: Vec<_> = turns.chain(calls).collect();
+    all.sort_by_key(|(interval, _)| Reverse(interval.length()));
+    let rows = all.into_iter().take(LONGEST_ROWS).map(|(interval, text)| {
+        vec![
+            Cell::plain(format!("  {}", duration(interval.length()))),
+            Cell::dim(format!("at {}", clock(interval.start))),
+            Cell::plain(beginning(&text, LONGEST_COLUMNS)),
+        ]
+    });
+    document.heading("The longest turns and calls");
+    document.table(&[Right, Left, Wrap], rows);
+}
+
+/// What a turn put out, which is mostly why it took as long as it did.
+fn turn_text(turn: &Turn) -> String {
+    let reasoning = turn.usage.and_then(|usage| usage.reasoning_tokens).filter(|&tokens| tokens > 0);
+    let output = turn.output_tokens().map(|output| {
+        let thinking =
+            reasoning.map(|reasoning| format!(" ({} thinking)", percent(reasoning.min(output), output)));
+        format!("{} tokens out{}", tokens(output), thinking.unwrap_or_default())
+    });
+    let cost = turn.usage.and_then(|usage| usage.cost).map(money);
+    joined([Some(format!("turn {}", turn.sequence)), trouble_of(turn).map(str::to_owned), output, cost])
+}
+
+fn add_findings(document: &mut Document, marks: &mut Marks, trace: &Trace, context: &Context) {
+    if trace.findings.is_empty() {
+        return document.heading("Nothing looks avoidable");
+    }
+    document.heading(format!("Looks avoidable (!): {}", duration(trace.avoidable_ms())));
+    let mut findings: Vec<_> = trace.findings.iter().collect();
+    findings.sort_by_key(|finding| Reverse(finding.avoidable_ms()));
+    let rows = findings.into_iter().zip(1..).map(|(finding, number)| {
+        let mark = format!("!{number}");
+        marks.add(&mark, &finding.call_sequences, &finding.turn_sequences);
+        let related = listed(&finding.related_sequences, "#").map(|calls| format!("see also {calls}"));
+        let place = joined([listed(&finding.call_sequences, "#"), related]);
+        priced_row(&mark, finding.avoidable_ms(), finding.waste_usd, &finding.code, &place, context)
+    });
+    document.table(&[Left, Right, Wrap], rows);
+}
+
+fn add_overheads(document: &mut Document, marks: &mut Marks, trace: &Trace, context: &Context) {
+    if trace.overheads.is_empty() {
+        return;
+    }
+    document.heading("Overheads of the provider or your set-up (*)");
+    let mut overheads: Vec<_> = trace.overheads.iter().collect();
+    overheads.sort_by_key(|overhead| Reverse((overhead.ms, overhead.usd)));
+    let rows = overheads.into_iter().zip(1..).map(|(overhead, number)| {
+        let mark = format!("*{number}");
+        marks.add(&mark, &overhead.call_sequences, &overhead.turn_sequences);
+        let noun = if overhead.turn_sequences.len() == 1 { "turn" } else { "turns" };
+        let turns = listed(&overhead.turn_sequences, "").map(|turns| format!("{noun} {turns}"));
+        let place = joined([listed(&overhead.call_sequences, "#"), turns]);
+        priced_row(&mark, overhead.ms, overhead.usd, &overhead.code, &place, context)
+    });
+    document.table(&[Left, Right, Wrap], rows);
+}
+
+fn priced_row(mark: &str, ms: Ms, usd: Option<Usd>, code: &str, place: &str, context: &Context) -> Vec<Cell> {
+    let price = joined([(ms > 0 || usd.is_none()).then(|| duration(ms)), usd.map(money)]);
+    let what = joined([
+        Some(format!("{} ({code})", context.title(code))),
+        (!place.is_empty()).then(|| place.to_owned()),
+    ]);
+    vec![Cell::new(Style::Warning, format!("  {mark}")), Cell::plain(price), Cell::plain(what)]
+}
+
+fn listed(sequences: &[u64], prefix: &str) -> Option<String> {
+    let named: Vec<_> = sequences.iter().take(NAMED_SEQUENCES).map(|it| format!("{prefix}{it}")).collect();
+    let more = sequences.len() - named.len();
+    (!named.is_empty())
+        .then(|| named.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() })
 }

@@ -1,0 +1,48 @@
+//! The tasks that took most.
+
+use tooltime_core::model::count::{count, counted};
+use tooltime_report::text::tasks::{TaskOrder, TopTasks};
+
+use super::Output;
+use crate::filter::describe;
+use crate::query::{Query, QueryError, TaskSource};
+use crate::reader::Reader;
+
+const ROWS_FOR_PEOPLE: usize = 10;
+/// A list for a program is whole, up to what fits well in memory.
+const ROWS_FOR_PROGRAMS: usize = 10_000;
+
+pub fn list(
+    query: &Query,
+    reader: &mut Reader<'_>,
+    order: Option<TaskOrder>,
+    limit: Option<usize>,
+) -> Result<Output, QueryError> {
+    let default_limit = if reader.is_for_programs { ROWS_FOR_PROGRAMS } else { ROWS_FOR_PEOPLE };
+    let mut top = TopTasks::new(order.unwrap_or(TaskOrder::Time), limit.unwrap_or(default_limit));
+    reader.keeps_text = true;
+    reader.read(&query.source, &query.filter, |task| {
+        top.add(&task.trace, task.text.project.as_deref(), task.text.prompt.as_deref());
+    })?;
+    top.rank();
+
+    if reader.is_for_programs {
+        if limit.is_none() && top.all.task_count > default_limit as u64 {
+            let (listed, all) = (count(default_limit as u64), counted(top.all.task_count, "task"));
+            reader.warnings.push(format!("Only the top {listed} of {all} are listed. --limit gives more."));
+        }
+        return Ok(Output { csv: Some(top.csv()), ..Output::new(Default::default(), &top.rows()) });
+    }
+    let scope = describe(&query.source, &query.filter);
+    let mut document = top.document(scope.as_deref(), &reader.context);
+    if let Some(id) = top.first_id() {
+        let (command, source) = match query.source {
+            _ if reader.inside_pi.is_some() => ("/tooltime", ""),
+            TaskSource::Paths { .. } => ("pi-tooltime", " PATH..."),
+            TaskSource::Store { .. } => ("pi-tooltime", " --stored"),
+            _ => ("pi-tooltime", ""),
+        };
+        document.text(tooltime_report::Style::Dim, format!("To open one: {command} show {id}{source}"));
+    }
+    Ok(Output::new(document, &top.rows()))
+}

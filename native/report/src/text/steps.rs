@@ -1,0 +1,273 @@
+//! A task's turns and calls in order, one to a row.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use tooltime_core::model::Program;
+use tooltime_core::model::time::Ms;
+use tooltime_core::model::trace::{Call, Trace};
+use tooltime_core::model::turn::Turn;
+use tooltime_core::model::vocabulary::{Failure, StopReason};
+
+use super::shorten::within_project;
+use crate::Align::{Left, Right, Whole};
+use crate::format::{counted, duration};
+use crate::page::Words;
+use crate::{Cell, Document, Style};
+
+/// A shorter pause between two steps is not worth a row.
+const NOTABLE_PAUSE_MS: Ms = 10_000;
+/// From here on, a time is set in bold.
+const LONG_MS: Ms = 30_000;
+
+/// A turn with its first call, or either of them alone.
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    turn: Option<&'a Turn>,
+    call: Option<&'a Call>,
+}
+
+/// The short names, such as `!2`, that lead from calls and turns to the findings and overheads below.
+#[derive(Default)]
+pub(super) struct Marks {
+    calls: BTreeMap<u64, Vec<String>>,
+    turns: BTreeMap<u64, Vec<String>>,
+}
+
+impl Marks {
+    pub fn add(&mut self, mark: &str, calls: &[u64], turns: &[u64]) {
+        for (marks, sequences) in [(&mut self.calls, calls), (&mut self.turns, turns)] {
+            sequences.iter().for_each(|&sequence| marks.entry(sequence).or_default().push(mark.to_owned()));
+        }
+    }
+
+    fn of(&self, step: Step<'_>) -> BTreeSet<&str> {
+        let of_call = step.call.and_then(|call| self.calls.get(&call.sequence));
+        let of_turn = step.turn.and_then(|turn| self.turns.get(&turn.sequence));
+        of_call.into_iter().chain(of_turn).flatten().map(String::as_str).collect()
+    }
+}
+
+impl Step<'_> {
+    fn start_ms(self) -> Ms {
+        self.turn.map(|turn| turn.start_offset_ms).or(self.call.map(|call| call.start_offset_ms)).unwrap_or(0)
+    }
+
+    fn model_ms(self) -> Ms {
+        self.turn.map_or(0, |turn| turn.duration_ms)
+    }
+
+    fn tool_ms(self) -> Ms {
+        self.call.map_or(0, |call| call.duration_ms)
+    }
+
+    fn end_ms(self) -> Ms {
+        self.turn.map_or(0, |turn| turn.interval().end).max(self.call.map_or(0, |call| call.interval().end))
+    }
+}
+
+fn steps_of(trace: &Trace) -> Vec<Step<'_>> {
+    let mut by_turn = BTreeMap::<_, Vec<_>>::new();
+    let mut runs = Vec::new();
+    for call in &trace.calls {
+        match call.turn {
+            Some(turn) => by_turn.entry(turn).or_default().push(call),
+            None => runs.push(vec![Step { turn: None, call: Some(call) }]),
+        }
+    }
+    for turn in &trace.turns {
+        let mut calls = by_turn.remove(&turn.sequence).unwrap_or_default().into_iter();
+        let first = Step { turn: Some(turn), call: calls.next() };
+        runs.push(
+            [first].into_iter().chain(calls.map(|call| Step { turn: None, call: Some(call) })).collect(),
+        );
+    }
+    runs.sort_by_key(|run| run[0].start_ms());
+    runs.concat()
+}
+
+/// The rows of the table, as they are written from the top down.
+struct Table<'a> {
+    trace: &'a Trace,
+    words: &'a Words<'a>,
+    marks: &'a Marks,
+    rows: Vec<[Cell; 6]>,
+    /// The model of the latest turn that was shown.
+    model: Option<String>,
+}
+
+/// Adds the table, and gives the number of steps that it has folded. The `limit` that it keeps are those with
+/// a mark, and then the longest.
+pub(super) fn add(
+    document: &mut Document,
+    trace: &Trace,
+    words: &Words<'_>,
+    marks: &Marks,
+    limit: usize,
+) -> usize {
+    let steps = steps_of(trace);
+    let mut ranked: Vec<_> = (0..steps.len()).collect();
+    ranked.sort_by_cached_key(|&at| {
+        Reverse((!marks.of(steps[at]).is_empty(), steps[at].model_ms() + steps[at].tool_ms()))
+    });
+    let kept: BTreeSet<_> = ranked.into_iter().take(limit).collect();
+
+    let headings = ["At", "Turn", "Model", "Tool", "", "Call"].map(|text| Cell::new(Style::Strong, text));
+    let model = trace.turns.iter().find_map(model_of);
+    let mut table = Table { trace, words, marks, rows: vec![headings], model };
+    let (mut at, mut reached_ms, mut folded_count) = (0, 0, 0);
+    while at < steps.len() {
+        table.add_pause(reached_ms, steps[at].start_ms());
+        let next_kept = kept.range(at..).next().map_or(steps.len(), |&next| next);
+        let run = &steps[at..next_kept.max(at + 1)];
+        match run {
+            [step] => table.add_step(*step),
+            _ => {
+                table.add_folded(run);
+                folded_count += run.len();
+            }
+        }
+        reached_ms = run.iter().map(|step| step.end_ms()).fold(reached_ms, Ms::max);
+        at += run.len();
+    }
+    table.add_pause(reached_ms, trace.task_wall_ms);
+
+    let (has_turns, has_marks) =
+        (!trace.turns.is_empty(), !marks.calls.is_empty() || !marks.turns.is_empty());
+    let is_shown = [true, has_turns, has_turns, true, has_marks, true];
+    let columns = only(is_shown, [Right, Right, Right, Right, Whole, Left]);
+    document.table(&columns, table.rows.into_iter().map(|row| only(is_shown, row)));
+    folded_count
+}
+
+fn only<T>(is_shown: [bool; 6], columns: [T; 6]) -> Vec<T> {
+    columns.into_iter().zip(is_shown).filter_map(|(column, is_shown)| is_shown.then_some(column)).collect()
+}
+
+impl Table<'_> {
+    fn add_step(&mut self, step: Step<'_>) {
+        if let Some(model) = step.turn.and_then(model_of).filter(|model| self.model.as_ref() != Some(model)) {
+            self.add_note(Style::Accent, format!("now {model}"));
+            self.model = Some(model);
+        }
+        let time = |ms: Option<Ms>, prefix: &str| {
+            let style = if ms >= Some(LONG_MS) { Style::Strong } else { Style::Plain };
+            Cell::new(style, ms.map(|ms| format!("{prefix}{}", duration(ms))).unwrap_or_default())
+        };
+        let is_estimated = step.call.is_some_and(|call| call.estimated);
+        let trouble = step.turn.and_then(trouble_of);
+        let subject = match (step.call, trouble) {
+            (Some(call), _) => {
+                let nesting = if call.parent.is_some() { "  " } else { "" };
+                Cell::plain(format!("{nesting}#{} {}", call.sequence, call_text(call, self.words)))
+            }
+            (None, Some(trouble)) => Cell::new(Style::Warning, trouble),
+            (None, None) if step.turn.is_some_and(|turn| turn.stop_reason == StopReason::Stop) => {
+                Cell::dim("the model answered")
+            }
+            (None, None) => Cell::dim("no call recorded"),
+        };
+        self.rows.push([
+            Cell::dim(clock(step.start_ms())),
+            Cell::dim(step.turn.map(|turn| turn.sequence.to_string()).unwrap_or_default()),
+            time(step.turn.map(|turn| turn.duration_ms), ""),
+            time(step.call.map(|call| call.duration_ms), if is_estimated { "~" } else { "" }),
+            Cell::new(Style::Warning, Vec::from_iter(self.marks.of(step)).join(" ")),
+            subject,
+        ]);
+        let failure = step.call.filter(|call| call.is_error).map(|call| failure_words(call.failure));
+        for note in trouble.filter(|_| step.call.is_some()).into_iter().chain(failure) {
+            self.add_note(Style::Warning, format!("  ↳ {note}"));
+        }
+    }
+
+    fn add_folded(&mut self, steps: &[Step<'_>]) {
+        let turn_count = steps.iter().filter(|step| step.turn.is_some()).count() as u64;
+        let calls: Vec<_> = steps.iter().filter_map(|step| step.call).collect();
+        let failure_count = calls.iter().filter(|call| call.is_error).count();
+        let parts = [
+            (turn_count > 0).then(|| counted(turn_count, "turn")),
+            (!calls.is_empty()).then(|| counted(calls.len() as u64, "call")),
+            (failure_count > 0).then(|| format!("{failure_count} failed")),
+        ];
+        let sum = |part: fn(Step<'_>) -> Ms| {
+            duration(steps.iter().map(|&step| part(step)).fold(0, Ms::saturating_add))
+        };
+        let texts = [
+            clock(steps[0].start_ms()),
+            String::new(),
+            sum(|step| step.model_ms()),
+            sum(|step| step.tool_ms()),
+            String::new(),
+            format!("… {}", parts.into_iter().flatten().collect::<Vec<_>>().join(", ")),
+        ];
+        self.rows.push(texts.map(Cell::dim));
+    }
+
+    /// Without turns, a pause is only the model at work. Where steps were dropped, it may be one of those.
+    fn add_pause(&mut self, from_ms: Ms, to_ms: Ms) {
+        let Self { trace, .. } = self;
+        let is_whole = trace.turn_count == Some(trace.turns.len() as u64) && trace.dropped_call_count == 0;
+        if is_whole && to_ms.saturating_sub(from_ms) >= NOTABLE_PAUSE_MS {
+            self.add_note(Style::Dim, format!("{} with no turn or tool at work", duration(to_ms - from_ms)));
+        }
+    }
+
+    fn add_note(&mut self, style: Style, note: String) {
+        let mut row = [""; 6].map(Cell::plain);
+        row[5] = Cell::new(style, note);
+        self.rows.push(row);
+    }
+}
+
+/// `4:07`, `1:04:07`: a place in the task, which looks unlike a length.
+pub(super) fn clock(ms: Ms) -> String {
+    let (hours, minutes, seconds) = (ms / 3_600_000, ms / 60_000 % 60, ms / 1_000 % 60);
+    if hours > 0 { format!("{hours}:{minutes:02}:{seconds:02}") } else { format!("{minutes}:{seconds:02}") }
+}
+
+/// A command as typed, or a tool with what it was given. Without a log, it is the program or the tool alone.
+pub(crate) fn call_text(call: &Call, words: &Words<'_>) -> String {
+    let label = call.sequence.checked_sub(1).and_then(|at| words.labels.get(at as usize));
+    match label
+        .filter(|&&label| label != call.tool_name.as_str())
+        .map(|label| within_project(label, words.project))
+    {
+        None => call.label().to_owned(),
+        Some(command) if call.program.is_some_and(|program| program != Program::Subagent) => {
+            format!("$ {command}")
+        }
+        Some(label) => format!("{} {label}", call.tool_name),
+    }
+}
+
+/// Its model, with the level of thinking.
+pub(super) fn model_of(turn: &Turn) -> Option<String> {
+    let model = turn.model.as_ref()?;
+    Some(turn.thinking_level.map_or_else(|| model.to_string(), |level| format!("{model} (thinking {level})")))
+}
+
+pub(super) fn trouble_of(turn: &Turn) -> Option<&'static str> {
+    match turn.stop_reason {
+        StopReason::ToolUse | StopReason::Stop => None,
+        StopReason::Length => Some("the turn hit its output limit"),
+        StopReason::Error => Some("the turn failed"),
+        StopReason::Aborted => Some("the turn was aborted"),
+    }
+}
+
+fn failure_words(failure: Option<Failure>) -> &'static str {
+    match failure {
+        Some(Failure::TextNotFound) => "failed: text not found",
+        Some(Failure::TextNotUnique) => "failed: text not unique",
+        Some(Failure::NoChange) => "failed: it changed nothing",
+        Some(Failure::InvalidInput) => "failed: invalid input",
+        Some(Failure::ProgramMissing) => "failed: no such program",
+        Some(Failure::PathMissing) => "failed: no such path",
+        Some(Failure::Timeout) => "failed: timed out",
+        Some(Failure::Aborted) => "aborted",
+        Some(Failure::Refused) => "refused",
+        Some(Failure::Exit) => "failed: non-zero exit",
+        Some(Failure::Other) | None => "failed",
+    }
+}

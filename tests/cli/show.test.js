@@ -1,0 +1,121 @@
+// `show`, and its timeline for Perfetto.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { fixture, scratchFolder } from "../support/cli.js";
+import { jsonLines, rootSearch } from "../support/tasks.js";
+import { addTask, answeredBy, sessionAt, withHistory } from "./history.js";
+
+const AT_80 = { env: { COLUMNS: "80" } };
+
+test("an id from the list opens its task, from any folder", (t) => {
+  const { json, run } = withHistory(t);
+  const [{ taskId }] = json(["tasks", "--all", "--sort", "cost"]);
+  const { stdout, stderr } = run(["show", taskId.slice(0, 6)], AT_80);
+  assert.equal(stderr, "");
+  assert.match(stdout, /^Task \w{8}: 33s, completed\n> Fix the cart\n/);
+  assert.match(stdout, /big · 3 turns · 2 calls \(1 failed\) · \$0.75/);
+  assert.match(
+    stdout,
+    /0:00 +1 +1.0s +20s .*#1 \$ make docs \| tail -5\n +↳ failed: non-zero exit\n0:21 +2 +1.0s +10s .*#2 \$ make docs\n0:32 +3 +1.0s +the model answered/,
+  );
+});
+
+test("last is the task that ended last, with its findings marked", (t) => {
+  const { json, run } = withHistory(t);
+  assert.match(
+    run(["show", "last", "--all"]).stdout,
+    /!1.* #1 \$ find \/ -name x\n.*\n {2}!1 +1m 0\ds .*search\./s,
+  );
+  const { prompt, project, calls, turns } = json(["show", "last", "--all", "--project", "shop"]);
+  assert.deepEqual([prompt, project, turns.length], ["Past midnight", "/work/shop", 2]);
+  assert.deepEqual([calls[0].command, calls[0].callId, calls[0].durationMs], ["make all", "call", 120_000]);
+});
+
+test("a whole id wins, a shared prefix is refused, and an unknown one finds nothing", (t) => {
+  const { json, run, write } = scratchFolder(t);
+  const traces = ["case-10", "case-1", "case-1", "case-11"].map((taskId, index) => ({
+    ...rootSearch(index + 1, { at: index * 1e6 }),
+    taskId,
+  }));
+  const file = write("a.jsonl", jsonLines(traces));
+  assert.equal(json(["show", "case-1", file]).toolWallMs, 3);
+  for (const [args, status, message] of [
+    [["case-1", file], 0, /2 tasks have this id, and this is the latest/],
+    [["case", file], 2, /begin with case: case-1, case-10, case-11\./],
+    [["nope", file], 1, /No task's id begins with nope/],
+    [["last", file, "--since", "today"], 1, /No task passes the filters/],
+    [[], 2, /show needs a task/],
+    [[file], 2, /show needs a task before the PATH/],
+  ]) {
+    const done = run(["show", ...args]);
+    assert.equal(done.status, status, args.join(" "));
+    assert.match(done.stderr, message);
+  }
+});
+
+test("a task of 600 calls has one line for each at 80 columns, and --limit folds the short ones", (t) => {
+  const { run, write } = scratchFolder(t);
+  const commands = Array.from({ length: 600 }, (_, index) => [
+    `cd /p && echo ${index + 1} ${"long ".repeat(30)}`,
+    10,
+  ]);
+  commands[549] = ["make slow", 90_000];
+  const file = write(
+    "a.jsonl",
+    answeredBy(addTask(sessionAt("s", "/p", "2026-03-01"), "Go", commands), "m").text(),
+  );
+  const lines = run(["show", "last", file], AT_80).stdout.split("\n");
+  assert.ok(lines.every((line) => line.length <= 80));
+  assert.equal(lines.filter((line) => /^ *\d+:\d\d .* #(\d+) \$ echo \1 long/.test(line)).length, 599);
+  assert.match(lines.slice(-12).join("\n"), /1m 30s +at 9:15 +#550 \$ make slow/);
+
+  const { stdout } = run(["show", "last", file, "--limit", "1"], AT_80);
+  assert.match(
+    stdout,
+    /9m 09s +5.5s +… 549 turns, 549 calls\n.*#550 \$ make slow\n.*… 51 turns, 50 calls\n600 shorter steps are folded/,
+  );
+});
+
+test("a trace with no turns or commands still has its calls", (t) => {
+  const { stdout } = scratchFolder(t).run(["show", "last", fixture("stored/traces-v1.jsonl")]);
+  assert.match(stdout, /\n +At +Tool +Call\n.*#1 /);
+});
+
+test("--perfetto gives the model a thread, and each parallel call one", (t) => {
+  const { run, write, root } = scratchFolder(t);
+  const script = sessionAt("s", "/p", "2026-03-01").user();
+  script.asks(
+    [
+      ["a", "bash", { command: "make a" }],
+      ["b", "bash", { command: "make b" }],
+    ],
+    { ms: 1_000 },
+  );
+  script.wait(5_000).result("a", 5_000).result("b", 3_000);
+  script
+    .asks([["c", "read", { path: "/p/src/a.js" }]], { ms: 2_000 })
+    .wait(10)
+    .result("c", 10)
+    .answer({ ms: 500 });
+  const file = write("a.jsonl", answeredBy(script, "m").text());
+  assert.equal(run(["show", "last", file, "--perfetto", "task.json"]).status, 0);
+  const { traceEvents } = JSON.parse(readFileSync(join(root, "task.json"), "utf8"));
+  const slices = traceEvents
+    .filter(({ ph }) => ph === "X")
+    .map(({ tid, name, ts, dur }) => [tid, name, ts / 1e3, dur / 1e3]);
+  assert.deepEqual(slices, [
+    [1, "m", 0, 1_000],
+    [1, "m", 6_000, 2_000],
+    [1, "m", 8_010, 500],
+    [2, "$ make b", 1_000, 3_000],
+    [3, "$ make a", 1_000, 5_000],
+    [2, "read src/a.js", 8_000, 10],
+  ]);
+
+  const { status, stderr } = run(["show", "last", file, "--perfetto", file]);
+  assert.deepEqual([status, readFileSync(file, "utf8")], [2, script.text()]);
+  assert.match(stderr, /--perfetto takes a name such as task\.json/);
+});
