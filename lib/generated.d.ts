@@ -26,9 +26,28 @@ export type Audience = "human" | "model";
 export type Block = { "type": "gap" } | { "type": "text", text: string, style: Style, indent: number, } | { "type": "table", columns: Array<Align>, rows: Array<Array<Cell>>, };
 
 /**
+ * A figure of a task that is above its limit.
+ */
+export type Breach = { name: BudgetName, limit: number, actual: number, };
+
+/**
  * How much of an input is inspected.
  */
 export type Budget = { depth: number, nodes: number, characters: number, keys: number, items: number, };
+
+/**
+ * How a task stands against a budget.
+ */
+export type BudgetCheck = { breaches: Array<Breach>,
+/**
+ * The limits on figures that the task was recorded without.
+ */
+unmeasured: Array<BudgetName>, };
+
+/**
+ * A figure of a task that a budget can limit.
+ */
+export type BudgetName = "taskWallMs" | "modelWallMs" | "toolWallMs" | "avoidableMs" | "turnCount" | "callCount" | "failureCount" | "costUsd";
 
 /**
  * One use of a tool. Its digests are numbers from 1 that are equal, within a task, when their texts are.
@@ -152,6 +171,12 @@ serves: boolean,
 isProbe: boolean, };
 
 /**
+ * A harness's own name for a case, such as `HumanEval/12`. It is the one text in a trace that may be
+ * anything, so it never reaches a detector or a model.
+ */
+export type CaseId = string;
+
+/**
  * One cell of a table.
  */
 export type Cell = { text: string, style: Style, } | { from: number, to: number, style: Style, };
@@ -216,6 +241,11 @@ withCommands?: boolean, };
 export type Compared = { comparison: Comparison, text: string, };
 
 /**
+ * One case that both sides ran, with the means of its runs.
+ */
+export type ComparedCase = { caseId: CaseId, baseline: Partial<Record<Metric, number>>, candidate: Partial<Record<Metric, number>>, };
+
+/**
  * All the figures for two cohorts.
  */
 export type Comparison = {
@@ -230,15 +260,19 @@ warnings: Array<string>,
 /**
  * Where the candidate has several policy versions: the baseline against each of the ten most used.
  */
-policies?: Array<PolicyContrast>, design: Design,
+policies?: Array<PolicyContrast>,
+/**
+ * Where tasks were paired by `caseId`: each case, in order of id.
+ */
+cases?: Array<ComparedCase>, design: Design,
 /**
  * The counts are of traces, and include those that were left out.
  */
 baselineCount: number, candidateCount: number,
 /**
- * Model time, turns and cost are absent unless both sides have tasks that record them.
+ * Model time, turns, cost and score are absent unless both sides have tasks that record them.
  */
-metrics: Record<Exclude<Metric, "modelWallMs" | "turnCount" | "costUsd">, Estimate> & Partial<Record<Metric, Estimate>>,
+metrics: Record<Exclude<Metric, "modelWallMs" | "turnCount" | "costUsd" | "score">, Estimate> & Partial<Record<Metric, Estimate>>,
 /**
  * What the intervals rest on: pairs, or sessions.
  */
@@ -317,9 +351,9 @@ export type Estimate = { baseline: number, candidate: number, difference: number
 interval: [number, number], verdict: Verdict, };
 
 /**
- * One trace as a flat row. Every row has every column, so a task without guidance has a null policy.
+ * One trace as a flat row. Every row has every column, so what a task lacks is null.
  */
-export type EvalSummary = { task_wall_ms: number, tool_wall_ms: number, tool_call_ms: number, suspected_tool_waste_ms: number, tool_calls: number, tool_failures: number, tool_policy_version: string | null, tool_policy_rule_ids: Array<RuleId>, };
+export type EvalSummary = { task_wall_ms: number, tool_wall_ms: number, tool_call_ms: number, suspected_tool_waste_ms: number, tool_calls: number, tool_failures: number, tool_policy_version: string | null, tool_policy_rule_ids: Array<RuleId>, task_id: Id, session_id: Id, case_id: CaseId | null, outcome: Outcome, score: number | null, turns: number | null, model_wall_ms: number | null, user_wait_ms: number | null, model_waste_ms: number | null, avoidable_ms: number, input_tokens: number | null, output_tokens: number | null, reasoning_tokens: number | null, cache_read_tokens: number | null, cache_write_tokens: number | null, cost_usd: Usd | null, };
 
 /**
  * Why a call failed.
@@ -424,6 +458,15 @@ export type Guidance = {
 text: string, policyVersion: PolicyVersion, rules: Array<ChosenRule>, };
 
 /**
+ * Lab's own options, not yet checked.
+ */
+export type HarnessOptions = { caseId?: string,
+/**
+ * From the name of one of the harness's tools to the name of a known tool that does the same.
+ */
+tools?: Record<string, string>, testCommands?: Array<string>, readOnlyCommands?: Array<string>, userTools?: Array<string>, };
+
+/**
  * What the engine says to a set's host.
  */
 export type HostMessage = { "type": "check", task: TaskFacts, } | { "type": "fault", code: Code, cause: string, };
@@ -478,7 +521,11 @@ export type LeftOut = {
 /**
  * Up to 100 of their task ids.
  */
-taskIds: Array<Id>, baseline: number, candidate: number, };
+taskIds: Array<Id>,
+/**
+ * A task that has a case id is named by that instead.
+ */
+caseIds?: Array<CaseId>, baseline: number, candidate: number, };
 
 /**
  * Something that Pi has told the extension of. Every `input` is in packed form.
@@ -514,7 +561,7 @@ isBuiltIn: boolean, readOnlyHint?: boolean, };
 /**
  * A figure of a task. A task that was recorded without turns or prices lacks those that rest on them.
  */
-export type Metric = "taskWallMs" | "toolWallMs" | "suspectedWasteMs" | "callCount" | "completedRate" | "modelWallMs" | "avoidableMs" | "turnCount" | "costUsd";
+export type Metric = "taskWallMs" | "toolWallMs" | "suspectedWasteMs" | "callCount" | "completedRate" | "modelWallMs" | "avoidableMs" | "turnCount" | "costUsd" | "score";
 
 /**
  * What Tooltime did while a task ran. The words are in code-point order, as an analysis lists them.
@@ -598,9 +645,9 @@ export type PolicyContrast = { policyVersion: PolicyVersion, design: Design,
  */
 baselineCount: number, candidateCount: number,
 /**
- * Model time, turns and cost are absent unless both sides have tasks that record them.
+ * Model time, turns, cost and score are absent unless both sides have tasks that record them.
  */
-metrics: Record<Exclude<Metric, "modelWallMs" | "turnCount" | "costUsd">, Estimate> & Partial<Record<Metric, Estimate>>,
+metrics: Record<Exclude<Metric, "modelWallMs" | "turnCount" | "costUsd" | "score">, Estimate> & Partial<Record<Metric, Estimate>>,
 /**
  * What the intervals rest on: pairs, or sessions.
  */
@@ -844,11 +891,11 @@ export type StoredFinding = { code: Code, signature: Code, confidence: Confidenc
 /**
  * The model's share. `suspectedWasteMs` is the tools' share.
  */
-modelWasteMs?: number, wasteUsd?: Usd, turnSequences: Array<number>,
+modelWasteMs?: number, wasteUsd?: Usd, turnSequences?: Array<number>,
 /**
  * Calls that explain it and are not charged.
  */
-relatedSequences: Array<number>, };
+relatedSequences?: Array<number>, };
 
 /**
  * What the provider or the user's set-up cost.
@@ -884,6 +931,10 @@ userWaitMs?: number, source?: Source, arm?: Arm,
  */
 subagent?: true,
 /**
+ * A harness's own name for the case, and its own measure of the result.
+ */
+caseId?: CaseId, score?: number,
+/**
  * It counts every turn, stored or not.
  */
 turnCount?: number,
@@ -898,11 +949,11 @@ modelWasteMs?: number,
 /**
  * What the turns used, with compactions and tools.
  */
-usage?: StoredUsage, turns: Array<StoredTurn>, overheads: Array<StoredOverhead>,
+usage?: StoredUsage, turns?: Array<StoredTurn>, overheads?: Array<StoredOverhead>,
 /**
  * The totals of the calls in `droppedCallCount`.
  */
-droppedCalls: Array<StoredDroppedCalls>, };
+droppedCalls?: Array<StoredDroppedCalls>, };
 
 /**
  * One response of the model.
@@ -989,6 +1040,11 @@ allCalls: Array<CallFacts>, };
 export type TaskOrder = "time" | "cost" | "avoidable";
 
 /**
+ * What a harness says of a task as it finishes it.
+ */
+export type TaskResult = { score?: number, };
+
+/**
  * Where the tasks come from.
  */
 export type TaskSource = { "type": "paths", paths: Array<string>, } | { "type": "sessions", allProjects: boolean, } | { "type": "store", allProjects: boolean, };
@@ -1032,6 +1088,16 @@ export type ToolName = string;
 export type ToolRow = { toolName: string, callCount: number, failureCount: number, callMs: number, };
 
 /**
+ * What a harness knows of a finished turn, not yet checked.
+ */
+export type TurnDetails = { model?: string, stopReason?: string, thinkingLevel?: string, usage?: UncheckedUsage, };
+
+/**
+ * An event that only lab takes.
+ */
+export type TurnEvent = { "type": "turn-start" } | { "type": "turn-finish" } & TurnDetails;
+
+/**
  * One response of the model.
  */
 export type TurnFacts = {
@@ -1071,7 +1137,16 @@ cachedTokenUsd?: number, };
 /**
  * A caller's options, not yet checked.
  */
-export type UncheckedRecorderOptions = { sessionId: string, taskId?: string, cwd: string, home?: string, mode?: string, prompt?: string, intent?: string, slowCallMs?: number, maxCalls?: number, };
+export type UncheckedRecorderOptions = { sessionId: string, taskId?: string, cwd: string, home?: string, mode?: string, prompt?: string, intent?: string, slowCallMs?: number, maxCalls?: number,
+/**
+ * Only lab gives these. Without them the recorder is Core v1's.
+ */
+harness?: HarnessOptions, };
+
+/**
+ * A turn's usage, not yet checked.
+ */
+export type UncheckedUsage = { inputTokens?: number, outputTokens?: number, reasoningTokens?: number, cacheReadTokens?: number, cacheWriteTokens?: number, costUsd?: number, };
 
 /**
  * An amount of money, in whole billionths of a US dollar, so that sums don't depend on their order.

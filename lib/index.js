@@ -2,6 +2,7 @@
 
 /** @import * as Core from "./index.js" */
 /** @import { Analysis } from "./native.js" */
+/** @import { Variant } from "./recorder.js" */
 
 import { addon } from "./addon.js";
 import { accepted, analyze, refused } from "./analysis.js";
@@ -13,11 +14,15 @@ import { toTape } from "./tape/write.js";
 export { formatAnalysis } from "./analysis.js";
 export { TooltimeLifecycleError } from "./recorder.js";
 
+/** @type {Variant<Core.TaskTrace>} */
+const CORE_V1 = {
+  finishTask: (recorder, outcome, now, wallNow) =>
+    fromTape(addon.finishToTape(recorder, coreSets, outcome, now, wallNow, holder)),
+};
+
 /** @type {typeof Core.createTaskRecorder} */
 export function createTaskRecorder(options) {
-  return createRecorder(options, undefined, (recorder, outcome, now, wallNow) =>
-    fromTape(addon.finishToTape(recorder, coreSets, outcome, now, wallNow, holder)),
-  );
+  return createRecorder(options, CORE_V1);
 }
 
 /** @type {typeof Core.decodeTaskTrace} */

@@ -35,11 +35,49 @@ export interface LabRecorderOptions extends Core.RecorderOptions {
   detectorSets?: DetectorSelection | undefined;
   /** What the model was given. The trace records its policy, and `mode` then defaults to `coach`. */
   guidance?: Guidance | undefined;
+  /** Your own name for the case, such as `HumanEval/12`: any text of up to 200 characters. It is stored. */
+  caseId?: string | undefined;
+  /** Says what your own tools do, by the name of a known one: `{ runInSandbox: "bash" }`. */
+  tools?: Readonly<Record<string, string>> | undefined;
+  /** The prefixes of your own commands that run tests. */
+  testCommands?: readonly string[] | undefined;
+  /** The prefixes of your own commands that change nothing. */
+  readOnlyCommands?: readonly string[] | undefined;
+  /** The tools that wait for a person, whose time is not the agent's. */
+  userTools?: readonly string[] | undefined;
+}
+
+export type StopReason = Data.StopReason;
+export type FailureCause = Data.Failure;
+
+/** Leave out what you don't know. `inputTokens` is the input that was not cached. */
+export type TurnUsage = { readonly [Key in keyof Data.StoredUsage]?: number | undefined };
+
+/** A call belongs to the latest turn that had started. */
+export type LabEvent =
+  | Core.ToolEvent
+  | (Extract<Core.ToolEvent, { type: "finish" }> & { failure?: FailureCause | undefined })
+  | { type: "turn-start" }
+  | {
+      type: "turn-finish";
+      model?: string | undefined;
+      /** Default: `tool-use` if the turn makes a call, else `stop`. */
+      stopReason?: StopReason | undefined;
+      thinkingLevel?: Data.ThinkingLevel | undefined;
+      usage?: TurnUsage | undefined;
+    };
+
+export interface TaskResult {
+  /** Your own measure of how well the task was done. Higher is better. */
+  score?: number | undefined;
 }
 
 export interface LabRecorder {
-  record(event: Core.ToolEvent): void;
+  record(event: LabEvent): void;
   finish(outcome?: Core.TaskOutcome): LabTrace;
+  /** This form only lets a lab recorder stand wherever a `TaskRecorder` is wanted. */
+  finish(outcome?: Core.TaskOutcome): Core.TaskTrace;
+  finish(outcome?: Core.TaskOutcome, result?: TaskResult): LabTrace;
 }
 
 export interface DetectorSetInfo extends Frozen<Data.SetInfo> {}
@@ -101,6 +139,27 @@ export function buildGuidance(
 
 /** One flat row for a results table. */
 export function summarizeTrace(trace: LabTrace): EvalSummary;
+
+/** The most that one task may take. A limit on a figure that the trace lacks gives a process warning. */
+export interface Budget {
+  avoidableMs?: number | undefined;
+  taskWallMs?: number | undefined;
+  modelWallMs?: number | undefined;
+  toolWallMs?: number | undefined;
+  callCount?: number | undefined;
+  failureCount?: number | undefined;
+  turnCount?: number | undefined;
+  costUsd?: number | undefined;
+}
+
+export interface Breach {
+  readonly name: keyof Budget;
+  readonly limit: number;
+  readonly actual: number;
+}
+
+/** Each limit that the task went over. An unknown name or a refused trace throws, so no gate passes by mistake. */
+export function checkBudget(trace: LabTrace, budget: Budget): readonly Breach[];
 
 /** Decodes and compares at most 100,000 items a side. Malformed ones count in `rejectedTraceCount`. */
 export function compareTraces(baseline: Iterable<unknown>, candidate: Iterable<unknown>): Comparison;

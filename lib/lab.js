@@ -11,40 +11,20 @@ import { environment } from "./environment.js";
 import { deepFreeze } from "./frozen.js";
 import { forEachItem, readFields } from "./guard.js";
 import { printable } from "./printable.js";
-import { createRecorder } from "./recorder.js";
+import { asNumber } from "./recorder.js";
 import { copyOf } from "./trace-copy.js";
 import { traceLines } from "./trace-lines.js";
 
 export { formatAnalysis } from "./analysis.js";
 export { registerDetectorSet } from "./detector-registry.js";
+export { createTaskRecorder } from "./lab-recorder.js";
 export { TooltimeLifecycleError } from "./recorder.js";
-
-const defaultSets = addon.selectSets({});
 
 /** @type {WeakMap<object, string>} Text is made from the addon's own figures, never from a caller's object. */
 const textOfComparison = new WeakMap();
 
 /** @param {unknown} trace */
 const jsonOf = (trace) => JSON.stringify(copyOf(trace));
-
-/** @type {typeof Lab.createTaskRecorder} */
-export function createTaskRecorder(options) {
-  const [names, guidance] = readFields(options, "options", ({ detectorSets, guidance }) => [
-    detectorSets === undefined ? undefined : [detectorSets].flat(),
-    // In a list, even what JSON has no form for comes back as something to refuse.
-    guidance === undefined ? undefined : (JSON.parse(JSON.stringify([guidance]))[0] ?? {}),
-  ]);
-  const sets = names === undefined ? defaultSets : select(names);
-  return createRecorder(options, guidance, (recorder, outcome, now, wallNow) =>
-    deepFreeze(addon.finishTask(recorder, sets, outcome, now, wallNow)),
-  );
-}
-
-/** @param {unknown[]} names */
-function select(names) {
-  if (names.every((name) => typeof name === "string")) return addon.selectSets({ names });
-  throw new TypeError("detectorSets must be a string or a list of strings");
-}
 
 /** @type {typeof Lab.decodeTaskTrace} */
 export function decodeTaskTrace(value) {
@@ -78,6 +58,16 @@ export function buildGuidance(analysis, options = {}) {
 /** @type {typeof Lab.summarizeTrace} */
 export function summarizeTrace(trace) {
   return deepFreeze(addon.summarizeTrace(jsonOf(trace)));
+}
+
+/** @type {typeof Lab.checkBudget} */
+export function checkBudget(trace, budget) {
+  const limits = Object.entries(readFields(budget, "budget", (given) => ({ ...given })));
+  const set = limits.flatMap(([name, limit]) => (limit === undefined ? [] : [[name, asNumber(limit)]]));
+  const { breaches, unmeasured } = addon.checkBudget(jsonOf(trace), Object.fromEntries(set));
+  if (unmeasured.length > 0)
+    emitWarning(`The trace has no ${unmeasured.join(" or ")}, so that limit was not checked.`);
+  return deepFreeze(breaches);
 }
 
 /** @type {typeof Lab.compareTraces} */

@@ -75,9 +75,13 @@ interface Lab {
     outcome: Maybe<string>,
     now: number,
     wallNow: number,
+    result: Data.TaskResult,
   ): Data.StoredTrace;
+  recordTurn(recorder: Recorder, event: Data.TurnEvent, now: number): void;
+  stateFailure(recorder: Recorder, id: string, cause: string): void;
   decodeTrace(trace: TraceJson): Data.Decoding;
   summarizeTrace(trace: TraceJson): Data.EvalSummary;
+  checkBudget(trace: TraceJson, limits: object): Data.BudgetCheck;
   createAnalysis(): Analysis;
   addToAnalysis(analysis: Analysis, trace: TraceJson): void;
   fullAnalysis(analysis: Analysis): Data.FullAnalysis;

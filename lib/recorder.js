@@ -1,6 +1,7 @@
 // A task recorder: reads the caller's values safely, and leaves every rule to the addon.
 
 /** @import { LifecycleErrorCode, TaskOutcome } from "./index.js" */
+/** @import { HarnessOptions } from "./generated.js" */
 /** @import { Recorder } from "./native.js" */
 
 import { resolve, win32 } from "node:path";
@@ -27,12 +28,23 @@ export class TooltimeLifecycleError extends Error {
 }
 
 /**
+ * What the package root's recorder and lab's do differently.
+ *
+ * @template Trace
+ * @typedef {object} Variant
+ * @property {HarnessOptions} [harness]
+ * @property {unknown} [guidance]
+ * @property {(recorder: Recorder, event: unknown, now: () => number) => boolean} [intercept] It sees each event
+ *   first, and says whether it has dealt with it.
+ * @property {(recorder: Recorder, outcome: string | undefined, now: number, wallNow: number, result: unknown) => Trace} finishTask
+ */
+
+/**
  * @template Trace
  * @param {unknown} options
- * @param {unknown} guidance
- * @param {(recorder: Recorder, outcome: string | undefined, now: number, wallNow: number) => Trace} finishTask
+ * @param {Variant<Trace>} variant
  */
-export function createRecorder(options, guidance, finishTask) {
+export function createRecorder(options, { harness, guidance, intercept, finishTask }) {
   const given = readFields(options, "options", readOptions);
   if (given.prompt !== undefined && typeof given.prompt !== "string") {
     throw new TypeError("prompt must be a string");
@@ -49,6 +61,7 @@ export function createRecorder(options, guidance, finishTask) {
     intent: asWord(given.intent),
     slowCallMs: asNumber(given.slowCallMs),
     maxCalls: asNumber(given.maxCalls),
+    harness,
   };
   const recorder = addon.createRecorder({ options: unchecked, guidance }, clock.now(), clock.wallNow());
   /** @type {Trace | undefined} */
@@ -84,15 +97,18 @@ export function createRecorder(options, guidance, finishTask) {
     record(event) {
       if (trace) throw new TooltimeLifecycleError("task-finished", "The task has finished");
       try {
-        send(event);
+        if (!intercept?.(recorder, event, clock.now)) send(event);
       } catch (error) {
         throw asLifecycleError(error);
       }
     },
-    /** @param {TaskOutcome} [outcome] */
-    finish(outcome) {
+    /**
+     * @param {TaskOutcome} [outcome]
+     * @param {unknown} [result]
+     */
+    finish(outcome, result) {
       try {
-        trace ??= finishTask(recorder, asWord(outcome), clock.now(), clock.wallNow());
+        trace ??= finishTask(recorder, asWord(outcome), clock.now(), clock.wallNow(), result);
       } catch (error) {
         throw asLifecycleError(error);
       }
@@ -102,7 +118,7 @@ export function createRecorder(options, guidance, finishTask) {
 }
 
 /** @param {Record<string, unknown>} options */
-function readOptions({ sessionId, taskId, cwd, mode, prompt, intent, slowCallMs, maxCalls, clock }) {
+export function readOptions({ sessionId, taskId, cwd, mode, prompt, intent, slowCallMs, maxCalls, clock }) {
   return { sessionId, taskId, cwd, mode, prompt, intent, slowCallMs, maxCalls, clock };
 }
 
@@ -132,12 +148,12 @@ function boundedText(value, name, maxLength) {
 }
 
 /** A value of the wrong type crosses as one that the addon refuses. @param {unknown} value */
-function asWord(value) {
+export function asWord(value) {
   if (value === undefined) return undefined;
   return typeof value === "string" ? value.slice(0, MAX_NAME_LENGTH) : "";
 }
 
 /** As `asWord`, for a number. @param {unknown} value */
-function asNumber(value) {
+export function asNumber(value) {
   return value === undefined || (typeof value === "number" && Number.isFinite(value)) ? value : -1;
 }

@@ -1,23 +1,21 @@
-// Runs each task in Analytics Mode and in Coach Mode with Pi's SDK, then compares the two.
+// Runs each task in Analytics Mode and in Coach Mode, with Pi's SDK and the real extension. Then it compares them.
 //
 //   node run.js PROVIDER/MODEL [FOLDER FOR THE TRACES]
 
+/** @import { LabTrace } from "pi-tooltime/lab" */
 /** @import { Task } from "./tasks.js" */
 
 import { execSync, spawnSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import * as pi from "@earendil-works/pi-coding-agent";
-import {
-  analyzeTraces,
-  buildGuidance,
-  compareTraces,
-  createTaskRecorder,
-  formatComparison,
-} from "pi-tooltime/lab";
+import { compareTraces, formatComparison, readTraces } from "pi-tooltime/lab";
 import { TASKS } from "./tasks.js";
+
+const TOOLTIME = fileURLToPath(import.meta.resolve("pi-tooltime/extension"));
+const MODES = /** @type {const} */ (["analytics", "coach"]);
 
 const [modelName = "", results = "tooltime-results"] = process.argv.slice(2);
 const [provider, ...modelId] = modelName.split("/");
@@ -28,25 +26,18 @@ if (!model) {
   process.exit(2);
 }
 
-// With no evidence this is the baseline guidance. Analyze earlier traces here to try their rules.
-const guidance = buildGuidance(analyzeTraces([]));
-
-/** @param {pi.ExtensionAPI} api */
-function coach(api) {
-  api.on("before_agent_start", ({ systemPromptOptions }) => {
-    systemPromptOptions.sections.tool_economy = guidance.text;
-  });
-}
-
-/** @param {Task} task @param {boolean} isCoached @param {string} cwd */
-async function run({ id, setup, prompt, check }, isCoached, cwd) {
+/** @type {(task: Task, mode: string, folder: string) => Promise<LabTrace>} */
+async function run({ id, setup, prompt, check }, mode, folder) {
+  const [cwd, agentDir] = [join(folder, "project"), join(folder, "agent")];
+  mkdirSync(cwd);
   execSync(setup, { cwd });
-  // An installed Tooltime must not coach the baseline, so no other extension is loaded.
+  // An extension is not told a host's agentDir, so it learns that and its mode from the environment. With a
+  // folder of its own, no run sees your config or another run's traces.
+  Object.assign(process.env, { PI_CODING_AGENT_DIR: agentDir, PI_TOOLTIME_MODE: mode });
   const resourceLoader = new pi.DefaultResourceLoader({
     cwd,
-    agentDir: pi.getAgentDir(),
-    noExtensions: true,
-    extensionFactories: isCoached ? [coach] : [],
+    agentDir,
+    additionalExtensionPaths: [TOOLTIME],
   });
   await resourceLoader.reload();
   const sessionManager = pi.SessionManager.inMemory(cwd);
@@ -58,42 +49,26 @@ async function run({ id, setup, prompt, check }, isCoached, cwd) {
     sessionManager,
   });
 
-  const options = { taskId: id, sessionId: randomUUID(), cwd, prompt, maxCalls: 5_000 };
-  const recorder = createTaskRecorder({ ...options, guidance: isCoached ? guidance : undefined });
-  session.subscribe((event) => {
-    if (event.type === "tool_execution_start") {
-      recorder.record({
-        type: "start",
-        callId: event.toolCallId,
-        toolName: event.toolName,
-        input: event.args,
-      });
-    } else if (event.type === "tool_execution_end") {
-      recorder.record({
-        type: "finish",
-        callId: event.toolCallId,
-        result: event.result,
-        isError: event.isError,
-      });
-    }
-  });
-  await session.prompt(prompt).finally(() => session.dispose());
+  // The first call starts the extension, and the last has it finish writing.
+  await session.bindExtensions({});
+  await session.prompt(prompt);
+  await session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+  session.dispose();
 
-  // Finished first, so that the check isn't timed.
-  const trace = recorder.finish();
-  return { ...trace, outcome: spawnSync(check, { cwd, shell: true }).status === 0 ? "completed" : "error" };
+  const score = spawnSync(check, { cwd, shell: true }).status === 0 ? 1 : 0;
+  for await (const trace of readTraces(join(agentDir, "state"))) return { ...trace, caseId: id, score };
+  throw new Error(`Tooltime recorded nothing of ${id}.`);
 }
 
-/** @type {{analytics: object[], coach: object[]}} */
+/** @type {{analytics: LabTrace[], coach: LabTrace[]}} */
 const traces = { analytics: [], coach: [] };
-const modes = /** @type {const} */ (["analytics", "coach"]);
 mkdirSync(results, { recursive: true });
 for (const [index, task] of TASKS.entries()) {
   // The order alternates, so that warm caches favour neither mode.
-  for (const mode of index % 2 === 0 ? modes : modes.toReversed()) {
-    const cwd = mkdtempSync(join(tmpdir(), "tooltime-eval-"));
-    const trace = await run(task, mode === "coach", cwd).finally(() => rmSync(cwd, { recursive: true }));
-    console.error(`${task.id}, ${mode}: ${trace.outcome}`);
+  for (const mode of index % 2 === 0 ? MODES : [...MODES].reverse()) {
+    const folder = mkdtempSync(join(tmpdir(), "tooltime-eval-"));
+    const trace = await run(task, mode, folder).finally(() => rmSync(folder, { recursive: true }));
+    console.error(`${task.id}, ${mode}: ${trace.score ? "solved" : "not solved"}`);
     traces[mode].push(trace);
     appendFileSync(join(results, `${mode}.jsonl`), `${JSON.stringify(trace)}\n`);
   }

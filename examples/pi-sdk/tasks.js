@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} Task
- * @property {string} id Letters, digits, `_` and `-`. It pairs the task's two runs.
+ * @property {string} id Any text. It pairs the task's two runs.
  * @property {string} setup A shell command that fills an empty folder, such as `git clone --depth 1 URL .`
  * @property {string} prompt
  * @property {string} check A shell command that succeeds if the task was done.

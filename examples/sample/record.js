@@ -1,14 +1,14 @@
-// Records the sample anew: real Pi and real tools, with a scripted model. It takes about three minutes.
+// Records the sample anew: real Pi and real tools, with a scripted model. It takes about six minutes.
 
 import { execSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fauxAssistantMessage, fauxProvider } from "@earendil-works/pi-ai";
 import * as pi from "@earendil-works/pi-coding-agent";
+import { billing, getModel, provider, script } from "./model.js";
 import { FILES } from "./project.js";
-import { SESSIONS } from "./script.js";
+import { MODELS, SESSIONS } from "./script.js";
 
 const USER_THINKS_MS = 8_000;
 
@@ -37,31 +37,31 @@ const askUser = pi.defineTool({
   execute: () => sleep(USER_THINKS_MS, { content: [{ type: "text", text: "A percentage." }], details: {} }),
 });
 
-const model = fauxProvider({ provider: "scripted" });
 const modelRuntime = await pi.ModelRuntime.create();
-modelRuntime.registerNativeProvider(model.provider);
+modelRuntime.registerNativeProvider(provider);
 
 for (const [name, tasks] of Object.entries(SESSIONS)) {
   // Pi stores its system prompt, and its own names the folder that Pi is installed in.
   const resourceLoader = new pi.DefaultResourceLoader({
     cwd,
     agentDir,
+    extensionFactories: [billing],
     systemPrompt: "You are a coding agent.",
   });
   await resourceLoader.reload();
-  const options = { cwd, modelRuntime, resourceLoader, model: model.getModel(), customTools: [askUser] };
+  const options = {
+    cwd,
+    modelRuntime,
+    resourceLoader,
+    model: getModel(MODELS[name]),
+    customTools: [askUser],
+  };
   const { session } = await pi.createAgentSession(options);
 
-  for (const { prompt, turns, answer } of tasks) {
-    console.log(prompt);
-    model.setResponses(
-      [...turns, answer].map((content) => async () => {
-        const reply = fauxAssistantMessage(content, { stopReason: content === answer ? "stop" : "toolUse" });
-        // A longer reply takes longer.
-        return sleep(500 + 4 * JSON.stringify(content).length, reply);
-      }),
-    );
-    await session.prompt(prompt);
+  for (const task of tasks) {
+    console.log(task.prompt);
+    script(task, MODELS[name]);
+    await session.prompt(task.prompt);
   }
   const recorded = readFileSync(String(session.sessionFile), "utf8");
   writeFileSync(join(import.meta.dirname, `${name}.jsonl`), recorded.replaceAll(home, "/home/dev"));

@@ -14,7 +14,18 @@ const write = (path, content) => fauxToolCall("write", { path, content });
 /** @param {string} path @param {string} oldText @param {string} newText */
 const edit = (path, oldText, newText) => fauxToolCall("edit", { path, edits: [{ oldText, newText }] });
 
-/** @typedef {{prompt: string, turns: (ToolCall | ToolCall[])[], answer: string}} Task */
+/**
+ * @typedef {object} Task
+ * @property {string} prompt
+ * @property {(ToolCall | ToolCall[])[]} turns
+ * @property {string} answer
+ * @property {boolean} [isHard] The model thinks before each turn.
+ * @property {boolean} [meetsError] The provider is overloaded at first.
+ * @property {boolean} [missesCache] The provider's cache has expired.
+ */
+
+/** @type {Record<string, string>} The model of each session. */
+export const MODELS = { rounding: "scripted-large", discounts: "scripted-large", release: "scripted-small" };
 
 /** @type {Record<string, Task[]>} */
 export const SESSIONS = {
@@ -26,6 +37,7 @@ export const SESSIONS = {
     },
     {
       prompt: "The tests fail. Find out why and fix it.",
+      isHard: true,
       turns: [
         bash("npm test 2>&1 | tail -2"),
         bash("npm test 2>&1 | grep FAIL"),
@@ -42,6 +54,7 @@ export const SESSIONS = {
     },
     {
       prompt: "Check everything and commit.",
+      missesCache: true,
       turns: [
         [bash("npm run lint"), bash("npm test"), bash("git diff --stat")],
         bash('git commit -qam "Round cents to the nearest"'),
@@ -52,6 +65,7 @@ export const SESSIONS = {
   discounts: [
     {
       prompt: "Add discounts to invoice lines.",
+      isHard: true,
       turns: [
         [read("src/total.js"), read("test/total.test.js")],
         fauxToolCall("ask_user", { question: "Is a discount a percentage or a fixed amount?" }),
@@ -71,6 +85,7 @@ export const SESSIONS = {
     {
       prompt: "Let callers choose the tax rate.",
       turns: [
+        edit("src/tax.js", "net => Math.round(net * RATE)", "(net, rate = RATE) => Math.round(net * rate)"),
         read("src/tax.js"),
         edit("src/tax.js", "(net) => Math.round(net * RATE)", "(net, rate = RATE) => Math.round(net * rate)"),
         bash("npm test -- test/tax.test.js"),
@@ -84,6 +99,7 @@ export const SESSIONS = {
     },
     {
       prompt: "Commit that.",
+      meetsError: true,
       turns: [bash("git status --short"), bash('git add -A && git commit -qm "Add discounts and tax rates"')],
       answer: "Committed.",
     },
@@ -106,8 +122,14 @@ export const SESSIONS = {
       answer: "Renamed, in the module and its test.",
     },
     {
-      prompt: "Mention discounts in the README.",
-      turns: [read("README.md"), edit("README.md", "Totals, tax", "Totals, discounts, tax")],
+      prompt: "Mention discounts in the README, and say what each module is for.",
+      turns: [
+        [read("README.md"), bash("cat src/*.js")],
+        edit("README.md", "Totals, tax", "Totals, discounts, tax"),
+        edit("src/total.js", "export", "// Adds up the lines of an invoice.\nexport"),
+        edit("src/discount.js", "export", "// Takes a percentage off a price.\nexport"),
+        edit("src/store.js", "export", "// Saves an invoice.\nexport"),
+      ],
       answer: "Done.",
     },
     {

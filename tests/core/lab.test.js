@@ -82,6 +82,23 @@ test("a trace records its guidance, and sums up to a flat row", () => {
     // With no evidence, the guidance was the baseline.
     tool_policy_rule_ids: BASELINE,
     tool_policy_version: guidance.policyVersion,
+    task_id: trace.taskId,
+    session_id: "session",
+    outcome: "completed",
+    avoidable_ms: 9_000,
+    user_wait_ms: 0,
+    // It was recorded with no case, score or turns.
+    case_id: null,
+    score: null,
+    turns: null,
+    model_wall_ms: null,
+    model_waste_ms: null,
+    input_tokens: null,
+    output_tokens: null,
+    reasoning_tokens: null,
+    cache_read_tokens: null,
+    cache_write_tokens: null,
+    cost_usd: null,
   });
   assert.equal(lab.summarizeTrace(rootSearch(1)).tool_policy_version, null);
   assert.throws(() => lab.summarizeTrace({}), TypeError);

@@ -41,16 +41,16 @@ test("the Pi SDK harness runs each task in both modes, alternating, in fresh fol
     );
     assert.deepEqual(
       traces.map((trace) => [
-        trace.taskId,
+        trace.caseId,
         trace.mode,
         trace.calls.length,
-        trace.outcome,
+        trace.score,
         "policyVersion" in trace,
       ]),
-      TASKS.map(({ id }) => [id, mode, 1, id === "add" ? "completed" : "error", mode === "coach"]),
+      TASKS.map(({ id }) => [id, mode, 1, id === "add" ? 1 : 0, mode === "coach"]),
     );
   }
-  assert.match(stdout, /paired by task · 6 pairs[\s\S]*Completed +16\.7% +16\.7%[\s\S]*95% interval/);
+  assert.match(stdout, /paired by task · 6 pairs[\s\S]*Score +0\.17 +0\.17[\s\S]*95% interval/);
 });
 
 test("it says what to do about an unknown model", async (t) => {

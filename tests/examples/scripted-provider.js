@@ -1,4 +1,4 @@
-// Loaded with `--import`: gives the AI SDK a model that runs the shell commands in SCRIPT, one a step.
+// A set-up file for vitest: it gives the AI SDK a model that runs the shell commands in SCRIPT, one a step.
 
 import { customProvider } from "ai";
 import { MockLanguageModelV4 } from "ai/test";
@@ -13,7 +13,7 @@ const calls = JSON.parse(process.env.SCRIPT).map((command, index) =>
   step("tool-calls", {
     type: "tool-call",
     toolCallId: `${index}`,
-    toolName: "bash",
+    toolName: "runCommand",
     input: JSON.stringify({ command }),
   }),
 );

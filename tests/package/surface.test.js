@@ -49,6 +49,7 @@ test("the root has five values and thirteen types, and nothing more", () => {
 test("lab has the same five, and more", () => {
   const more = [
     "buildGuidance",
+    "checkBudget",
     "compareTraces",
     "formatComparison",
     "listDetectorSets",
@@ -80,17 +81,16 @@ test("TypeScript programs compile against both", () => {
   assert.equal(status, 0, stdout);
 });
 
-test("there are four entry points, all ES modules", () => {
-  for (const entry of ["", "/lab", "/extension", "/stamp"]) {
+test("there are five entry points, and the libraries can be required", () => {
+  for (const entry of ["", "/lab", "/ai-sdk", "/extension", "/stamp"]) {
     assert.match(import.meta.resolve(`pi-tooltime${entry}`), /\.js$/);
   }
   assert.throws(() => import.meta.resolve("pi-tooltime/lib/pack.js"), {
     code: "ERR_PACKAGE_PATH_NOT_EXPORTED",
   });
-  assert.match(
-    node("--input-type=commonjs", "-e", 'require("pi-tooltime")').stderr,
-    /ERR_PACKAGE_PATH_NOT_EXPORTED/,
-  );
+  const program = `for (const [entry, name] of [["", "analyzeTraces"], ["/lab", "readTraces"], ["/ai-sdk", "recordTo"]])
+    console.log(typeof require("pi-tooltime" + entry)[name]);`;
+  assert.equal(node("--input-type=commonjs", "-e", program).stdout, "function\n".repeat(3));
 });
 
 test("the root works with no file, socket or Pi", () => {

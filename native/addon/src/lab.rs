@@ -3,25 +3,30 @@
 use std::cell::RefCell;
 
 use neon::prelude::*;
-use tooltime_app::lab::{self, Compared, Decoding, FormatRequest, SetNames};
+use tooltime_app::lab::{self, BudgetCheck, Compared, Decoding, FormatRequest, SetNames, TaskResult};
+use tooltime_core::analyze::budget::Budget;
 use tooltime_core::analyze::{ListAnalysis, MAX_ITEMS};
 use tooltime_core::compare::Cohort;
 use tooltime_core::detect::Selection;
+use tooltime_core::model::trace::Trace;
 use tooltime_core::wire::analysis::FullAnalysis;
 use tooltime_core::wire::eval_summary::EvalSummary;
 use tooltime_core::wire::stored::StoredTrace;
 use tooltime_core::wire::{self, Decoded, Decoder, Issue};
 use tooltime_report::text::summary;
 
-use crate::core_v1::recorder::finished_trace;
-use crate::crossing::{Boxed, Cx, Held, catalog, export, held, request, respond, text};
+use crate::core_v1::recorder::{finished_trace, with_recorder};
+use crate::crossing::{Boxed, Cx, Held, catalog, export, held, number, request, respond, text, utf16};
 
 export! {
     "selectSets" => select_sets,
     "detectorSets" => detector_sets,
+    "recordTurn" => record_turn,
+    "stateFailure" => state_failure,
     "finishTask" => finish_task,
     "decodeTrace" => decode,
     "summarizeTrace" => summarize,
+    "checkBudget" => check_budget,
     "createAnalysis" => create_analysis,
     "addToAnalysis" => add_to_analysis,
     "fullAnalysis" => full_analysis,
@@ -43,8 +48,19 @@ fn detector_sets<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
     respond(cx, wire::detectors::list(&catalog, None))
 }
 
+fn record_turn<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
+    let (slot, event, now) = (held(cx, 0)?, request(cx, 1)?, number(cx, 2)?);
+    with_recorder(cx, slot, |recorder| recorder.record_turn(event, now)).map(|()| cx.undefined())
+}
+
+fn state_failure<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
+    let (slot, id, cause) = (held(cx, 0)?, utf16(cx, 1)?, text(cx, 2)?);
+    with_recorder(cx, slot, |recorder| recorder.state_failure(&id, &cause)).map(|()| cx.undefined())
+}
+
 fn finish_task<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
-    let (trace, catalog) = (finished_trace(cx)?, catalog(cx));
+    let score = request::<TaskResult>(cx, 5)?.score().or_else(|error| cx.throw_range_error(error))?;
+    let (trace, catalog) = (Trace { score, ..finished_trace(cx)? }, catalog(cx));
     respond(cx, StoredTrace::of(&trace, &catalog))
 }
 
@@ -64,11 +80,21 @@ fn decode<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
     respond(cx, decoding)
 }
 
+/// A trace that must be sound.
+fn trace(cx: Cx<'_, '_>, index: usize) -> NeonResult<Trace> {
+    let refuse = |cx: Cx<'_, '_>, issue| cx.throw_type_error(format!("The trace is refused: {issue}"));
+    decoded(cx, index)?.map(|decoded| decoded.trace).or_else(|issue| refuse(cx, issue))
+}
+
 fn summarize<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
-    match decoded(cx, 0)? {
-        Ok(decoded) => respond(cx, EvalSummary::of(&decoded.trace)),
-        Err(issue) => cx.throw_type_error(format!("The trace is refused: {issue}")),
-    }
+    let trace = trace(cx, 0)?;
+    respond(cx, EvalSummary::of(&trace))
+}
+
+fn check_budget<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
+    let budget = Budget::new(&request(cx, 1)?).or_else(|error| cx.throw_type_error(error.to_string()))?;
+    let trace = trace(cx, 0)?;
+    respond(cx, BudgetCheck::new(&trace, &budget))
 }
 
 fn create_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<RefCell<ListAnalysis>>> {

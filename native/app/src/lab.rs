@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tooltime_core::analyze::Analysis;
+use tooltime_core::analyze::budget::{Breach, Budget, BudgetName};
 use tooltime_core::coach::{Guidance, policy_of};
 use tooltime_core::compare::{Cohort, Comparison};
 use tooltime_core::detect::{Catalog, Selection};
+use tooltime_core::model::trace::{MAX_SCORE, Trace};
 use tooltime_core::record::{RecordError, RecorderOptions};
 use tooltime_core::wire::Issue;
 use tooltime_core::wire::stored::StoredTrace;
@@ -45,6 +47,20 @@ impl RecorderRequest {
         let policy =
             self.guidance.map(|guidance| policy_of(&guidance, catalog).ok_or(refusal)).transpose()?;
         Ok(RecorderOptions { policy, ..self.options })
+    }
+}
+
+/// What a harness says of a task as it finishes it.
+#[derive(Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct TaskResult {
+    score: Option<f64>,
+}
+
+impl TaskResult {
+    pub fn score(&self) -> Result<Option<f64>, &'static str> {
+        let is_usable = self.score.is_none_or(|score| score.abs() <= MAX_SCORE);
+        if is_usable { Ok(self.score) } else { Err("score must be a number from -1e9 to 1e9") }
     }
 }
 
@@ -91,5 +107,22 @@ impl Compared {
     pub fn new(baseline: &Cohort, candidate: &Cohort) -> Self {
         let comparison = Comparison::new(baseline, candidate);
         Self { text: comparison::format(&comparison), comparison }
+    }
+}
+
+/// How a task stands against a budget.
+#[derive(Serialize, TS)]
+pub struct BudgetCheck {
+    breaches: Vec<Breach>,
+    /// The limits on figures that the task was recorded without.
+    unmeasured: Vec<BudgetName>,
+}
+
+impl BudgetCheck {
+    pub fn new(trace: &Trace, budget: &Budget) -> Self {
+        Self {
+            breaches: budget.check(trace),
+            unmeasured: budget.names().filter(|name| name.of(trace).is_none()).collect(),
+        }
     }
 }

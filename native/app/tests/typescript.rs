@@ -38,6 +38,9 @@ fn the_declarations_are_up_to_date() {
     all.visit::<stream::Piece>();
     all.visit::<lab::SetNames>();
     all.visit::<lab::RecorderRequest>();
+    all.visit::<lab::TaskResult>();
+    all.visit::<tooltime_core::record::TurnEvent>();
+    all.visit::<lab::BudgetCheck>();
     all.visit::<lab::Decoding>();
     all.visit::<lab::FormatRequest>();
     all.visit::<lab::Compared>();

@@ -82,6 +82,7 @@ fn wording(metric: Metric) -> (u8, &'static str, &'static str) {
         Metric::Calls => (6, "Calls", "call count"),
         Metric::Cost => (7, "Cost", "cost"),
         Metric::Completion => (8, "Completed", "completion rate"),
+        Metric::Score => (9, "Score", "score"),
     }
 }
 
@@ -158,6 +159,7 @@ pub fn amount(metric: Metric, value: f64) -> String {
             format!("${value:.*}", if value < 0.01 { 4 } else { 3 })
         }
         Metric::Cost => format!("${value:.2}"),
+        Metric::Score => format!("{value:.*}", if value.abs() < 10.0 { 2 } else { 1 }),
         Metric::Completion => format!("{}%", decimal(100.0 * value)),
         _ if value > 0.0 && value < 0.5 => "<1ms".to_owned(),
         _ => duration(value.round() as u64),

@@ -23,7 +23,7 @@ export! {
 }
 
 /// Emptied at `finish`, so that memory needn't wait for the garbage collector.
-type Slot = RefCell<Option<Box<Recorder>>>;
+pub type Slot = RefCell<Option<Box<Recorder>>>;
 type Sets<'cx> = Handle<'cx, Boxed<Selection>>;
 type Text<'cx> = Handle<'cx, JsString>;
 
@@ -41,7 +41,7 @@ fn throw<T>(cx: Cx<'_, '_>, error: RecordError) -> NeonResult<T> {
     cx.throw(thrown)
 }
 
-fn with_recorder<T>(
+pub fn with_recorder<T>(
     cx: Cx<'_, '_>,
     slot: &Slot,
     act: impl FnOnce(&mut Recorder) -> Result<T, RecordError>,

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::estimate::Unit;
-use super::{Design, Metric};
-use crate::model::names::{Id, PolicyVersion, SetId};
+use super::{Design, Metric, Sides};
+use crate::model::names::{CaseId, Id, PolicyVersion, SetId};
 use crate::model::trace::Trace;
 use crate::model::vocabulary::Arm;
 
@@ -27,9 +27,23 @@ pub struct Cohort {
 /// What is kept of one trace.
 pub(super) struct Observation {
     task_id: Id,
+    case_id: Option<CaseId>,
     session_id: Id,
     pub policy_version: Option<PolicyVersion>,
-    values: [Option<u64>; METRICS],
+    values: [Option<i64>; METRICS],
+}
+
+/// What makes runs one unit: a harness's case, or the id of a task or of a session.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Key<'a> {
+    Case(&'a CaseId),
+    Id(&'a Id),
+}
+
+impl Observation {
+    fn pairing_key(&self) -> Key<'_> {
+        self.case_id.as_ref().map_or(Key::Id(&self.task_id), Key::Case)
+    }
 }
 
 impl<'a> FromIterator<&'a Trace> for Cohort {
@@ -47,6 +61,7 @@ impl Cohort {
         }
         self.observations.push(Observation {
             task_id: trace.task_id.clone(),
+            case_id: trace.case_id.clone(),
             session_id: trace.session_id.clone(),
             policy_version: trace.policy_version.clone(),
             values: std::array::from_fn(|index| Metric::ALL[index].of(trace)),
@@ -66,11 +81,11 @@ impl Cohort {
         self.observations.iter()
     }
 
-    /// The id of each observation that has no partner among these tasks.
-    pub(super) fn tasks_outside(&self, tasks: &Units<'_>) -> Vec<&Id> {
+    /// Each observation that has no partner among these tasks.
+    pub(super) fn tasks_outside<'a>(&'a self, tasks: &Units<'a>) -> Vec<Key<'a>> {
         self.observations()
-            .map(|observation| &observation.task_id)
-            .filter(|id| !tasks.sums.contains_key(id))
+            .map(Observation::pairing_key)
+            .filter(|key| !tasks.sums.contains_key(key))
             .collect()
     }
 
@@ -94,7 +109,7 @@ impl Cohort {
 pub(super) struct Sum {
     /// How many of the runs have each figure.
     counts: [u64; METRICS],
-    totals: [u128; METRICS],
+    totals: [i128; METRICS],
 }
 
 impl Sum {
@@ -107,7 +122,7 @@ impl Sum {
 
 /// Runs added up by task for a paired design, else by session.
 pub(super) struct Units<'a> {
-    sums: BTreeMap<&'a Id, Sum>,
+    sums: BTreeMap<Key<'a>, Sum>,
     pub observation_count: u64,
     /// How many of the observations have each figure.
     counts: [u64; METRICS],
@@ -121,14 +136,16 @@ impl<'a> Units<'a> {
             let known = || (0..METRICS).filter_map(|index| Some((index, observation.values[index]?)));
             known().for_each(|(index, _)| units.counts[index] += 1);
             let id = match design {
-                Design::Paired if observation.task_id.as_str() == Id::LEGACY_TASK => continue,
-                Design::Paired => &observation.task_id,
-                Design::Unpaired => &observation.session_id,
+                Design::Paired => match observation.pairing_key() {
+                    Key::Id(id) if *id == Id::LEGACY_TASK => continue,
+                    key => key,
+                },
+                Design::Unpaired => Key::Id(&observation.session_id),
             };
             let sum = units.sums.entry(id).or_default();
             for (index, value) in known() {
                 sum.counts[index] += 1;
-                sum.totals[index] += u128::from(value);
+                sum.totals[index] += i128::from(value);
             }
         }
         units
@@ -152,7 +169,18 @@ impl<'a> Units<'a> {
         self.sums.values()
     }
 
-    pub fn shared_with<'b>(&'b self, other: &'b Units<'_>) -> impl Iterator<Item = (&'b Sum, &'b Sum)> {
-        self.sums.iter().filter_map(|(id, sum)| Some((sum, other.sums.get(*id)?)))
+    /// The cases that both sides ran.
+    pub fn cases_shared_with<'b>(
+        &'b self,
+        other: &'b Self,
+    ) -> impl Iterator<Item = (&'a CaseId, Sides<&'b Sum>)> {
+        self.sums.iter().filter_map(|(key, baseline)| match *key {
+            Key::Case(id) => Some((id, Sides { baseline, candidate: other.sums.get(key)? })),
+            Key::Id(_) => None,
+        })
+    }
+
+    pub fn shared_with<'b>(&'b self, other: &'b Self) -> impl Iterator<Item = (&'b Sum, &'b Sum)> {
+        self.sums.iter().filter_map(|(id, sum)| Some((sum, other.sums.get(id)?)))
     }
 }

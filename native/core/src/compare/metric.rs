@@ -16,13 +16,15 @@ vocabulary! {
         AvoidableTime = "avoidableMs",
         Turns = "turnCount",
         Cost = "costUsd",
+        /// A harness's own measure of the result, of which more is better.
+        Score = "score",
     }
 }
 
 impl Metric {
     /// A whole number, of which [`Self::scale`] make one of the metric's own unit.
-    pub(super) fn of(self, trace: &Trace) -> Option<u64> {
-        Some(match self {
+    pub(super) fn of(self, trace: &Trace) -> Option<i64> {
+        let figure = match self {
             Self::TaskTime => trace.task_wall_ms,
             Self::ToolTime => trace.tool_wall_ms,
             Self::SuspectedTime => trace.suspected_waste_ms,
@@ -32,15 +34,17 @@ impl Metric {
             Self::AvoidableTime => trace.avoidable_ms(),
             Self::Turns => trace.turn_count?,
             Self::Cost => trace.cost()?.billionths(),
-        })
+            Self::Score => return Some((trace.score? * self.scale()).round() as i64),
+        };
+        Some(figure as i64)
     }
 
     pub(super) fn scale(self) -> f64 {
-        if self == Self::Cost { 1e9 } else { 1.0 }
+        if matches!(self, Self::Cost | Self::Score) { 1e9 } else { 1.0 }
     }
 
     /// The verdict that nobody hopes for.
     pub fn worse(self) -> Verdict {
-        if self == Self::Completion { Verdict::Lower } else { Verdict::Higher }
+        if matches!(self, Self::Completion | Self::Score) { Verdict::Lower } else { Verdict::Higher }
     }
 }

@@ -10,14 +10,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use cohort::Cohort;
-use cohort::{Observation, Sum, Units};
+use cohort::{Key, Observation, Sum, Units};
 use estimate::Unit;
 pub use estimate::{Estimate, MIN_UNITS, Verdict};
 pub use metric::Metric;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::model::names::{Id, PolicyVersion};
+use crate::model::names::{CaseId, Id, PolicyVersion};
 use crate::model::vocabulary::vocabulary;
 
 const MAX_POLICIES: usize = 10;
@@ -49,9 +49,9 @@ pub struct Contrast {
     /// The counts are of traces, and include those that were left out.
     pub baseline_count: u64,
     pub candidate_count: u64,
-    /// Model time, turns and cost are absent unless both sides have tasks that record them.
+    /// Model time, turns, cost and score are absent unless both sides have tasks that record them.
     #[ts(
-        type = r#"Record<Exclude<Metric, "modelWallMs" | "turnCount" | "costUsd">, Estimate> & Partial<Record<Metric, Estimate>>"#
+        type = r#"Record<Exclude<Metric, "modelWallMs" | "turnCount" | "costUsd" | "score">, Estimate> & Partial<Record<Metric, Estimate>>"#
     )]
     pub metrics: BTreeMap<Metric, Estimate>,
     /// What the intervals rest on: pairs, or sessions.
@@ -75,6 +75,21 @@ pub struct LeftOut {
     pub counts: Sides<u64>,
     /// Up to 100 of their task ids.
     pub task_ids: Vec<Id>,
+    /// A task that has a case id is named by that instead.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub case_ids: Vec<CaseId>,
+}
+
+/// One case that both sides ran, with the means of its runs.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(rename = "ComparedCase")]
+pub struct Case {
+    pub case_id: CaseId,
+    #[ts(type = "Partial<Record<Metric, number>>")]
+    pub baseline: BTreeMap<Metric, f64>,
+    #[ts(type = "Partial<Record<Metric, number>>")]
+    pub candidate: BTreeMap<Metric, f64>,
 }
 
 /// All the figures for two cohorts.
@@ -92,6 +107,9 @@ pub struct Comparison {
     /// Where the candidate has several policy versions: the baseline against each of the ten most used.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub policies: Vec<PolicyContrast>,
+    /// Where tasks were paired by `caseId`: each case, in order of id.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cases: Vec<Case>,
     /// How many policy versions the candidate has, of which `policies` holds the most used.
     #[serde(skip)]
     pub policy_count: usize,
@@ -147,6 +165,7 @@ impl Comparison {
             rejected_trace_count: baseline.rejected_trace_count + candidate.rejected_trace_count,
             warnings,
             policies,
+            cases: baseline_units.cases_shared_with(&candidate_units).map(Case::new).collect(),
             policy_count: by_policy.len(),
             overall,
         }
@@ -193,7 +212,8 @@ impl Contrast {
         let sums = Sides { baseline: of_baseline, candidate: of_candidate };
         let metrics = Metric::ALL.iter().filter_map(|&metric| {
             let units = units_with(metric, design, &sums);
-            let may_be_absent = matches!(metric, Metric::ModelTime | Metric::Turns | Metric::Cost);
+            let may_be_absent =
+                matches!(metric, Metric::ModelTime | Metric::Turns | Metric::Cost | Metric::Score);
             if may_be_absent && (units.baseline.is_empty() || units.candidate.is_empty()) {
                 return None;
             }
@@ -220,9 +240,27 @@ impl Contrast {
 }
 
 impl LeftOut {
-    fn new(baseline: Vec<&Id>, candidate: Vec<&Id>) -> Self {
+    fn new(baseline: Vec<Key<'_>>, candidate: Vec<Key<'_>>) -> Self {
         let counts = Sides { baseline: baseline.len() as u64, candidate: candidate.len() as u64 };
-        let ids: BTreeSet<_> = baseline.into_iter().chain(candidate).collect();
-        Self { counts, task_ids: ids.into_iter().take(MAX_NAMED_TASKS).cloned().collect() }
+        let mut left_out = Self { counts, ..Self::default() };
+        for key in
+            baseline.into_iter().chain(candidate).collect::<BTreeSet<_>>().into_iter().take(MAX_NAMED_TASKS)
+        {
+            match key {
+                Key::Case(id) => left_out.case_ids.push(id.clone()),
+                Key::Id(id) => left_out.task_ids.push(id.clone()),
+            }
+        }
+        left_out
+    }
+}
+
+impl Case {
+    fn new((case_id, sums): (&CaseId, Sides<&Sum>)) -> Self {
+        let means = |sum: &&Sum| {
+            Metric::ALL.iter().filter_map(|&metric| Some((metric, sum.unit(metric)?.mean()))).collect()
+        };
+        let Sides { baseline, candidate } = sums.map(means);
+        Self { case_id: case_id.clone(), baseline, candidate }
     }
 }

@@ -43,6 +43,8 @@ impl Detection {
             overheads: self.overheads,
             dropped_calls: Vec::new(),
             subagent: header.subagent,
+            case_id: header.case_id,
+            score: None,
             is_beside_parent: false,
         };
         let limit = header.limits.max_calls as usize;

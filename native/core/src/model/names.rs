@@ -1,4 +1,4 @@
-//! The only free text in a trace: names, each checked to be too plain to carry anything else.
+//! The only free text in a trace: names, checked to be too plain to carry anything else.
 
 use std::fmt;
 use std::ops::Deref;
@@ -92,6 +92,12 @@ checked_name! {
     /// A model's name without its provider or path: at most 80 of `[A-Za-z0-9._:@+-]`.
     ModelName, |text| (1..=80).contains(&text.len())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._:@+-".contains(&byte))
+}
+
+checked_name! {
+    /// A harness's own name for a case, such as `HumanEval/12`. It is the one text in a trace that may be
+    /// anything, so it never reaches a detector or a model.
+    CaseId, |text| (1..=200).contains(&text.chars().count())
 }
 
 fn is_name(text: &str) -> bool {

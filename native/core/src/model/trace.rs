@@ -6,7 +6,7 @@
 use super::Program;
 use super::fingerprint::Fingerprint;
 use super::interval::{Interval, Union};
-use super::names::{Code, Id, PolicyVersion, RuleId, SetId, ToolName};
+use super::names::{CaseId, Code, Id, PolicyVersion, RuleId, SetId, ToolName};
 use super::time::{Moment, Ms};
 use super::turn::Turn;
 use super::usage::{Usage, Usd};
@@ -19,6 +19,8 @@ pub const MAX_CALLS: usize = 5_000;
 pub const MAX_FINDINGS: usize = 1_000;
 pub const MAX_RULE_IDS: usize = 100;
 pub const MAX_SET_IDS: usize = 100;
+/// Either way from zero. It keeps the sums of a comparison exact.
+pub const MAX_SCORE: f64 = 1e9;
 
 /// One task, from its prompt until the agent has settled.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +62,9 @@ pub struct Trace {
     pub dropped_calls: Vec<DroppedCalls>,
     /// Another agent's call started this task.
     pub subagent: bool,
+    /// Only a caller of lab sets this and the score.
+    pub case_id: Option<CaseId>,
+    pub score: Option<f64>,
     /// It is a subagent's, and its parent was read too. This is never stored: `analyze::Families` sets it.
     pub is_beside_parent: bool,
 }

@@ -1,4 +1,4 @@
-//! Core v1's strict front end: raw events and clock readings from a harness.
+//! The strict front end of Core v1 and lab: raw events and clock readings from a harness.
 
 use std::collections::hash_map::Entry;
 
@@ -6,14 +6,17 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use super::{Ending, Limits, MAX_SLOW_CALL_MS, Span, TaskHeader, Timeline, TimelineBuilder};
-use crate::classify::agents::CORE_V1;
+use super::harness::{Harness, snake_case};
+use super::{
+    Ending, HarnessOptions, Limits, MAX_SLOW_CALL_MS, Span, TaskHeader, Timeline, TimelineBuilder, TurnEvent,
+};
+use crate::classify::agents::{CORE_V1, HARNESS};
 use crate::classify::{ClassifiedResult, Classifier, ClassifierSettings, Tool, ToolInput, ToolResult};
 use crate::model::interval::Interval;
-use crate::model::names::Id;
+use crate::model::names::{CaseId, Id};
 use crate::model::time::{MAX_SAFE_INTEGER, Moment, Ms, whole};
 use crate::model::trace::{MAX_CALLS, Policy};
-use crate::model::vocabulary::{Intent, Mode, Outcome};
+use crate::model::vocabulary::{Failure, Intent, Mode, Outcome};
 
 /// Why an option or an event was refused. No message holds anything of the caller's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,6 +51,8 @@ pub struct RecorderOptions {
     pub intent: Option<String>,
     pub slow_call_ms: Option<f64>,
     pub max_calls: Option<f64>,
+    /// Only lab gives these. Without them the recorder is Core v1's.
+    pub harness: Option<HarnessOptions>,
     #[serde(skip)]
     pub policy: Option<Policy>,
 }
@@ -58,6 +63,9 @@ struct ActiveCall {
     start: Ms,
     tool: String,
     input: String,
+    turn: Option<u64>,
+    /// The cause of its failure, if the harness has said.
+    failure: Option<Failure>,
 }
 
 /// Call ids are UTF-16, as the caller has them: two ids may differ only in a lone surrogate.
@@ -67,6 +75,7 @@ type CallId = Vec<u16>;
 pub struct Recorder {
     builder: TimelineBuilder,
     classifier: Classifier,
+    harness: Option<Harness>,
     active: HashMap<CallId, ActiveCall>,
     started_count: u64,
     max_calls: u64,
@@ -109,10 +118,26 @@ impl Recorder {
             Some(_) => TaskHeader { intent, worded_intent: intent, ..header },
             None => header.with_prompt(options.prompt.as_deref()),
         };
-        let settings = ClassifierSettings { home: options.home, ..ClassifierSettings::default() };
+        let harness = options.harness.as_ref().map(Harness::new).transpose()?;
+        let HarnessOptions { case_id, test_commands, read_only_commands, .. } =
+            options.harness.unwrap_or_default();
+        let case_id = case_id
+            .map(|text| CaseId::parse(&text).ok_or(Type("caseId must be 1 to 200 characters")))
+            .transpose()?;
+        let settings = ClassifierSettings {
+            home: options.home,
+            test_commands: test_commands.unwrap_or_default(),
+            read_only_commands: read_only_commands.unwrap_or_default(),
+            user_tools: Vec::new(),
+        };
         Ok(Self {
-            builder: TimelineBuilder::new(header),
-            classifier: Classifier::new(&CORE_V1, &options.cwd, &settings),
+            builder: TimelineBuilder::new(TaskHeader { case_id, ..header }),
+            classifier: Classifier::new(
+                if harness.is_some() { &HARNESS } else { &CORE_V1 },
+                &options.cwd,
+                &settings,
+            ),
+            harness,
             active: HashMap::default(),
             started_count: 0,
             max_calls,
@@ -127,7 +152,9 @@ impl Recorder {
         if self.started_count == self.max_calls {
             return Err(RecordError::CallLimit);
         }
-        place.insert(ActiveCall { sequence: self.started_count + 1, start: start?, tool, input });
+        let (sequence, start) = (self.started_count + 1, start?);
+        let turn = self.harness.as_mut().and_then(Harness::claim_call);
+        place.insert(ActiveCall { sequence, start, tool, input, turn, failure: None });
         self.started_count += 1;
         self.last_reading = now;
         Ok(())
@@ -166,6 +193,21 @@ impl Recorder {
         Ok(())
     }
 
+    /// Says why an active call is about to fail, in place of whatever its result would tell.
+    pub fn state_failure(&mut self, id: &[u16], cause: &str) -> Result<(), RecordError> {
+        let cause = Failure::parse(cause)
+            .ok_or(Type("failure must be a known cause, such as invalid-input or timeout"))?;
+        self.active.get_mut(id).ok_or(RecordError::UnknownCall)?.failure = Some(cause);
+        Ok(())
+    }
+
+    pub fn record_turn(&mut self, event: TurnEvent, now: f64) -> Result<(), RecordError> {
+        let offset = self.offset_of(now)?;
+        self.harness.as_mut().ok_or(Type("Only lab records turns"))?.record(event, offset)?;
+        self.last_reading = now;
+        Ok(())
+    }
+
     /// Checks how the task is to end, without ending it: a refused `finish` must change nothing.
     pub fn ending(&self, outcome: Option<&str>, now: f64, wall_now: f64) -> Result<Ending, RecordError> {
         let outcome = outcome.map_or(Some(Outcome::Completed), Outcome::parse);
@@ -180,13 +222,29 @@ impl Recorder {
         for active in std::mem::take(&mut self.active).into_values() {
             self.close(active, ClassifiedResult::MISSING, ending.wall_ms);
         }
+        self.harness.into_iter().for_each(|harness| harness.add_turns_to(&mut self.builder, ending.wall_ms));
         self.builder.finish(ending)
     }
 
-    fn close(&mut self, active: ActiveCall, result: ClassifiedResult, end: Ms) {
-        let call = self.classifier.classify(Tool::named(&active.tool), &ToolInput::unpack(&active.input));
-        let interval = Interval::new(active.start, end);
-        self.builder.add_call(call, result, Span { sequence: active.sequence, interval, ..Span::default() });
+    fn close(&mut self, active: ActiveCall, mut result: ClassifiedResult, end: Ms) {
+        let (interval, input) = (Interval::new(active.start, end), ToolInput::unpack(&active.input));
+        let mut span = Span { sequence: active.sequence, interval, turn: active.turn, ..Span::default() };
+        let Some(harness) = &self.harness else {
+            return self.builder.add_call(
+                self.classifier.classify(Tool::named(&active.tool), &input),
+                result,
+                span,
+            );
+        };
+        let name = snake_case(&active.tool);
+        let call =
+            self.classifier.classify(Tool { kind: harness.kind_of(&name), ..Tool::named(&name) }, &input);
+        span.waits.extend(harness.waits_for_user(&name).then_some(interval));
+        if let Some(cause) = active.failure.filter(|_| result.is_error()) {
+            (result.failure, result.aborted) = (Some(cause), cause == Failure::Aborted);
+            span.never_ran = matches!(cause, Failure::InvalidInput | Failure::Refused);
+        }
+        self.builder.add_call(call, result, span);
     }
 
     /// Rounds the moment, never a length, so that no span can end after its task.

@@ -7,7 +7,7 @@ use crate::classify::agents::ToolKind;
 use crate::classify::{infer_intent, infer_worded_intent};
 use crate::model::fingerprint::Digest;
 use crate::model::interval::Interval;
-use crate::model::names::Id;
+use crate::model::names::{CaseId, Id};
 use crate::model::time::{Moment, Ms};
 use crate::model::trace::{Call, Policy};
 use crate::model::turn::Turn;
@@ -46,6 +46,7 @@ pub struct TaskHeader {
     pub arm: Option<Arm>,
     /// Another agent's call started this task.
     pub subagent: bool,
+    pub case_id: Option<CaseId>,
     pub limits: Limits,
 }
 
@@ -61,6 +62,7 @@ impl TaskHeader {
             intent: None,
             worded_intent: None,
             subagent: false,
+            case_id: None,
             policy: None,
             source: None,
             arm: None,

@@ -114,6 +114,8 @@ fields! {
         Source = "source",
         Arm = "arm",
         Subagent = "subagent",
+        CaseId = "caseId",
+        Score = "score",
         TurnCount = "turnCount",
         ModelWallMs = "modelWallMs",
         ModelWasteMs = "modelWasteMs",

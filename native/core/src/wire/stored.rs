@@ -9,7 +9,7 @@ use ts_rs::TS;
 use crate::detect::Catalog;
 use crate::model::Program;
 use crate::model::fingerprint::Fingerprint;
-use crate::model::names::{Code, Id, ModelName, PolicyVersion, RuleId, SetId, ToolName};
+use crate::model::names::{CaseId, Code, Id, ModelName, PolicyVersion, RuleId, SetId, ToolName};
 use crate::model::time::{Moment, Ms};
 use crate::model::trace::{Call, DroppedCalls, Finding, Overhead, SCHEMA_VERSION, Trace};
 use crate::model::turn::Turn;
@@ -61,6 +61,11 @@ pub struct StoredTrace<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional, type = "true")]
     subagent: Option<bool>,
+    /// A harness's own name for the case, and its own measure of the result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    case_id: Option<&'a CaseId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
     /// It counts every turn, stored or not.
     #[serde(skip_serializing_if = "Option::is_none")]
     turn_count: Option<u64>,
@@ -73,12 +78,15 @@ pub struct StoredTrace<'a> {
     /// What the turns used, with compactions and tools.
     #[serde(skip_serializing_if = "Option::is_none")]
     usage: Option<StoredUsage>,
-    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    #[ts(as = "Option<_>")]
     turns: Vec<StoredTurn<'a>>,
-    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    #[ts(as = "Option<_>")]
     overheads: Vec<StoredOverhead<'a>>,
     /// The totals of the calls in `droppedCallCount`.
-    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    #[ts(as = "Option<_>")]
     dropped_calls: Vec<StoredDroppedCalls<'a>>,
 }
 
@@ -135,10 +143,12 @@ pub struct StoredFinding<'a> {
     model_waste_ms: Option<Ms>,
     #[serde(skip_serializing_if = "Option::is_none")]
     waste_usd: Option<Usd>,
-    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    #[ts(as = "Option<_>")]
     turn_sequences: &'a [u64],
     /// Calls that explain it and are not charged.
-    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    #[ts(as = "Option<_>")]
     related_sequences: &'a [u64],
 }
 
@@ -246,6 +256,8 @@ impl<'a> StoredTrace<'a> {
             source: trace.source,
             arm: trace.arm,
             subagent: trace.subagent.then_some(true),
+            case_id: trace.case_id.as_ref(),
+            score: trace.score,
             turn_count: trace.turn_count,
             model_wall_ms: trace.model_wall_ms,
             model_waste_ms: trace.model_waste_ms,

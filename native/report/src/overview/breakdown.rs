@@ -88,7 +88,7 @@ impl Breakdown {
                 ..Row::new("Tools", wall.tool_ms)
             },
             Row::new(if has_turns { "No turns recorded" } else { "Model and other" }, turnless_ms),
-            Row::new("Between them", wall.other_ms() - turnless_ms),
+            Row::new("Pauses and hooks", wall.other_ms() - turnless_ms),
         ]);
         let (model, tools) = (rest.remove(0), rest.remove(0));
         rest.retain(|row| row.ms > 0);

@@ -29,8 +29,15 @@ pub fn document(comparison: &Comparison, title: &str, names: Sides<&str>) -> Doc
         document.text(Style::Plain, words::reading(comparison));
     }
     words::notes(comparison).into_iter().for_each(|note| document.text(Style::Dim, note));
-    if let ids @ [_, ..] = &comparison.left_out.task_ids[..] {
-        let named: Vec<_> = ids.iter().take(NAMED_TASKS).map(|id| id.as_str()).collect();
+    let left_out = &comparison.left_out;
+    let ids: Vec<_> = left_out
+        .case_ids
+        .iter()
+        .map(|id| id.as_str())
+        .chain(left_out.task_ids.iter().map(|id| id.as_str()))
+        .collect();
+    if !ids.is_empty() {
+        let named = &ids[..ids.len().min(NAMED_TASKS)];
         let more = if ids.len() > NAMED_TASKS { ", and more" } else { "" };
         document.text(Style::Dim, format!("Unmatched: {}{more}.", named.join(", ")));
     }

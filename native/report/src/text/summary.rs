@@ -20,7 +20,7 @@ pub const DEFAULT_TITLE: &str = "Tooltime report";
 const MAX_TITLE_UNITS: usize = 120;
 const PLAIN_TEXT_WIDTH: usize = 100;
 
-const MODEL_ROWS: usize = 3;
+const MODEL_ROWS: usize = 5;
 const TOOL_ROWS: usize = 6;
 const FINDING_ROWS: usize = 4;
 const OVERHEAD_ROWS: usize = 3;

@@ -3,10 +3,12 @@
 
 mod claude_code;
 mod codex;
+mod harness;
 mod pi;
 
 pub use claude_code::CLAUDE_CODE;
 pub use codex::CODEX;
+pub use harness::HARNESS;
 pub use pi::{CORE_V1, PI};
 
 use crate::model::vocabulary::Failure;

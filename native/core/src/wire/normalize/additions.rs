@@ -6,7 +6,7 @@ use crate::detect::DetectorKind;
 use crate::model::Program;
 use crate::model::names::{ModelName, ToolName};
 use crate::model::time::Ms;
-use crate::model::trace::{DroppedCalls, Overhead};
+use crate::model::trace::{DroppedCalls, MAX_SCORE, Overhead};
 use crate::model::turn::{OutputSizes, Turn};
 use crate::model::usage::{Usage, Usd};
 use crate::model::vocabulary::{Family, StopReason, ThinkingLevel};
@@ -120,6 +120,12 @@ impl Normalizer<'_> {
         self.changed |=
             !raw.is_absent() && amount.is_none_or(|amount| Some(amount.dollars()) != raw.number());
         amount
+    }
+
+    pub(super) fn score(&mut self, raw: &Raw<'_>) -> Option<f64> {
+        let score = raw.number().filter(|score| score.abs() <= MAX_SCORE);
+        self.changed |= !raw.is_absent() && score.is_none();
+        score
     }
 
     /// A field that is either `true` or absent.

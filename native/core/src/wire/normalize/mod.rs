@@ -7,7 +7,7 @@ use super::raw::{CallField, FindingField, Raw, RawCall, RawFinding, RawList, Raw
 use crate::detect::{DetectorKind, Selection};
 use crate::model::Program;
 use crate::model::fingerprint::Fingerprint;
-use crate::model::names::{Id, PolicyVersion, SetId, ToolName};
+use crate::model::names::{CaseId, Id, PolicyVersion, SetId, ToolName};
 use crate::model::time::Moment;
 use crate::model::trace::{Call, Finding, SCHEMA_VERSION, Trace};
 use crate::model::vocabulary::{
@@ -79,6 +79,8 @@ impl<'a> Normalizer<'a> {
             overheads: self.optional_list(&raw.overheads, |it, raw| it.overhead(raw, task_wall_ms)),
             dropped_calls: self.dropped_calls(&raw.dropped_calls, total(F::DroppedCallCount)?),
             subagent: self.mark(&header[F::Subagent]),
+            case_id: self.optional(&header[F::CaseId], CaseId::parse),
+            score: self.score(&header[F::Score]),
             is_beside_parent: false,
         })
     }
