@@ -3,6 +3,8 @@
 // Each test file uses its own part of this module.
 #![allow(dead_code)]
 
+pub mod rows;
+
 use std::ops::ControlFlow::Continue;
 use std::path::{Path, PathBuf};
 

@@ -1,0 +1,229 @@
+//! The reader of Claude Code's logs.
+
+mod support;
+
+use serde_json::{Value, json};
+use support::rows::{Rows, recorded, spans};
+use support::{folder, lengths, replay};
+use tooltime_core::model::Program;
+use tooltime_core::model::interval::Interval;
+use tooltime_core::model::vocabulary::{Failure, Operation, Outcome, Scope};
+
+impl Rows {
+    fn message(self, at: i64, kind: &str, message: Value) -> Self {
+        let uuid = format!("row-{}", self.0.len());
+        self.row(
+            at,
+            json!({"type": kind, "uuid": uuid, "sessionId": "s", "cwd": "/project", "message": message}),
+        )
+    }
+
+    fn user(self, at: i64, text: &str) -> Self {
+        self.message(at, "user", json!({"content": text}))
+    }
+
+    fn block(self, at: i64, response: &str, block: Value) -> Self {
+        let usage = json!({"input_tokens": 20_000, "output_tokens": 100});
+        let message = json!({"id": response, "model": "opus", "stop_reason": "end_turn", "usage": usage, "content": [block]});
+        self.message(at, "assistant", message)
+    }
+
+    fn says(self, at: i64, response: &str) -> Self {
+        self.block(at, response, json!({"type": "text", "text": "Done."}))
+    }
+
+    /// The first letter of a call's id names its response.
+    fn calls(self, at: i64, id: &str, name: &str, input: Value) -> Self {
+        self.block(at, &id[..1], json!({"type": "tool_use", "id": id, "name": name, "input": input}))
+    }
+
+    fn bash(self, at: i64, id: &str, command: &str) -> Self {
+        self.calls(at, id, "Bash", json!({"command": command, "description": id}))
+    }
+
+    fn result(self, at: i64, id: &str, text: &str, is_error: bool) -> Self {
+        let block = json!({"type": "tool_result", "tool_use_id": id, "content": text, "is_error": is_error});
+        self.message(at, "user", json!({"content": [block]}))
+    }
+
+    fn ok(self, at: i64, id: &str) -> Self {
+        self.result(at, id, "ok", false)
+    }
+}
+
+fn prompted() -> Rows {
+    Rows::default().user(0, "Fix it")
+}
+
+#[test]
+fn a_task_begins_at_the_last_prompt_that_is_answered() {
+    let log = (prompted().says(1_000, "a"))
+        .user(10_000, "<command-name>/model</command-name>")
+        .user(10_001, "<local-command-stdout>Set</local-command-stdout>")
+        .user(20_000, "Never answered")
+        .user(30_000, "<command-message>x</command-message><command-name>/review</command-name><command-args>7</command-args>")
+        .user(30_500, "The text of the skill")
+        .with(&["isMeta"], json!(true))
+        .says(32_000, "b")
+        .user(50_000, "A hook's feedback")
+        .with(&["isMeta"], json!(true))
+        .says(53_000, "c");
+    let tasks = log.replay();
+    assert_eq!(lengths(&tasks), [1_000, 2_000, 3_000]);
+    let prompts: Vec<_> = tasks.iter().map(|task| task.text.prompt.as_deref()).collect();
+    assert_eq!(prompts, [Some("Fix it"), Some("/review 7"), None]);
+}
+
+#[test]
+fn a_response_is_one_turn_with_its_largest_count() {
+    let task = (prompted().says(1_000, "a").with(&["message", "usage", "output_tokens"], json!(3)))
+        .bash(2_000, "a1", "ls")
+        .ok(2_500, "a1")
+        .says(4_000, "b")
+        .only_task();
+    let turns: Vec<_> =
+        task.timeline.turns.iter().map(|turn| (turn.interval(), turn.output_tokens())).collect();
+    assert_eq!(turns, [(Interval::new(0, 2_000), Some(100)), (Interval::new(2_500, 4_000), Some(100))]);
+    assert_eq!(task.timeline.usage.unwrap().cost, None);
+}
+
+#[test]
+fn a_count_from_the_start_of_a_stream_is_no_turn_s_own() {
+    let task = prompted().says(60_000, "a").with(&["message", "stop_reason"], Value::Null).only_task();
+    assert_eq!(task.timeline.turns[0].output_tokens(), None);
+    assert_eq!(task.timeline.usage.unwrap().output_tokens, Some(100));
+}
+
+#[test]
+fn a_call_starts_when_the_log_says_or_else_when_its_queue_is_done() {
+    let task = (prompted().bash(1_000, "a1", "make").bash(1_100, "a2", "make install"))
+        .row(5_500, json!({"type": "call-started", "toolUseId": "a3"}))
+        .bash(1_200, "a3", "make clean")
+        .calls(1_300, "a4", "WebFetch", json!({"url": "https://example.com"}))
+        .ok(3_000, "a1")
+        .ok(5_000, "a2")
+        .ok(6_000, "a3")
+        .ok(9_000, "a4")
+        .with(&["toolUseResult", "durationMs"], json!(700))
+        .only_task();
+    assert_eq!(spans(&task), [(1_000, 2_000), (3_000, 2_000), (5_500, 500), (8_300, 700)]);
+    let estimated: Vec<_> = task.timeline.calls.iter().map(|call| call.estimated).collect();
+    assert_eq!(estimated, [true, true, false, false]);
+}
+
+#[test]
+fn time_that_can_only_have_been_the_user_s_is_a_wait() {
+    for (name, input, text, ms, is_wait) in [
+        ("Edit", json!({"file_path": "a"}), "ok", 5_000, false),
+        ("Edit", json!({"file_path": "a"}), "ok", 5_001, true),
+        ("Bash", json!({"command": "make"}), "ok", 135_000, false),
+        ("Bash", json!({"command": "make"}), "ok", 135_001, true),
+        ("Bash", json!({"command": "make", "timeout": 600_000}), "ok", 500_000, false),
+        ("Bash", json!({"command": "make"}), "The user doesn't want to proceed", 900, true),
+        ("mcp__app__EnterPlanMode", json!({}), "ok", 900, true),
+    ] {
+        let task = prompted()
+            .calls(1_000, "a1", name, input)
+            .result(1_000 + ms, "a1", text, text != "ok")
+            .only_task();
+        let expected = if is_wait { (0, ms as u64) } else { (ms as u64, 0) };
+        assert_eq!((task.timeline.tool_wall_ms, task.timeline.user_wait_ms), expected, "{name} for {ms}");
+    }
+}
+
+#[test]
+fn failures_are_known_by_claude_code_s_own_words() {
+    for (name, text, cause) in [
+        ("Edit", "<tool_use_error>String to replace not found in file.\nString: x", Failure::TextNotFound),
+        ("Edit", "<tool_use_error>Found 2 matches of the string to replace, but", Failure::TextNotUnique),
+        ("Edit", "<tool_use_error>File has not been read yet.</tool_use_error>", Failure::InvalidInput),
+        ("Read", "File does not exist.", Failure::PathMissing),
+        ("Bash", "Exit code 127\nzsh: command not found: rg", Failure::ProgramMissing),
+        ("Bash", "Exit code 1\nString to replace not found in file.", Failure::Exit),
+        ("Bash", "Exit code 143\nCommand timed out after 5m 0s\nsome output", Failure::Timeout),
+        ("Bash", "Exit code 137\n[Request interrupted by user for tool use]", Failure::Aborted),
+        ("Bash", "Permission to use Bash with command ls has been denied.", Failure::Refused),
+    ] {
+        let task = prompted().calls(1, "a1", name, json!({})).result(2, "a1", text, true).only_task();
+        assert_eq!(task.timeline.calls[0].failure, Some(cause), "{text}");
+    }
+}
+
+#[test]
+fn a_made_up_tool_name_is_not_kept() {
+    let text = "<tool_use_error>Error: No such tool available: secret</tool_use_error>";
+    let log = prompted().calls(1, "a1", "secret", json!({})).result(2, "a1", text, true);
+    let task = log.calls(3, "b1", "private", json!({})).only_task();
+    assert!(task.timeline.calls.iter().all(|call| call.tool_name == "other"));
+    assert_eq!((task.timeline.ending.outcome, task.is_open), (Outcome::Aborted, true));
+}
+
+#[test]
+fn a_command_is_known_by_its_text_and_its_folder_and_not_its_description() {
+    let log =
+        prompted().bash(1, "a1", "grep -r x .").bash(2, "a2", "grep -r x .").bash(3, "a3", "grep -r x .");
+    let calls = log.with(&["cwd"], json!("/it's/elsewhere")).only_task().timeline.calls;
+    assert!(calls[0].same_input(&calls[1]) && !calls[0].same_input(&calls[2]));
+    assert_eq!((calls[0].scope, calls[2].scope), (Some(Scope::Project), Some(Scope::Outside)));
+}
+
+#[test]
+fn a_poll_is_billed_to_its_command() {
+    let task = (prompted().bash(1, "a1", "go test ./...").ok(2, "a1"))
+        .with(&["toolUseResult", "backgroundTaskId"], json!("job"))
+        .calls(3, "b1", "TaskOutput", json!({"task_id": "job"}))
+        .ok(9_003, "b1")
+        .only_task();
+    let poll = &task.timeline.calls[1];
+    assert_eq!(
+        (poll.program, poll.operation, poll.duration_ms),
+        (Some(Program::GoTest), Operation::TestFull, 9_000)
+    );
+    assert!(poll.input.is_none() && poll.work.is_none());
+}
+
+#[test]
+fn a_compaction_is_not_the_model_s_time_nor_a_lost_cache() {
+    let task = (prompted().bash(1_000, "a1", "ls").ok(2_000, "a1"))
+        .row(60_000, json!({"type": "system", "subtype": "compact_boundary"}))
+        .user(60_001, "A summary")
+        .with(&["isCompactSummary"], json!(true))
+        .says(63_000, "b")
+        .only_task();
+    assert_eq!(task.timeline.compactions, [Interval::new(2_000, 60_000)]);
+    assert_eq!(task.timeline.model_wall_ms, 4_000);
+    assert!(task.timeline.turns[1].cache.previous_context_tokens.is_none());
+}
+
+#[test]
+fn an_interruption_or_an_error_ends_only_the_task_that_it_struck() {
+    let outcome = |log: Rows| log.only_task().timeline.ending.outcome;
+    let (running, stop) = (prompted().bash(1, "a1", "ls").ok(2, "a1"), "[Request interrupted by user]");
+    assert_eq!(outcome(running.clone().user(3, stop)), Outcome::Aborted);
+    assert_eq!(outcome(running.clone().says(3, "b").user(4, "More").user(5, stop)), Outcome::Completed);
+    let failed = running.says(3, "b").with(&["message", "model"], json!("<synthetic>"));
+    assert_eq!(outcome(failed.with(&["isApiErrorMessage"], json!(true))), Outcome::Error);
+}
+
+#[test]
+fn copied_rows_and_a_subagent_s_rows_are_passed_over() {
+    let mut log = prompted().bash(1, "a1", "ls").ok(2, "a1").says(3, "b").with(&["isSidechain"], json!(true));
+    log.0.extend(log.0.clone());
+    let task = log.row(9, json!({"type": "something-new"})).only_task();
+    assert_eq!((task.timeline.turns.len(), task.timeline.calls.len()), (1, 1));
+}
+
+#[test]
+fn the_longest_copy_of_a_task_counts_once() {
+    let short = prompted().bash(1, "a1", "ls").ok(2, "a1");
+    let fork = short.clone().says(9, "b").text().replace(r#""s""#, r#""fork""#);
+    let tasks = replay(folder(&[("a.jsonl", &short.text()), ("b.jsonl", &fork)]).path());
+    assert_eq!(lengths(&tasks), [9]);
+}
+
+#[test]
+fn a_real_subagent_has_a_session_of_its_own() {
+    let (parent, child) = (&recorded("claude-main.jsonl")[0], &recorded("claude-main")[0]);
+    assert!(child.timeline.header.subagent && !parent.timeline.header.subagent);
+    assert_ne!(child.timeline.header.session_id, parent.timeline.header.session_id);
+}
