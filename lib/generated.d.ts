@@ -1047,7 +1047,7 @@ export type TaskResult = { score?: number, };
 /**
  * Where the tasks come from.
  */
-export type TaskSource = { "type": "paths", paths: Array<string>, } | { "type": "sessions", allProjects: boolean, } | { "type": "store", allProjects: boolean, };
+export type TaskSource = { "type": "paths", paths: Array<string>, } | { "type": "sessions", allProjects: boolean, agent?: "pi" | "claude-code" | "codex" | "all", } | { "type": "store", allProjects: boolean, };
 
 /**
  * A run of the agent that is about to begin.

@@ -20,12 +20,14 @@ Commands
   compare A B           What differs between a baseline A and a candidate B
   compare --split WHEN [PATH...]  The same, before WHEN and from then on
 
-A PATH is a file, a folder, or - for standard input. It holds Pi sessions,
-traces or Remote Export envelopes. With none, this project's sessions are read.
+A PATH is a file, a folder, or - for standard input. It holds sessions of Pi,
+Claude Code or Codex, traces, or Remote Export envelopes. With none, this
+project's Pi sessions are read.
 
 Which tasks
   --all                 Every project, not only this one
   --stored              The extension's traces, not Pi's sessions
+  --agent AGENT         The sessions of pi, claude-code, codex or all
   --since WHEN          From today, yesterday, 7d, 12h, 2026-03-01...
   --until WHEN          Up to then; a day is included
   --project TEXT        In any project with TEXT in its path
@@ -55,6 +57,7 @@ Exit status: 0; 1 if nothing usable was read; 2 for a wrong call; 3 if
 const OPTIONS = /** @type {const} */ ({
   all: { type: "boolean" },
   stored: { type: "boolean" },
+  agent: { type: "string" },
   since: { type: "string" },
   until: { type: "string" },
   project: { type: "string" },
@@ -81,11 +84,12 @@ const OPTIONS = /** @type {const} */ ({
 
 /** @type {Record<string, string[]>} */
 const CHOICES = {
+  agent: ["pi", "claude-code", "codex", "all"],
   by: ["day", "week", "project", "session", "model", "agent", "command"],
   sort: ["time", "cost", "avoidable"],
 };
 const FILTERS = ["since", "until", "project", "session", "model"];
-const READING = ["all", "stored", ...FILTERS, "sets", "json"];
+const READING = ["all", "stored", "agent", ...FILTERS, "sets", "json"];
 const OPTIONS_OF = new Map([
   ["report", [...READING, "by", "limit", "csv", "budget", "html", "with-commands"]],
   ["tasks", [...READING, "sort", "limit", "csv"]],
@@ -94,7 +98,7 @@ const OPTIONS_OF = new Map([
   ["prompt", READING],
   ["traces", READING],
   ["detectors", ["sets", "json"]],
-  ["diff", ["all", ...FILTERS, "json", "from", "to"]],
+  ["diff", ["all", "agent", ...FILTERS, "json", "from", "to"]],
   ["compare", [...READING, "split", "fail-on", "html", "with-commands"]],
 ]);
 
@@ -135,7 +139,7 @@ export function parseInvocation(args) {
     : [undefined, operands];
   checkCombination(name, subject, paths, values);
 
-  const { all, stored, since, until, project, session, model, sets, json, csv, ...rest } = values;
+  const { all, stored, agent, since, until, project, session, model, sets, json, csv, ...rest } = values;
   const { limit, budget, "fail-on": failOn, "with-commands": withCommands, ...asTyped } = rest;
   const view = {
     name,
@@ -148,9 +152,9 @@ export function parseInvocation(args) {
   };
   // Whoever names a project is not asking about the one that they happen to be in.
   const allProjects = Boolean(all || project);
+  const unnamed = stored ? { type: "store", allProjects } : { type: "sessions", allProjects, agent };
   return {
-    source:
-      paths.length > 0 ? { type: "paths", paths } : { type: stored ? "store" : "sessions", allProjects },
+    source: paths.length > 0 ? { type: "paths", paths } : /** @type {TaskSource} */ (unnamed),
     filter: { since, until, project, session, model },
     view: /** @type {Invocation["view"]} */ (view),
     sets,
@@ -187,13 +191,14 @@ function checkValues(values) {
  * @param {Values} values
  */
 function checkCombination(name, subject, paths, values) {
-  const { all, stored, project, from, to, by, limit, split, json, csv, html } = values;
-  const place = all ? "--all" : stored && "--stored";
+  const { all, stored, agent, project, from, to, by, limit, split, json, csv, html } = values;
+  const place = all ? "--all" : stored ? "--stored" : agent && "--agent";
   const isPlainReport = name === "report" && !by;
   /** @type {[unknown, string][]} */
   const faults = [
     [name === "compare" && split === undefined && place, `compare doesn't take ${place} without --split.`],
     [place && paths.length > 0, `${place} chooses what to read, so it takes no PATH.`],
+    [stored && agent, "Only Pi's tasks are stored, so --stored takes no --agent."],
     [stored && project, "A stored trace doesn't name its project. Run --stored in the project's folder."],
     [name === "detectors" && paths.length > 0, "detectors takes one code at most."],
     [name === "show" && !subject, "show needs a task: last, or the start of an id that `tasks` lists."],

@@ -9,6 +9,7 @@ use tooltime_core::model::time::Moment;
 use tooltime_core::model::trace::Trace;
 use tooltime_files::scan::ScannedTask;
 
+use crate::agents::AgentChoice;
 use crate::query::{Filter, QueryError, TaskSource};
 use crate::when::{self, Edge};
 
@@ -122,10 +123,13 @@ pub fn describe_without_names(source: &TaskSource, filter: &Filter) -> Option<St
 fn in_words(source: &TaskSource, filter: &Filter, named: fn(&str, &str) -> String) -> Option<String> {
     let period = when::describe(filter.since.as_deref(), filter.until.as_deref());
     let mut session = filter.session.as_deref();
+    let sessions;
     let place = match *source {
         TaskSource::Paths { .. } => None,
-        TaskSource::Sessions { all_projects: false } => Some("this project's Pi sessions"),
-        TaskSource::Sessions { all_projects: true } => Some("all Pi sessions"),
+        TaskSource::Sessions { all_projects, agent } => {
+            sessions = agent.unwrap_or(AgentChoice::Pi).describe(all_projects);
+            Some(&*sessions)
+        }
         TaskSource::Store { all_projects: false } => Some("this project's stored traces"),
         TaskSource::Store { all_projects: true } => Some("all stored traces"),
         TaskSource::History if session.take().is_some() => Some("this session"),

@@ -7,6 +7,7 @@
 //!
 //! Every type that crosses to JavaScript is declared in `lib/generated.d.ts`, by `tests/typescript.rs`.
 
+mod agents;
 pub mod command;
 mod filter;
 pub mod lab;

@@ -7,6 +7,8 @@ use tooltime_report::text::groups::Grouping;
 use tooltime_report::text::tasks::TaskOrder;
 use ts_rs::TS;
 
+use crate::agents::AgentChoice;
+
 /// One question, whether it was asked on the command line or inside Pi.
 #[derive(Clone, Deserialize, TS)]
 pub struct Query {
@@ -21,8 +23,12 @@ pub struct Query {
 pub enum TaskSource {
     /// Files, folders, or `-` for standard input.
     Paths { paths: Vec<PathBuf> },
-    /// Pi's own session files.
-    Sessions { all_projects: bool },
+    /// An agent's own session files. Unless another is named, they are Pi's.
+    Sessions {
+        all_projects: bool,
+        #[ts(optional, inline)]
+        agent: Option<AgentChoice>,
+    },
     /// The traces that the extension has stored.
     Store { all_projects: bool },
     /// The project's traces as the running extension knows them.

@@ -12,13 +12,14 @@ use tooltime_core::model::count::counted;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
 use tooltime_core::model::trace::{Call, Trace};
-use tooltime_files::config::{Config, sessions_dir};
+use tooltime_files::config::Config;
 use tooltime_files::formats::{ReplayOptions, TaskText};
 use tooltime_files::scan::{self, Preferred, Progress, ProjectFilter, Scan, ScanSummary, ScannedTask};
 use tooltime_files::store::Store;
 use tooltime_report::Context;
 use tooltime_report::page::Words;
 
+use crate::agents::{self, AgentChoice};
 use crate::filter::{Sieve, describe, model_of};
 use crate::query::{Filter, QueryError, TaskSource};
 
@@ -185,21 +186,23 @@ impl<'a> Reader<'a> {
                 };
                 (self.scan_files(paths.clone(), None, since, preferred, sink), format!("in {place}."))
             }
-            TaskSource::Sessions { all_projects } => {
-                let folder = sessions_dir(&environment, self.warnings);
-                let paths = folder.exists().then(|| folder.clone()).into_iter().collect();
-                let project = (!all_projects).then_some(ProjectFilter::FolderOrBelow(environment.cwd));
-                (
-                    self.scan_files(paths, project, since, preferred, sink),
-                    place_of(source, &folder, all_projects),
-                )
+            TaskSource::Sessions { all_projects, agent } => {
+                let folders = agent.unwrap_or(AgentChoice::Pi).folders(&environment, self.warnings);
+                let paths = folders.iter().filter(|folder| folder.exists()).cloned().collect();
+                let project = agents::project_filter(&environment, all_projects);
+                let read = self.scan_files(paths, project, since, preferred, sink);
+                let others = (!read.has_tasks && agent.is_none()).then(|| {
+                    agents::suggest_others(&environment, all_projects, self.context.catalog.everything())
+                });
+                let place = [place_of(source, &folders, all_projects)].into_iter().chain(others.flatten());
+                (read, place.collect::<Vec<_>>().join(" "))
             }
             TaskSource::Store { all_projects } => {
                 let store = Store::new(&environment);
                 let files = store.files(all_projects, self.warnings).into_iter().rev().map(|(path, _)| path);
                 (
                     self.scan_files(files.collect(), None, since, preferred, sink),
-                    place_of(source, store.root(), all_projects),
+                    place_of(source, &[store.root().to_owned()], all_projects),
                 )
             }
             // An empty history is no error: the views say that there are no tasks yet.
@@ -251,11 +254,11 @@ pub fn replay_options(config: &Config) -> ReplayOptions {
     ReplayOptions { limits: config.limits, classifier: config.classifier.clone(), keeps_text: false }
 }
 
-fn place_of(source: &TaskSource, folder: &std::path::Path, all_projects: bool) -> String {
+fn place_of(source: &TaskSource, folders: &[PathBuf], all_projects: bool) -> String {
     let hint = if all_projects { "" } else { " Try --all, for every project." };
     format!(
         "among {}, in {}.{hint}",
         describe(source, &Filter::default()).unwrap_or_default(),
-        folder.display()
+        folders.iter().map(|folder| folder.display().to_string()).collect::<Vec<_>>().join(", ")
     )
 }

@@ -142,6 +142,7 @@ fn failures_are_known_by_claude_code_s_own_words() {
         ("Bash", "Exit code 1\nString to replace not found in file.", Failure::Exit),
         ("Bash", "Exit code 143\nCommand timed out after 5m 0s\nsome output", Failure::Timeout),
         ("Bash", "Exit code 137\n[Request interrupted by user for tool use]", Failure::Aborted),
+        ("Edit", "The user doesn't want to proceed with this tool use.", Failure::Aborted),
         ("Bash", "Permission to use Bash with command ls has been denied.", Failure::Refused),
     ] {
         let task = prompted().calls(1, "a1", name, json!({})).result(2, "a1", text, true).only_task();
@@ -193,6 +194,13 @@ fn a_compaction_is_not_the_model_s_time_nor_a_lost_cache() {
     assert_eq!(task.timeline.compactions, [Interval::new(2_000, 60_000)]);
     assert_eq!(task.timeline.model_wall_ms, 4_000);
     assert!(task.timeline.turns[1].cache.previous_context_tokens.is_none());
+}
+
+#[test]
+fn a_hook_is_not_the_model_s_time() {
+    let hook = json!({"type": "attachment", "attachment": {"type": "hook_cancelled"}});
+    let timeline = prompted().row(30_000, hook).says(32_000, "a").only_task().timeline;
+    assert_eq!((timeline.ending.wall_ms, timeline.model_wall_ms), (32_000, 2_000));
 }
 
 #[test]

@@ -48,7 +48,8 @@ pub static CLAUDE_CODE: Agent = Agent {
         (SecondLineStarts("[Request interrupted"), Failure::Aborted),
         (FirstLineHas("[Request interrupted", ""), Failure::Aborted),
         (FirstLineHas("Interrupted by user", ""), Failure::Aborted),
-        (FirstLineHas("The user doesn't want to", ""), Failure::Refused),
+        // The user's no is an interruption, and says nothing of their hooks and guards.
+        (FirstLineHas("The user doesn't want to", ""), Failure::Aborted),
         (FirstLineHas("Permission ", ""), Failure::Refused),
         (FirstLineHas("Claude requested permissions", ""), Failure::Refused),
         (FirstLineHas("PreToolUse:", ""), Failure::Refused),

@@ -4,7 +4,6 @@
 use tooltime_core::classify::Tool;
 use tooltime_core::classify::agents::ToolKind;
 use tooltime_core::model::fingerprint::Digest;
-use tooltime_core::model::interval::Interval;
 use tooltime_core::model::time::Ms;
 use tooltime_core::wire::json;
 
@@ -68,9 +67,7 @@ pub fn estimated_start(calls: &[DraftCall], end_ms: Ms) -> Ms {
     ends.filter(|&other_end_ms| other_end_ms <= end_ms).fold(asked_ms, Ms::max)
 }
 
-/// Whether a call's time can only have been spent at a permission prompt.
-pub fn was_a_wait(result: &Block<'_>, interval: Interval, longest_ms: Option<Ms>) -> bool {
-    longest_ms.is_some_and(|longest_ms| interval.length() > longest_ms)
-        || (result.is_error.boolean() == Some(true)
-            && result.content.text().starts_with("The user doesn't want to"))
+/// Whether the user said no at a permission prompt.
+pub fn was_rejected(result: &Block<'_>) -> bool {
+    result.is_error.boolean() == Some(true) && result.content.text().starts_with("The user doesn't want to")
 }

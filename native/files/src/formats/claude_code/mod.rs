@@ -69,6 +69,8 @@ struct Replay<'a> {
     /// When a note came while the model had stopped.
     woken_at: Option<Moment>,
     compacted_at: Option<Moment>,
+    /// When the last hook ended. The model is asked only after that.
+    hooks_ended_at: Option<Moment>,
     /// The last response made calls, so the model will go on without being prompted.
     will_go_on: bool,
 }
@@ -87,6 +89,7 @@ impl<'a> Replay<'a> {
             prompt: None,
             woken_at: None,
             compacted_at: None,
+            hooks_ended_at: None,
             will_go_on: false,
         }
     }
@@ -188,6 +191,9 @@ impl<'a> Replay<'a> {
         let index = self.drafts.tasks.len() - 1;
         let task = &mut self.drafts.tasks[index];
         self.compacted_at.take().inspect(|&compacted_at| task.add_compaction(compacted_at.min(at)));
+        if let Some(hooks_ended_at) = self.hooks_ended_at.take().filter(|&ended_at| ended_at < at) {
+            task.idle_from_ms = task.idle_from_ms.max(task.offset(hooks_ended_at));
+        }
         task.outcome = Outcome::Completed;
         Response::begin(row, index, task)
     }
@@ -209,7 +215,10 @@ impl<'a> Replay<'a> {
         let call = &mut task.calls[call];
         call.answer(result, interval);
         call.span.estimated = known_start.is_none() && !call.request.waits_for_user;
-        if call::was_a_wait(block, interval, longest_ms.filter(|_| known_start.is_none())) {
+        let was_rejected = call::was_rejected(block);
+        let is_too_long = known_start.is_none() && longest_ms.is_some_and(|ms| interval.length() > ms);
+        call.span.never_ran |= was_rejected;
+        if was_rejected || is_too_long {
             call.span.waits = vec![interval];
         }
         if let handle @ Some(_) = row.details.background_id.text() {
@@ -229,6 +238,9 @@ impl LogReader for Replay<'_> {
             ("assistant", _) if self.enter(&row) => self.add_assistant_row(&row, at),
             ("call-started", _) => _ = self.starts.insert(Digest::of(row.call_id.text()), at),
             ("system", Some("compact_boundary" | "microcompact_boundary")) => self.compacted_at = Some(at),
+            ("attachment", _) if row.attachment.kind.text().is_some_and(|kind| kind.starts_with("hook_")) => {
+                self.hooks_ended_at = Some(at);
+            }
             _ => {}
         }
         true

@@ -28,7 +28,13 @@ row_part! {
         call_id: Raw<'a> = value("toolUseId"),
         message: Message<'a> = fields("message"),
         details: ResultDetails<'a> = fields("toolUseResult"),
+        attachment: Attachment<'a> = fields("attachment"),
     }
+}
+
+row_part! {
+    /// Something that Claude Code adds to the conversation, such as what a hook printed.
+    Attachment<'a> { kind: Raw<'a> = value("type") }
 }
 
 row_part! {

@@ -135,6 +135,7 @@ impl Unanswered {
         } else {
             call.answer(result, Interval::new(start, start + length_ms));
         }
+        call.span.never_ran |= never_began && result.aborted && !output.was_aborted;
         call.span.estimated = (is_untimed || stated_ms.is_none()) && !call.request.waits_for_user;
     }
 }
