@@ -313,7 +313,12 @@ confidences: Array<Confidence>, rule: RuleDeclaration, finds?: string, why?: str
 /**
  * A detector, with its manual page.
  */
-export type DetectorInfo = { code: Code, title: string, confidences: Array<Confidence>, guidanceId: RuleId, guidance: string, finds: string, why: string, example: string, quietOn: string, };
+export type DetectorInfo = { code: Code, kind: DetectorKind, title: string, confidences: Array<Confidence>, guidanceId: RuleId, guidance: string, finds: string, why: string, example: string, quietOn: string, };
+
+/**
+ * What a detector's flags become.
+ */
+export type DetectorKind = "finding" | "overhead";
 
 /**
  * A report with no width yet.
@@ -792,7 +797,15 @@ export type SetId = string;
 /**
  * One version of a detector set.
  */
-export type SetInfo = { id: SetId, name: string, version: number, status: Status, default: boolean, summary: string, detectors: Array<DetectorInfo>, };
+export type SetInfo = { id: SetId, name: string, version: number, status: Status,
+/**
+ * Whether lab runs it when nothing is selected.
+ */
+default: boolean,
+/**
+ * Whether it is part of `recommended`, the default in Pi and on the command line.
+ */
+recommended: boolean, summary: string, detectors: Array<DetectorInfo>, };
 
 /**
  * Which detector sets are wanted.
@@ -1161,7 +1174,7 @@ export type Verdict = "lower" | "higher" | "inconclusive";
 /**
  * What to make of the tasks.
  */
-export type View = { "name": "report" } & ReportOptions | { "name": "analyze" } | { "name": "findings", limit?: number, } | { "name": "tasks", sort?: TaskOrder, limit?: number, } | { "name": "show",
+export type View = { "name": "report" } & ReportOptions | { "name": "analyze" } | { "name": "findings", limit?: number, code?: string, } | { "name": "score", labels: string, } | { "name": "tasks", sort?: TaskOrder, limit?: number, } | { "name": "show",
 /**
  * `last`, or the start of a task's id.
  */

@@ -38,45 +38,57 @@ function setSection(set) {
   const rows = set.detectors.map((detector) => [
     `[\`${detector.code}\`](${linkTo(headingOf(set, detector))})`,
     detector.title,
-    detector.confidences.join(" or "),
+    detector.kind === "overhead" ? "overhead" : detector.confidences.join(" or "),
     `\`${detector.guidanceId}\``,
   ]);
   const sections = set.detectors.map((detector) => detectorSection(set, detector));
   return [`## ${set.id}`, table(["Code", "Finds", "Confidence", "Rule"], rows), ...sections].join("\n\n");
 }
 
+/** @param {readonly DetectorSetInfo[]} sets @param {DetectorInfo["kind"]} kind */
+function ruleRows(sets, kind) {
+  const detectors = sets.flatMap((set) => set.detectors).filter((one) => one.kind === kind);
+  const rules = new Map(detectors.map((one) => [one.guidanceId, one.guidance]));
+  return [...rules.keys()].sort().map((id) => [`\`${id}\``, `${rules.get(id)}`]);
+}
+
 /** @param {readonly DetectorSetInfo[]} sets */
 function page(sets) {
   const setRows = sets.map((set) => [
     `[\`${set.id}\`](${linkTo(set.id)})`,
-    set.default ? `${set.status}, default` : set.status,
+    [set.status, set.recommended && "recommended", set.default && "default in lab"]
+      .filter(Boolean)
+      .join(", "),
     set.summary,
   ]);
-  const rules = new Map(sets.flatMap((set) => set.detectors).map((one) => [one.guidanceId, one.guidance]));
-  const ruleRows = [...rules.keys()].sort().map((id) => [`\`${id}\``, `${rules.get(id)}`]);
   return `<!-- Generated from detectors/ by \`npm run docs\`. Edit the detectors, not this page. -->
 
 # Detectors
 
-A detector flags the calls of one task that look avoidable. Detectors come in versioned sets, and a stable
-version never changes its codes, rules or triggers. [Writing detectors](writing-detectors.md) shows how to add
-your own, and what these find in real sessions.
+A detector flags the calls and turns of one task that look avoidable, or that are an overhead of the provider
+or of your own set-up. Detectors come in versioned sets, and a stable version never changes its codes, rules or
+triggers. [Findings](findings.md) explains their prices and gives their measured precision, and
+[Writing detectors](writing-detectors.md) shows how to add your own.
 
 ${table(["Set", "Status", "Summary"], setRows)}
 
-Choose sets with \`--sets\` on the command line, \`detectorSets\` in \`tooltime.json\` or \`pi-tooltime/lab\`, or
-\`PI_TOOLTIME_DETECTOR_SETS\`, as in \`core@2,shell\`. A bare name means its newest stable version, or else its
-newest. The package root always runs \`core@1\`.
+Pi and the command line run the recommended sets unless you [choose others](findings.md#choosing-and-pinning-sets).
 
-A finding's time is the time during which any of its calls ran. Only findings of high confidence can become
-guidance. \`slowCallMs\` is 5 s unless you set it. A call *mutates* unless it is
+Only findings of high confidence can become guidance. The recommended sets give no finding that is worth under a
+second. \`slowCallMs\` is 5 s unless you set it. A call *mutates* unless it is
 [known to change nothing](shell-commands.md).
 
 ${sets.map(setSection).join("\n\n")}
 
 ## Guidance Rules
 
-${table(["Rule", "What Coach Mode tells the model"], ruleRows)}
+${table(["Rule", "What Coach Mode tells the model"], ruleRows(sets, "finding"))}
+
+## Advice on overheads
+
+The report shows these lines to you. They never reach the model.
+
+${table(["Rule", "What you can do"], ruleRows(sets, "overhead"))}
 `;
 }
 

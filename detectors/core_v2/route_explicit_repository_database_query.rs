@@ -11,7 +11,7 @@ pub static DETECTOR: Detector = Detector {
 register!(DETECTOR);
 
 fn check(task: &TaskFacts) -> Vec<Flag> {
-    patterns::proven_detours(task, Intent::Repository)
+    patterns::worded_detour(task, Intent::Repository)
 }
 
 #[test]

@@ -18,12 +18,10 @@ pub static DETECTOR: Detector = Detector {
 };
 register_overhead!(DETECTOR);
 
-const SLOW_MS: Ms = 1_000;
-
 fn check(task: &TaskFacts) -> Vec<Flag> {
     let is_slow = |call: &CallFacts| {
         matches!(call.kind, Some(ToolKind::Read | ToolKind::Edit | ToolKind::Write))
-            && call.duration_ms >= SLOW_MS
+            && call.duration_ms >= groups::HOOK_MS
             && !matches!(call.failure, Some(Failure::Aborted | Failure::Refused))
     };
     groups::as_measured(task)

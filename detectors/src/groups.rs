@@ -51,6 +51,9 @@ pub fn by_turn<'a>(task: &TaskFacts<'a>) -> Vec<TurnCalls<'a>> {
     turns
 }
 
+/// A file tool takes milliseconds, so one that takes this long was held up by a hook.
+pub const HOOK_MS: Ms = 1_000;
+
 /// A finding for each run of three or more turns that made one successful call each, all of which `belong`.
 /// All but the first cost a round trip. A call that `needs` the one before it starts a new run.
 pub fn one_at_a_time(
@@ -68,6 +71,8 @@ pub fn one_at_a_time(
         let later = || streak[1..].iter().flatten();
         Flag::new(confidence)
             .calls(later().map(|call| call.sequence))
+            // The hook would have run just as long had the calls been made together.
+            .sparing(later().filter(|call| call.duration_ms >= HOOK_MS).map(|call| call.sequence))
             .round_trips(later().filter_map(|call| call.turn))
             .related(streak[0].map(|call| call.sequence))
     });

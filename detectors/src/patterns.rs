@@ -148,13 +148,22 @@ pub fn detours<'a>(task: &TaskFacts<'a>, asked_for: Intent) -> impl Iterator<Ite
     })
 }
 
-/// A finding for the [`detours`], if the prompt named the source in words and the task did turn to it in the
-/// end. The first call to that source is related.
-pub fn proven_detours(task: &TaskFacts, asked_for: Intent) -> Vec<Flag> {
+/// As [`detours`], but only if the task did turn to that source in the end.
+pub fn proven_detours<'a>(
+    task: &TaskFacts<'a>,
+    asked_for: Intent,
+) -> impl Iterator<Item = &'a CallFacts<'a>> {
+    let was_used = task.calls.iter().any(|call| call.family == family_of(asked_for));
+    detours(task, asked_for).filter(move |_| was_used)
+}
+
+/// A finding for the [`proven_detours`], if the prompt named the source in words. The first call to that source
+/// is related.
+pub fn worded_detour(task: &TaskFacts, asked_for: Intent) -> Vec<Flag> {
     let arrival = task.calls.iter().find(|call| call.family == family_of(asked_for));
-    let Some(arrival) = arrival.filter(|_| task.worded_intent == Some(asked_for)) else { return Vec::new() };
-    let flags = Flag::together(High, detours(task, asked_for));
-    worthwhile(task, flags.into_iter().map(|flag| flag.related([arrival.sequence])))
+    let calls = proven_detours(task, asked_for).filter(|_| task.worded_intent == Some(asked_for));
+    let flags = Flag::together(High, calls).into_iter();
+    worthwhile(task, flags.map(|flag| flag.related(arrival.map(|call| call.sequence))))
 }
 
 /// A finding for each search of the root (high) or of somewhere outside the project (medium).
@@ -167,7 +176,7 @@ pub fn broad_searches<'a>(calls: impl Iterator<Item = &'a CallFacts<'a>>) -> Vec
     flags.collect()
 }
 
-pub fn is_search_or_analysis(call: &CallFacts) -> bool {
+fn is_search_or_analysis(call: &CallFacts) -> bool {
     matches!(call.operation, Operation::Search | Operation::Analyze)
 }
 

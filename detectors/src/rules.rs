@@ -89,6 +89,6 @@ pub static FOLLOW_THE_SCHEMA: Rule = Rule {
 
 pub static CHECK_PROGRAMS: Rule = Rule {
     id: "check-programs",
-    text: "Don't assume that a program such as python or rg is installed: check with command -v, or add a fallback.",
+    text: "Until you have seen a program such as rg or python work here, give it a fallback in the same command.",
     baseline: None,
 };

@@ -13,7 +13,8 @@ pub static DETECTOR: Detector = Detector {
             file again. If its turn did other work too, that turn costs a round trip. One finding a turn.",
     why: "The model writes the same edit twice, and often reads the file in between.",
     example: "`edit` can't find its text after a formatter ran; the agent reads the file and edits it again.",
-    quiet_on: "An edit that a hook refused or the user aborted, and a file that isn't there.",
+    quiet_on: "An edit that a hook refused or the user aborted; a file that isn't there; and an edit that changed \
+               nothing, in a turn with other work, if it was never redone.",
     check,
 };
 register!(DETECTOR);
@@ -44,8 +45,13 @@ fn check(task: &TaskFacts) -> Vec<Flag> {
 
         let mut flag = Flag::new(High).calls(misses().map(|call| call.sequence));
         let attempt = costliest_before.remove(&turn.sequence).unwrap_or(turn);
+        let has_other_work = !turn.made_only(is_miss);
         match redo {
-            _ if !turn.made_only(is_miss) => flag.round_trips.push(turn.sequence),
+            // An edit that was not needed after all, among others that were, held nothing up.
+            None if has_other_work && misses().all(|call| call.failure == Some(Failure::NoChange)) => {
+                continue;
+            }
+            _ if has_other_work => flag.round_trips.push(turn.sequence),
             None => flag.turns.push(attempt.sequence),
             Some(redo) => {
                 let (cheaper, costlier) = match &later[redo] {
@@ -117,6 +123,7 @@ fn cases() {
                 bash("npm test").secs(20).after(5),
             ],
         )
+        .quiet("needless, beside other work", &[edit("a").fails("No changes made to a.").after(9), edit("b")])
         .quiet("refused", &[edit("a").refused().after(9), edit("a").after(9)])
         .quiet("aborted", &[edit("a").fails("Operation aborted").after(9)])
         .quiet("no such file", &[edit("a").fails("File not found: a").after(9)])

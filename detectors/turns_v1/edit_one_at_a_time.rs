@@ -31,6 +31,8 @@ fn cases() {
         .relating(&[1])
         .costing(6)
         .fires("a provider's error between", &[change("a"), change("b"), failed_turn(), change("c")], &[2, 3])
+        .fires("a slow hook", &[change("a").secs(4), change("b").secs(4), change("c").secs(4)], &[2, 3])
+        .costing(4)
         .quiet("two", &[change("a"), change("b")])
         .quiet("one turn", &[change("a"), edit("b"), edit("c")])
         .quiet("a read between", &[change("a"), change("b"), read("c").after(3), change("c")])

@@ -17,6 +17,7 @@ Commands
   traces [PATH...]      The traces, as JSON Lines
   detectors [CODE]      The detector sets, or one detector's page
   diff [PATH...]        Findings gained and lost between --from and --to
+  score [PATH...]       Precision and recall of the findings against --labels
   compare A B           What differs between a baseline A and a candidate B
   compare --split WHEN [PATH...]  The same, before WHEN and from then on
 
@@ -40,6 +41,8 @@ Options
   --sort ORDER          Rank tasks by time, cost or avoidable
   --sets SETS           Detector sets, such as core@2,shell
   --from SETS, --to SETS  The two selections of diff
+  --labels FILE         Verdicts on calls for score, as JSON Lines or CSV
+  --code CODE           Only the findings of this code
   --limit N             How many tasks, findings, groups or steps to show
   --json                JSON in place of text
   --csv                 CSV, for tasks, findings and report --by
@@ -73,6 +76,8 @@ const OPTIONS = /** @type {const} */ ({
   sets: { type: "string" },
   from: { type: "string" },
   to: { type: "string" },
+  labels: { type: "string" },
+  code: { type: "string" },
   limit: { type: "string" },
   json: { type: "boolean" },
   csv: { type: "boolean" },
@@ -94,11 +99,12 @@ const OPTIONS_OF = new Map([
   ["report", [...READING, "by", "limit", "csv", "budget", "html", "with-commands"]],
   ["tasks", [...READING, "sort", "limit", "csv"]],
   ["show", [...READING, "limit", "perfetto"]],
-  ["findings", [...READING, "limit"]],
+  ["findings", [...READING, "code", "limit", "csv"]],
   ["prompt", READING],
   ["traces", READING],
   ["detectors", ["sets", "json"]],
   ["diff", ["all", "agent", ...FILTERS, "json", "from", "to"]],
+  ["score", ["all", "agent", ...FILTERS, "sets", "json", "labels"]],
   ["compare", [...READING, "split", "fail-on", "html", "with-commands"]],
 ]);
 
@@ -150,6 +156,8 @@ export function parseInvocation(args) {
     failOn: failOn?.join(","),
     withCommands,
   };
+  // A label file should hold every finding.
+  if (name === "findings" && csv) view.limit ??= Number.MAX_SAFE_INTEGER;
   // Whoever names a project is not asking about the one that they happen to be in.
   const allProjects = Boolean(all || project);
   const unnamed = stored ? { type: "store", allProjects } : { type: "sessions", allProjects, agent };
@@ -207,6 +215,7 @@ function checkCombination(name, subject, paths, values) {
       "show needs a task before the PATH, such as last.",
     ],
     [name === "diff" && !(from && to), "diff needs --from SETS and --to SETS."],
+    [name === "score" && !values.labels, "score needs --labels FILE."],
     [isPlainReport && csv, "report takes --csv only with --by, which says what a row is."],
     [isPlainReport && limit, "report takes --limit only with --by."],
     [values["with-commands"] && !html, "--with-commands is for the page, so it needs --html FILE."],

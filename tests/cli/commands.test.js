@@ -133,7 +133,7 @@ test("detectors lists the sets, or shows one page", (t) => {
   assert.deepEqual(json(["detectors"]), lab.listDetectorSets());
   assert.match(
     run(["detectors"]).stdout,
-    /core@1 \(stable, default\)[\s\S]*core@2 \(experimental, selected\)/,
+    /core@1 \(stable, default in lab\)[\s\S]*core@2 \(experimental, recommended, selected\)/,
   );
   assert.match(
     run(["detectors", "search.broad-scope"]).stdout,

@@ -76,6 +76,12 @@ pub enum View {
     Findings {
         #[ts(optional)]
         limit: Option<usize>,
+        #[ts(optional)]
+        code: Option<String>,
+    },
+    /// The findings held against a file of labels.
+    Score {
+        labels: PathBuf,
     },
     Tasks {
         #[ts(optional)]

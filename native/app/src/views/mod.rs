@@ -8,6 +8,7 @@ mod gates;
 mod groups;
 mod prompt;
 mod report;
+mod score;
 mod task;
 mod tasks;
 
@@ -40,7 +41,8 @@ pub fn show(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError
     match &query.view {
         View::Report(options) => report::for_people(query, reader, options),
         View::Analyze => report::for_a_model(query, reader),
-        View::Findings { limit } => findings::show(query, reader, *limit),
+        View::Findings { limit, code } => findings::show(query, reader, *limit, code.as_deref()),
+        View::Score { labels } => score::show(query, reader, labels),
         View::Tasks { sort, limit } => tasks::list(query, reader, *sort, *limit),
         View::Show { task, limit, perfetto } => task::show(query, reader, task, *limit, perfetto.as_deref()),
         View::Last => task::show(query, reader, task::LAST, None, None),

@@ -1,8 +1,9 @@
 //! The guidance that Coach Mode would give.
 
 use serde::Serialize;
-use tooltime_core::analyze::Analysis;
+use tooltime_core::analyze::{Analysis, FindingGroup};
 use tooltime_core::coach::{self, Guidance, RuleProgress};
+use tooltime_core::model::vocabulary::Confidence;
 use tooltime_report::text::promotion;
 
 use super::Output;
@@ -25,5 +26,12 @@ pub fn show(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError
         None => Guidance::build(&analysis, selection, thresholds),
     };
     let standings = &coach::progress(&analysis, selection, thresholds);
-    Ok(Output::new(promotion::document(guidance, standings, thresholds), &PromptJson { guidance, standings }))
+    let uncounted = high_count(analysis.findings()) - high_count(&analysis.evidence(selection));
+    let document = promotion::document(guidance, standings, thresholds, uncounted);
+    Ok(Output::new(document, &PromptJson { guidance, standings }))
+}
+
+fn high_count<'a>(groups: impl IntoIterator<Item = &'a FindingGroup>) -> u64 {
+    let high = groups.into_iter().filter(|group| group.confidence == Confidence::High);
+    high.map(|group| group.occurrence_count).sum()
 }

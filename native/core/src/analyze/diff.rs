@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::detect::{Selection, detect};
+use crate::detect::{AvoidableTime, Detection, Selection, detect};
 use crate::model::interval::Union;
 use crate::model::names::{Code, SetId};
 use crate::model::time::Ms;
@@ -16,7 +16,10 @@ use crate::record::Timeline;
 #[serde(rename_all = "camelCase")]
 pub struct Found {
     pub finding_count: u64,
+    /// The tools' share.
     pub suspected_waste_ms: Ms,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub model_waste_ms: Ms,
 }
 
 /// A finding is gained or lost unless the other side has one of the same code, confidence and calls.
@@ -27,6 +30,24 @@ pub struct Change {
     pub to: Found,
     pub gained: Found,
     pub lost: Found,
+    pub changed: Changed,
+    /// Of the gained and the lost findings, those that are not merely changed.
+    #[serde(skip)]
+    pub new: Found,
+    #[serde(skip)]
+    pub gone: Found,
+}
+
+/// The findings that share their code and a call with one of the other side, but differ from it in their
+/// calls, confidence or time.
+#[derive(Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Changed {
+    /// How many there are now.
+    pub finding_count: u64,
+    /// Their time in tools and in the model together, as it was and as it is.
+    pub from_ms: Ms,
+    pub to_ms: Ms,
 }
 
 /// The changes over any number of tasks, in all and by code.
@@ -56,45 +77,111 @@ impl Diff {
 
     /// Runs both selections on one task.
     pub fn add(&mut self, timeline: &Timeline) {
-        let [from, to] = self.selections.each_ref().map(|selection| detect(timeline, selection).findings);
-        let sides = |code| [&from, &to].map(|findings| Side::new(timeline, findings, code));
+        let [from, to] = self.selections.each_ref().map(|selection| detect(timeline, selection));
+        let sides = |code| [&from, &to].map(|detection| Side::new(timeline, detection, code));
         self.task_count += 1;
         self.total.add(sides(None));
-        for code in from.iter().chain(&to).map(|finding| &finding.code).collect::<BTreeSet<_>>() {
+        for code in from.time_by_code.keys().chain(to.time_by_code.keys()).collect::<BTreeSet<_>>() {
             self.codes.entry(code.clone()).or_default().add(sides(Some(code)));
         }
     }
 }
 
-#[derive(Default)]
+/// What one selection found in one task, under one code or under all.
 struct Side<'a> {
+    timeline: &'a Timeline,
     findings: Vec<&'a Finding>,
-    time: Union,
+    tool_time: Union,
+    /// By turn.
+    model_time: BTreeMap<u64, Ms>,
 }
 
 impl<'a> Side<'a> {
-    fn new(timeline: &Timeline, findings: &'a [Finding], code: Option<&Code>) -> Self {
-        let findings: Vec<_> =
-            findings.iter().filter(|it| code.is_none_or(|code| *code == it.code)).collect();
-        let sequences = findings.iter().flat_map(|finding| &finding.call_sequences);
-        let time = sequences.filter_map(|&sequence| Some(timeline.call(sequence)?.interval())).collect();
-        Self { findings, time }
+    fn new(timeline: &'a Timeline, detection: &'a Detection, code: Option<&Code>) -> Self {
+        let findings =
+            detection.findings.iter().filter(|it| code.is_none_or(|code| *code == it.code)).collect();
+        let time = code.map_or(Some(&detection.time), |code| detection.time_by_code.get(code));
+        let time: AvoidableTime = time.cloned().unwrap_or_default();
+        Self { timeline, findings, tool_time: time.tool_time(), model_time: time.model_time }
+    }
+
+    /// Some of its findings, with any overlap between them counted once.
+    fn part(&self, findings: &[&Finding]) -> Found {
+        let calls =
+            findings.iter().flat_map(|it| &it.call_sequences).filter_map(|&it| self.timeline.call(it));
+        let named: Union = calls.map(|call| call.interval()).collect();
+        let turns: BTreeSet<_> = findings.iter().flat_map(|it| &it.turn_sequences).collect();
+        let model_ms: Ms = turns.into_iter().filter_map(|turn| self.model_time.get(turn)).sum();
+        Found {
+            finding_count: findings.len() as u64,
+            suspected_waste_ms: named.length() - named.length_outside(&self.tool_time),
+            // Another finding may charge the same turn more than these do.
+            model_waste_ms: model_ms.min(findings.iter().filter_map(|it| it.model_waste_ms).sum()),
+        }
+    }
+
+    fn beyond(&self, other: &Self) -> Found {
+        let is_shared = |it: &Finding| other.findings.iter().any(|other| has_same_verdict(it, other));
+        let extra_ms = |(turn, ms): (&u64, &Ms)| ms.saturating_sub(*other.model_time.get(turn).unwrap_or(&0));
+        Found {
+            finding_count: self.findings.iter().filter(|it| !is_shared(it)).count() as u64,
+            suspected_waste_ms: self.tool_time.length_outside(&other.tool_time),
+            model_waste_ms: self.model_time.iter().map(extra_ms).sum(),
+        }
+    }
+
+    /// Its findings that the other side has in another form, and those that it doesn't have at all.
+    fn changed_and_own(&self, other: &Self) -> [Found; 2] {
+        let flagged: BTreeSet<_> = other
+            .findings
+            .iter()
+            .flat_map(|it| it.call_sequences.iter().map(|call| (&it.code, call)))
+            .collect();
+        let is_kept = |it: &Finding| {
+            other
+                .findings
+                .iter()
+                .any(|other| has_same_verdict(it, other) && it.avoidable_ms() == other.avoidable_ms())
+        };
+        let (changed, own): (Vec<&Finding>, Vec<_>) =
+            (self.findings.iter().copied().filter(|it| !is_kept(it)))
+                .partition(|it| it.call_sequences.iter().any(|call| flagged.contains(&(&it.code, call))));
+        [self.part(&changed), self.part(&own)]
     }
 }
 
+fn has_same_verdict(a: &Finding, b: &Finding) -> bool {
+    (&a.code, a.confidence, &a.call_sequences) == (&b.code, b.confidence, &b.call_sequences)
+}
+
+fn is_zero(ms: &Ms) -> bool {
+    *ms == 0
+}
+
 impl Found {
-    fn add_beyond(&mut self, side: &Side<'_>, other: &Side<'_>) {
-        self.finding_count +=
-            side.findings.iter().filter(|finding| !other.findings.contains(finding)).count() as u64;
-        self.suspected_waste_ms += side.time.length_outside(&other.time);
+    /// In tools and in the model together.
+    pub fn avoidable_ms(self) -> Ms {
+        self.suspected_waste_ms + self.model_waste_ms
+    }
+
+    fn add(&mut self, other: Self) {
+        self.finding_count += other.finding_count;
+        self.suspected_waste_ms += other.suspected_waste_ms;
+        self.model_waste_ms += other.model_waste_ms;
     }
 }
 
 impl Change {
     fn add(&mut self, [from, to]: [Side<'_>; 2]) {
-        self.from.add_beyond(&from, &Side::default());
-        self.to.add_beyond(&to, &Side::default());
-        self.gained.add_beyond(&to, &from);
-        self.lost.add_beyond(&from, &to);
+        self.from.add(from.part(&from.findings));
+        self.to.add(to.part(&to.findings));
+        self.gained.add(to.beyond(&from));
+        self.lost.add(from.beyond(&to));
+        let ([before, gone], [after, new]) = (from.changed_and_own(&to), to.changed_and_own(&from));
+        self.new.add(new);
+        self.gone.add(gone);
+        self.changed.finding_count += after.finding_count;
+        self.changed.from_ms += before.avoidable_ms();
+        self.changed.to_ms += after.avoidable_ms();
     }
 }

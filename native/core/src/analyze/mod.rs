@@ -5,6 +5,7 @@ pub mod diff;
 mod families;
 mod findings;
 mod list;
+pub mod score;
 mod totals;
 mod turns;
 

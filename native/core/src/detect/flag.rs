@@ -17,6 +17,8 @@ pub struct Flag {
     pub round_trips: Vec<u64>,
     /// The calls that explain it and are not charged.
     pub related: Vec<u64>,
+    /// Of the flagged calls, those that would have taken as long anyway, and so are charged no tool time.
+    pub spared: Vec<u64>,
     /// For an overhead only: its time and money, in place of those of its calls and turns.
     pub cost: Option<(Ms, Option<Usd>)>,
     /// Whether it stands although the timing of its calls is estimated. If not, those calls are left out.
@@ -34,6 +36,7 @@ impl Flag {
             turns: none(),
             round_trips: none(),
             related: none(),
+            spared: none(),
             cost: None,
             takes_estimates: true,
         }
@@ -56,6 +59,11 @@ impl Flag {
 
     pub fn related(mut self, sequences: impl IntoIterator<Item = u64>) -> Self {
         self.related.extend(sequences);
+        self
+    }
+
+    pub fn sparing(mut self, sequences: impl IntoIterator<Item = u64>) -> Self {
+        self.spared.extend(sequences);
         self
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Flag;
 use crate::model::interval::{Interval, Union};
@@ -42,8 +42,10 @@ impl<'a> Pricer<'a> {
         calls.sort_by_key(|call| call.sequence);
         calls.dedup_by_key(|call| call.sequence);
         let named_of_batch = batch_sizes(calls.iter().copied());
-        let is_measured = |call: &&&TimedCall| {
+        let spared: HashSet<_> = flag.spared.iter().collect();
+        let is_charged = |call: &&&TimedCall| {
             call.batch.is_none_or(|batch| named_of_batch[&batch] == self.batch_sizes[&batch])
+                && !spared.contains(&call.sequence)
         };
 
         let mut charges = BTreeMap::new();
@@ -56,7 +58,7 @@ impl<'a> Pricer<'a> {
         let mut usd = None;
         charges.values().for_each(|&(_, cost)| add_cost(&mut usd, cost));
         Price {
-            tool_time: calls.iter().filter(is_measured).map(|call| call.interval()).collect(),
+            tool_time: calls.iter().filter(is_charged).map(|call| call.interval()).collect(),
             calls: calls.iter().map(|call| call.sequence).collect(),
             model_time: charges.into_iter().map(|(turn, (ms, _))| (turn, ms)).collect(),
             usd,

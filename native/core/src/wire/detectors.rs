@@ -3,7 +3,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::detect::{Catalog, DetectorEntry, Status};
+use crate::detect::{Catalog, DetectorEntry, DetectorKind, Status};
 use crate::model::names::{Code, RuleId, SetId};
 use crate::model::vocabulary::Confidence;
 
@@ -14,7 +14,10 @@ pub struct SetInfo<'a> {
     name: &'a str,
     version: u32,
     status: Status,
+    /// Whether lab runs it when nothing is selected.
     default: bool,
+    /// Whether it is part of `recommended`, the default in Pi and on the command line.
+    recommended: bool,
     summary: &'a str,
     detectors: Vec<DetectorInfo<'a>>,
 }
@@ -24,6 +27,7 @@ pub struct SetInfo<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct DetectorInfo<'a> {
     code: &'a Code,
+    kind: DetectorKind,
     title: &'a str,
     confidences: &'a [Confidence],
     guidance_id: &'a RuleId,
@@ -44,6 +48,7 @@ pub fn list<'a>(catalog: &'a Catalog, code: Option<&str>) -> Vec<SetInfo<'a>> {
             version: set.version,
             status: set.status,
             default: set.default,
+            recommended: set.recommended,
             summary: &set.summary,
             detectors: wanted.map(DetectorInfo::of).collect(),
         }
@@ -56,6 +61,7 @@ impl<'a> DetectorInfo<'a> {
         let DetectorEntry { code, title, confidences, rule, finds, why, example, quiet_on, .. } = detector;
         Self {
             code,
+            kind: detector.kind,
             title,
             confidences,
             guidance_id: &rule.id,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tooltime_core::detect::{Catalog, DetectorEntry, Selection};
+use tooltime_core::detect::{Catalog, DetectorEntry, DetectorKind, Selection};
 
 use crate::Align::{Left, Whole};
 use crate::{Cell, Document, Style};
@@ -10,11 +10,14 @@ use crate::{Cell, Document, Style};
 /// The list of sets, or the page of one detector.
 pub fn document(catalog: &Catalog, selected: &Selection, code: Option<&str>) -> Result<Document, String> {
     let Some(code) = code else { return Ok(list(catalog, selected)) };
-    page(catalog, code).ok_or_else(|| {
-        let codes: BTreeSet<_> =
-            catalog.everything().detectors().map(|detector| detector.code.as_str()).collect();
-        format!("Unknown detector {code:.80?}. This build has: {}", Vec::from_iter(codes).join(", "))
-    })
+    page(catalog, code).ok_or_else(|| unknown_code(catalog, code))
+}
+
+/// What to tell someone who has named a code that no set has.
+pub fn unknown_code(catalog: &Catalog, code: &str) -> String {
+    let codes: BTreeSet<_> =
+        catalog.everything().detectors().map(|detector| detector.code.as_str()).collect();
+    format!("Unknown detector {code:.80?}. This build has: {}", Vec::from_iter(codes).join(", "))
 }
 
 fn list(catalog: &Catalog, selected: &Selection) -> Document {
@@ -22,8 +25,12 @@ fn list(catalog: &Catalog, selected: &Selection) -> Document {
     for set in catalog.sets() {
         let id = &set.id;
         let is_selected = selected.ids().contains(id);
-        let marks =
-            [Some(set.status.as_str()), set.default.then_some("default"), is_selected.then_some("selected")];
+        let standing = match (set.recommended, set.default) {
+            (true, _) => Some("recommended"),
+            (_, true) if catalog.recommended().ids().contains(id) => Some("default"),
+            (_, is_default) => is_default.then_some("default in lab"),
+        };
+        let marks = [Some(set.status.as_str()), standing, is_selected.then_some("selected")];
         document.heading(format!("{id} ({})", marks.into_iter().flatten().collect::<Vec<_>>().join(", ")));
         document.indented(2, Style::Dim, &*set.summary);
         let rows = set.detectors.iter().map(|detector| {
@@ -41,7 +48,10 @@ fn page(catalog: &Catalog, code: &str) -> Option<Document> {
     for set in catalog.sets() {
         for detector in set.detectors.iter().filter(|detector| detector.code == code) {
             document.heading(format!("In {}: {} ({})", set.id, detector.title, confidences(detector)));
-            let rule = format!("Rule {}", detector.rule.id);
+            let rule = match detector.kind {
+                DetectorKind::Finding => format!("Rule {}", detector.rule.id),
+                DetectorKind::Overhead => "What you can do".to_owned(),
+            };
             for (label, text) in [
                 ("Finds", &detector.finds),
                 ("Why it costs", &detector.why),
@@ -57,6 +67,10 @@ fn page(catalog: &Catalog, code: &str) -> Option<Document> {
     (document.0.len() > 1).then_some(document)
 }
 
+/// Confidence decides what may become guidance, which an overhead never does.
 fn confidences(detector: &DetectorEntry) -> String {
+    if detector.kind == DetectorKind::Overhead {
+        return detector.kind.to_string();
+    }
     detector.confidences.iter().map(|confidence| confidence.as_str()).collect::<Vec<_>>().join(" or ")
 }

@@ -1,6 +1,6 @@
-//! The findings that are gained and lost between two selections.
+//! The findings that are gained, lost and changed between two selections.
 
-use tooltime_core::analyze::diff::{Change, Diff, Found};
+use tooltime_core::analyze::diff::{Change, Changed, Diff, Found};
 use tooltime_core::model::names::SetId;
 
 use crate::Align::{Left, Right};
@@ -13,25 +13,35 @@ pub fn document(diff: &Diff) -> Document {
         Document::titled(format!("From {} to {}", listed(&diff.from_sets), listed(&diff.to_sets)));
     document.text(
         Style::Dim,
-        format!("{}; each cell has the findings, then their time", counted(diff.task_count, "task")),
+        format!(
+            "{}; each cell has the findings, then their time in tools and the model",
+            counted(diff.task_count, "task")
+        ),
     );
     document.gap();
-    let heading = ["Code", "From", "To", "Gained", "Lost"].map(|text| Cell::new(Style::Strong, text));
+    let heading =
+        ["Code", "From", "To", "Gained", "Lost", "Changed"].map(|text| Cell::new(Style::Strong, text));
     let mut rows = vec![heading.to_vec()];
     rows.extend(diff.codes.iter().map(|(code, change)| row(Cell::plain(code.as_str()), change)));
     rows.push(row(Cell::new(Style::Strong, "All, overlap counted once"), &diff.total));
-    document.table(&[Left, Right, Right, Right, Right], rows);
+    document.table(&[Left, Right, Right, Right, Right, Right], rows);
     document
 }
 
 fn row(label: Cell, change: &Change) -> Vec<Cell> {
     let (from, to) = (cell(change.from, Style::Plain), cell(change.to, Style::Plain));
-    vec![label, from, to, cell(change.gained, Style::Accent), cell(change.lost, Style::Warning)]
+    let changed = match change.changed {
+        Changed { finding_count: 0, .. } => Cell::dim("-"),
+        Changed { finding_count, from_ms, to_ms } => {
+            Cell::plain(format!("{} · {} → {}", count(finding_count), duration(from_ms), duration(to_ms)))
+        }
+    };
+    vec![label, from, to, cell(change.new, Style::Accent), cell(change.gone, Style::Warning), changed]
 }
 
 fn cell(found: Found, style: Style) -> Cell {
-    if found.finding_count == 0 && found.suspected_waste_ms == 0 {
+    if found.finding_count == 0 {
         return Cell::dim("-");
     }
-    Cell::new(style, format!("{} · {}", count(found.finding_count), duration(found.suspected_waste_ms)))
+    Cell::new(style, format!("{} · {}", count(found.finding_count), duration(found.avoidable_ms())))
 }

@@ -7,6 +7,7 @@ pub mod diff;
 pub mod findings;
 pub mod groups;
 pub mod promotion;
+pub mod score;
 mod shorten;
 mod slowest;
 pub(crate) mod steps;

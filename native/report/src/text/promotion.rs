@@ -5,7 +5,13 @@ use tooltime_core::coach::{Guidance, RuleProgress, Thresholds};
 use crate::format::{counted, duration};
 use crate::{Document, Style};
 
-pub fn document(guidance: &Guidance, rules: &[RuleProgress], thresholds: &Thresholds) -> Document {
+/// `uncounted` is the number of high-confidence findings that were recorded under other sets or versions.
+pub fn document(
+    guidance: &Guidance,
+    rules: &[RuleProgress],
+    thresholds: &Thresholds,
+    uncounted: u64,
+) -> Document {
     let mut document = if guidance.rules.is_empty() {
         Document::titled("Coach Mode has no guidance to give")
     } else {
@@ -19,6 +25,14 @@ pub fn document(guidance: &Guidance, rules: &[RuleProgress], thresholds: &Thresh
     for rule in rules {
         let style = if rule.promoted { Style::Warning } else { Style::Plain };
         document.indented(2, style, format!("{}: {}", rule.id, describe(rule, guidance)));
+    }
+    if uncounted > 0 {
+        let findings = counted(uncounted, "finding");
+        document.gap();
+        document.text(
+            Style::Dim,
+            format!("Not counted: {findings} recorded under other detector sets or versions."),
+        );
     }
     document
 }
