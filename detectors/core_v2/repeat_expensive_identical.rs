@@ -11,12 +11,10 @@ pub static DETECTOR: Detector = Detector {
 register!(DETECTOR);
 
 fn check(task: &TaskFacts) -> Vec<Flag> {
-    let expensive_ms = crate::core_v1::repeat_expensive_identical::EXPENSIVE_MS.min(task.slow_call_ms);
     let repeats = patterns::identical_reruns(task.calls).filter(|rerun| {
-        patterns::busy_ms(rerun.later) >= expensive_ms
+        patterns::is_costly_rerun(task, rerun.later)
             && rerun.later.same_result(rerun.earlier)
             && !rerun.earlier.is_error
-            && !rerun.later.watches
     });
     patterns::worthwhile(task, patterns::rerun_chains(High, repeats))
 }

@@ -3,7 +3,7 @@ use crate::prelude::*;
 pub static SET: DetectorSet = DetectorSet {
     name: "core",
     version: 2,
-    status: Status::Experimental,
+    status: Status::Stable,
     default: false,
     summary: "The same seven codes as core@1, with fewer false alarms.",
 };

@@ -12,13 +12,15 @@ pub static DETECTOR: Detector = Detector {
     finds: "A turn whose calls were all refused by a hook, a guard or the user. One overhead a turn.",
     why: "The model learns of the rule only by breaking it, in every session anew.",
     example: "An extension blocks `grep` and tells the agent to use another tool.",
-    quiet_on: "A turn in which another call ran.",
+    quiet_on: "A turn in which another call ran, and a question or a plan that the user turned down.",
     check,
 };
 register_overhead!(DETECTOR);
 
 fn check(task: &TaskFacts) -> Vec<Flag> {
-    let is_refused = |call: &CallFacts| call.failure == Some(Failure::Refused);
+    // A question to the user runs, and all of its time is theirs. A "no" is its answer.
+    let is_question = |call: &CallFacts| call.kind.is_none() && !call.never_ran && call.duration_ms == 0;
+    let is_refused = |call: &CallFacts| call.failure == Some(Failure::Refused) && !is_question(call);
     groups::by_turn(task)
         .iter()
         .filter(|turn| turn.made_only(is_refused))
@@ -31,5 +33,6 @@ fn cases() {
     Tester::of_overheads(&DETECTOR)
         .finds("a guard", &[bash("rm -r a").refused().after(6), edit("a").refused()], &[6.0])
         .quiet("another call ran", &[bash("rm -r a").refused().after(6), read("a")])
+        .quiet("a plan turned down", &[tool("review_plan", "{}").secs(0).fails("Denied").after(6)])
         .quiet("a failure", &[bash("rm -r a").fails("Command exited with code 1").after(6)]);
 }

@@ -13,18 +13,23 @@ pub static DETECTOR: Detector = Detector {
             It costs the excess. One overhead a turn.",
     why: "The request sat in a queue, or the stream stopped for a while.",
     example: "A turn of 100 tokens takes 70 s in a task whose others of that size take 4 s.",
-    quiet_on: "A long turn that wrote a lot, a turn without token counts, and a task with under eight turns, \
-               whose pace isn't known.",
+    quiet_on: "A long turn that wrote a lot, a turn without a believable token count, and a task with under eight \
+               turns, whose pace isn't known.",
     check,
 };
 register_overhead!(DETECTOR);
 
 const MIN_EXCESS_MS: Ms = 20_000;
+/// Some logs give a token count from the start of the stream. One that is this far below the text is such.
+const MAX_CHARS_PER_TOKEN: u64 = 10;
 
 fn check(task: &TaskFacts) -> Vec<Flag> {
     let flags = task.turns.iter().filter(|turn| !turn.has_failed()).filter_map(|turn| {
-        let expected_ms =
-            task.round_trip_ms + (task.ms_per_token? * turn.output_tokens()? as f64).round() as Ms;
+        let (tokens, sizes) = (turn.output_tokens()?, turn.sizes);
+        let chars = sizes.thinking + sizes.edits + sizes.other_calls + sizes.prose;
+        let ms_per_token =
+            task.ms_per_token.filter(|&ms| ms > 0.0 && chars / MAX_CHARS_PER_TOKEN <= tokens)?;
+        let expected_ms = task.round_trip_ms + (ms_per_token * tokens as f64).round() as Ms;
         let excess_ms = turn.model_ms.checked_sub(expected_ms)?;
         (excess_ms > 2 * expected_ms && excess_ms >= MIN_EXCESS_MS)
             .then(|| Flag::new(High).turns([turn.sequence]).costing(excess_ms, None))
@@ -42,6 +47,10 @@ fn cases() {
         .quiet("under 20 s too long", &among_usual(turn().tokens(100).secs(22)))
         .quiet("under three times", &among_usual(turn().tokens(5_000).secs(150)))
         .quiet("no token count", &among_usual(turn().secs(70)))
+        .quiet(
+            "a false token count",
+            &[among_usual(turn().tokens(1).secs(70)), vec![bash(&"ls; ".repeat(99))]].concat(),
+        )
         .quiet("an error", &among_usual(failed_turn().tokens(100).secs(70)))
         .quiet("a short task", &[turn().tokens(100), turn().tokens(100).secs(70)]);
 }

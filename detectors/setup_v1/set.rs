@@ -3,7 +3,7 @@ use crate::prelude::*;
 pub static SET: DetectorSet = DetectorSet {
     name: "setup",
     version: 1,
-    status: Status::Experimental,
+    status: Status::Stable,
     default: false,
     summary: "Overheads: what the provider and your own set-up cost. The advice is for you, not the agent.",
 };

@@ -13,7 +13,8 @@ pub static DETECTOR: Detector = Detector {
             One overhead a call or batch.",
     why: "These tools take milliseconds, so the rest is a formatter, a linter or a check that hangs on them.",
     example: "An extension type-checks the project after every edit, for 4 s each time.",
-    quiet_on: "A call that was aborted or refused, and a batch that also ran a command.",
+    quiet_on: "A call that was aborted or refused, a batch that also ran a command, and a call whose time may be \
+               a permission prompt's.",
     check,
 };
 register_overhead!(DETECTOR);
@@ -22,6 +23,7 @@ fn check(task: &TaskFacts) -> Vec<Flag> {
     let is_slow = |call: &CallFacts| {
         matches!(call.kind, Some(ToolKind::Read | ToolKind::Edit | ToolKind::Write))
             && call.duration_ms >= groups::HOOK_MS
+            && !patterns::may_have_waited(call)
             && !matches!(call.failure, Some(Failure::Aborted | Failure::Refused))
     };
     groups::as_measured(task)
@@ -38,5 +40,6 @@ fn cases() {
         .finds("a batch", &[edit("a").secs(3).batched(), edit("b").secs(3).batched()], &[6.0])
         .quiet("quick", &[edit("a").secs(0.999)])
         .quiet("beside a command", &[edit("a").secs(9).batched(), bash("npm test").secs(9).batched()])
+        .quiet("a permission prompt", &[edit("a").secs(3).estimated()])
         .quiet("aborted", &[edit("a").secs(9).fails("Operation aborted")]);
 }

@@ -4,14 +4,12 @@ pub static DETECTOR: Detector = Detector {
     finds: "A command run again with only its output filter or its log file changed and no change between, \
             when the later run lasts 2 s or more (or slowCallMs, if less). It costs that run and its round \
             trip. One finding a command.",
-    quiet_on: "The first run, a rerun after an edit or a build, other arguments, a poll, and a rerun of \
-               something that timed out or was aborted.",
+    quiet_on: "The first run, a rerun after an edit or a build, other arguments, a poll, a rerun of something \
+               that timed out or was aborted, and a look at files whose time may be a permission prompt's.",
     check,
     ..crate::shell_v1::rerun_refiltered::DETECTOR
 };
 register!(DETECTOR);
-
-const NOTICEABLE_MS: Ms = 2_000;
 
 fn check(task: &TaskFacts) -> Vec<Flag> {
     let refiltered =
@@ -19,8 +17,7 @@ fn check(task: &TaskFacts) -> Vec<Flag> {
             let was_cut_off = earlier.reached_time_limit
                 || matches!(earlier.failure, Some(Failure::Timeout | Failure::Aborted));
             (earlier.filters, earlier.work) != (later.filters, later.work)
-                && patterns::busy_ms(later) >= NOTICEABLE_MS.min(task.slow_call_ms)
-                && !later.watches
+                && patterns::is_costly_rerun(task, later)
                 && !was_cut_off
         });
     patterns::worthwhile(task, patterns::with_round_trips(task, patterns::rerun_chains(High, refiltered)))
@@ -42,6 +39,8 @@ fn cases() {
         .quiet("after an edit", &[tail(), edit("a.ts"), grep()])
         .quiet("after a build", &[tail(), slow("npm run build"), grep()])
         .quiet("other arguments", &[tail(), slow("npm test -- a.test.ts | grep FAIL")])
+        .quiet("a permission prompt", &[slow("ls | head").estimated(), slow("ls | tail").estimated()])
+        .fires("a test run, by estimate", &[tail().estimated(), grep().estimated()], &[2])
         .quiet("the same filter", &[tail(), tail()])
         .quiet("a rerun from the cache", &[tail(), grep().secs(1.999)])
         .quiet("a poll", &[slow("sleep 7; docker logs app | tail"), slow("sleep 7; docker logs app | head")])

@@ -9,16 +9,13 @@ pub static DETECTOR: Detector = Detector {
 };
 register!(DETECTOR);
 
-const NOTICEABLE_MS: Ms = 2_000;
-
 fn check(task: &TaskFacts) -> Vec<Flag> {
     let retries = patterns::reruns_of_bare_work(task.calls).filter(|&patterns::Rerun { earlier, later }| {
         earlier.is_error
             && later.is_error
             && later.same_result(earlier)
             && (earlier.filters, earlier.work) == (later.filters, later.work)
-            && patterns::busy_ms(later) >= NOTICEABLE_MS.min(task.slow_call_ms)
-            && !later.watches
+            && patterns::is_costly_rerun(task, later)
             && !matches!(later.failure, Some(Failure::Aborted | Failure::Refused))
     });
     patterns::worthwhile(task, patterns::with_round_trips(task, patterns::rerun_chains(High, retries)))

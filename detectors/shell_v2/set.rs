@@ -3,7 +3,7 @@ use crate::prelude::*;
 pub static SET: DetectorSet = DetectorSet {
     name: "shell",
     version: 2,
-    status: Status::Experimental,
+    status: Status::Stable,
     default: false,
     summary: "Reruns, retries, timeouts, hangs, slow searches and sleeps, with the round trips that they cost.",
 };

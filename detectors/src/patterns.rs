@@ -126,6 +126,22 @@ pub fn busy_ms(call: &CallFacts) -> Ms {
     call.duration_ms.saturating_sub(if only_looks { call.slept_ms } else { 0 })
 }
 
+/// Whether the log only gives a length that the call can't have exceeded. Some agents don't log their
+/// permission prompts, so that length may be a person's.
+pub fn may_have_waited(call: &CallFacts) -> bool {
+    call.estimated && call.batch.is_none() && call.parent.is_none()
+}
+
+/// Whether running a call again took 2 s or more (or slowCallMs, if less), and not because it waited: for a
+/// sleep, for something that it watches or, being a mere look at files, for a person.
+pub fn is_costly_rerun(task: &TaskFacts, call: &CallFacts) -> bool {
+    let looks_at_files = matches!(call.operation, Operation::Read | Operation::Search)
+        && matches!(call.family, Family::Repository | Family::Shell);
+    busy_ms(call) >= task.slow_call_ms.min(2_000)
+        && !call.watches
+        && !(looks_at_files && may_have_waited(call))
+}
+
 /// The calls from the `nth` on (counting from 1) of each unbroken run of calls that `belong`.
 pub fn streaks_from<'a>(
     nth: usize,

@@ -3,7 +3,7 @@ use crate::prelude::*;
 pub static SET: DetectorSet = DetectorSet {
     name: "turns",
     version: 1,
-    status: Status::Experimental,
+    status: Status::Stable,
     default: false,
     summary: "Model turns that were lost: failed edits and calls, and work done one call at a time.",
 };

@@ -106,8 +106,8 @@ test("--sets beats the variable, which beats the config, and a trace says which 
   write(".pi/agent/tooltime.json", '{"detectorSets": ["core@2"]}');
   assert.deepEqual(setsOf([]), ["core@2"]);
   const env = { PI_TOOLTIME_DETECTOR_SETS: "shell" };
-  assert.deepEqual(setsOf([], env), ["shell@1"]);
-  assert.deepEqual(setsOf(["--sets", "experimental,core"], env), ["core@1", "experimental@1"]);
+  assert.deepEqual(setsOf([], env), ["shell@2"]);
+  assert.deepEqual(setsOf(["--sets", "experimental,core"], env), ["core@2", "experimental@1"]);
   assert.match(
     run(["report", "-", "--sets", "shell"], { input: jsonLines([rootSearch(1)]) }).stderr,
     /leaves 1 trace as recorded/,
@@ -133,7 +133,7 @@ test("detectors lists the sets, or shows one page", (t) => {
   assert.deepEqual(json(["detectors"]), lab.listDetectorSets());
   assert.match(
     run(["detectors"]).stdout,
-    /core@1 \(stable, default in lab\)[\s\S]*core@2 \(experimental, recommended, selected\)/,
+    /core@1 \(stable, default in lab\)[\s\S]*core@2 \(stable, recommended, selected\)/,
   );
   assert.match(
     run(["detectors", "search.broad-scope"]).stdout,
@@ -145,11 +145,11 @@ test("diff gives findings and time gained and lost, and needs sessions", (t) => 
   const { run, json, file } = withSession(t);
   const three = (minutes) => ({ findingCount: 3, suspectedWasteMs: minutes * MINUTE });
   assert.deepEqual(
-    json(["diff", file, "--from", "core@1", "--to", "shell"]).codes["call.timeout"].gained,
+    json(["diff", file, "--from", "core@1", "--to", "shell@1"]).codes["call.timeout"].gained,
     three(6),
   );
   assert.deepEqual(
-    json(["diff", file, "--from", "shell", "--to", "core"]).codes["rerun.refiltered"].lost,
+    json(["diff", file, "--from", "shell@1", "--to", "core"]).codes["rerun.refiltered"].lost,
     three(33),
   );
   const { status, stderr } = run(["diff", "-", "--from", "core", "--to", "shell"], {

@@ -21,7 +21,7 @@ test("the recorder runs the default sets, or those given", () => {
   };
   assert.deepEqual(judged(), ["core@1,shell@1", 1, "make"]);
   assert.deepEqual(judged(["experimental", "core@2"]), ["core@2,experimental@1", 0, "make"]);
-  assert.deepEqual(judged("shell, core"), judged());
+  assert.deepEqual(judged("shell, core"), ["core@2,shell@2", 1, "make"]);
   for (const sets of [[], ["nope"], "core@1,core@2"])
     assert.throws(() => judged(sets), /This build has: core@1/);
   assert.throws(() => judged([1]), TypeError);
@@ -139,7 +139,7 @@ test("readTraces streams frozen traces, warns of damage, and can be left early",
   assert.deepEqual(await read([]), []);
   assert.deepEqual(
     (await read(fixture("sessions/basic.jsonl"), { detectorSets: ["shell"] }))[0].detectorSets,
-    ["shell@1"],
+    ["shell@2"],
   );
   await assert.rejects(read("missing.jsonl"), /missing\.jsonl: No such file/);
   await assert.rejects(read(file, { slowCallMs: -1 }), RangeError);

@@ -43,14 +43,15 @@ const step = fc.record({
   result,
 });
 
-const otherSets = lab.listDetectorSets().filter(({ name }) => name !== "core");
+// One version of each other set can run beside core@1.
+const otherSets = lab.listDetectorSets().filter(({ name, version }) => name !== "core" && version === 1);
 const task = fc.record({
   tools,
   steps: fc.array(step, { maxLength: 60, size: "max" }),
   prompt: fc.constantFrom("Fix it", "Look online", "Ask the database", "Read the codebase"),
   slowCallMs: fc.constantFrom(undefined, 0, 1_000),
   outcome: fc.constantFrom("completed", "error", "aborted"),
-  sets: fc.subarray([...new Set(otherSets.map(({ name }) => name))]),
+  sets: fc.subarray(otherSets.map(({ id }) => id)),
 });
 
 function record(api, { tools, steps, prompt, slowCallMs, outcome, sets }) {

@@ -1,11 +1,14 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { changedPaths, copyPackage, succeeded } from "./support.js";
 
 const copy = copyPackage();
 after(copy.remove);
+// In the copy core@2 is still open, so that there is a set which takes some of its detectors from an older version.
+const openSet = join(copy.folder, "detectors/core_v2/set.rs");
+writeFileSync(openSet, readFileSync(openSet, "utf8").replace("Status::Stable", "Status::Experimental"));
 const newDetector = (...args) => copy.node("scripts/new-detector.js", ...args);
 
 function assertRefused(args, message) {

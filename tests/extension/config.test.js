@@ -18,9 +18,9 @@ test("each layer beats the one below, and a project counts only when trusted", a
   const status = async (options) => (await startPi(scratch, options)).tooltime("status");
 
   const untrusted = await status({ args: ["--no-approve"], env: { PI_TOOLTIME_MODE: "  " } });
-  assert.match(untrusted, /Mode: coach \(from your config file\).*isn't trusted.*sets: core@1 .*minTasks 7/);
+  assert.match(untrusted, /Mode: coach \(from your config file\).*isn't trusted.*sets: core@2 .*minTasks 7/);
   const trusted = await status({ args: ["--approve"] });
-  assert.match(trusted, /Mode: off \(from the project's.*sets: shell@1 .*slowCallMs 1,.*minTasks 9/);
+  assert.match(trusted, /Mode: off \(from the project's.*sets: shell@2 .*slowCallMs 1,.*minTasks 9/);
   const env = { PI_TOOLTIME_MODE: " analytics ", PI_TOOLTIME_DETECTOR_SETS: "core@2, experimental" };
   assert.match(
     await status({ args: ["--approve"], env }),

@@ -51,7 +51,8 @@ pub fn record(setting: Setting, steps: &[Step]) -> Result<Timeline, RecordError>
                 sequence += 1;
                 batch = call.is_batched.then(|| batch.unwrap_or(sequence));
                 let input = pack_json(to_raw_value(&call.input).ok().as_deref());
-                let (interval, estimated, never_ran) = (next(step.ms), call.is_batched, call.never_ran);
+                let (interval, estimated, never_ran) =
+                    (next(step.ms), call.is_batched || call.is_estimated, call.never_ran);
                 builder.add_call(
                     classifier.classify(Tool::named(&call.tool), &ToolInput::unpack(&input)),
                     classifier.read_result(ToolResult::text(&call.result), call.is_error),

@@ -32,6 +32,7 @@ pub(super) struct Call {
     pub is_error: bool,
     pub never_ran: bool,
     pub is_batched: bool,
+    pub is_estimated: bool,
     /// The length of a turn that makes this call, if it starts one.
     pub turn_ms: Option<Ms>,
 }
@@ -87,8 +88,16 @@ pub fn pause() -> Step {
 
 fn call(tool: &str, input: Value) -> Step {
     let (tool, result) = (tool.into(), "ok".into());
-    let call =
-        Call { tool, input, result, is_error: false, never_ran: false, is_batched: false, turn_ms: None };
+    let call = Call {
+        tool,
+        input,
+        result,
+        is_error: false,
+        never_ran: false,
+        is_batched: false,
+        is_estimated: false,
+        turn_ms: None,
+    };
     Step { event: Event::Call(call), ms: 100 }
 }
 
@@ -132,6 +141,11 @@ impl Step {
         self.with_call(|call| call.is_batched = true)
     }
 
+    /// The log gives only the time from the request until the result, which may hold a permission prompt.
+    pub fn estimated(self) -> Self {
+        self.with_call(|call| call.is_estimated = true)
+    }
+
     /// The turn wrote this many tokens.
     pub fn tokens(self, output_tokens: u64) -> Self {
         self.with_turn(|turn| turn.output_tokens = Some(output_tokens))
@@ -169,14 +183,27 @@ impl fmt::Display for Step {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ms = self.ms;
         match &self.event {
-            Event::Call(Call { tool, input, result, is_error, never_ran, is_batched, turn_ms }) => {
+            Event::Call(Call {
+                tool,
+                input,
+                result,
+                is_error,
+                never_ran,
+                is_batched,
+                is_estimated,
+                turn_ms,
+            }) => {
                 turn_ms.iter().try_for_each(|ms| write!(formatter, "after a turn of {ms} ms, "))?;
                 let ending = match (never_ran, is_error) {
                     (true, _) => "is refused",
                     (_, true) => "fails",
                     _ => "gives",
                 };
-                let share = if *is_batched { " of a batch" } else { "" };
+                let share = match (is_batched, is_estimated) {
+                    (true, _) => " of a batch",
+                    (_, true) => " at most",
+                    _ => "",
+                };
                 write!(formatter, "{tool} {input}, {ms} ms{share}, {ending} {result:?}")
             }
             Event::Turn(Turn { stop_reason, output_tokens, context }) => {

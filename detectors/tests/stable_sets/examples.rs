@@ -1,12 +1,16 @@
 //! Readable tasks for each stable set's snapshot. Every detector of the set must fire in one.
 
-use tooltime_detectors::tester::{Step, bash, edit, read};
+use tooltime_detectors::tester::{Step, bash, compaction, edit, failed_turn, pause, read, tool, turn, write};
 
-/// Each task is a prompt and its calls.
+/// Each task is a prompt and its steps.
 pub fn of(set_id: &str) -> Vec<(&'static str, Vec<Step>)> {
     match set_id {
         "core@1" => core_v1(),
         "shell@1" => shell_v1(),
+        "core@2" => core_v2(),
+        "shell@2" => shell_v2(),
+        "turns@1" => turns_v1(),
+        "setup@1" => setup_v1(),
         _ => Vec::new(),
     }
 }
@@ -50,5 +54,73 @@ fn shell_v1() -> Vec<(&'static str, Vec<Step>)> {
                 bash("until curl -sf localhost; do sleep 30; done").secs(60),
             ],
         ),
+    ]
+}
+
+fn core_v2() -> Vec<(&'static str, Vec<Step>)> {
+    let suite = || bash("mypy src && pytest").secs(20).fails("1 failed\n\nCommand exited with code 1");
+    let fix = || edit("a.py");
+    let failing =
+        ("Fix the tests", vec![suite(), fix(), suite(), fix(), suite(), fix(), bash("pytest").secs(20)]);
+    core_v1().into_iter().chain([failing]).collect()
+}
+
+fn shell_v2() -> Vec<(&'static str, Vec<Step>)> {
+    let in_turns = |steps: Vec<Step>| steps.into_iter().map(|step| step.after(4)).collect();
+    let more = vec![
+        bash("grep -r parseConfig .").secs(40).after(4),
+        bash("timeout 60 cargo test").secs(60).fails("Command exited with code 124").after(4),
+        bash("gh run watch 1").secs(600).fails("Command timed out after 600 seconds").after(4),
+        bash("git fetch").secs(20).fails("Command aborted").batched().after(4),
+        bash("cat README.md").secs(20).batched(),
+    ];
+    let as_before = shell_v1().into_iter().map(|(prompt, steps)| (prompt, in_turns(steps)));
+    as_before.chain([("Ship it", more)]).collect()
+}
+
+fn turns_v1() -> Vec<(&'static str, Vec<Step>)> {
+    vec![
+        (
+            "Rename the function",
+            vec![
+                read("a.ts").after(3),
+                read("b.ts").after(3),
+                read("c.ts").after(3),
+                edit("a.ts").fails("Could not find the exact text in a.ts.").after(12),
+                read("a.ts").after(3),
+                edit("a.ts").after(9),
+                edit("b.ts").after(6),
+                write("c.ts").after(20),
+            ],
+        ),
+        (
+            "Write a script",
+            vec![
+                tool("write", "{}").fails("Validation failed for tool \"write\":").after(15),
+                write("a.py").after(15),
+                bash("python a.py").fails("Command exited with code 127").after(3),
+                bash("python3 a.py").after(3),
+            ],
+        ),
+    ]
+}
+
+fn setup_v1() -> Vec<(&'static str, Vec<Step>)> {
+    let usual = (1..=8u32).map(|size| turn().tokens(100 * u64::from(size)).secs(2 + size));
+    vec![
+        (
+            "Go on",
+            vec![
+                turn().context(1_000, 49_000),
+                bash("rm -r build").refused(),
+                failed_turn(),
+                pause(),
+                turn().context(51_000, 0),
+                edit("a.ts").secs(4),
+                compaction(),
+                turn().context(12_000, 0),
+            ],
+        ),
+        ("Explain it", usual.chain([turn().tokens(100).secs(70)]).collect()),
     ]
 }

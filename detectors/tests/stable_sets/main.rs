@@ -8,8 +8,9 @@ use std::fmt::{Result, Write};
 use std::fs;
 use std::path::Path;
 
-use tooltime_core::detect::{Catalog, Selection, SetEntry, Status, detect};
-use tooltime_core::model::trace::Finding;
+use tooltime_core::detect::{Catalog, Detection, DetectorKind, Selection, SetEntry, Status, detect};
+use tooltime_core::model::trace::{Finding, Overhead};
+use tooltime_core::model::usage::Usd;
 use tooltime_detectors::tester::{Setting, Step, record};
 
 fn catalog() -> &'static Catalog {
@@ -21,13 +22,30 @@ fn stable_sets() -> impl Iterator<Item = (&'static SetEntry, Selection)> {
     stable.map(|set| (&**set, catalog().select(&[set.id.as_str()]).unwrap()))
 }
 
-fn findings(selection: &Selection, setting: Setting, steps: &[Step]) -> Vec<Finding> {
-    detect(&record(setting, steps).unwrap(), selection).findings
+fn judge(selection: &Selection, setting: Setting, steps: &[Step]) -> Detection {
+    detect(&record(setting, steps).unwrap(), selection)
 }
 
-fn verdict(finding: &Finding) -> String {
-    let Finding { code, confidence, call_sequences, suspected_waste_ms, .. } = finding;
-    format!("{code} {confidence} {call_sequences:?} {suspected_waste_ms} ms")
+fn verdicts(selection: &Selection, setting: Setting, steps: &[Step]) -> Vec<String> {
+    let Detection { findings, overheads, faults, .. } = judge(selection, setting, steps);
+    assert_eq!(faults, []);
+    findings.iter().map(finding_verdict).chain(overheads.iter().map(overhead_verdict)).collect()
+}
+
+fn finding_verdict(finding: &Finding) -> String {
+    let Finding { code, confidence, call_sequences, suspected_waste_ms, related_sequences, .. } = finding;
+    let model = finding.model_waste_ms.map(|ms| format!(", turns {:?} {ms} ms", finding.turn_sequences));
+    let related = (!related_sequences.is_empty()).then(|| format!(", related {related_sequences:?}"));
+    let rest: String = [model, money(finding.waste_usd), related].into_iter().flatten().collect();
+    format!("{code} {confidence} {call_sequences:?} {suspected_waste_ms} ms{rest}")
+}
+
+fn overhead_verdict(Overhead { code, call_sequences, turn_sequences, ms, usd }: &Overhead) -> String {
+    format!("{code} {call_sequences:?}, turns {turn_sequences:?} {ms} ms{}", money(*usd).unwrap_or_default())
+}
+
+fn money(usd: Option<Usd>) -> Option<String> {
+    usd.map(|usd| format!(", ${}", usd.dollars()))
 }
 
 fn write_contract(text: &mut String, set: &SetEntry, selection: &Selection) -> Result {
@@ -40,17 +58,23 @@ fn write_contract(text: &mut String, set: &SetEntry, selection: &Selection) -> R
     writeln!(text, "\n# Examples")?;
     for (prompt, steps) in examples::of(&set.id) {
         writeln!(text, "\n{prompt}")?;
-        for (sequence, step) in (1..).zip(&steps) {
-            writeln!(text, "  {sequence}. {step}")?;
+        let mut sequences = 1..;
+        for step in &steps {
+            match step.is_call().then(|| sequences.next()).flatten() {
+                Some(sequence) => writeln!(text, "  {sequence}. {step}")?,
+                None => writeln!(text, "     {step}")?,
+            }
         }
-        for finding in findings(selection, Setting { prompt, slow_call_ms: None }, &steps) {
-            writeln!(text, "  => {}", verdict(&finding))?;
+        for verdict in verdicts(selection, Setting { prompt, slow_call_ms: None }, &steps) {
+            writeln!(text, "  => {verdict}")?;
         }
     }
     writeln!(text, "\n# Seeded tasks with findings\n")?;
+    // These two were released before tasks had turns.
+    let task = if set.id == "core@1" || set.id == "shell@1" { seeded::task } else { seeded::task_in_turns };
     for seed in 0..seeded::TASK_COUNT {
-        let (setting, steps) = seeded::task(seed);
-        let verdicts: Vec<_> = findings(selection, setting, &steps).iter().map(verdict).collect();
+        let (setting, steps) = task(seed);
+        let verdicts = verdicts(selection, setting, &steps);
         if !verdicts.is_empty() {
             writeln!(text, "{seed}: {}", verdicts.join("; "))?;
         }
@@ -77,13 +101,17 @@ fn each_stable_detector_fires_in_its_snapshot() {
     for (set, selection) in stable_sets() {
         let fired: BTreeSet<_> = examples::of(&set.id)
             .iter()
-            .flat_map(|(prompt, steps)| findings(&selection, Setting { prompt, slow_call_ms: None }, steps))
-            .map(|finding| (finding.code, finding.confidence))
+            .map(|(prompt, steps)| judge(&selection, Setting { prompt, slow_call_ms: None }, steps))
+            .flat_map(|Detection { findings, overheads, .. }| {
+                let findings = findings.into_iter().map(|finding| (finding.code, Some(finding.confidence)));
+                findings.chain(overheads.into_iter().map(|overhead| (overhead.code, None)))
+            })
             .collect();
         for detector in &set.detectors {
             for &confidence in &detector.confidences {
+                let recorded = (detector.kind == DetectorKind::Finding).then_some(confidence);
                 assert!(
-                    fired.contains(&(detector.code.clone(), confidence)),
+                    fired.contains(&(detector.code.clone(), recorded)),
                     "{} is stable: in detectors/tests/stable_sets/examples.rs, give it a task in which {} \
                      fires with {confidence} confidence",
                     set.id,
@@ -100,5 +128,22 @@ fn a_released_set_stays_stable() {
     let names = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
     for id in names.filter_map(|name| Some(name.strip_suffix(".snap")?.to_owned())) {
         assert!(stable_sets().any(|(set, _)| set.id == *id), "{id} has a snapshot, so it must stay stable");
+    }
+}
+
+#[test]
+fn no_recommended_finding_is_trivial_and_no_code_is_charged_more_than_was_measured() {
+    let selection = catalog().recommended();
+    for seed in 0..seeded::TASK_COUNT * 4 {
+        let (setting, steps) = seeded::task_in_turns(seed);
+        let timeline = record(setting, &steps).unwrap();
+        let Detection { findings, time_by_code, .. } = detect(&timeline, &selection);
+        assert!(findings.iter().all(|finding| finding.avoidable_ms() >= 1_000), "seed {seed}");
+        for (code, time) in time_by_code {
+            let of_code = findings.iter().filter(|finding| finding.code == code);
+            let charged: u64 = of_code.map(Finding::avoidable_ms).sum();
+            assert_eq!(charged, time.tool_time().length() + time.model_ms(), "{code}, seed {seed}");
+            assert!(charged <= timeline.tool_wall_ms + timeline.model_wall_ms, "{code}, seed {seed}");
+        }
     }
 }

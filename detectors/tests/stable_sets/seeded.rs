@@ -1,7 +1,9 @@
 //! Random tasks that are the same at every run. Any change here changes every snapshot.
 
 use fastrand::Rng;
-use tooltime_detectors::tester::{Setting, Step, bash, edit, read, tool};
+use tooltime_detectors::tester::{
+    Setting, Step, bash, compaction, edit, failed_turn, pause, read, tool, turn, write,
+};
 
 pub const TASK_COUNT: u64 = 250;
 
@@ -51,6 +53,59 @@ fn step(rng: &mut Rng, commands: &[&str], failures_in_four: u32) -> Step {
     } else {
         step.gives(pick(rng, &["ok", "ok", "other", ""]))
     }
+}
+
+/// Both sides of a round trip's bounds, and a stall.
+const TURN_SECONDS: &[f64] = &[0.4, 1.0, 2.0, 2.5, 4.0, 4.0, 9.0, 9.0, 60.0];
+
+const FILE_ERRORS: &[&str] = &[
+    "Could not find the exact text in it.",
+    "Found 2 occurrences of the text in it.",
+    "No changes made to it.",
+    "Validation failed for tool \"it\":",
+    "ENOENT: no such file",
+];
+
+/// As [`task`], with turns, batches and file tools, and with what goes wrong at the provider.
+pub fn task_in_turns(seed: u64) -> (Setting, Vec<Step>) {
+    let (setting, _) = task(seed);
+    let rng = &mut Rng::with_seed(!seed);
+    let commands = pick(rng, COMMANDS);
+    let (files_in_four, failures_in_four) = (pick(rng, &[0, 1, 4]), pick(rng, &[0, 1, 3]));
+    let file_tools = pick(rng, &[&[edit as fn(&str) -> Step, write][..], &[read], &[edit, edit, read]]);
+    let (mut steps, mut context) = (Vec::new(), 8_000);
+    for _ in 0..rng.u32(3..=12) {
+        match rng.u32(..40) {
+            0 => steps.push(compaction()),
+            1 => steps.extend([failed_turn(), pause()]),
+            _ => {}
+        }
+        let cached = if rng.u32(..25) == 0 { 0 } else { context };
+        context += 1_000;
+        let seconds = pick(rng, TURN_SECONDS);
+        let tokens = (f64::min(seconds, 9.0) * 50.0) as u64;
+        steps.push(turn().secs(seconds).tokens(tokens).context(context - cached, cached));
+        let (call_count, is_batch) =
+            pick(rng, &[(1, false), (1, false), (1, false), (1, false), (2, false), (2, true)]);
+        for _ in 0..call_count {
+            let call = if rng.u32(..4) < files_in_four {
+                let call = pick(rng, file_tools)(pick(rng, &["a.ts", "b.ts"]));
+                let call = if rng.u32(..30) == 0 { call.secs(1) } else { call };
+                if rng.u32(..6) < failures_in_four { call.fails(pick(rng, FILE_ERRORS)) } else { call }
+            } else {
+                step(rng, commands, failures_in_four)
+            };
+            steps.push(match rng.u32(..40) {
+                _ if is_batch => call.batched(),
+                0 => call.refused(),
+                1 => call.estimated(),
+                2 => call.fails("Command exited with code 127"),
+                3 => call.fails("Command exited with code 124"),
+                _ => call,
+            });
+        }
+    }
+    (setting, steps)
 }
 
 /// Draws a `u32`, since a `usize` would differ between platforms.
