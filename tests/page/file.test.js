@@ -4,8 +4,13 @@ import assert from "node:assert/strict";
 import { closeSync, globSync, linkSync, mkdirSync, openSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { cohort, createFolder, record, SLOW, sample } from "../compare/support.js";
+import { cohort, createFolder, SLOW, sample } from "../compare/support.js";
+import { scratchFolder } from "../support/cli.js";
 import { parseJsonLines } from "../support/pi.js";
+import { Script } from "../support/session-script.js";
+import { runs } from "./support.js";
+
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 test("the terminal result is still printed, as text or JSON", (t) => {
   const { root, tooltime } = createFolder(t);
@@ -39,7 +44,7 @@ test("no prompt, command, path or id is in a page", (t) => {
   );
   tooltime(["report", sample, "--html", "report.html"]);
   for (const name of ["report.html", "compare.html"]) {
-    const page = readFileSync(join(root, name), "utf8");
+    const page = readFileSync(join(root, name), "utf8").replaceAll("<wbr>", "");
     assert.match(page, /npm test/);
     assert.deepEqual(
       secrets.filter((secret) => page.includes(secret)),
@@ -48,38 +53,37 @@ test("no prompt, command, path or id is in a page", (t) => {
   }
 });
 
-test("10,000 tasks stay under 2 MB, and the page says what it left out", (t) => {
-  const { root, write, tooltime } = createFolder(t);
-  const failing = Array.from({ length: 5_000 }, (_, index) => [
-    index * 10,
-    index * 10 + 50,
-    "npm test",
-    true,
-  ]);
-  const huge = record(failing, { toolName: "t".repeat(64) });
-  const days = Array.from({ length: 999 }, (_, day) =>
-    record([[0, 500, "make"]], { at: new Date(Date.UTC(2026, 3, day + 1)).toISOString() }),
-  );
-  const file = write(
-    "many.jsonl",
-    Array(10)
-      .fill([huge, ...days])
-      .flat(),
-  );
+test("20,000 tasks stay under 2 MB, and the page says what it left out", (t) => {
+  const { root, write, run } = scratchFolder(t);
+  const script = new Script();
+  for (let task = 0; task < 20_000; task++) {
+    script.wait(3_600_000).user("<".repeat(200));
+    // Every fortieth task is long, and full of findings and of text that grows when it is escaped.
+    const callCount = task === 0 ? 1_000 : task % 40 === 0 ? 30 : 0;
+    for (let call = 0; call < callCount; call++) {
+      runs(script, call % 9 === 1 ? `find / -name ${call}` : `ls '${"&".repeat(200)}'`, 30_000);
+    }
+    script.answer({ ms: 1_000 });
+  }
+  const file = write("many.jsonl", script.text());
   for (const call of [
     ["report", file],
-    ["compare", file, file],
+    ["compare", file, file, "--with-commands"],
   ]) {
-    assert.equal(tooltime([...call, "--html", "page.html"]).status, 0);
+    assert.equal(run([...call, "--html", "page.html"]).status, 0);
     const page = readFileSync(join(root, "page.html"), "utf8");
     assert.ok(Buffer.byteLength(page) < 2_000_000);
-    for (const note of [
-      "Left out: 9,990 tasks",
-      "Left out: 4,800 of its calls",
-      "left out: 9,100 earlier tasks",
-    ]) {
-      assert.ok(page.includes(note), note);
-    }
+    const number = (pattern) => [...page.matchAll(pattern)].map(([, it]) => Number(it.replace(",", "")));
+    const leftOut = number(/Left out: ([\d,]+) tasks of 20,000/g);
+    const listedCount = page.split('<details class="task"').length - 1;
+    assert.equal(sum(leftOut) + listedCount, 20_000 * leftOut.length);
+    assert.match(page, /Left out: [\d,]+ of [\d,]+, for lack of room/);
+
+    const [longest] = page.match(/<ol class="steps">.*?<\/ol>/s);
+    const skipped = [...longest.matchAll(/([\d,]+) steps? left out/g)].map(([, it]) =>
+      Number(it.replace(",", "")),
+    );
+    assert.equal(sum(skipped) + longest.split("<time>").length - 1, 2_001);
   }
 });
 
@@ -138,25 +142,4 @@ test("a file that can't be written is a clear error", (t) => {
     assert.equal(status, 2);
     assert.match(stderr, message);
   }
-});
-
-test("the trend marks a long break between two days", (t) => {
-  const { root, write, tooltime } = createFolder(t);
-  const days = [1, 2, 3, 4, 5, 6, 9, 10, 11, 25, 26].map(
-    (day) => `2026-03-${String(day).padStart(2, "0")}T12:00:00Z`,
-  );
-  tooltime([
-    "report",
-    write(
-      "a.jsonl",
-      days.map((at) => record([[0, 100, "make"]], { at })),
-    ),
-    "--html",
-    "a.html",
-  ]);
-  const marked = readFileSync(join(root, "a.html"), "utf8").matchAll(/class="after-break" title="([\d-]+)/g);
-  assert.deepEqual(
-    [...marked].map(([, date]) => date),
-    ["2026-03-25"],
-  );
 });

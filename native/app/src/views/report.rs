@@ -4,7 +4,7 @@ use serde::Serialize;
 use tooltime_core::analyze::Analysis;
 use tooltime_core::model::count::counted;
 use tooltime_core::wire::analysis::FullAnalysis;
-use tooltime_report::page::{self, PageData, Words};
+use tooltime_report::page::{self, PageData};
 use tooltime_report::text::summary::{self, Audience, DEFAULT_TITLE, SlowestCommands};
 use tooltime_report::{Document, Style};
 
@@ -42,7 +42,11 @@ pub fn for_people(
     data.with_commands = with_commands;
     reader.keeps_text = true;
     let read = reader.read(&query.source, &query.filter, |task| {
-        data.add(&task.trace, &if with_commands { task.words() } else { Words::default() });
+        if page_file.is_some() {
+            data.add(&task.trace, &task.words());
+        } else {
+            data.analysis.add(&task.trace);
+        }
         groups.iter_mut().for_each(|groups| groups.add(&task));
         gate.iter_mut().for_each(|gate| gate.add(&task.trace));
         for call in task.trace.calls.iter().chain(&task.dropped_calls) {
@@ -68,7 +72,9 @@ pub fn for_people(
     if read.envelope_count > 0 {
         let envelopes = counted(read.envelope_count, "Remote Export envelope");
         let lack = "no programs, no waiting time, and only its findings";
-        document.text(Style::Dim, format!("Read {envelopes}, which hold only the Core v1 view: {lack}."));
+        let note = format!("Read {envelopes}, which hold only the Core v1 view: {lack}.");
+        document.text(Style::Dim, &note);
+        data.notes.push(note);
     }
     let analysis = FullAnalysis::of(&data.analysis, reader.context.catalog.everything())
         .map_err(|error| QueryError::NoTasks(error.to_string()))?;

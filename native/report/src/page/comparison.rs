@@ -1,56 +1,63 @@
-//! A comparison's intervals, each drawn against zero.
+//! A comparison's intervals, each drawn against zero and coloured by whether the change is for the better.
 
 use maud::{Markup, html};
-
-use tooltime_core::compare::{Comparison, Contrast, Estimate, Verdict};
+use tooltime_core::compare::{Comparison, Contrast, Estimate, Metric, Verdict};
 
 use crate::comparison_words::{self as words, NAMES};
 
-pub fn sections(comparison: &Comparison) -> Markup {
+/// `cohorts` says which input is which.
+pub fn difference(comparison: &Comparison, cohorts: Markup) -> Markup {
     html! {
-        section {
-            h2 { "The difference" }
-            p.conclusion { (words::conclusion(&comparison.overall, NAMES)) }
-            @for warning in &comparison.warnings { p.warning { (warning) } }
-            @if comparison.overall.has_both_sides() {
-                (intervals(&comparison.overall))
-                p.reading { (words::reading(comparison)) }
-            }
-            @for note in words::notes(comparison) { p.note { (note) } }
+        p.headline { (words::conclusion(&comparison.overall, NAMES)) }
+        (cohorts)
+        @for warning in &comparison.warnings { p.warning { (warning) } }
+        @if comparison.overall.has_both_sides() {
+            (intervals(&comparison.overall))
+            p.reading { (words::reading(comparison)) }
         }
+        @for note in words::notes(comparison) { p.note { (note) } }
+    }
+}
+
+pub fn policies(comparison: &Comparison) -> Markup {
+    html! {
         @for policy in &comparison.policies {
-            section {
-                h2 { "Policy " (policy.policy_version) }
-                p.conclusion { (words::conclusion(&policy.contrast, NAMES)) }
-                p.note { (words::extent(&policy.contrast)) }
-                @if policy.contrast.has_both_sides() { (intervals(&policy.contrast)) }
-            }
+            h3 { "Policy " code { (policy.policy_version) } " " small { (words::extent(&policy.contrast)) } }
+            p { (words::conclusion(&policy.contrast, NAMES)) }
+            @if policy.contrast.has_both_sides() { (intervals(&policy.contrast)) }
         }
     }
+}
+
+fn judgement(metric: Metric, verdict: Verdict) -> Option<&'static str> {
+    (verdict != Verdict::Inconclusive).then_some(if verdict == metric.worse() { "worse" } else { "better" })
 }
 
 fn intervals(contrast: &Contrast) -> Markup {
     html! {
         .metrics {
             p.metric.labels aria-hidden="true" {
-                span { "Mean per task, baseline → candidate" }
-                span { "95% interval" } span { "Change" }
+                small { "Mean per task" } small { "95% interval" } small { "Change" }
             }
-            @for (&metric, estimate) in &contrast.metrics {
-                .metric.decided[estimate.verdict != Verdict::Inconclusive] {
+            @for (metric, estimate) in words::shown(contrast) {
+                @let judgement = judgement(metric, estimate.verdict);
+                .metric.(judgement.unwrap_or("undecided")) {
                     p {
                         b { (words::noun(metric)) } " "
-                        span { (words::amount(metric, estimate.baseline)) " → " (words::amount(metric, estimate.candidate)) }
+                        small { (words::amount(metric, estimate.baseline)) " → " (words::amount(metric, estimate.candidate)) }
                     }
                     div {
                         @if estimate.is_tested {
                             (plot(estimate))
-                            p.range { (words::range(metric, estimate.interval)) }
+                            small { (words::range(metric, estimate.interval)) }
                         } @else {
-                            p.range { "No interval" }
+                            small { "No interval" }
                         }
                     }
-                    p { b { (words::change(metric, estimate.difference)) } " " span.verdict { (estimate.verdict) } }
+                    p {
+                        b { (words::change(metric, estimate.difference)) } " "
+                        small.verdict { (estimate.verdict) @if let Some(judgement) = judgement { ", " (judgement) } }
+                    }
                 }
             }
         }
@@ -63,8 +70,9 @@ fn plot(&Estimate { difference, interval: [low, high], .. }: &Estimate) -> Marku
     let place = |value: f64| 50.0 + 50.0 * value / reach;
     html! {
         .plot aria-hidden="true" {
-            span.interval style=(format!("left:{:.2}%;width:{:.2}%", place(low), place(high) - place(low))) {}
-            span.point style=(format!("left:{:.2}%", place(difference))) {}
+            small.zero { "0" }
+            i.interval style=(format!("left:{:.2}%;width:{:.2}%", place(low), place(high) - place(low))) {}
+            i.point style=(format!("left:{:.2}%", place(difference))) {}
         }
     }
 }

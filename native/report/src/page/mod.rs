@@ -1,106 +1,106 @@
-//! A report or a comparison as one web page to share. It needs no script and makes no request, and it is made
-//! from traces alone, so no command or path can enter it. `maud` escapes every text.
+//! A report or a comparison as one web page, which makes no request and reads without its script.
+//!
+//! [`PageData`] takes the tasks one by one, and keeps the totals, a `history` and a `shortlist` of tasks, each
+//! cut down to a `task` of limited size. `budget` then decides which of those fit on the page. The users' own
+//! words get no further than `Task::new` unless they were asked for, and `maud` escapes every text.
 
+mod budget;
 mod comparison;
 mod data;
-mod overview;
+mod findings;
+mod frame;
+mod history;
+mod listing;
+mod marks;
+mod parts;
+mod shortlist;
+mod spans;
+mod steps;
+mod summary;
+mod task;
+mod tasks;
 mod timeline;
 mod trend;
 
-pub use data::{PageData, Words};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
-
+pub use data::PageData;
+use frame::Section;
+use maud::{Markup, html};
+pub use task::Words;
 use tooltime_core::compare::{Comparison, Sides};
-use tooltime_core::model::time::Ms;
 
 use crate::comparison_words::{self as words, NAMES, TITLE};
 
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
+/// A page stays under 2 MB. This much of it is for the tasks, and the rest for all that has a fixed limit.
+const TASK_BYTES: usize = 1_600_000;
 
-type Section = (&'static str, fn(&PageData) -> Markup);
-
-const SECTIONS: [Section; 6] = [
-    ("Where the time went", overview::split),
-    ("What looks avoidable", overview::findings),
-    ("Time by program", overview::programs),
-    ("Time by tool", overview::tools),
-    ("Tool time by day", trend::days),
-    ("The costliest tasks", timeline::tasks),
+/// The id and the heading of each section that a cohort has, in the order of [`bodies`].
+const HEADINGS: [(&str, &str); 6] = [
+    ("time", "Where the time went"),
+    ("avoidable", "What looks avoidable"),
+    ("setup", "What the set-up cost"),
+    ("next", "Next steps"),
+    ("trend", "Trend"),
+    ("tasks", "Tasks"),
 ];
 
+/// A section with nothing to say is empty. `cohorts` are all that share the page, this one included.
+fn bodies(data: &PageData, prefix: &str, cohorts: &[&PageData]) -> [Markup; 6] {
+    if !data.has_tasks() {
+        return Default::default();
+    }
+    let listings = budget::fit(data, prefix, TASK_BYTES / cohorts.len());
+    [
+        html! { (summary::time(data)) (findings::slowest_calls(&data.context, &listings)) },
+        findings::avoidable(data, &listings),
+        findings::overheads(data, &listings),
+        summary::next_steps(data),
+        trend::charts(data, cohorts),
+        tasks::list(data, &listings),
+    ]
+}
+
 pub fn report(title: &str, data: &PageData) -> String {
-    let [split, findings, programs, tools, days, tasks] =
-        SECTIONS.map(|(heading, body)| html! { section { h2 { (heading) } (body(data)) } });
-    let body = html! {
-        @if data.has_tasks() {
-            (split) (findings) .columns { (programs) (tools) } (days) (tasks)
-        }
-    };
-    frame(title, &overview::extent(data), body)
+    let opening = html! { @if data.has_tasks() { (summary::headline(data)) } (summary::warnings(data)) };
+    let sections = HEADINGS.into_iter().zip(bodies(data, "", &[data]));
+    let sections = sections.map(|((id, heading), body)| Section { id, heading, body });
+    frame::page(title, &summary::extent(data), opening, sections.collect(), data.with_commands)
 }
 
 /// The intervals, then each section of a report for the two cohorts side by side. `inputs` says where each
 /// came from, such as "first path", and holds a path only if the user has asked for commands.
 pub fn comparison(comparison: &Comparison, sides: Sides<&PageData>, inputs: Sides<&str>) -> String {
-    let cohorts = [(NAMES.baseline, sides.baseline), (NAMES.candidate, sides.candidate)];
-    let body = html! {
-        p.note { (NAMES.baseline) ": " (inputs.baseline) ". " (NAMES.candidate) ": " (inputs.candidate) "." }
-        (comparison::sections(comparison))
-        @if cohorts.iter().any(|(_, data)| data.has_tasks()) {
-            p.note.aside { "Below are the totals of all tasks. Each side's bars have their own scale." }
-            @for (heading, body) in SECTIONS {
-                section {
-                    h2 { (heading) }
-                    .columns {
-                        @for (name, data) in cohorts {
-                            .cohort {
-                                h3.side { (name) }
-                                @if data.has_tasks() { (body(data)) } @else { p.note { "No tasks." } }
-                            }
+    let cohorts = [sides.baseline, sides.candidate];
+    let names = [(NAMES.baseline, inputs.baseline), (NAMES.candidate, inputs.candidate)];
+    let side_by_side = |bodies: [Markup; 2]| {
+        html! {
+            @if bodies.iter().any(|body| !body.0.is_empty()) {
+                .columns.cohorts {
+                    @for ((name, input), body) in names.iter().zip(bodies) {
+                        .cohort {
+                            h3.side { (name) " " small { (parts::excerpt(input)) } }
+                            @if body.0.is_empty() { p.note { "Nothing to show." } } @else { (body) }
                         }
                     }
                 }
             }
         }
     };
-    frame(TITLE, &words::extent(&comparison.overall), body)
-}
+    let extents = cohorts
+        .map(|data| html! { p.note { (parts::phrases(&summary::extent(data))) } (summary::warnings(data)) });
+    let opening = comparison::difference(comparison, side_by_side(extents));
 
-fn frame(title: &str, subtitle: &str, body: Markup) -> String {
-    let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) }
-                style { (PreEscaped(include_str!("page.css"))) }
-            }
-            body {
-                header { h1 { (title) } p { (subtitle) } }
-                main { (body) }
-                footer {
-                    "Made by Pi Tooltime. This page holds tool names and times, with programs, "
-                    "findings, policy versions, dates and counts. It holds no "
-                    "prompt, command, result or path, and no task or session id."
-                }
-            }
-        }
-    };
-    page.into_string()
-}
-
-/// A CSS length.
-fn share(part: Ms, whole: Ms) -> String {
-    format!("{:.2}%", (100.0 * part as f64 / whole.max(1) as f64).min(100.0))
-}
-
-/// One segment of a bar. `kind` is the class that colours it.
-fn segment(kind: &str, part: Ms, whole: Ms) -> Markup {
-    html! { @if part > 0 { span.(kind) style={ "width:" (share(part, whole)) } {} } }
-}
-
-fn legend(keys: &[(&str, &str)]) -> Markup {
-    html! { p.legend { @for (kind, meaning) in keys { span { i.key.(kind) {} (meaning) } " " } } }
+    let totals = cohorts.map(|data| html! { @if data.has_tasks() { (summary::headline(data)) } });
+    let mut sections = vec![
+        Section { id: "policies", heading: "Each policy", body: comparison::policies(comparison) },
+        Section { id: "totals", heading: "Totals of all tasks", body: side_by_side(totals) },
+    ];
+    let pairs = bodies(sides.baseline, "a", &cohorts).into_iter().zip(bodies(sides.candidate, "b", &cohorts));
+    let pairs = HEADINGS.into_iter().zip(pairs);
+    sections.extend(pairs.map(|((id, heading), pair)| Section {
+        id,
+        heading,
+        body: side_by_side(pair.into()),
+    }));
+    let with_commands = cohorts.iter().any(|data| data.with_commands);
+    frame::page(TITLE, &words::extent(&comparison.overall), opening, sections, with_commands)
 }

@@ -1,120 +1,170 @@
-//! The costliest tasks, each along its own length, with parallel calls in lanes.
+//! A task along its own length, in named lanes. The drawing's size doesn't grow with the number of steps.
+//!
+//! No bar is ever widened. Steps that are too short to draw share a column, whose height is the part of it that
+//! they filled. So a crowd of calls is a full block only if the tools really ran all that time.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use maud::{Markup, html};
-
-use super::{PageData, legend, share};
-use crate::Context;
-use crate::format::{count, counted, day_and_time, duration};
+use tooltime_core::model::interval::{Interval, Union};
 use tooltime_core::model::time::Ms;
-use tooltime_core::model::trace::{Call, Trace};
-use tooltime_core::model::vocabulary::Outcome;
+use tooltime_core::model::trace::Trace;
 
-const MAX_CALLS: usize = 200;
-const MAX_LANES: usize = 8;
-/// A call shorter than this fraction of its task has no room for its name.
-const NAMED_FROM: Ms = 25;
-const LONGEST_CALLS: usize = 3;
+use super::spans::{Gap, Spans};
+use crate::format::duration;
 
-const KEYS: [(&str, &str); 5] = [
-    ("tools", "Call"),
-    ("flagged", "Looks avoidable"),
-    ("tools failed", "Failed"),
-    ("tools estimated", "Estimated"),
-    ("gap", "Model, user or other"),
-];
+/// A lane's size in the drawing's own units.
+const WIDTH: u64 = 1_000;
+const HEIGHT: u64 = 10;
+const COLUMN: u64 = 4;
+/// The lowest column, so that a lone quick call can be seen.
+const STUB: u64 = 2;
+/// Further parallel calls share the last lane.
+const TOOL_LANES: usize = 4;
 
-pub fn tasks(PageData { costliest, analysis, context, .. }: &PageData) -> Markup {
-    let left_out = analysis.totals.task_count - costliest.len() as u64;
-    html! {
-        @if !costliest.is_empty() { (legend(&KEYS)) }
-        @for trace in costliest { (task(trace, context)) }
-        @if left_out > 0 {
-            p.note { "Left out: " (counted(left_out, "task")) " with less tool time, or with no calls." }
-        }
-    }
-}
-
-fn task(trace: &Trace, context: &Context) -> Markup {
-    let flagged: BTreeSet<_> = trace.findings.iter().flat_map(|finding| &finding.call_sequences).collect();
-    let is_flagged = |call: &Call| flagged.contains(&call.sequence);
-    let mut calls: Vec<&Call> = trace.calls.iter().collect();
-    calls.sort_by_key(|call| Reverse(call.duration_ms));
-    let longest: Vec<_> = calls
-        .iter()
-        .take(LONGEST_CALLS)
-        .map(|call| format!("{} {}", call.label(), duration(call.duration_ms)))
-        .collect();
-    calls.sort_by_key(|call| !is_flagged(call));
-    calls.truncate(MAX_CALLS);
-    let lanes = lanes(calls);
-
-    let call_count = trace.calls.len() as u64 + trace.dropped_call_count;
-    let left_out = call_count - lanes.iter().map(|lane| lane.len() as u64).sum::<u64>();
-    let findings: BTreeMap<_, _> =
-        trace.findings.iter().map(|it| (&it.code, context.title(&it.code))).collect();
-    html! {
-        article.task {
-            p.heading {
-                b { (duration(trace.tool_wall_ms)) " in tools" } " "
-                span {
-                    (day_and_time(trace.started_at, &context.zone)) " · " (counted(call_count, "call"))
-                    @if let Some(ms @ 1..) = trace.user_wait_ms {
-                        " · " (duration(ms)) " waiting for the user"
-                    }
-                    @if trace.outcome != Outcome::Completed { " · " (trace.outcome) }
-                }
-            }
-            .lanes {
-                @for lane in &lanes {
-                    .lane { @for call in lane { (bar(call, is_flagged(call), trace.task_wall_ms)) } }
-                }
-            }
-            p.axis {
-                span { "0s" }
-                span { (duration(trace.task_wall_ms / 2)) }
-                span { (duration(trace.task_wall_ms)) }
-            }
-            p.note {
-                @for title in findings.values() { span.flag { i.key.flagged {} (title) } " " }
-                span.longest { "Longest: " (longest.join(", ")) "." }
-                @if left_out > 0 { " Left out: " (count(left_out)) " of its calls." }
-            }
-        }
-    }
-}
-
-/// Each call takes the first lane that is free while it runs. They come most important first, so a crowd of
-/// parallel calls loses its least.
-fn lanes(calls: Vec<&Call>) -> Vec<Vec<&Call>> {
-    let overlap = |one: &Call, other: &Call| {
-        one.start_offset_ms < other.interval().end && other.start_offset_ms < one.interval().end
+pub fn draw(trace: &Trace, spans: &Spans) -> Markup {
+    let scale = Scale(trace.task_wall_ms.max(1));
+    let turns: Vec<_> = trace.turns.iter().map(|turn| turn.interval()).collect();
+    let call_span = |sequence: &u64| {
+        Some(spans.calls[trace.calls.binary_search_by_key(sequence, |call| call.sequence).ok()?])
     };
-    let mut lanes = vec![Vec::<&Call>::new(); MAX_LANES];
-    for call in calls {
-        if let Some(lane) = lanes.iter_mut().find(|lane| !lane.iter().any(|placed| overlap(call, placed))) {
-            lane.push(call);
+    let marks = |calls: &[u64], turns: &[u64]| -> Vec<_> {
+        let turns = turns.iter().filter_map(|&sequence| Some(trace.turn(sequence)?.interval()));
+        calls.iter().filter_map(call_span).chain(turns).collect()
+    };
+    let avoidable = trace.findings.iter().flat_map(|it| marks(&it.call_sequences, &it.turn_sequences));
+    let overheads = trace.overheads.iter().flat_map(|it| marks(&it.call_sequences, &it.turn_sequences));
+    let failed_calls = trace.calls.iter().zip(&spans.calls).filter(|(call, _)| call.is_error);
+    let failed_turns = trace.turns.iter().filter(|turn| turn.has_failed()).map(|turn| turn.interval());
+    let failed = failed_calls.map(|(_, &span)| span).chain(failed_turns);
+    let has_gaps = spans.gaps.iter().any(|&gap| scale.is_wide(gap)) || spans.gap == Gap::Unexplained;
+
+    let mut lanes = vec![("Model", "model", scale.bars(&turns))];
+    lanes.extend(scale.parallel(&spans.calls).iter().enumerate().map(|(index, calls)| {
+        (if index == 0 { "Tools" } else { "In parallel" }, "tools", scale.bars(calls))
+    }));
+    if has_gaps {
+        lanes.push((spans.gap.label(), "other", scale.bars(&spans.gaps)));
+    }
+    lanes.extend([
+        ("Not stored", "other", scale.bars(spans.unstored.as_slice())),
+        ("Avoidable", "avoidable marks", scale.marks(avoidable)),
+        ("Set-up", "overhead marks", scale.marks(overheads)),
+        ("Failed", "failed marks", scale.marks(failed)),
+    ]);
+    html! {
+        .timeline data-ms=(scale.0) aria-hidden="true" {
+            @for (name, class, Paths { solid, pale }) in lanes.iter().filter(|(.., paths)| *paths != Paths::default()) {
+                span { (name) }
+                svg.(class) viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } preserveAspectRatio="none" {
+                    @if !solid.is_empty() { path d=(solid) {} }
+                    @if !pale.is_empty() { path.pale d=(pale) {} }
+                }
+            }
+            p.axis { span { "0s" } span { (duration(scale.0 / 2)) } span { (duration(trace.task_wall_ms)) } }
         }
     }
-    lanes.retain(|lane| !lane.is_empty());
-    lanes.iter_mut().for_each(|lane| lane.sort_by_key(|call| call.sequence));
-    lanes
 }
 
-fn bar(call: &Call, is_flagged: bool, whole: Ms) -> Markup {
-    let marks =
-        [(is_flagged, ", looks avoidable"), (call.is_error, ", failed"), (call.estimated, ", estimated")];
-    html! {
-        span.call.tools[!is_flagged].flagged[is_flagged].failed[call.is_error].estimated[call.estimated]
-            style={ "--at:" (share(call.start_offset_ms, whole)) ";width:" (share(call.duration_ms, whole)) }
-            title={
-                (call.label()) " " (duration(call.duration_ms))
-                @for (holds, mark) in marks { @if holds { (mark) } }
-            }
-        {
-            @if call.duration_ms > whole / NAMED_FROM { span { (call.label()) } }
-        }
+/// A lane's SVG paths. Columns are pale, so that a crowd of short steps doesn't pass for one long one.
+#[derive(Default, PartialEq)]
+struct Paths {
+    solid: String,
+    pale: String,
+}
+
+/// The length of the task.
+struct Scale(Ms);
+
+impl Scale {
+    fn place(&self, ms: Ms) -> f64 {
+        WIDTH as f64 * ms.min(self.0) as f64 / self.0 as f64
     }
+
+    fn ends(&self, span: Interval) -> (u64, u64) {
+        (self.place(span.start).round() as u64, self.place(span.end).round() as u64)
+    }
+
+    fn is_wide(&self, span: Interval) -> bool {
+        self.place(span.end) - self.place(span.start) >= COLUMN as f64
+    }
+
+    /// Each wide call takes the first lane that is free. The short ones all go in the first.
+    fn parallel(&self, calls: &[Interval]) -> Vec<Vec<Interval>> {
+        let (mut wide, short): (Vec<_>, Vec<_>) = calls.iter().partition(|&&call| self.is_wide(call));
+        wide.sort_by_key(|call: &Interval| call.start);
+        let mut lanes = vec![Vec::<Interval>::new(); TOOL_LANES];
+        for call in wide {
+            let is_free =
+                |lane: &Vec<Interval>| lane.last().is_none_or(|last| self.ends(*last).1 <= self.ends(call).0);
+            let lane = lanes.iter().position(is_free).unwrap_or(TOOL_LANES - 1);
+            match lanes[lane].last_mut().filter(|last| self.ends(**last).1 > self.ends(call).0) {
+                Some(overlapped) => overlapped.end = overlapped.end.max(call.end),
+                None => lanes[lane].push(call),
+            }
+        }
+        lanes[0].extend(short);
+        lanes
+    }
+
+    /// Their area is the time that the spans cover.
+    fn bars(&self, spans: &[Interval]) -> Paths {
+        let (wide, short): (Vec<_>, Vec<_>) = spans.iter().partition(|&&span| self.is_wide(span));
+        let mut path = String::new();
+        let mut drawn_until = 0;
+        for (left, right) in wide.into_iter().map(|span| self.ends(span)) {
+            if right > drawn_until {
+                // A cut corner tells a bar from the one that it touches, without a gap that would read as idle.
+                let start = left.max(drawn_until);
+                path += &if start > 0 && start == drawn_until {
+                    format!("M{start} {HEIGHT}V5l2-5H{}V{HEIGHT}", right.max(start + 2))
+                } else {
+                    bar(start, right, HEIGHT)
+                };
+                drawn_until = right;
+            }
+        }
+        let columns = self.columns(&short).into_iter().map(|(left, right, height)| bar(left, right, height));
+        Paths { solid: path, pale: columns.collect() }
+    }
+
+    /// The columns that short spans fall in. Neighbours of one height are joined.
+    fn columns(&self, short: &[Interval]) -> Vec<(u64, u64, u64)> {
+        let column_of = |place: f64| (place as u64).min(WIDTH - 1) / COLUMN * COLUMN;
+        let mut filled: BTreeMap<_, _> =
+            short.iter().map(|span| (column_of(self.place(span.start)), 0.0)).collect();
+        for part in short.iter().copied().collect::<Union>().parts() {
+            let (start, end) = (self.place(part.start), self.place(part.end));
+            for left in (column_of(start)..end.ceil() as u64).step_by(COLUMN as usize) {
+                *filled.entry(left).or_default() += end.min((left + COLUMN) as f64) - start.max(left as f64);
+            }
+        }
+        let height = |width: f64| ((HEIGHT as f64 * width / COLUMN as f64).round() as u64).max(STUB);
+        let mut columns: Vec<_> =
+            filled.into_iter().map(|(left, width)| (left, left + COLUMN, height(width))).collect();
+        columns.dedup_by(|next, kept| {
+            let joins = (next.0, next.2) == (kept.1, kept.2);
+            if joins {
+                kept.1 = next.1;
+            }
+            joins
+        });
+        columns
+    }
+
+    /// Marks say where something happened, not how long it took, so each is at least a column wide.
+    fn marks(&self, spans: impl Iterator<Item = Interval>) -> Paths {
+        let widened = spans.map(|span| {
+            let (left, right) = self.ends(span);
+            let left = left.min(WIDTH - COLUMN);
+            Interval::new(left, right.max(left + COLUMN))
+        });
+        let solid =
+            widened.collect::<Union>().parts().map(|part| bar(part.start, part.end, HEIGHT)).collect();
+        Paths { solid, ..Paths::default() }
+    }
+}
+
+fn bar(left: u64, right: u64, height: u64) -> String {
+    format!("M{left} {HEIGHT}V{}H{right}V{HEIGHT}", HEIGHT - height)
 }

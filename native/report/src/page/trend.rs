@@ -1,73 +1,194 @@
-//! Tool time by local day.
+//! The mean task over time. Totals would rise with use, and hide that tasks had got quicker.
 
-use jiff::SignedDuration;
-use jiff::civil::Date;
+use std::collections::BTreeMap;
+
+use jiff::civil::DateTime;
 use maud::{Markup, html};
+use tooltime_core::model::usage::Usd;
 
-use super::{PageData, legend, segment, share};
-use crate::format::{count, counted, duration};
-use tooltime_core::analyze::Totals;
+use super::PageData;
+use super::history::{Period, Sums};
+use super::parts::share;
+use crate::format::{count, counted, duration, money};
 
-/// So few days read better as rows than as columns.
-const FEW_DAYS: usize = 10;
-const LONG_BREAK: SignedDuration = SignedDuration::from_hours(7 * 24);
+const MAX_TICKS: usize = 7;
 
-pub fn days(PageData { days, analysis, .. }: &PageData) -> Markup {
-    let longest = days.values().map(|day| day.tool_wall_ms).max().unwrap_or(0);
-    let rest = |day: &Totals| day.tool_wall_ms.saturating_sub(day.suspected_waste_ms);
-    let left_out = analysis.totals.task_count - days.values().map(|day| day.task_count).sum::<u64>();
-    let follows_break = |date: &Date| {
-        days.range(..date).next_back().is_some_and(|(before, _)| date.duration_since(*before) > LONG_BREAK)
-    };
-    let table = html! {
-        table {
-            thead { tr { th { "Day" } td {} th { "Tools" } th { "Avoidable" } th { "Tasks" } } }
-            tbody {
-                @for (date, day) in days {
-                    tr {
-                        th.date scope="row" { (date) }
-                        td.wide {
-                            .bar {
-                                (segment("tools", rest(day), longest))
-                                (segment("flagged", day.suspected_waste_ms, longest))
+/// One of the charts, which share their time axis.
+struct Measure {
+    title: &'static str,
+    /// A column's parts from the bottom up, each with the class that colours it. There are none if it isn't known.
+    parts: fn(&Sums) -> Vec<(&'static str, f64)>,
+    format: fn(f64) -> String,
+    /// The round value, at or above this one, at which the scale ends.
+    top: fn(f64) -> f64,
+}
+
+const MEASURES: [Measure; 4] = [
+    Measure {
+        title: "Time per task",
+        parts: |sums| {
+            let other_ms = sums.active_ms.saturating_sub(sums.model_ms).saturating_sub(sums.tool_ms);
+            let parts = [("model", sums.model_ms), ("tools", sums.tool_ms), ("other", other_ms)];
+            parts.map(|(kind, ms)| (kind, ms as f64 / sums.task_count as f64)).into()
+        },
+        format: time,
+        top: round_time,
+    },
+    Measure {
+        title: "Avoidable per task",
+        parts: |sums| vec![("avoidable", sums.avoidable_ms as f64 / sums.task_count as f64)],
+        format: time,
+        top: round_time,
+    },
+    Measure {
+        title: "Cost per task",
+        parts: |sums| {
+            Vec::from_iter((sums.priced_count > 0).then(|| ("cost", sums.dollars / sums.priced_count as f64)))
+        },
+        format: |dollars| money(Usd::from_dollars(dollars).unwrap_or_default()),
+        top: round_number,
+    },
+    Measure {
+        title: "Tasks",
+        parts: |sums| vec![("other", sums.task_count as f64)],
+        format: |tasks| count(tasks as u64),
+        top: round_number,
+    },
+];
+
+impl Measure {
+    fn value(&self, sums: &Sums) -> Option<f64> {
+        (self.parts)(sums).into_iter().map(|(_, part)| part).reduce(|sum, part| sum + part)
+    }
+
+    fn text(&self, sums: &Sums) -> String {
+        self.value(sums).map(self.format).unwrap_or_default()
+    }
+}
+
+fn time(ms: f64) -> String {
+    duration(ms.round() as u64)
+}
+
+fn round_number(value: f64) -> f64 {
+    let unit = 10_f64.powf(value.log10().floor());
+    [1.0, 2.0, 3.0, 4.0, 6.0, 8.0]
+        .into_iter()
+        .map(|it| it * unit)
+        .find(|&it| it >= value)
+        .unwrap_or(10.0 * unit)
+}
+
+fn round_time(ms: f64) -> f64 {
+    let unit = [3_600_000.0, 60_000.0, 1_000.0].into_iter().find(|&unit| ms > unit).unwrap_or(1.0);
+    round_number(ms / unit) * unit
+}
+
+/// The charts of all `cohorts` have the same scales. There is no trend in a single period.
+pub fn charts(data: &PageData, cohorts: &[&PageData]) -> Markup {
+    let (period, periods) = data.history.by_period();
+    let Some(axis) = Axis::new(period, &periods) else { return html! {} };
+    let all: Vec<_> = cohorts.iter().flat_map(|cohort| cohort.history.by_period().1.into_values()).collect();
+    let measures = MEASURES.iter().filter_map(|measure| {
+        let highest = all.iter().filter_map(|sums| measure.value(sums)).fold(0.0, f64::max);
+        (highest > 0.0).then(|| (measure, (measure.top)(highest)))
+    });
+    let measures: Vec<_> = measures.collect();
+    html! {
+        .trend aria-hidden="true" {
+            @for (index, &(measure, top)) in measures.iter().enumerate() {
+                h3 {
+                    (measure.title)
+                    @if index == 0 {
+                        @for kind in ["model", "tools", "other"] { " " small { i.key.(kind) {} (kind) } }
+                    }
+                }
+                p.scale { span { ((measure.format)(top)) } span { "0" } }
+                .chart.tall[index == 0] {
+                    @for (&start, sums) in &periods { (axis.column(start, sums, measure, top)) }
+                }
+                @if index == 0 || index + 1 == measures.len() { (axis.ticks()) }
+            }
+        }
+        details.more {
+            summary { "Each " (period.noun()) "’s figures" }
+            .scroll tabindex="0" {
+                table {
+                    thead { tr { th { "From" } @for (measure, _) in &measures { th { (measure.title) } } } }
+                    tbody {
+                        @for (&start, sums) in &periods {
+                            tr {
+                                th scope="row" { (axis.name(start)) }
+                                @for (measure, _) in &measures { td { (measure.text(sums)) } }
                             }
                         }
-                        td { (duration(day.tool_wall_ms)) }
-                        td { (duration(day.suspected_waste_ms)) }
-                        td.dim { (count(day.task_count)) }
                     }
                 }
             }
-        }
-    };
-    html! {
-        @if days.len() <= FEW_DAYS {
-            (table)
-        } @else {
-            (legend(&[("tools", "Tools"), ("flagged", "Looks avoidable")]))
-            p.axis { span { (duration(longest)) } }
-            .trend {
-                @for (date, day) in days {
-                    div.after-break[follows_break(date)] title={
-                        (date) ": " (duration(day.tool_wall_ms)) " in " (counted(day.task_count, "task"))
-                    } {
-                        span.flagged style={ "height:" (share(day.suspected_waste_ms, longest)) } {}
-                        span.tools style={ "height:" (share(rest(day), longest)) } {}
-                    }
-                }
-            }
-            p.axis {
-                @for date in [days.keys().next(), days.keys().next_back()].into_iter().flatten() {
-                    span { (date) }
-                }
-            }
-            details { summary { "Each day's figures" } (table) }
         }
         p.note {
-            "Local days on which a task began."
-            @if days.len() > FEW_DAYS && days.keys().any(follows_break) { " A dashed line marks a break of a week or more." }
-            @if left_out > 0 {
-                " These are the latest " (days.len()) "; left out: " (counted(left_out, "earlier task")) "."
+            "Each column is the mean of the tasks that ended in one " (period.noun()) ", without waiting for you."
+            @if data.history.left_out_count > 0 {
+                " Left out: " (counted(data.history.left_out_count, "earlier task")) "."
+            }
+        }
+    }
+}
+
+/// Local time, to scale, so that a period with no tasks is an empty place.
+struct Axis {
+    period: Period,
+    start: DateTime,
+    end: DateTime,
+}
+
+impl Axis {
+    fn new(period: Period, periods: &BTreeMap<DateTime, Sums>) -> Option<Self> {
+        let mut starts = periods.keys().copied();
+        Some(Self { period, start: starts.next()?, end: period.after(starts.next_back()?) })
+    }
+
+    fn length(&self, from: DateTime, to: DateTime) -> String {
+        let seconds = |from, to: DateTime| to.duration_since(from).as_secs_f64();
+        format!("{:.2}%", 100.0 * seconds(from, to) / seconds(self.start, self.end))
+    }
+
+    fn place(&self, start: DateTime) -> String {
+        format!(
+            "left:{};width:{}",
+            self.length(self.start, start),
+            self.length(start, self.period.after(start))
+        )
+    }
+
+    fn name(&self, start: DateTime) -> String {
+        start.strftime(["%F %R", "%F", "%F", "%Y-%m", "%Y"][self.period as usize]).to_string()
+    }
+
+    fn column(&self, start: DateTime, sums: &Sums, measure: &Measure, top: f64) -> Markup {
+        html! {
+            div style=(self.place(start)) title={ (self.name(start)) ": " (measure.text(sums)) } {
+                @for (kind, part) in (measure.parts)(sums) {
+                    @if part > 0.0 { i.(kind) style={ "height:" (share(part, top)) } {} }
+                }
+            }
+        }
+    }
+
+    fn ticks(&self) -> Markup {
+        let starts = std::iter::successors(Some(self.start), |&start| {
+            Some(self.period.after(start)).filter(|&next| next < self.end)
+        });
+        let starts: Vec<_> = starts.collect();
+        let day =
+            if starts.iter().all(|it| it.year() == self.start.year()) { "%b %-d" } else { "%b %-d ’%y" };
+        let pattern = ["%a %R", day, day, "%b %Y", "%Y"][self.period as usize];
+        html! {
+            p.ticks {
+                // A label in the last tenth would stick out of the chart.
+                @for &start in starts[..starts.len() - starts.len() / 10].iter().step_by(starts.len().div_ceil(MAX_TICKS)) {
+                    span style=(self.place(start)) { (start.strftime(pattern)) }
+                }
             }
         }
     }

@@ -1,0 +1,100 @@
+//! What the page keeps of one task. Its size has a limit, however many turns and calls the task had.
+
+use maud::Markup;
+use tooltime_core::analyze::{Analysis, main_model};
+use tooltime_core::model::names::ModelName;
+use tooltime_core::model::time::{Moment, Ms};
+use tooltime_core::model::trace::{Trace, WallTimes};
+use tooltime_core::model::usage::Usd;
+use tooltime_core::model::vocabulary::Outcome;
+
+use super::marks::{self, Mark};
+use super::parts::excerpt;
+use super::spans::Spans;
+use super::steps::{self, Step};
+use super::timeline;
+use crate::overview::{Breakdown, Row};
+
+const PROGRAM_ROWS: usize = 5;
+
+/// What a log says of a task in its own words.
+#[derive(Default)]
+pub struct Words<'a> {
+    pub project: Option<&'a str>,
+    pub prompt: Option<&'a str>,
+    /// Each call's command, path or description, in order of sequence from 1.
+    pub labels: Vec<&'a str>,
+}
+
+impl Words<'_> {
+    /// A call's label as seen from the project's folder, whose path would otherwise begin most of them.
+    fn label(&self, sequence: u64) -> Option<&str> {
+        let label = *self.labels.get(sequence.checked_sub(1)? as usize)?;
+        let inside = |project: &str| {
+            let path = label.strip_prefix(project).and_then(|rest| rest.strip_prefix(['/', '\\']));
+            path.or_else(|| label.strip_prefix("cd ")?.strip_prefix(project)?.strip_prefix(" && "))
+        };
+        Some(self.project.and_then(inside).unwrap_or(label))
+    }
+}
+
+/// One task, ready to be shown.
+pub struct Task {
+    pub started_at: Moment,
+    pub outcome: Outcome,
+    pub is_subagent: bool,
+    pub wall: WallTimes,
+    pub avoidable_ms: Ms,
+    pub cost: Option<Usd>,
+    pub model: Option<ModelName>,
+    pub turn_count: Option<u64>,
+    pub call_count: u64,
+    pub failure_count: u64,
+    pub timeline: Markup,
+    pub programs: Vec<Row>,
+    pub marks: Vec<Mark>,
+    pub unlisted_mark_count: u64,
+    pub steps: Vec<Step>,
+    /// This and the next two are empty unless the user has asked for commands.
+    pub prompt: Option<String>,
+    pub project: Option<String>,
+    pub ids: Vec<(&'static str, String)>,
+}
+
+impl Task {
+    /// Without `words`, nothing is kept that could tell what the task was about, or which it is in a log.
+    pub fn new(trace: &Trace, words: Option<&Words<'_>>) -> Self {
+        let (spans, marks) = (Spans::of(trace), marks::of(trace));
+        let ids = [
+            ("Task", Some(trace.task_id.as_str())),
+            ("Session", Some(trace.session_id.as_str())),
+            ("Case", trace.case_id.as_deref()),
+        ];
+        let ids = ids.into_iter().filter_map(|(name, id)| Some((name, excerpt(words.and(id)?))));
+        Self {
+            started_at: trace.started_at,
+            outcome: trace.outcome,
+            is_subagent: trace.subagent,
+            wall: trace.wall(),
+            avoidable_ms: trace.avoidable_ms(),
+            cost: trace.cost(),
+            model: main_model(trace).cloned(),
+            turn_count: trace.turn_count,
+            call_count: trace.call_count(),
+            failure_count: trace.failure_count(),
+            timeline: timeline::draw(trace, &spans),
+            programs: Breakdown::new(&Analysis::from_iter([trace]), 1, PROGRAM_ROWS, false).tools.rows,
+            unlisted_mark_count: (trace.findings.len() + trace.overheads.len() - marks.len()) as u64,
+            steps: steps::of(trace, &spans, &marks, |sequence| words?.label(sequence).map(excerpt)),
+            marks: marks.into_iter().map(|(mark, _)| mark).collect(),
+            prompt: words.and_then(|words| words.prompt).map(excerpt),
+            project: words.and_then(|words| words.project).map(excerpt),
+            ids: ids.collect(),
+        }
+    }
+
+    /// Its turns and calls, stored or not.
+    pub fn step_count(&self) -> u64 {
+        self.call_count.saturating_add(self.turn_count.unwrap_or(0))
+    }
+}
