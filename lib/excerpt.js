@@ -6,7 +6,8 @@ import { constants } from "./addon.js";
 import { isPlain, isProxy, ownValue, UNREADABLE } from "./own-properties.js";
 import { pack } from "./pack.js";
 
-const { headChars, tailChars, items: maxItems } = constants.result;
+const { headChars, tailChars, items: maxItems, longestEmptyChars } = constants.result;
+const GLANCE_CHARS = 2 * longestEmptyChars;
 const MAX_CHARS = headChars + tailChars;
 
 /** @type {ResultExcerpt} */
@@ -21,6 +22,12 @@ const UNKNOWN = { form: "unreadable", text: "", length: 0 };
  * @returns {ResultExcerpt}
  */
 export function excerptOf(result) {
+  const whole = read(result);
+  return whole.text.length > MAX_CHARS && whole.form === "text" ? { ...whole, text: headAndTail(whole.text) } : whole;
+}
+
+/** @type {(result: unknown) => ResultExcerpt} A single text is not yet cut. */
+function read(result) {
   if (typeof result !== "object" || result === null) return ofScalar(result);
   if (isProxy(result)) return UNKNOWN;
   if (Array.isArray(result)) return ofItems(result);
@@ -32,9 +39,23 @@ export function excerptOf(result) {
   return Array.isArray(content) ? ofItems(content) : ofData(content);
 }
 
+/**
+ * For a reader that only asks whether a result is empty: just the start of a text, if that already holds more than
+ * any way of saying nothing. Most of the cost of a result is in copying it.
+ *
+ * @param {unknown} result
+ * @returns {ResultExcerpt}
+ */
+export function glanceAt(result) {
+  const excerpt = read(result);
+  if (excerpt.form !== "text") return excerpt;
+  const start = excerpt.text.slice(0, GLANCE_CHARS);
+  return { form: "text", text: start.trim().length > longestEmptyChars ? start : headAndTail(excerpt.text), length: excerpt.length };
+}
+
 /** @type {(value: unknown) => ResultExcerpt} */
 function ofScalar(value) {
-  if (typeof value === "string") return { form: "text", text: headAndTail(value), length: value.length };
+  if (typeof value === "string") return { form: "text", text: value, length: value.length };
   if (value === undefined || value === null) return NOTHING;
   return typeof value === "symbol" || typeof value === "function" ? UNKNOWN : ofPacked(value);
 }
@@ -49,7 +70,7 @@ function ofItems(items) {
       if (itemText !== UNREADABLE) return ofPacked(items);
       return text.trim() === "" ? UNKNOWN : PART_OF_DATA;
     }
-    text = index === 0 ? headAndTail(itemText) : headAndTail(`${text}\n${headAndTail(itemText)}`);
+    text = index === 0 ? itemText : headAndTail(`${headAndTail(text)}\n${headAndTail(itemText)}`);
     length += itemText.length + (index === 0 ? 0 : 1);
   }
   // Items that go unread make it an excerpt, however short.

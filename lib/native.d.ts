@@ -29,7 +29,7 @@ export interface Constants {
   traceKeys: string[];
   caps: { calls: number; findings: number; ruleIds: number };
   input: { inspectedKeys: string[]; budget: Data.Budget };
-  result: { headChars: number; tailChars: number; items: number };
+  result: { headChars: number; tailChars: number; items: number; longestEmptyChars: number };
   promptChars: number;
 }
 

@@ -8,7 +8,7 @@ import { resolve, win32 } from "node:path";
 import { addon, constants } from "./addon.js";
 import { adaptClock } from "./clock.js";
 import { homeDirectory } from "./environment.js";
-import { excerptOf } from "./excerpt.js";
+import { excerptOf, glanceAt } from "./excerpt.js";
 import { readFields } from "./guard.js";
 import { pack } from "./pack.js";
 
@@ -82,7 +82,8 @@ export function createRecorder(options, { harness, guidance, intercept, finishTa
     } else if (type === "finish") {
       if (typeof isError !== "boolean") throw new TypeError("isError must be a boolean");
       const now = clock.now();
-      const { form, text, length } = excerptOf(result);
+      // Of a success, Core v1's detectors read only whether it was empty.
+      const { form, text, length } = harness || isError ? excerptOf(result) : glanceAt(result);
       addon.recordFinish(recorder, id, form, text, length, isError, now);
     } else if (type === "update") {
       const tool = toolName === undefined ? undefined : boundedText(toolName, "toolName", MAX_NAME_LENGTH);

@@ -8,10 +8,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::model::Program;
 use crate::model::names::Id;
+use crate::model::time::Moment;
 use crate::model::trace::Trace;
+use crate::model::usage::Usage;
 
 /// A call that starts a subagent in the background can return before the child's first message is stamped.
 const START_UP_MS: i64 = 10_000;
+/// A child's parent is looked for among this many of the latest tasks that reported usage.
+const PARALLEL_PARENTS: usize = 64;
 const AFTER_PARENT_ID: &str = "-agent-";
 
 /// The session id of a subagent that its log files under its parent's session.
@@ -29,13 +33,16 @@ pub struct Families<Task> {
     parents: HashSet<Id>,
     /// The subagents' sessions whose parents have been seen.
     children: HashSet<Id>,
+    /// Some packages report a child's usage on the parent's tool result. This is what each parent task used
+    /// outside its turns and no child has claimed yet, by the start of that task and with its end.
+    reported: BTreeMap<Moment, (Moment, Usage)>,
     waiting: Vec<Task>,
 }
 
 impl<Task> Default for Families<Task> {
     fn default() -> Self {
-        let (calls, parents, children, waiting) = Default::default();
-        Self { calls, longest_call_ms: 0, parents, children, waiting }
+        let (calls, parents, children, reported, waiting) = Default::default();
+        Self { calls, longest_call_ms: 0, parents, children, reported, waiting }
     }
 }
 
@@ -53,7 +60,11 @@ impl<Task: AsMut<Trace>> Families<Task> {
             self.longest_call_ms = self.longest_call_ms.max(length);
             self.parents.insert(trace.session_id.clone());
         }
+        if self.parents.contains(&trace.session_id) && let Some(usage) = usage_outside_turns(trace) {
+            self.reported.insert(trace.started_at, (trace.completed_at, usage));
+        }
         trace.is_beside_parent = trace.subagent && self.find_parent_of(trace);
+        self.claim_usage(trace);
         if trace.subagent && !trace.is_beside_parent {
             self.waiting.push(task);
             return None;
@@ -68,8 +79,21 @@ impl<Task: AsMut<Trace>> Families<Task> {
         waiting.into_iter().map(move |mut task| {
             let trace = task.as_mut();
             trace.is_beside_parent = self.children.contains(&trace.session_id);
+            self.claim_usage(trace);
             task
         })
+    }
+
+    fn claim_usage(&mut self, child: &mut Trace) {
+        let Some(usage) = child.usage.filter(|_| child.is_beside_parent) else { return };
+        let earlier = self.reported.range_mut(..child.started_at).rev().take(PARALLEL_PARENTS).map(|(_, parent)| parent);
+        let mut around = earlier.filter(|(end, _)| child.completed_at <= *end).map(|(_, reported)| reported);
+        let holds_it = |reported: &&mut Usage| {
+            reported.output_tokens >= usage.output_tokens && reported.context_tokens() >= usage.context_tokens()
+        };
+        if let Some(reported) = around.find(holds_it) {
+            (*reported, child.is_usage_in_parent) = (reported.without(&usage), true);
+        }
     }
 
     fn find_parent_of(&mut self, child: &Trace) -> bool {
@@ -86,6 +110,13 @@ impl<Task: AsMut<Trace>> Families<Task> {
             self.calls.range(start.saturating_sub(self.longest_call_ms)..=start).flat_map(|(_, calls)| calls);
         calls.any(|(end, session)| start <= *end && *session != child.session_id)
     }
+}
+
+/// It is only known if every turn is stored.
+fn usage_outside_turns(trace: &Trace) -> Option<Usage> {
+    let all = trace.usage.filter(|_| trace.turn_count == Some(trace.turns.len() as u64))?;
+    let turns = trace.turns.iter().filter_map(|turn| turn.usage);
+    Some(turns.fold(all, |rest, usage| rest.without(&usage))).filter(|rest| rest.output_tokens > Some(0))
 }
 
 impl AsMut<Trace> for Trace {

@@ -34,7 +34,7 @@ impl Totals {
         grow(&mut self.tool_call_ms, trace.tool_call_ms);
         grow(&mut self.suspected_waste_ms, trace.suspected_waste_ms);
         grow(&mut self.model_waste_ms, trace.model_waste_ms.unwrap_or(0));
-        if let Some(usage) = &trace.usage {
+        if let Some(usage) = trace.usage.as_ref().filter(|_| !trace.is_usage_in_parent) {
             self.usage.get_or_insert_default().add(usage);
         }
     }

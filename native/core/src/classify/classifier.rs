@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::agents::{Agent, ToolKind};
+use super::agents::{Agent, CORE_V1, ToolKind};
 use super::input::{Slot, ToolInput};
 use super::shell::{self, ShellCall};
 use super::{ClassifiedCall, ClassifiedResult, Project, ToolResult, custom_tool, pack_json};
@@ -94,7 +94,7 @@ impl Classifier {
             };
             let plain = call(shell.family, shell.operation);
             // Only Pi's own shells are known to end every failure with a status.
-            let is_own = super::agents::CORE_V1.kind_of(tool.name).is_some();
+            let is_own = CORE_V1.kind_of(tool.name).is_some();
             ClassifiedCall {
                 always_gives_status: self.agent.always_gives_status && is_own,
                 ..with_command(plain, shell)
@@ -111,6 +111,8 @@ impl Classifier {
             }
         };
         match kind {
+            Some(ToolKind::Read) if self.is_core_v1() => file_call(Operation::Read),
+            Some(ToolKind::Shell) if self.is_core_v1() => shell_call(shell::classify_without_work),
             Some(ToolKind::Read) => ClassifiedCall {
                 read_offset: input.number("offset"),
                 read_limit: input.number("limit"),
@@ -151,6 +153,11 @@ impl Classifier {
         }
     }
 
+    /// Core v1's detectors never change, so the package root need not work out the facts that they don't read.
+    fn is_core_v1(&self) -> bool {
+        std::ptr::eq(self.agent, &CORE_V1)
+    }
+
     /// A command that is run in another folder counts as one that begins with a `cd` to it.
     fn in_its_directory<'a>(&self, command: &'a str, input: &ToolInput<'_>) -> Cow<'a, str> {
         match self.agent.directory_key.and_then(|key| input.get(key).text()) {
@@ -164,7 +171,7 @@ impl Classifier {
     fn with_path(&self, call: ClassifiedCall, input: &ToolInput<'_>) -> ClassifiedCall {
         let (scope, target) = match self.path_of(input) {
             Slot::Absent => (Scope::Project, None),
-            Slot::Text(path) => (self.project.scope_of(path), Some(self.target_of(path))),
+            Slot::Text(path) => (self.project.scope_of(path), (!self.is_core_v1()).then(|| self.target_of(path))),
             Slot::Unreadable => (Scope::Unknown, None),
         };
         ClassifiedCall { scope: Some(scope), target, ..call }

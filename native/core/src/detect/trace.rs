@@ -45,7 +45,7 @@ impl Detection {
             subagent: header.subagent,
             case_id: header.case_id,
             score: None,
-            is_beside_parent: false,
+            is_beside_parent: false, is_usage_in_parent: false,
         };
         let limit = header.limits.max_calls as usize;
         if trace.calls.len().max(trace.turns.len()) > limit {

@@ -67,6 +67,8 @@ pub struct Trace {
     pub score: Option<f64>,
     /// It is a subagent's, and its parent was read too. This is never stored: `analyze::Families` sets it.
     pub is_beside_parent: bool,
+    /// Its parent's usage already holds its own. This too is set there, and never stored.
+    pub is_usage_in_parent: bool,
 }
 
 /// How a task's length divides. The parts don't overlap.

@@ -11,6 +11,8 @@ use crate::Context;
 use crate::format::{duration, money};
 
 const MAX_STEPS: usize = 3;
+/// `pi-tooltime prompt` has the rest.
+const MAX_LINES: usize = 2;
 /// A smaller share of both the time and the money is not worth anyone's attention.
 const SMALLEST_SHARE: f64 = 0.002;
 
@@ -42,7 +44,7 @@ pub fn next_steps(analysis: &Analysis, context: &Context) -> Vec<Step> {
     };
 
     // All the rules go into one file, so they are one step.
-    let coaching = best_first(rules(analysis, context)).reduce(|mut all, rule| {
+    let coaching = best_first(rules(analysis, context)).take(MAX_LINES).reduce(|mut all, rule| {
         all.ms = all.ms.saturating_add(rule.ms).min(analysis.totals.avoidable_ms());
         add_cost(&mut all.usd, rule.usd);
         all.step.lines.extend(rule.step.lines);

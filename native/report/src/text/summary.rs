@@ -20,9 +20,9 @@ pub const DEFAULT_TITLE: &str = "Tooltime report";
 const MAX_TITLE_UNITS: usize = 120;
 const PLAIN_TEXT_WIDTH: usize = 100;
 
-const MODEL_ROWS: usize = 5;
-const TOOL_ROWS: usize = 6;
-const FINDING_ROWS: usize = 4;
+const MODEL_ROWS: usize = 4;
+const TOOL_ROWS: usize = 5;
+const FINDING_ROWS: usize = 3;
 const OVERHEAD_ROWS: usize = 3;
 /// `formatAnalysis` has no screen to fit.
 const PLAIN_TEXT_ROWS: usize = 20;
@@ -126,7 +126,7 @@ fn details(row: &Row) -> [String; 2] {
             [counted(calls.call_count, "call"), failed.unwrap_or_default()]
         }
         (_, Some(turns)) => {
-            let pace = row.median_turn_ms.map(|ms| format!("{} a turn", duration(ms)));
+            let pace = row.median_turn_ms.map(|ms| format!("median {}", duration(ms)));
             [pace.unwrap_or_else(|| counted(turns, "turn")), row.cost.map(money).unwrap_or_default()]
         }
         _ => Default::default(),
@@ -152,8 +152,13 @@ struct Cost<'a> {
     is_unsure: bool,
 }
 
+/// One line stands for the rest, unless they are one line themselves.
+fn shown_of<T>(costs: &[T], limit: usize) -> (&[T], &[T]) {
+    costs.split_at(if costs.len() > limit + 1 { limit } else { costs.len() })
+}
+
 fn add_costs(document: &mut Document, costs: &[Cost<'_>], limit: usize, context: &Context) {
-    let (shown, rest) = costs.split_at(if costs.len() > limit + 1 { limit } else { costs.len() });
+    let (shown, rest) = shown_of(costs, limit);
     let has_money = shown.iter().any(|cost| cost.usd.is_some());
     let rows = shown.iter().map(|cost| {
         let time = Cell::new(
@@ -169,8 +174,8 @@ fn add_costs(document: &mut Document, costs: &[Cost<'_>], limit: usize, context:
     });
     document.table(&[Right, Right, Left, Whole][usize::from(!has_money)..], rows);
     if !rest.is_empty() {
-        let codes: Vec<_> = rest.iter().map(|cost| cost.code).collect();
-        document.indented(2, Style::Dim, format!("Also: {}", codes.join(", ")));
+        let ms = rest.iter().fold(0, |sum: Ms, cost| sum.saturating_add(cost.ms));
+        document.indented(2, Style::Dim, format!("and {} ({})", counted(rest.len() as u64, "more kind"), duration(ms)));
     }
 }
 
@@ -187,7 +192,7 @@ fn add_findings(document: &mut Document, analysis: &Analysis, context: &Context,
     }
     let (avoidable_ms, active_ms) = (analysis.totals.avoidable_ms(), analysis.totals.wall().active_ms());
     let key =
-        if costs.iter().take(limit).any(|cost| cost.is_unsure) { " (? is medium confidence)" } else { "" };
+        if shown_of(&costs, limit).0.iter().any(|cost| cost.is_unsure) { " (? is medium confidence)" } else { "" };
     document.heading(format!(
         "Looks avoidable: {}, {} of the work{key}",
         duration(avoidable_ms),
@@ -231,7 +236,7 @@ fn add_notes(document: &mut Document, analysis: &Analysis, audience: Audience, c
     let mut notes = caveats(analysis);
     notes.extend(overview::missing_sets(analysis, &context.catalog).filter(|_| audience == Audience::Human));
     if analysis.totals.model_wall_ms > 0 {
-        notes.insert(0, "~ marks an estimate, and a turn's length is the median.".to_owned());
+        notes.insert(0, "~ marks an estimate.".to_owned());
     }
     if !notes.is_empty() {
         document.gap();

@@ -88,7 +88,17 @@ pub fn classify_powershell(command: &str, project: &Project) -> ShellCall {
 
 /// Classifies a command for bash or a shell like it.
 pub fn classify(command: &str, project: &Project) -> ShellCall {
-    let (mut work, mut shell) = (Work::for_command(command), Shell::new(project));
+    classify_keeping(command, project, true)
+}
+
+/// As [`classify`], but quicker, since it leaves out `work`, `bare_work` and `filters`.
+pub fn classify_without_work(command: &str, project: &Project) -> ShellCall {
+    classify_keeping(command, project, false)
+}
+
+fn classify_keeping(command: &str, project: &Project, keeps_work: bool) -> ShellCall {
+    let work = if keeps_work { Work::for_command(command) } else { Work::muted() };
+    let (mut work, mut shell) = (work, Shell::new(project, walk::inner_script));
     let Ok(effect) = walk::script(command, &mut shell, &mut work) else {
         return ShellCall::opaque();
     };
@@ -108,7 +118,7 @@ pub fn classify(command: &str, project: &Project) -> ShellCall {
         scope,
         mutates: effect.mutates || operation.always_mutates(),
         program: effect.slowest.program,
-        work: Some(work),
+        work: keeps_work.then_some(work),
         filters,
         slept_ms: effect.slept_ms,
         time_limit_ms: shell.time_limit_ms,
@@ -121,13 +131,13 @@ pub fn classify(command: &str, project: &Project) -> ShellCall {
             && !effect.has(Marks::WORKS)
             && !effect.has(Marks::CHANGES_SOURCES),
         is_gate: effect.is_test() && effect.has(Marks::GATES),
-        bare_work: if effect.has(Marks::LOGS) { bare_work(command, project) } else { None },
+        bare_work: if keeps_work && effect.has(Marks::LOGS) { bare_work(command, project) } else { None },
     }
 }
 
 /// Few commands write a log, so they are walked a second time and the rest pay nothing.
 fn bare_work(command: &str, project: &Project) -> Option<String> {
     let mut work = Work::bare();
-    walk::script(command, &mut Shell::new(project), &mut work).ok()?;
+    walk::script(command, &mut Shell::new(project, walk::inner_script), &mut work).ok()?;
     Some(work.finish().0)
 }

@@ -42,11 +42,20 @@ pub struct Shell<'p> {
     functions: Vec<(String, Effect)>,
     depth: usize,
     growth: usize,
+    walk_script: WalkScript,
 }
 
+/// Follows a script within a command, such as that of `bash -c`. The walk hands this to the shell, so that the
+/// programs, which the walk asks, need not import it.
+type WalkScript = fn(&str, &mut Shell) -> Effect;
+
 impl<'p> Shell<'p> {
-    pub fn new(project: &'p Project) -> Self {
-        Self {
+    pub fn run_script(&mut self, source: &str) -> Effect {
+(self.walk_script)(source, self)
+}
+
+pub fn new(project: &'p Project, walk_script: WalkScript) -> Self {
+        Self { walk_script,
             project,
             place: Some(project.root()),
             previous_place: None,

@@ -6,7 +6,6 @@ use super::scripts;
 use crate::classify::shell::effect::{Effect, Narrowing};
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::syntax::{UNKNOWN, assignment};
-use crate::classify::shell::walk::inner_script;
 use crate::model::Program;
 
 pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
@@ -23,9 +22,9 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         ),
         "wait" => Effect { slowest: Effect::neutral().slowest.max(shell.background), ..Effect::NOTHING },
         "test" | "[" | "pwd" | "type" | "jobs" | "dirs" | "history" => Effect::read(Program::Builtin),
-        "eval" => inner_script(&args.join(" "), shell),
+        "eval" => shell.run_script(&args.join(" ")),
         "trap" => match args {
-            [handler, _, ..] if *handler != "-" => inner_script(handler, shell).in_background(),
+            [handler, _, ..] if *handler != "-" => shell.run_script(handler).in_background(),
             _ => Effect::neutral(),
         },
         "source" | "." => match args {

@@ -11,7 +11,6 @@ use super::wrappers::{leads, timeout_words};
 use crate::classify::shell::effect::Effect;
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::syntax::{Shape, Word};
-use crate::classify::shell::walk::inner_script;
 use crate::model::Program;
 
 static CAT: Word = Word { source: "cat", text: Cow::Borrowed("cat"), shape: Shape::Plain };
@@ -37,7 +36,7 @@ pub fn effect(args: &[&str], shell: &mut Shell) -> Effect {
     match (wrapped(args), skip_flags(args, words![])) {
         (Some(["read", ..]), _) => Effect::read(Program::Cat),
         (Some(command), _) => run(command, shell),
-        (None, ["proxy" | "test" | "err" | "summary", script]) => inner_script(script, shell),
+        (None, ["proxy" | "test" | "err" | "summary", script]) => shell.run_script(script),
         (None, ["lint", args @ ..]) => run(&[&["eslint"], args].concat(), shell),
         (None, [verb, ..]) if only_looks(verb) => Effect::read(Program::TextTool),
         (None, _) => Effect::unknown(),

@@ -11,7 +11,6 @@ use super::{as_the_team_says, rtk, run, scripts};
 use crate::classify::shell::effect::{Effect, Marks, Row};
 use crate::classify::shell::state::{Input, Shell};
 use crate::classify::shell::syntax::assignment;
-use crate::classify::shell::walk::inner_script;
 use crate::model::Program;
 
 const TIMEOUT_VALUES: Words = words!["-s" "--signal" "-k" "--kill-after"];
@@ -27,7 +26,7 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         "bash" | "sh" | "zsh" | "dash" | "ksh" => return Some(another_shell(args, shell)),
         "watch" => {
             return Some(
-                inner_script(&skip_flags(args, words!["-n" "--interval"]).join(" "), shell)
+                shell.run_script(&skip_flags(args, words!["-n" "--interval"]).join(" "))
                     .repeated(None)
                     .marked(Marks::WATCHES),
             );
@@ -129,7 +128,7 @@ fn record_terminal(args: &[&str], shell: &mut Shell) -> Effect {
         }
     });
     let effect = match (script, operands) {
-        (Some(script), _) | (None, &[_, "-c", script]) => inner_script(script, shell),
+        (Some(script), _) | (None, &[_, "-c", script]) => shell.run_script(script),
         (None, [_, command @ ..]) if !command.is_empty() => run(command, shell),
         (None, _) => Effect::unknown(),
     };
@@ -162,12 +161,12 @@ fn another_shell(args: &[&str], shell: &mut Shell) -> Effect {
     });
     match operands {
         _ if only_parses => Effect::read(Program::Script).quick(),
-        [script, ..] if has_command => inner_script(script, shell),
+        [script, ..] if has_command => shell.run_script(script),
         [path, args @ ..] if *path != "-" => {
             as_the_team_says(operands, scripts::file(path, Program::Script, args, shell), shell)
         }
         _ => match shell.take_input() {
-            Some(script) => inner_script(&script, shell),
+            Some(script) => shell.run_script(&script),
             None => Effect::command(Program::Script),
         },
     }

@@ -8,7 +8,6 @@ use crate::classify::shell::effect::{Effect, Narrowing, Row};
 use crate::classify::shell::programs::arguments::{Argument, Arguments, Words, has_flag, words, words_after};
 use crate::classify::shell::programs::{purpose, run, run_named, scripts};
 use crate::classify::shell::state::Shell;
-use crate::classify::shell::walk::inner_script;
 use crate::model::Program;
 
 /// A package manager: its flags, and the names under which its time is reported.
@@ -209,7 +208,7 @@ fn execute(args: &[&str], shell: &mut Shell) -> Effect {
         _ => {}
     });
     let effect = match script {
-        Some(script) => inner_script(script, shell),
+        Some(script) => shell.run_script(script),
         None if command.first().is_some_and(|name| name.starts_with('@')) => {
             let tool = command[0][1..].split('@').next().and_then(tool_of_scoped_package);
             tool.and_then(|tool| run_named(tool, &command[1..], shell)).unwrap_or_else(Effect::unknown)
