@@ -18,17 +18,18 @@ export function recordTo(recorder, { isFailure, costOf } = {}) {
   /**
    * The AI SDK swallows what an integration throws, and a gate that recorded nothing would pass.
    *
-   * @template Event
-   * @param {(event: Event) => void} handle
-   * @returns {(event: Event) => void}
+   * @template Event, Result
+   * @param {(event: Event) => Result} handle
+   * @returns {(event: Event) => Result | undefined}
    */
   const loudly = (handle) => (event) => {
     try {
-      handle(event);
+      return handle(event);
     } catch (error) {
       const message = `Part of this run is not recorded: ${/** @type {Error} */ (error).message}`;
       if (!hasWarned) process.emitWarning(printable(message), "TooltimeWarning");
       hasWarned = true;
+      return undefined;
     }
   };
   /** @type {(details: Omit<Extract<LabEvent, {type: "turn-finish"}>, "type">) => void} */
@@ -55,9 +56,10 @@ export function recordTo(recorder, { isFailure, costOf } = {}) {
       }
     },
     onLanguageModelCallEnd: loudly(({ modelId, finishReason, usage, content }) => {
+      const cost = loudly(() => costOf?.(usage, modelId))(undefined);
       finishTurn({
         stopReason: STOP_REASONS[finishReason],
-        usage: { ...tokensOf(usage), costUsd: costOf?.(usage, modelId) },
+        usage: { ...tokensOf(usage), costUsd: Number.isFinite(cost) && Number(cost) >= 0 ? cost : undefined },
       });
       // A call with invalid arguments is never executed, so no other event tells of it.
       for (const part of content) {
@@ -76,7 +78,7 @@ export function recordTo(recorder, { isFailure, costOf } = {}) {
         const result = Object(toolOutput.error).message ?? toolOutput.error;
         return recorder.record({ type: "finish", callId, result, isError: true });
       }
-      const verdict = isFailure?.(toolOutput.output, { toolName, input }) ?? false;
+      const verdict = loudly(() => isFailure?.(toolOutput.output, { toolName, input }))(undefined);
       const failure = typeof verdict === "string" ? verdict : undefined;
       recorder.record({
         type: "finish",

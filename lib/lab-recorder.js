@@ -10,6 +10,7 @@ import { readFields } from "./guard.js";
 import { printable } from "./printable.js";
 import { asNumber, asWord, createRecorder, readOptions } from "./recorder.js";
 
+const MAX_MODEL_CHARS = 256;
 const LISTS = /** @type {const} */ (["testCommands", "readOnlyCommands", "userTools"]);
 const OPTIONS = new Set([
   ...Object.keys(readOptions({})),
@@ -39,10 +40,12 @@ export function createTaskRecorder(options) {
     // In a list, even what JSON has no form for comes back as something to refuse.
     guidance: own.guidance === undefined ? undefined : (JSON.parse(JSON.stringify([own.guidance]))[0] ?? {}),
     caseId: own.caseId,
-    tools: isObject(own.tools) ? { ...own.tools } : own.tools,
+    tools: isObject(own.tools) && !Array.isArray(own.tools) ? { ...own.tools } : own.tools,
     lists: LISTS.map((name) => (Array.isArray(own[name]) ? [...own[name]] : own[name])),
   }));
-  warnOfUnknown(keys);
+  for (const key of keys.filter((key) => !OPTIONS.has(key))) {
+    warn(`The recorder ignores the unknown option ${key.slice(0, 80)}. It takes ${[...OPTIONS].join(", ")}.`);
+  }
   if (names && !isTexts(names)) throw new TypeError("detectorSets must be a string or a list of strings");
   const sets = addon.selectSets({ names });
   const recorder = createRecorder(options, {
@@ -61,47 +64,48 @@ const isObject = (value) => typeof value === "object" && value !== null;
 /** @type {(list: unknown) => list is string[]} */
 const isTexts = (list) => Array.isArray(list) && list.every((item) => typeof item === "string");
 
-/** @type {(given: {caseId: unknown, tools: any, lists: unknown[]}) => HarnessOptions} */
+/**
+ * A harness may spread its own case into the options, so a value of another type is ignored, with a warning.
+ *
+ * @type {(given: {caseId: any, tools: any, lists: unknown[]}) => HarnessOptions}
+ */
 function harnessOptions({ caseId, tools, lists }) {
-  if (caseId !== undefined && typeof caseId !== "string") throw new TypeError("caseId must be a string");
-  if (tools !== undefined && !(isObject(tools) && isTexts(Object.values(tools)))) {
-    throw new TypeError('tools must map names to names, as in {mine: "bash"}');
-  }
-  const checked = LISTS.map((name, place) => {
-    if (lists[place] === undefined || isTexts(lists[place])) return [name, lists[place]];
-    throw new TypeError(`${name} must be a list of strings`);
-  });
-  return { caseId: caseId?.slice(0, 1_000).toWellFormed(), tools, ...Object.fromEntries(checked) };
+  /** @type {(name: string, value: any, isRight: boolean, expected: string) => any} */
+  const checked = (name, value, isRight, expected) => {
+    if (isRight) return value;
+    if (value !== undefined && value !== null) warn(`The recorder ignores its option ${name}, which is not ${expected}.`);
+  };
+  const isMap = isObject(tools) && !Array.isArray(tools) && isTexts(Object.values(tools));
+  return {
+    caseId: checked("caseId", caseId, typeof caseId === "string", "a string")?.slice(0, 1_000).toWellFormed(),
+    tools: checked("tools", tools, isMap, 'a map of names, such as {mine: "bash"}'),
+    ...Object.fromEntries(LISTS.map((name, at) => [name, checked(name, lists[at], isTexts(lists[at]), "a list of strings")])),
+  };
 }
 
-/** @param {string[]} keys */
-function warnOfUnknown(keys) {
-  for (const key of keys.filter((key) => !OPTIONS.has(key) && !warned.has(key))) {
-    warned.add(key);
-    const message = `The recorder ignores the unknown option ${key.slice(0, 80)}. It takes ${[...OPTIONS].join(", ")}.`;
-    process.emitWarning(printable(message), "TooltimeWarning");
-  }
+/** @param {string} message */
+function warn(message) {
+  if (!warned.has(message)) process.emitWarning(printable(message), "TooltimeWarning");
+  warned.add(message);
 }
 
 /** @type {(recorder: Recorder, event: unknown, now: () => number) => boolean} */
 function intercept(recorder, event, now) {
-  const { type, callId, failure, model, stopReason, thinkingLevel, usage } = readFields(
-    event,
-    "An event",
-    (own) => {
-      const { type, callId, failure, model, stopReason, thinkingLevel, usage } = own;
-      return { type, callId, failure, model, stopReason, thinkingLevel, usage };
-    },
-  );
-  if (type === "finish" && failure !== undefined && typeof callId === "string") {
-    addon.stateFailure(recorder, callId, asWord(failure) ?? "");
+  const { type, callId, isError, failure, model, stopReason, thinkingLevel, usage } = readFields(event, "An event", (own) => {
+    const { type, callId, isError, failure, model, stopReason, thinkingLevel, usage } = own;
+    return { type, callId, isError, failure, model, stopReason, thinkingLevel, usage };
+  });
+  if (type === "finish" && isError === true && typeof failure === "string" && typeof callId === "string") {
+    const isKnown = addon.stateFailure(recorder, callId, asWord(failure) ?? "");
+    if (!isKnown) warn("The recorder ignores a failure that is not a known cause, such as timeout or invalid-input.");
   }
   if (type !== "turn-start" && type !== "turn-finish") return false;
 
   const words = {
-    model: asWord(model),
-    stopReason: asWord(stopReason),
-    thinkingLevel: asWord(thinkingLevel),
+    // Only the end of a model's name is kept.
+    model: typeof model === "string" ? model.slice(-MAX_MODEL_CHARS) : undefined,
+    stopReason: asWord(stopReason ?? undefined),
+    thinkingLevel: asWord(thinkingLevel ?? undefined),
   };
   const turn = type === "turn-start" ? { type } : { type, ...words, usage: usageOf(usage) };
   addon.recordTurn(recorder, /** @type {TurnEvent} */ (turn), now());
@@ -110,14 +114,14 @@ function intercept(recorder, event, now) {
 
 /** @param {unknown} usage */
 function usageOf(usage) {
-  if (usage === undefined) return undefined;
+  if (usage === undefined || usage === null) return undefined;
   const given = readFields(usage, "usage", (own) => ({ ...own }));
-  return Object.fromEntries(USAGE.map((key) => [key, asNumber(given[key])]));
+  return Object.fromEntries(USAGE.map((key) => [key, asNumber(given[key] ?? undefined)]));
 }
 
 /** @param {unknown} result */
 function scoreOf(result) {
-  const score = result === undefined ? undefined : readFields(result, "The result", (own) => own.score);
+  const score = isObject(result) ? readFields(result, "The result", (own) => own.score ?? undefined) : undefined;
   if (score === undefined || Number.isFinite(score)) return score;
   throw new TypeError("score must be a finite number");
 }

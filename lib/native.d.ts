@@ -78,7 +78,8 @@ interface Lab {
     result: Data.TaskResult,
   ): Data.StoredTrace;
   recordTurn(recorder: Recorder, event: Data.TurnEvent, now: number): void;
-  stateFailure(recorder: Recorder, id: string, cause: string): void;
+  /** Says whether the cause is a known one. */
+  stateFailure(recorder: Recorder, id: string, cause: string): boolean;
   decodeTrace(trace: TraceJson): Data.Decoding;
   summarizeTrace(trace: TraceJson): Data.EvalSummary;
   checkBudget(trace: TraceJson, limits: object): Data.BudgetCheck;

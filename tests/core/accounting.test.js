@@ -41,7 +41,7 @@ test("past the cap every call is counted and judged, and flagged calls are kept 
 
 test("with more flagged calls than room, the findings keep their whole time", async (t) => {
   const script = new Script().user();
-  for (let run = 0; run < 30; run++)
+  for (let run = 0; run < 1_200; run++)
     script.call("bash", { command: `./job ${run}` }, 1_000, {
       text: "Command timed out after 1 seconds",
       isError: true,
@@ -51,9 +51,16 @@ test("with more flagged calls than room, the findings keep their whole time", as
   });
   assert.deepEqual(
     [trace.calls.length, trace.suspectedWasteMs, sum(trace.findings.map((it) => it.suspectedWasteMs))],
-    [10, 30_000, 30_000],
+    [10, 1_200_000, 1_200_000],
   );
   assert.deepEqual(lab.decodeTaskTrace(trace).warnings, []);
+});
+
+test("past the cap a subagent's call is kept, so that its child is still known", async (t) => {
+  const script = new Script().user();
+  for (let file = 0; file < 20; file++) script.call("read", { path: `${file}.js` }, 1);
+  const file = scratchFolder(t).write("session.jsonl", script.call("spawn_pi", {}, 9_000).answer().text());
+  assert.equal((await read(file, { maxCallsPerTask: 10 }))[0].calls.at(-1).program, "subagent");
 });
 
 test("wrappers and other shell tools don't hide what ran", async () => {
@@ -62,6 +69,7 @@ test("wrappers and other shell tools don't hide what ran", async () => {
     assert.equal(calls.filter(({ program }) => program === "cargo test").length, 3, name);
   }
   const { calls, findings } = await ofCase("mcp-proxy");
+  assert.equal(calls[0].toolName, "postgres_query");
   assert.deepEqual(
     calls.map(({ family, operation, mutates }) => [family, operation, mutates]),
     Array(2).fill(["database", "query", false]),

@@ -99,3 +99,12 @@ test("an attempt that the AI SDK retries is a failed turn", async () => {
     ["error", "stop"],
   );
 });
+
+test("a callback that goes wrong costs only its own answer", async () => {
+  const recorder = createTaskRecorder({ sessionId: "s" });
+  const integrations = recordTo(recorder, { isFailure: () => assert.fail("mine"), costOf: () => Number.NaN });
+  const model = new MockLanguageModelV4({ doGenerate: STEPS.slice(2) });
+  await generateText({ model, prompt: "Go", tools, stopWhen: isStepCount(9), telemetry: { integrations } });
+  const { calls, usage } = recorder.finish();
+  assert.deepEqual([calls[0].isError, usage.outputTokens, usage.costUsd], [false, 100, undefined]);
+});

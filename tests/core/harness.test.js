@@ -62,14 +62,7 @@ test("tools, testCommands, readOnlyCommands and userTools are the harness's to g
     ],
   );
   assert.deepEqual([trace.toolWallMs, trace.userWaitMs], [200, 9_000]);
-  for (const wrong of [
-    { tools: { mine: "hammer" } },
-    { tools: "bash" },
-    { testCommands: "./qa" },
-    { caseId: "" },
-    { caseId: 12 },
-    { caseId: "x".repeat(201) },
-  ]) {
+  for (const wrong of [{ tools: { mine: "hammer" } }, { caseId: "" }, { caseId: "x".repeat(201) }]) {
     assert.throws(() => recorded([], wrong), TypeError, JSON.stringify(wrong));
   }
 });
@@ -78,6 +71,43 @@ test("an unknown option gives a warning that names it", async () => {
   const warned = once(process, "warning");
   recorded([], { slowCalMs: 5 });
   assert.match((await warned)[0].message, /unknown option slowCalMs\. .*slowCallMs/);
+});
+
+test("a harness's own values under the same names are ignored, and null is absent", async () => {
+  const warned = once(process, "warning");
+  const task = lab.createTaskRecorder({ sessionId: "s", caseId: 7, tools: ["a"], userTools: null });
+  assert.match((await warned)[0].message, /ignores its option caseId/);
+  task.record({ type: "turn-start" });
+  task.record({ type: "turn-finish", model: `${"a".repeat(250)}/12345678/gpt`, usage: { outputTokens: 3, costUsd: null } });
+  for (const failure of [null, new Error("mine"), "mine"]) {
+    task.record({ type: "start", callId: "1", toolName: "ls" });
+    task.record({ type: "finish", callId: "1", isError: true, failure });
+  }
+  const { caseId, calls, turns, usage } = task.finish("completed", null);
+  assert.deepEqual([caseId, turns[0].model, usage], [undefined, "gpt", { outputTokens: 3 }]);
+  assert.deepEqual(calls.map(({ failure }) => failure), ["other", "other", "other"]);
+});
+
+test("a command in another folder is another command", () => {
+  const failing = (workdir) => ({ toolName: "exec_command", input: { cmd: "npm test", workdir }, ms: 30_000, isError: true });
+  const avoidable = (...folders) => recorded(folders.map(failing), { detectorSets: "recommended" }).suspectedWasteMs;
+  assert.deepEqual([avoidable("/project/a", "/project/b"), avoidable("/project/a", "/project/a")], [0, 30_000]);
+});
+
+test("a turn that ends after its calls is not billed their time, nor the user's", () => {
+  const clock = fakeClock();
+  const task = lab.createTaskRecorder({ sessionId: "s", clock, userTools: ["ask"] });
+  for (const [model, toolName] of [["a", "bash"], ["b", "ls"], ["b", "ask"]]) {
+    task.record({ type: "turn-start" });
+    clock.ms += 2_000;
+    task.record({ type: "start", callId: "1", toolName });
+    clock.ms += { bash: 120_000, ls: 0, ask: 600_000 }[toolName];
+    task.record({ type: "finish", callId: "1", isError: false });
+    task.record({ type: "turn-finish", model });
+  }
+  const { modelWallMs, userWaitMs, models } = lab.analyzeTraces([task.finish()]);
+  assert.deepEqual([modelWallMs, userWaitMs], [6_000, 600_000]);
+  assert.equal(models.find(({ model }) => model === "a").medianTurnMs, 2_000);
 });
 
 function withTurns() {

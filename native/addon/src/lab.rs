@@ -9,6 +9,7 @@ use tooltime_core::analyze::{ListAnalysis, MAX_ITEMS};
 use tooltime_core::compare::Cohort;
 use tooltime_core::detect::Selection;
 use tooltime_core::model::trace::Trace;
+use tooltime_core::model::vocabulary::Failure;
 use tooltime_core::wire::analysis::FullAnalysis;
 use tooltime_core::wire::eval_summary::EvalSummary;
 use tooltime_core::wire::stored::StoredTrace;
@@ -53,9 +54,10 @@ fn record_turn<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
     with_recorder(cx, slot, |recorder| recorder.record_turn(event, now)).map(|()| cx.undefined())
 }
 
-fn state_failure<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
-    let (slot, id, cause) = (held(cx, 0)?, utf16(cx, 1)?, text(cx, 2)?);
-    with_recorder(cx, slot, |recorder| recorder.state_failure(&id, &cause)).map(|()| cx.undefined())
+fn state_failure<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsBoolean> {
+    let (slot, id, cause) = (held(cx, 0)?, utf16(cx, 1)?, Failure::parse(&text(cx, 2)?));
+    with_recorder(cx, slot, |recorder| recorder.state_failure(&id, cause))
+        .map(|()| cx.boolean(cause.is_some()))
 }
 
 fn finish_task<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {

@@ -60,7 +60,9 @@ impl<Task: AsMut<Trace>> Families<Task> {
             self.longest_call_ms = self.longest_call_ms.max(length);
             self.parents.insert(trace.session_id.clone());
         }
-        if self.parents.contains(&trace.session_id) && let Some(usage) = usage_outside_turns(trace) {
+        if self.parents.contains(&trace.session_id)
+            && let Some(usage) = usage_outside_turns(trace)
+        {
             self.reported.insert(trace.started_at, (trace.completed_at, usage));
         }
         trace.is_beside_parent = trace.subagent && self.find_parent_of(trace);
@@ -86,10 +88,16 @@ impl<Task: AsMut<Trace>> Families<Task> {
 
     fn claim_usage(&mut self, child: &mut Trace) {
         let Some(usage) = child.usage.filter(|_| child.is_beside_parent) else { return };
-        let earlier = self.reported.range_mut(..child.started_at).rev().take(PARALLEL_PARENTS).map(|(_, parent)| parent);
+        let earlier = self
+            .reported
+            .range_mut(..child.started_at)
+            .rev()
+            .take(PARALLEL_PARENTS)
+            .map(|(_, parent)| parent);
         let mut around = earlier.filter(|(end, _)| child.completed_at <= *end).map(|(_, reported)| reported);
         let holds_it = |reported: &&mut Usage| {
-            reported.output_tokens >= usage.output_tokens && reported.context_tokens() >= usage.context_tokens()
+            reported.output_tokens >= usage.output_tokens
+                && reported.context_tokens() >= usage.context_tokens()
         };
         if let Some(reported) = around.find(holds_it) {
             (*reported, child.is_usage_in_parent) = (reported.without(&usage), true);

@@ -49,6 +49,8 @@ pub struct Analysis {
     pub rejected_trace_count: u64,
     /// The subagents' tasks whose time is counted in their parents' calls.
     pub subagent_count: u64,
+    /// The time of their calls, which is also within their parents' calls.
+    pub subagent_call_ms: u64,
     /// The most that one task waited for the user.
     pub longest_user_wait_ms: u64,
     /// The first start and the last end.
@@ -75,6 +77,7 @@ impl Analysis {
         self.modes.entry(trace.mode).or_default().add(trace);
         self.turns.add(trace);
         self.findings.add(trace);
+        grow(&mut self.subagent_call_ms, if trace.is_beside_parent { trace.tool_call_ms } else { 0 });
         self.subagent_count += u64::from(trace.is_beside_parent);
         self.longest_user_wait_ms = self.longest_user_wait_ms.max(trace.counted_wall().user_wait_ms);
         let (first, last) = self.period.unwrap_or((trace.started_at, trace.completed_at));

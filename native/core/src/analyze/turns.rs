@@ -8,10 +8,11 @@ use ts_rs::TS;
 
 use super::totals::grow;
 use crate::model::count::apportion;
+use crate::model::interval::{Interval, Union};
 use crate::model::names::ModelName;
 use crate::model::round_trip::Pace;
 use crate::model::time::Ms;
-use crate::model::trace::Trace;
+use crate::model::trace::{Call, Trace};
 use crate::model::turn::Turn;
 use crate::model::usage::Usage;
 
@@ -66,16 +67,16 @@ impl TurnTotals {
         grow(&mut self.count, count);
         self.unpriced_task_count += u64::from(trace.usage.is_some_and(|usage| usage.cost.is_none()));
 
-        // The stored turns share out the whole of the model's time, though some may be missing or overlap tools.
+        // The stored turns share out the whole of the model's time, though some may be missing.
         let model_ms = trace.counted_wall().model_ms;
-        self.parts.add(trace, model_ms);
-        let shares =
-            apportion(model_ms, &trace.turns.iter().map(|turn| turn.duration_ms).collect::<Vec<_>>());
+        let turns = with_own_time(trace);
+        self.parts.add(&turns, model_ms);
+        let shares = apportion(model_ms, &turns.iter().map(|&(_, ms)| ms).collect::<Vec<_>>());
         let mut stored_usage = Usage::default();
-        for (turn, share) in trace.turns.iter().zip(&shares) {
+        for (&(turn, ms), share) in turns.iter().zip(&shares) {
             let totals = self.models.entry(turn.model.clone()).or_default();
             totals.add(1, *share, turn.usage);
-            *totals.lengths.entry(turn.duration_ms).or_default() += 1;
+            *totals.lengths.entry(ms).or_default() += 1;
             turn.usage.iter().for_each(|usage| stored_usage.add(usage));
         }
         let (unstored, unshared) = (count - trace.turns.len() as u64, model_ms - shares.iter().sum::<Ms>());
@@ -93,6 +94,12 @@ impl TurnTotals {
         models.sort_by_key(|(_, totals)| Reverse((totals.model_ms, totals.turn_count)));
         models
     }
+}
+
+/// Each stored turn, with its time while none of the stored calls ran.
+fn with_own_time(trace: &Trace) -> Vec<(&Turn, Ms)> {
+    let busy: Union = trace.calls.iter().map(Call::interval).collect();
+    trace.turns.iter().map(|turn| (turn, busy.gaps_in(turn.interval()).map(Interval::length).sum())).collect()
 }
 
 /// The model that took longest in a task.
@@ -122,11 +129,11 @@ impl ModelTotals {
 }
 
 impl ModelParts {
-    fn add(&mut self, trace: &Trace, model_ms: Ms) {
-        let round_trip_ms = Pace::of(trace.turns.iter()).round_trip_ms;
+    fn add(&mut self, turns: &[(&Turn, Ms)], model_ms: Ms) {
+        let round_trip_ms = Pace::of(turns.iter().copied()).round_trip_ms;
         let mut weights = [0; 6];
-        for turn in &trace.turns {
-            weights.iter_mut().zip(parts_of(turn, round_trip_ms)).for_each(|(sum, part)| grow(sum, part));
+        for &(turn, ms) in turns {
+            weights.iter_mut().zip(parts_of(turn, ms, round_trip_ms)).for_each(|(sum, part)| grow(sum, part));
         }
         // With no stored turn to tell otherwise, it all counts as round trips.
         weights[0] += u64::from(weights == [0; 6]);
@@ -137,12 +144,12 @@ impl ModelParts {
 }
 
 /// In the order of the fields of [`ModelParts`].
-fn parts_of(turn: &Turn, round_trip_ms: Ms) -> [Ms; 6] {
+fn parts_of(turn: &Turn, ms: Ms, round_trip_ms: Ms) -> [Ms; 6] {
     if turn.has_failed() {
-        return [0, 0, 0, 0, 0, turn.duration_ms];
+        return [0, 0, 0, 0, 0, ms];
     }
-    let fixed = round_trip_ms.min(turn.duration_ms);
-    let (sizes, rest) = (turn.sizes, (turn.duration_ms - fixed) as f64);
+    let fixed = round_trip_ms.min(ms);
+    let (sizes, rest) = (turn.sizes, (ms - fixed) as f64);
     let visible = [sizes.edits, sizes.other_calls, sizes.prose].map(|chars| chars as f64);
     let visible_sum: f64 = visible.iter().sum();
     // Providers hide or shorten thinking, so their own count of it is better than its length.

@@ -11,6 +11,8 @@ use crate::model::vocabulary::{Family, Operation, Scope};
 #[derive(Clone, Debug)]
 pub struct ClassifiedCall {
     pub tool_name: ToolName,
+    /// The tool that a proxy was asked to call. The model may have made it up, unless the call succeeds.
+    pub proxied_tool: Option<ToolName>,
     /// Absent for a tool that is not in the agent's table.
     pub kind: Option<ToolKind>,
     pub fingerprint: Fingerprint,

@@ -129,10 +129,11 @@ impl Classifier {
                     // The arguments come as an object, or as JSON in a string.
                     let packed =
                         pack_json(input.get("args").text().and_then(|json| serde_json::from_str(json).ok()));
-                    custom_call(
-                        Tool::named(name),
-                        &input.nested("args").unwrap_or(ToolInput::unpack(&packed)),
-                    )
+                    let args = input.nested("args").unwrap_or(ToolInput::unpack(&packed));
+                    ClassifiedCall {
+                        proxied_tool: ToolName::parse(&name.to_ascii_lowercase()),
+                        ..custom_call(Tool::named(name), &args)
+                    }
                 }
                 // Without a tool to call, the proxy lists, finds or describes tools.
                 Slot::Absent if input.is_whole && input.get("action") == Slot::Absent => {
@@ -160,7 +161,7 @@ impl Classifier {
 
     /// A command that is run in another folder counts as one that begins with a `cd` to it.
     fn in_its_directory<'a>(&self, command: &'a str, input: &ToolInput<'_>) -> Cow<'a, str> {
-        match self.agent.directory_key.and_then(|key| input.get(key).text()) {
+        match input.first_of(self.agent.directory_keys).text() {
             Some(directory) if !directory.is_empty() && directory != self.cwd => {
                 format!("cd '{}'\n{command}", directory.replace('\'', r"'\''")).into()
             }
@@ -171,7 +172,9 @@ impl Classifier {
     fn with_path(&self, call: ClassifiedCall, input: &ToolInput<'_>) -> ClassifiedCall {
         let (scope, target) = match self.path_of(input) {
             Slot::Absent => (Scope::Project, None),
-            Slot::Text(path) => (self.project.scope_of(path), (!self.is_core_v1()).then(|| self.target_of(path))),
+            Slot::Text(path) => {
+                (self.project.scope_of(path), (!self.is_core_v1()).then(|| self.target_of(path)))
+            }
             Slot::Unreadable => (Scope::Unknown, None),
         };
         ClassifiedCall { scope: Some(scope), target, ..call }
@@ -200,6 +203,7 @@ fn plain_call(
     let work = input.is_whole.then(|| fingerprint.digest());
     ClassifiedCall {
         tool_name: ToolName::parse(name).unwrap_or_else(|| ToolName::coarse(family)),
+        proxied_tool: None,
         kind,
         fingerprint,
         family,

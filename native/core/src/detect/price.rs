@@ -32,7 +32,7 @@ pub(super) struct Price {
 
 impl<'a> Pricer<'a> {
     pub fn new(timeline: &'a Timeline) -> Self {
-        let pace = Pace::of(timeline.turns.iter().map(|turn| &turn.stored));
+        let pace = Pace::of(timeline.turns.iter().map(|turn| (&turn.stored, turn.model_ms)));
         Self { timeline, pace, batch_sizes: batch_sizes(timeline.calls.iter()) }
     }
 

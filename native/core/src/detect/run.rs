@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::price::{AvoidableTime, Price, Pricer};
 use super::{CallFacts, DetectorEntry, DetectorKind, Flag, Selection, TaskFacts};
 use crate::model::names::{Code, SetId};
-use crate::model::trace::{Finding, MAX_FINDINGS, Overhead};
+use crate::model::trace::{Finding, Overhead};
 use crate::record::Timeline;
 
 /// What a selection made of one task.
@@ -84,13 +84,12 @@ pub fn detect(timeline: &Timeline, selection: &Selection) -> Detection {
             b.call_sequences[0],
         ))
     });
-    for (finding, price) in findings.into_iter().take(MAX_FINDINGS) {
+    for (finding, price) in findings {
         detection.time.add(&price);
         detection.time_by_code.entry(finding.code.clone()).or_default().add(&price);
         detection.findings.push(finding);
     }
     detection.overheads.sort_by_key(|overhead| Reverse((overhead.ms, overhead.usd)));
-    detection.overheads.truncate(MAX_FINDINGS);
     detection
 }
 

@@ -4,7 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Detection;
+use crate::model::Program;
 use crate::model::trace::{Call, DroppedCalls, Finding, MAX_FINDINGS, Trace};
+use crate::model::usage::add_cost;
 use crate::record::Timeline;
 
 impl Detection {
@@ -45,13 +47,33 @@ impl Detection {
             subagent: header.subagent,
             case_id: header.case_id,
             score: None,
-            is_beside_parent: false, is_usage_in_parent: false,
+            is_beside_parent: false,
+            is_usage_in_parent: false,
         };
+        if trace.findings.len().max(trace.overheads.len()) > MAX_FINDINGS {
+            drop_cheapest(&mut trace, header.is_core_v1);
+        }
         let limit = header.limits.max_calls as usize;
         if trace.calls.len().max(trace.turns.len()) > limit {
             drop_details(&mut trace, limit);
         }
         trace
+    }
+}
+
+/// Core v1 forgets the findings that it has no room for. Any other trace keeps their cost.
+fn drop_cheapest(trace: &mut Trace, is_core_v1: bool) {
+    let findings = trace.findings.split_off(MAX_FINDINGS.min(trace.findings.len()));
+    if is_core_v1 {
+        trace.suspected_waste_ms = trace.time_of_findings();
+        return;
+    }
+    findings.iter().for_each(|finding| pass_on(finding, trace));
+    for overhead in trace.overheads.split_off(MAX_FINDINGS.min(trace.overheads.len())) {
+        if let Some(heir) = trace.overheads.iter_mut().find(|kept| kept.code == overhead.code) {
+            heir.ms = (heir.ms + overhead.ms).min(trace.task_wall_ms);
+            add_cost(&mut heir.usd, overhead.usd);
+        }
     }
 }
 
@@ -63,6 +85,14 @@ fn drop_details(trace: &mut Trace, limit: usize) {
     let calls = first_wanted(
         limit,
         (first_of_each_kind.chain(findings).map(|it| &it.call_sequences[0]))
+            // The subagents' own traces are matched to their parent by these calls.
+            .chain(
+                trace
+                    .calls
+                    .iter()
+                    .filter(|call| call.program == Some(Program::Subagent))
+                    .map(|call| &call.sequence),
+            )
             .chain(findings.iter().flat_map(|it| it.call_sequences.iter().chain(&it.related_sequences)))
             .chain(overheads.iter().flat_map(|it| &it.call_sequences))
             .chain(trace.calls.iter().map(|call| &call.sequence)),
@@ -115,7 +145,7 @@ fn added_up(calls: Vec<Call>) -> Vec<DroppedCalls> {
     rows.into_values().take(MAX_FINDINGS).collect()
 }
 
-/// With more findings than stored calls, one that is left without a call adds its cost to another of its kind.
+/// A finding that can't be stored adds its cost to another of its kind.
 fn pass_on(orphan: &Finding, trace: &mut Trace) {
     let is_alike =
         |finding: &&mut Finding| finding.code == orphan.code && finding.confidence == orphan.confidence;
@@ -125,5 +155,5 @@ fn pass_on(orphan: &Finding, trace: &mut Trace) {
     if let Some(ms) = orphan.model_waste_ms {
         heir.model_waste_ms = Some(heir.model_waste_ms.unwrap_or(0) + ms).min(trace.model_waste_ms);
     }
-    crate::model::usage::add_cost(&mut heir.waste_usd, orphan.waste_usd);
+    add_cost(&mut heir.waste_usd, orphan.waste_usd);
 }

@@ -21,11 +21,11 @@ pub struct Pace {
 
 impl Pace {
     /// Fits a Theil-Sen line, which a few stalled turns don't move.
-    pub fn of<'a>(turns: impl Iterator<Item = &'a Turn> + Clone) -> Self {
-        let successful = turns.filter(|turn| !turn.has_failed());
-        let shortest = successful.clone().map(|turn| turn.duration_ms).min().unwrap_or(0);
-        let points =
-            successful.filter_map(|turn| Some((turn.output_tokens()? as f64, turn.duration_ms as f64)));
+    /// Each turn comes with its time while no tool ran.
+    pub fn of<'a>(turns: impl Iterator<Item = (&'a Turn, Ms)> + Clone) -> Self {
+        let successful = turns.filter(|(turn, _)| !turn.has_failed());
+        let shortest = successful.clone().map(|(_, ms)| ms).min().unwrap_or(0);
+        let points = successful.filter_map(|(turn, ms)| Some((turn.output_tokens()? as f64, ms as f64)));
         let count = points.clone().count();
         let cautious = Self { round_trip_ms: shortest.min(CAUTIOUS_MS), ms_per_token: None };
         if count < MIN_TURNS {

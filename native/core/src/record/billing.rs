@@ -67,22 +67,20 @@ pub(super) fn bill(spans: &[Span], turns: &[Interval], other_waits: &[Interval])
     let charges = charges.collect();
 
     let busy: Union = busy.into_iter().collect();
-    let waits: Union = spans.iter().flat_map(|span| &span.waits).chain(other_waits).copied().collect();
+    // A harness may end a turn only after its calls, so a call's wait for the user is not the model's time.
+    let asking = spans.iter().flat_map(|span| &span.waits).copied();
+    let in_calls: Union = busy.parts().chain(asking).collect();
     let mut billed_until = 0;
     let turn_ms = turns.iter().map(|turn| {
         let own = Interval::new(turn.start.max(billed_until), turn.end);
         billed_until = own.end;
-        busy.gaps_in(own).map(Interval::length).sum()
+        in_calls.gaps_in(own).map(Interval::length).sum()
     });
     // While a tool or the model works beside a dialog the time is theirs, so that the shares of a task add up.
-    let answering: Union = turns.iter().copied().collect();
-    let idle_waits = waits.parts().flat_map(|wait| busy.gaps_in(wait)).flat_map(|gap| answering.gaps_in(gap));
-    Bill {
-        charges,
-        tool_wall_ms: busy.length(),
-        turn_ms: turn_ms.collect(),
-        user_wait_ms: idle_waits.map(Interval::length).sum(),
-    }
+    let taken: Union = in_calls.parts().chain(turns.iter().copied()).collect();
+    let idle_ms = other_waits.iter().copied().collect::<Union>().length_outside(&taken);
+    let (tool_wall_ms, turn_ms) = (busy.length(), turn_ms.collect());
+    Bill { charges, tool_wall_ms, turn_ms, user_wait_ms: in_calls.length() - tool_wall_ms + idle_ms }
 }
 
 fn working_ms(span: &Span) -> Ms {

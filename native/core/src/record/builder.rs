@@ -241,7 +241,7 @@ fn timed_call(mut call: ClassifiedCall, result: ClassifiedResult, span: &Span, c
         only_sleeps: call.only_sleeps,
         whole_suite: call.whole_suite,
         stored: Call {
-            tool_name: call.tool_name,
+            tool_name: call.proxied_tool.filter(|_| !result.is_error()).unwrap_or(call.tool_name),
             fingerprint: call.fingerprint,
             family: call.family,
             operation: call.operation,

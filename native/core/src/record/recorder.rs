@@ -131,7 +131,7 @@ impl Recorder {
             user_tools: Vec::new(),
         };
         Ok(Self {
-            builder: TimelineBuilder::new(TaskHeader { case_id, ..header }),
+            builder: TimelineBuilder::new(TaskHeader { case_id, is_core_v1: harness.is_none(), ..header }),
             classifier: Classifier::new(
                 if harness.is_some() { &HARNESS } else { &CORE_V1 },
                 &options.cwd,
@@ -194,10 +194,8 @@ impl Recorder {
     }
 
     /// Says why an active call is about to fail, in place of whatever its result would tell.
-    pub fn state_failure(&mut self, id: &[u16], cause: &str) -> Result<(), RecordError> {
-        let cause = Failure::parse(cause)
-            .ok_or(Type("failure must be a known cause, such as invalid-input or timeout"))?;
-        self.active.get_mut(id).ok_or(RecordError::UnknownCall)?.failure = Some(cause);
+    pub fn state_failure(&mut self, id: &[u16], cause: Option<Failure>) -> Result<(), RecordError> {
+        self.active.get_mut(id).ok_or(RecordError::UnknownCall)?.failure = cause;
         Ok(())
     }
 

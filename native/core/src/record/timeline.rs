@@ -47,6 +47,8 @@ pub struct TaskHeader {
     /// Another agent's call started this task.
     pub subagent: bool,
     pub case_id: Option<CaseId>,
+    /// The package root records it.
+    pub is_core_v1: bool,
     pub limits: Limits,
 }
 
@@ -62,6 +64,7 @@ impl TaskHeader {
             intent: None,
             worded_intent: None,
             subagent: false,
+            is_core_v1: false,
             case_id: None,
             policy: None,
             source: None,

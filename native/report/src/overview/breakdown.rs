@@ -1,6 +1,7 @@
 //! Where the active time went. Every share is of active time, and the rows of a section add up to its share.
 
 use tooltime_core::analyze::{Analysis, CallTotals, ModelTotals};
+use tooltime_core::model::Program;
 use tooltime_core::model::count::apportion;
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::usage::{Usd, add_cost};
@@ -16,6 +17,8 @@ pub struct Row {
     pub active_ms: Ms,
     /// The same, rounded so that the rows add up.
     pub percent: u64,
+    /// The part of `ms` that other rows show again, and that gets no share.
+    shown_again_ms: Ms,
     pub calls: Option<CallTotals>,
     pub turn_count: Option<u64>,
     pub median_turn_ms: Option<Ms>,
@@ -67,7 +70,7 @@ impl Row {
     }
 
     fn divide_into(&self, mut rows: Vec<Self>) -> Vec<Self> {
-        let weights: Vec<_> = rows.iter().map(|row| row.ms).collect();
+        let weights: Vec<_> = rows.iter().map(|row| row.ms.saturating_sub(row.shown_again_ms)).collect();
         let shares = apportion(self.active_ms, &weights).into_iter().zip(apportion(self.percent, &weights));
         rows.iter_mut().zip(shares).for_each(|(row, share)| (row.active_ms, row.percent) = share);
         rows
@@ -88,7 +91,7 @@ impl Breakdown {
                 ..Row::new("Tools", wall.tool_ms)
             },
             Row::new(if has_turns { "No turns recorded" } else { "Model and other" }, turnless_ms),
-            Row::new("Pauses and hooks", wall.other_ms() - turnless_ms),
+            Row::new("Other", wall.other_ms() - turnless_ms),
         ]);
         let (model, tools) = (rest.remove(0), rest.remove(0));
         rest.retain(|row| row.ms > 0);
@@ -104,10 +107,11 @@ impl Breakdown {
         let parts =
             parts.into_iter().filter(|&(_, ms)| ms > 0).map(|(label, ms)| Row::new(label, ms)).collect();
         let models = at_most(model_rows, turns.models().into_iter().map(Row::of_model).collect());
-        let programs = at_most(
-            tool_rows,
-            analysis.programs_and_tools(is_coarse).into_iter().map(Row::of_calls).collect(),
-        );
+        let programs = analysis.programs_and_tools(is_coarse).into_iter().map(Row::of_calls).map(|row| {
+            let is_subagent = row.label == Program::Subagent.as_str();
+            Row { shown_again_ms: if is_subagent { analysis.subagent_call_ms } else { 0 }, ..row }
+        });
+        let programs = at_most(tool_rows, programs.collect());
         Self {
             active_ms: wall.active_ms(),
             models: model.divide_into(models),
@@ -126,6 +130,7 @@ fn at_most(limit: usize, mut rows: Vec<Row>) -> Vec<Row> {
     let mut sum = Row::new(format!("{} more", count(rest.len() as u64)), 0);
     for row in rest {
         sum.ms = sum.ms.saturating_add(row.ms);
+        sum.shown_again_ms += row.shown_again_ms.min(row.ms);
         row.calls.into_iter().for_each(|calls| sum.calls.get_or_insert_default().add(calls));
         sum.turn_count = row.turn_count.map(|turns| turns.saturating_add(sum.turn_count.unwrap_or(0)));
         add_cost(&mut sum.cost, row.cost);

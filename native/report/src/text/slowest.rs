@@ -11,6 +11,8 @@ use crate::format::duration;
 use crate::{Cell, Document};
 
 const ROWS: usize = 3;
+/// Nobody waits for a call that is this quick.
+const QUICK_MS: Ms = 999;
 
 /// The slowest of any number of calls.
 #[derive(Default)]
@@ -25,7 +27,7 @@ struct SlowCall {
 impl SlowestCommands {
     /// `label` is the command as typed, or a path or a description, which then gets its tool's name in front.
     pub fn offer(&mut self, call: &Call, label: &str) {
-        if call.duration_ms <= self.0.get(ROWS - 1).map_or(0, |quickest| quickest.ms) {
+        if call.duration_ms <= self.0.get(ROWS - 1).map_or(QUICK_MS, |quickest| quickest.ms) {
             return;
         }
         let is_command = call.program.is_some_and(|program| program != Program::Subagent);

@@ -175,7 +175,11 @@ fn add_costs(document: &mut Document, costs: &[Cost<'_>], limit: usize, context:
     document.table(&[Right, Right, Left, Whole][usize::from(!has_money)..], rows);
     if !rest.is_empty() {
         let ms = rest.iter().fold(0, |sum: Ms, cost| sum.saturating_add(cost.ms));
-        document.indented(2, Style::Dim, format!("and {} ({})", counted(rest.len() as u64, "more kind"), duration(ms)));
+        document.indented(
+            2,
+            Style::Dim,
+            format!("and {} ({})", counted(rest.len() as u64, "more kind"), duration(ms)),
+        );
     }
 }
 
@@ -191,8 +195,11 @@ fn add_findings(document: &mut Document, analysis: &Analysis, context: &Context,
         return document.heading("Nothing looks avoidable");
     }
     let (avoidable_ms, active_ms) = (analysis.totals.avoidable_ms(), analysis.totals.wall().active_ms());
-    let key =
-        if shown_of(&costs, limit).0.iter().any(|cost| cost.is_unsure) { " (? is medium confidence)" } else { "" };
+    let key = if shown_of(&costs, limit).0.iter().any(|cost| cost.is_unsure) {
+        " (? is medium confidence)"
+    } else {
+        ""
+    };
     document.heading(format!(
         "Looks avoidable: {}, {} of the work{key}",
         duration(avoidable_ms),

@@ -30,7 +30,7 @@ pub static CODEX: Agent = Agent {
         ("list_agents", ToolKind::Bookkeeping),
         ("list_mcp_resources", ToolKind::Bookkeeping),
     ],
-    directory_key: Some("workdir"),
+    directory_keys: &["workdir"],
     empty_results: &[],
     failures: &[
         (FirstLineHas(TIMED_OUT, ""), Failure::Timeout),

@@ -23,5 +23,6 @@ pub static HARNESS: Agent = Agent {
     ],
     command_keys: &["command", "cmd", "script"],
     path_keys: &["path", "file_path", "filePath", "file", "filename", "target_file"],
+    directory_keys: &["workdir", "cwd"],
     ..CORE_V1
 };

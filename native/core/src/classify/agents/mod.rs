@@ -64,8 +64,8 @@ pub struct Agent {
     /// The input keys that may hold a shell command, and a file's path.
     pub command_keys: &'static [&'static str],
     pub path_keys: &'static [&'static str],
-    /// The input key that names the folder in which a command runs.
-    pub directory_key: Option<&'static str>,
+    /// The input keys that names the folder in which a command runs.
+    pub directory_keys: &'static [&'static str],
     /// The whole results by which its tools say that they have nothing to show.
     pub empty_results: &'static [&'static str],
     /// What the text of a failed call says of its cause. The first that matches holds.

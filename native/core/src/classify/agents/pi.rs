@@ -21,6 +21,7 @@ pub static PI: Agent = Agent {
     ],
     command_keys: &["command", "cmd"],
     path_keys: &["path", "file_path"],
+    directory_keys: &["workdir"],
     always_gives_status: true,
     ..CORE_V1
 };
@@ -39,7 +40,7 @@ pub static CORE_V1: Agent = Agent {
     ],
     command_keys: &["command"],
     path_keys: &["path"],
-    directory_key: None,
+    directory_keys: &[],
     empty_results: &[
         "(no output)",
         "(empty directory)",

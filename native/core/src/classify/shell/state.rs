@@ -51,11 +51,12 @@ type WalkScript = fn(&str, &mut Shell) -> Effect;
 
 impl<'p> Shell<'p> {
     pub fn run_script(&mut self, source: &str) -> Effect {
-(self.walk_script)(source, self)
-}
+        (self.walk_script)(source, self)
+    }
 
-pub fn new(project: &'p Project, walk_script: WalkScript) -> Self {
-        Self { walk_script,
+    pub fn new(project: &'p Project, walk_script: WalkScript) -> Self {
+        Self {
+            walk_script,
             project,
             place: Some(project.root()),
             previous_place: None,

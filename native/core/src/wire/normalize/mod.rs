@@ -81,7 +81,8 @@ impl<'a> Normalizer<'a> {
             subagent: self.mark(&header[F::Subagent]),
             case_id: self.optional(&header[F::CaseId], CaseId::parse),
             score: self.score(&header[F::Score]),
-            is_beside_parent: false, is_usage_in_parent: false,
+            is_beside_parent: false,
+            is_usage_in_parent: false,
         })
     }
 

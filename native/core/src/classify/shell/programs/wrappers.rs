@@ -26,7 +26,8 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         "bash" | "sh" | "zsh" | "dash" | "ksh" => return Some(another_shell(args, shell)),
         "watch" => {
             return Some(
-                shell.run_script(&skip_flags(args, words!["-n" "--interval"]).join(" "))
+                shell
+                    .run_script(&skip_flags(args, words!["-n" "--interval"]).join(" "))
                     .repeated(None)
                     .marked(Marks::WATCHES),
             );
