@@ -25,3 +25,41 @@ export interface DetectorSet extends Frozen<Omit<Data.SetDeclaration, "detectors
  * Throws a `TypeError` if the set is malformed, or clashes with another.
  */
 export function registerDetectorSet(set: DetectorSet): string;
+
+/** A call in a test case. Unless told otherwise it takes 100 ms, and succeeds with the result `ok`. */
+export interface Step {
+  secs(seconds: number): Step;
+  /** A new turn of this many seconds makes the call. Without it, the call belongs to the latest turn, if any. */
+  after(seconds: number): Step;
+  gives(result: string): Step;
+  fails(result: string): Step;
+}
+
+export interface Steps {
+  bash(command: string): Step;
+  read(path: string, range?: { offset?: number; limit?: number }): Step;
+  edit(path: string): Step;
+  write(path: string): Step;
+  tool(name: string, input: unknown): Step;
+}
+
+export const steps: Steps;
+
+/** A detector's cases, as one chain. A case that doesn't hold throws an error that names it. */
+export interface DetectorTester {
+  /** Exactly the calls at these places, counted from 1, must be flagged. */
+  fires(name: string, steps: readonly Step[], places: readonly number[]): this;
+  quiet(name: string, steps: readonly Step[]): this;
+  /** The findings of the last case must have exactly the calls at these places as their related calls. */
+  relating(places: readonly number[]): this;
+  /** The findings of the last case must add up to this many seconds, in tools and in the model. */
+  costing(seconds: number): this;
+  /** This and the next are settings for the cases that follow. */
+  prompt(text: string): this;
+  slowCallMs(ms: number): this;
+  /** The confidence expected of the cases that follow; until then, the detector's first. */
+  confidence(confidence: Data.Confidence): this;
+}
+
+/** The set need not be registered, and testing doesn't register it. */
+export function testDetector(set: DetectorSet, code: string): DetectorTester;

@@ -819,7 +819,7 @@ names?: Array<string>, };
 /**
  * A config, as far as JavaScript needs it.
  */
-export type Settings = { mode: Mode, modeLayer: Layer, retentionDays: number, maxTasks: number, maxCallsPerTask: number, slowCallMs: number, detectorSets: Array<SetId>, thresholds: Thresholds, coachHoldoutPercent: number, remote: Remote,
+export type Settings = { mode: Mode, modeLayer: Layer, retentionDays: number, maxTasks: number, maxCallsPerTask: number, slowCallMs: number, detectorSets: Array<SetId>, detectorModules: Array<string>, thresholds: Thresholds, coachHoldoutPercent: number, remote: Remote,
 /**
  * Each file that was looked for, with what came of it.
  */
@@ -833,6 +833,10 @@ export type Setup = { environment: Environment,
  * Detector sets, in place of the config's.
  */
 sets?: string,
+/**
+ * The sets of `--detectors`, which join the config's unless there is `sets`.
+ */
+addedSets?: Array<string>,
 /**
  * Config keys that stand in for the user's file and variables, since a library reads neither.
  */
@@ -989,7 +993,11 @@ inputTokens?: number, outputTokens?: number, reasoningTokens?: number, cacheRead
 /**
  * Which traces to stream.
  */
-export type StreamRequest = { setup: Setup, source: TaskSource, filter: Filter, };
+export type StreamRequest = { setup: Setup, source: TaskSource, filter: Filter,
+/**
+ * Whether a line holds a task's facts, in place of its trace.
+ */
+facts?: boolean, };
 
 /**
  * A role; the terminal or Pi's theme picks the colour.

@@ -17,6 +17,8 @@ import { traceLines } from "./trace-lines.js";
 
 export { formatAnalysis } from "./analysis.js";
 export { registerDetectorSet } from "./detector-registry.js";
+export { steps } from "./detector-steps.js";
+export { testDetector } from "./detector-tester.js";
 export { createTaskRecorder } from "./lab-recorder.js";
 export { TooltimeLifecycleError } from "./recorder.js";
 

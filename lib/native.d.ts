@@ -116,7 +116,8 @@ interface Queries {
 }
 
 interface Extension {
-  loadConfig(environment: Data.Environment): Promise<Config>;
+  /** Without a catalog, it knows the sets that are compiled in. */
+  loadConfig(environment: Data.Environment, catalog?: Catalog): Promise<Config>;
   describeConfig(config: Config): Data.Settings;
   createSession(config: Config, sessionId: string): NativeSession;
   configure(session: NativeSession, config: Config): void;

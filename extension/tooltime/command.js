@@ -121,6 +121,7 @@ async function importSessions({ ctx, session }) {
   const { lines } = await session.store.import(ctx.sessionManager.getSessionDir());
   await session.store.load();
   notify(ctx, lines);
+  session.tellOfFaults();
 }
 
 /** @param {CommandContext} context */

@@ -3,10 +3,10 @@
 /** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { Task } from "./task.js" */
 /** @import { Arm } from "../../lib/generated.js" */
-/** @import { Config } from "../../lib/native.js" */
+/** @import { LoadedConfig } from "./config.js" */
 
 import { addon, constants } from "../../lib/addon.js";
-import { environment } from "../../lib/environment.js";
+import { loadConfig } from "./config.js";
 import { Member } from "./family.js";
 import { followParent, ownMode } from "./mode.js";
 import { notify } from "./notify.js";
@@ -17,9 +17,6 @@ import { waitAtMost } from "./wait.js";
 /** A first prompt goes ahead with baseline guidance if the evidence takes longer to load. */
 const EVIDENCE_WAIT_MS = 2_000;
 const FLUSH_WAIT_MS = 10_000;
-
-/** @param {ExtensionContext} ctx */
-const loadConfig = (ctx) => addon.loadConfig(environment(ctx.cwd, ctx.isProjectTrusted()));
 
 /** The kinds of loss that the user has been told of. Once in a process is enough; `status` keeps count. */
 const toldLosses = new Set();
@@ -54,15 +51,15 @@ export class Session {
   }
 
   /**
-   * @param {Config} config
+   * @param {LoadedConfig} config
    * @param {ExtensionContext} ctx
    */
   constructor(config, ctx) {
     this.#config = config;
-    this.settings = addon.describeConfig(config);
+    this.settings = config.settings;
     this.#ownMode = ownMode(this.settings, ctx);
     this.mode = this.#ownMode;
-    this.native = addon.createSession(config, ctx.sessionManager.getSessionId());
+    this.native = addon.createSession(config.native, ctx.sessionManager.getSessionId());
     this.store = new Store(this.native, (cause) => this.#tellOfLoss("stored", cause));
     this.#member = new Member(ctx);
   }
@@ -86,7 +83,7 @@ export class Session {
   /** @param {ExtensionContext} ctx */
   async reload(ctx) {
     this.#config = await loadConfig(ctx);
-    this.settings = addon.describeConfig(this.#config);
+    this.settings = this.#config.settings;
     this.#hasExpired = false;
     this.restart(ctx);
     await this.store.load();
@@ -94,7 +91,7 @@ export class Session {
 
   /** After a change of mode or config: the next task gets fresh guidance. @param {ExtensionContext} ctx */
   restart(ctx) {
-    addon.configure(this.native, this.#config);
+    addon.configure(this.native, this.#config.native);
     this.followBranch(ctx);
   }
 
@@ -194,6 +191,13 @@ export class Session {
       this.exporter.send(trace, (cause) => this.#tellOfLoss("exported", cause));
     }
     this.#releaseTask();
+    this.tellOfFaults();
+  }
+
+  /** Tells of each of the user's own detectors that has gone wrong for the first time. */
+  tellOfFaults() {
+    const lines = this.#config.takeFaults().map((line) => `Tooltime: ${line}`);
+    if (lines.length > 0) notify(this.#isQuitting ? undefined : this.#member.onScreen.ctx, lines, "warning");
   }
 
   #releaseTask() {

@@ -40,6 +40,10 @@ Options
                         agent or command
   --sort ORDER          Rank tasks by time, cost or avoidable
   --sets SETS           Detector sets, such as core@2,shell
+  --detectors FILE      Load a set in JavaScript, and run it unless --sets
+                        is given
+  --new FILE            Have detectors write such a set to start from
+  --facts               Have traces print what a detector sees
   --from SETS, --to SETS  The two selections of diff
   --labels FILE         Verdicts on calls for score, as JSON Lines or CSV
   --code CODE           Only the findings of this code
@@ -74,6 +78,9 @@ const OPTIONS = /** @type {const} */ ({
   "fail-on": { type: "string", multiple: true },
   perfetto: { type: "string" },
   sets: { type: "string" },
+  detectors: { type: "string", multiple: true },
+  new: { type: "string" },
+  facts: { type: "boolean" },
   from: { type: "string" },
   to: { type: "string" },
   labels: { type: "string" },
@@ -101,8 +108,8 @@ const OPTIONS_OF = new Map([
   ["show", [...READING, "limit", "perfetto"]],
   ["findings", [...READING, "code", "limit", "csv"]],
   ["prompt", READING],
-  ["traces", READING],
-  ["detectors", ["sets", "json"]],
+  ["traces", [...READING, "facts"]],
+  ["detectors", ["sets", "json", "new"]],
   ["diff", ["all", "agent", ...FILTERS, "json", "from", "to"]],
   ["score", ["all", "agent", ...FILTERS, "sets", "json", "labels"]],
   ["compare", [...READING, "split", "fail-on", "html", "with-commands"]],
@@ -117,7 +124,9 @@ export class UsageError extends Error {}
  * @typedef {object} Invocation
  * @property {TaskSource} source
  * @property {Filter} filter
- * @property {View | {name: "traces"}} view
+ * @property {View | {name: "traces", facts?: boolean}} view
+ * @property {string[]} detectors The files of detector modules.
+ * @property {string} [newSet] The file of `detectors --new`.
  * @property {string} [sets]
  * @property {"text" | "json" | "csv"} format
  */
@@ -136,7 +145,7 @@ export function parseInvocation(args) {
   const names = [...OPTIONS_OF.keys()].join(", ");
   if (!allowed)
     throw new UsageError(`${name ? `Unknown command ${name}.` : "No command."} Use one of ${names}.`);
-  const stray = Object.keys(values).find((option) => !allowed.includes(option));
+  const stray = Object.keys(values).find((option) => option !== "detectors" && !allowed.includes(option));
   if (stray) throw new UsageError(`${name} doesn't take --${stray}.`);
 
   checkValues(values);
@@ -146,7 +155,8 @@ export function parseInvocation(args) {
   checkCombination(name, subject, paths, values);
 
   const { all, stored, agent, since, until, project, session, model, sets, json, csv, ...rest } = values;
-  const { limit, budget, "fail-on": failOn, "with-commands": withCommands, ...asTyped } = rest;
+  const { detectors = [], new: newSet, ...ofView } = rest;
+  const { limit, budget, "fail-on": failOn, "with-commands": withCommands, ...asTyped } = ofView;
   const view = {
     name,
     ...asTyped,
@@ -166,6 +176,8 @@ export function parseInvocation(args) {
     filter: { since, until, project, session, model },
     view: /** @type {Invocation["view"]} */ (view),
     sets,
+    detectors,
+    newSet,
     format: json ? "json" : csv ? "csv" : "text",
   };
 }
@@ -209,6 +221,8 @@ function checkCombination(name, subject, paths, values) {
     [stored && agent, "Only Pi's tasks are stored, so --stored takes no --agent."],
     [stored && project, "A stored trace doesn't name its project. Run --stored in the project's folder."],
     [name === "detectors" && paths.length > 0, "detectors takes one code at most."],
+    [values.new !== undefined && (subject || Object.keys(values).length > 1), "--new takes nothing else."],
+    [values.facts && stored, "--facts needs session files: a stored trace lacks the facts."],
     [name === "show" && !subject, "show needs a task: last, or the start of an id that `tasks` lists."],
     [
       name === "show" && /[/\\]|\.jsonl$/.test(subject ?? ""),

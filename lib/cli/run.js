@@ -1,6 +1,6 @@
 // Has the addon carry out a command, and shows what came of it.
 
-/** @import { Command, QueryError, StreamRequest } from "../generated.js" */
+/** @import { Command, QueryError, Setup, StreamRequest } from "../generated.js" */
 /** @import { Invocation } from "./arguments.js" */
 
 import { once } from "node:events";
@@ -8,6 +8,7 @@ import { addon } from "../addon.js";
 import { environment } from "../environment.js";
 import { printable } from "../printable.js";
 import { traceLines } from "../trace-lines.js";
+import { withModules } from "./detector-modules.js";
 import { paint, print, startProgress, warn, width } from "./terminal.js";
 
 const EXIT_STATUS = { noTasks: 1, usage: 2, gate: 3 };
@@ -18,14 +19,29 @@ const EXIT_STATUS = { noTasks: 1, usage: 2, gate: 3 };
  * @param {Invocation} invocation
  * @returns {Promise<number>} The exit status.
  */
-export async function run({ source, filter, view, sets, format }) {
+export async function run(invocation) {
+  const { detectors, newSet, sets } = invocation;
+  if (newSet !== undefined) {
+    (await import("./new-set.js")).writeNewSet(newSet);
+    return 0;
+  }
   const setup = { environment: environment(), sets };
+  return withModules(detectors, setup.environment, (addedSets) =>
+    carryOut(invocation, { ...setup, addedSets }),
+  );
+}
+
+/**
+ * @param {Invocation} invocation
+ * @param {Setup} setup
+ */
+async function carryOut({ source, filter, view, format }, setup) {
   const {
     warnings,
     gateFailures = [],
     error,
   } = await (view.name === "traces"
-    ? writeTraces({ setup, source, filter })
+    ? writeTraces({ setup, source, filter, facts: view.facts })
     : show({
         setup,
         query: { source, filter, view },

@@ -55,7 +55,9 @@ test("lab has the same five, and more", () => {
     "listDetectorSets",
     "readTraces",
     "registerDetectorSet",
+    "steps",
     "summarizeTrace",
+    "testDetector",
   ];
   assert.deepEqual(Object.keys(lab), [...VALUES, ...more].sort());
   assert.equal(lab.TooltimeLifecycleError, core.TooltimeLifecycleError);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use neon::prelude::*;
 use tooltime_app::session::{self, History, Session, Settings};
-use tooltime_core::detect::Selection;
+use tooltime_core::detect::{Catalog, Selection};
 use tooltime_core::model::trace::Trace;
 use tooltime_files::config::{Config, Environment, Purpose};
 use tooltime_report::text::timeline;
@@ -45,7 +45,8 @@ fn history(cx: Cx<'_, '_>) -> NeonResult<History> {
 
 fn load_config<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
     let environment: Environment = request(cx, 0)?;
-    let load = move || Ok(Arc::new(Config::load(&environment, Purpose::Recording, linked())));
+    let catalog = if cx.len() > 1 { held::<Catalog>(cx, 1)? } else { linked() }.clone();
+    let load = move || Ok(Arc::new(Config::load(&environment, Purpose::Recording, &catalog)));
     off_thread(cx, load, |cx, config| Ok(cx.boxed(Held(config))))
 }
 
@@ -55,7 +56,7 @@ fn describe_config<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
 }
 
 fn create<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<RefCell<Session>>> {
-    let session = Session::new(Arc::clone(held(cx, 0)?), &text(cx, 1)?, linked().clone());
+    let session = Session::new(Arc::clone(held(cx, 0)?), &text(cx, 1)?);
     Ok(cx.boxed(Held(RefCell::new(session))))
 }
 

@@ -14,11 +14,14 @@ use crate::views;
 
 /// Where a query's config comes from.
 #[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
 pub struct Setup {
     environment: Environment,
     /// Detector sets, in place of the config's.
     sets: Option<String>,
+    /// The sets of `--detectors`, which join the config's unless there is `sets`.
+    added_sets: Option<Vec<String>>,
     /// Config keys that stand in for the user's file and variables, since a library reads neither.
     #[ts(optional, type = "object")]
     settings: Option<Map<String, Value>>,
@@ -68,11 +71,14 @@ impl Setup {
             None => Config::load(&self.environment, Purpose::Reading, catalog),
         };
         warnings.append(&mut config.warnings);
+        let added = self.added_sets.as_deref().unwrap_or_default();
+        config.selection =
+            config.selection.with(catalog.hosted().filter(|set| added.iter().any(|id| set.id == **id)));
         if let Some(sets) = &self.sets {
             config.selection = catalog.select(&[sets]).map_err(QueryError::usage)?;
         }
         let mut reader = Reader::new(config, catalog, progress, warnings);
-        reader.judges_anew = self.sets.is_some();
+        reader.judges_anew = self.sets.is_some() || !added.is_empty();
         Ok(reader)
     }
 }

@@ -6,11 +6,15 @@ use std::{io, thread};
 
 use serde::{Deserialize, Serialize};
 use tooltime_core::detect::Catalog;
+use tooltime_core::model::count::counted;
+use tooltime_core::wire::facts;
 use tooltime_core::wire::stored::StoredTrace;
+use tooltime_files::scan::ScannedTask;
 use ts_rs::TS;
 
 use crate::command::Setup;
 use crate::query::{Filter, QueryError, TaskSource};
+use crate::reader::{Reader, Task};
 
 const PIECE_BYTES: usize = 256 << 10;
 
@@ -20,6 +24,9 @@ pub struct StreamRequest {
     setup: Setup,
     source: TaskSource,
     filter: Filter,
+    /// Whether a line holds a task's facts, in place of its trace.
+    #[ts(optional)]
+    facts: Option<bool>,
 }
 
 /// One part of the stream.
@@ -43,18 +50,47 @@ impl TraceStream {
         thread::Builder::new().spawn(move || {
             let (mut warnings, mut lines) = (Vec::new(), String::new());
             let read = request.setup.reader(&catalog, &|_, _| {}, &mut warnings).and_then(|mut reader| {
-                reader.read_while(&request.source, &request.filter, |task| {
-                    lines += &StoredTrace::of(&task.trace, &catalog).to_line();
+                let mut send = |line: String| {
+                    lines += &line;
                     let is_unwanted = lines.len() >= PIECE_BYTES
                         && sender.send(Piece::Lines(std::mem::take(&mut lines))).is_err();
                     if is_unwanted { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-                })
+                };
+                if request.facts == Some(true) {
+                    return read_facts(&mut reader, &request, send);
+                }
+                let send = |task: Task| send(StoredTrace::of(&task.trace, &catalog).to_line());
+                reader.read_while(&request.source, &request.filter, send).map(drop)
             });
             let _ = sender.send(Piece::Lines(lines));
             let _ = sender.send(Piece::End { warnings, error: read.err() });
         })?;
         Ok(Self(receiver))
     }
+}
+
+fn read_facts(
+    reader: &mut Reader<'_>,
+    request: &StreamRequest,
+    mut send: impl FnMut(String) -> ControlFlow<()>,
+) -> Result<(), QueryError> {
+    let (mut has_facts, mut stored_count) = (false, 0);
+    reader.judges_anew = false;
+    reader.scan(&request.source, &request.filter, |task| {
+        let ScannedTask::Replayed(task) = task else {
+            stored_count += 1;
+            return ControlFlow::Continue(());
+        };
+        has_facts = true;
+        send(task.timeline.with_facts(|seen| facts::line(&task.timeline.header, seen)))
+    })?;
+    let reason = "--facts needs session files: a trace lacks the facts that detectors judge";
+    if !has_facts {
+        return Err(QueryError::NoTasks(reason.to_owned()));
+    } else if stored_count > 0 {
+        reader.warnings.push(format!("{reason}. That leaves out {}.", counted(stored_count, "trace")));
+    }
+    Ok(())
 }
 
 impl Iterator for TraceStream {

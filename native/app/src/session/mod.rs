@@ -16,7 +16,7 @@ pub use status::{Settings, Status, StatusRequest};
 use tooltime_core::classify::Classifier;
 use tooltime_core::classify::agents::PI;
 use tooltime_core::coach::Guidance;
-use tooltime_core::detect::{Catalog, Selection, detect};
+use tooltime_core::detect::{Selection, detect};
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::trace::Trace;
@@ -72,7 +72,8 @@ pub struct TaskEnd {
 }
 
 impl Session {
-    pub fn new(config: Arc<Config>, session_id: &str, catalog: Catalog) -> Self {
+    pub fn new(config: Arc<Config>, session_id: &str) -> Self {
+        let catalog = config.catalog.clone();
         Self {
             history: History::new(config, Id::normalize(session_id, Id::LEGACY_SESSION), catalog),
             running: None,
@@ -87,6 +88,7 @@ impl Session {
 
     /// Also lets the next task have whatever guidance the evidence then gives.
     pub fn configure(&mut self, config: Arc<Config>) {
+        self.history.catalog = config.catalog.clone();
         self.history.config = config;
         self.history.guidance_in_use = None;
         self.history.may_be_resumed = false;

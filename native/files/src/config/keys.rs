@@ -71,7 +71,7 @@ fn boolean(value: &Value) -> Result<bool, Refusal> {
     Ok(value.as_bool().ok_or("must be true or false")?)
 }
 
-fn texts(value: &Value) -> Result<Vec<String>, Refusal> {
+pub(super) fn texts(value: &Value) -> Result<Vec<String>, Refusal> {
     let text = |item: &Value| item.as_str().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned);
     let items = value.as_array().filter(|items| items.len() <= MAX_LIST_ITEMS);
     (items.and_then(|items| items.iter().map(text).collect()))

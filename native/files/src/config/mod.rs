@@ -4,6 +4,7 @@
 mod agent_dirs;
 mod environment;
 mod keys;
+mod modules;
 mod pi_dirs;
 mod settings_file;
 mod trust;
@@ -104,6 +105,10 @@ pub struct Config {
     pub retention_days: u64,
     pub expiry: Expiry,
     pub max_tasks: u64,
+    /// The sets that its selection was made from.
+    pub catalog: Catalog,
+    /// The files of the user's sets in JavaScript. Once they are loaded, the config is read again with them.
+    pub detector_modules: Vec<PathBuf>,
     pub selection: Selection,
     pub limits: Limits,
     pub thresholds: Thresholds,
@@ -123,6 +128,8 @@ impl Config {
             retention_days: 30,
             expiry: Expiry::default(),
             max_tasks: 2_000,
+            catalog: catalog.clone(),
+            detector_modules: Vec::new(),
             selection: catalog.default_selection(),
             limits: Limits::default(),
             thresholds: Thresholds::default(),
@@ -157,7 +164,7 @@ impl Config {
     pub fn load(environment: &Environment, purpose: Purpose, catalog: &Catalog) -> Self {
         let mut config = Self::defaults(environment.clone(), catalog);
         // A library call stays on the default sets, so that a harness's figures don't move with a release.
-        config.selection = catalog.recommended();
+        config.selection = catalog.recommended().with(catalog.hosted());
         let user_file = environment.absolute_agent_dir().join(FILE_NAME);
         // Relative, as warnings and `status` show it, and they never name the project's path.
         let project_file = Path::new(".pi").join(FILE_NAME);
@@ -240,6 +247,7 @@ impl Config {
                     .map(|(key, value)| (key.clone(), self.apply(&key, value, layer, catalog)))
                     .collect(),
                 ("remote", None, _) => vec![(key, Err("must be an object".to_owned()))],
+                ("detectorModules", ..) => vec![(key, self.set_modules(&value, path, layer))],
                 // Else a project could reach `remote.endpoint` by spelling it with a dot.
                 (dotted, ..) if dotted.contains('.') => vec![(key, Err("is not a known key".to_owned()))],
                 _ => vec![(key.clone(), self.apply(&key, &value, layer, catalog))],
