@@ -125,7 +125,7 @@ fn polls_are_billed_to_their_command_and_repeat_nothing() {
     );
     assert!(calls.iter().all(|call| call.result.is_none()) && !calls[1].same_input(&calls[2]));
     assert_eq!(calls.iter().map(|call| call.failure).collect::<Vec<_>>(), [None, None, Some(Failure::Exit)]);
-    assert_eq!(task.text.command(3), Some("go test ./..."));
+    assert_eq!(task.text.command(3), Some("(poll) go test ./..."));
 }
 
 #[test]

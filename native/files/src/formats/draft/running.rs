@@ -29,7 +29,7 @@ impl Request {
     pub fn bill_to(&mut self, command: &ClassifiedCall, words: Option<&CallText>) {
         self.call.bill_to(command);
         if let Some((own, words)) = self.text.as_mut().zip(words) {
-            (own.label, own.group) = (words.label.clone(), words.group);
+            (own.label, own.group) = (format!("(poll) {}", words.label).into(), words.group);
         }
     }
 }
