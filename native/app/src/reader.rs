@@ -17,7 +17,7 @@ use tooltime_files::formats::{ReplayOptions, TaskText};
 use tooltime_files::scan::{self, Preferred, Progress, ProjectFilter, Scan, ScanSummary, ScannedTask};
 use tooltime_files::store::Store;
 use tooltime_report::Context;
-use tooltime_report::page::Words;
+use tooltime_report::Words;
 
 use crate::agents::{self, AgentChoice};
 use crate::filter::{Sieve, describe, model_of};

@@ -13,11 +13,13 @@ pub mod overview;
 pub mod page;
 pub mod perfetto;
 pub mod text;
+mod words;
 
 pub use document::{Align, Block, Cell, Document, Style};
 use jiff::tz::TimeZone;
 pub use layout::{Line, plain_text};
 use tooltime_core::detect::Catalog;
+pub use words::Words;
 
 /// What a view needs besides its figures.
 #[derive(Clone)]

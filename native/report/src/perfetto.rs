@@ -7,7 +7,7 @@ use tooltime_core::model::trace::{Call, Trace};
 use tooltime_core::model::turn::Turn;
 use tooltime_core::wire::stored::StoredUsage;
 
-use crate::page::Words;
+use crate::Words;
 use crate::text::steps::call_text;
 
 const PROCESS: usize = 1;

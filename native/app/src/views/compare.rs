@@ -4,8 +4,9 @@ use std::path::Path;
 
 use tooltime_core::compare::{Cohort, Comparison, Sides};
 use tooltime_files::scan::{STANDARD_INPUT, ScanSummary, name_of};
+use tooltime_report::Words;
 use tooltime_report::comparison_words::{NAMES, TITLE};
-use tooltime_report::page::{self, PageData, Words};
+use tooltime_report::page::{self, PageData};
 use tooltime_report::text::comparison;
 
 use super::gates::VerdictGate;

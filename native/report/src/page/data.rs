@@ -5,8 +5,9 @@ use tooltime_core::model::trace::Trace;
 
 use super::history::History;
 use super::shortlist::Shortlist;
-use super::task::{Task, Words};
+use super::task::Task;
 use crate::Context;
+use crate::Words;
 
 /// All that a page is made from.
 pub struct PageData {

@@ -25,7 +25,6 @@ mod trend;
 pub use data::PageData;
 use frame::Section;
 use maud::{Markup, html};
-pub use task::Words;
 use tooltime_core::compare::{Comparison, Sides};
 
 use crate::comparison_words::{self as words, NAMES, TITLE};

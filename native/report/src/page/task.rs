@@ -13,30 +13,10 @@ use super::parts::excerpt;
 use super::spans::Spans;
 use super::steps::{self, Step};
 use super::timeline;
+use crate::Words;
 use crate::overview::{Breakdown, Row};
 
 const PROGRAM_ROWS: usize = 5;
-
-/// What a log says of a task in its own words.
-#[derive(Default)]
-pub struct Words<'a> {
-    pub project: Option<&'a str>,
-    pub prompt: Option<&'a str>,
-    /// Each call's command, path or description, in order of sequence from 1.
-    pub labels: Vec<&'a str>,
-}
-
-impl Words<'_> {
-    /// A call's label as seen from the project's folder, whose path would otherwise begin most of them.
-    fn label(&self, sequence: u64) -> Option<&str> {
-        let label = *self.labels.get(sequence.checked_sub(1)? as usize)?;
-        let inside = |project: &str| {
-            let path = label.strip_prefix(project).and_then(|rest| rest.strip_prefix(['/', '\\']));
-            path.or_else(|| label.strip_prefix("cd ")?.strip_prefix(project)?.strip_prefix(" && "))
-        };
-        Some(self.project.and_then(inside).unwrap_or(label))
-    }
-}
 
 /// One task, ready to be shown.
 pub struct Task {

@@ -11,8 +11,8 @@ use tooltime_core::model::vocabulary::{Failure, StopReason};
 
 use super::shorten::within_project;
 use crate::Align::{Left, Right, Whole};
+use crate::Words;
 use crate::format::{counted, duration};
-use crate::page::Words;
 use crate::{Cell, Document, Style};
 
 /// A shorter pause between two steps is not worth a row.

@@ -14,8 +14,8 @@ use super::shorten::beginning;
 use super::steps::{self, Marks, call_text, clock, model_of, trouble_of};
 use super::tasks::short_ids;
 use crate::Align::{Left, Right, Wrap};
+use crate::Words;
 use crate::format::{count, counted, day_and_time, duration, money, percent, tokens};
-use crate::page::Words;
 use crate::{Cell, Context, Document, Style};
 
 const PROGRAM_ROWS: usize = 4;
