@@ -71,6 +71,16 @@ describe("what the page draws", { skip }, () => {
     assert.deepEqual(drawn.Waiting, [0, 0, 100, 100, 100, 100, 100, 100, 100, 0]);
   });
 
+  test("a task that mostly waited is listed among many that worked longer", async (t) => {
+    const script = new Script()
+      .user()
+      .call("ask_user", { question: "Which?" }, 3 * 3_600_000)
+      .answer();
+    for (let task = 0; task < 400; task++) script.wait(1_000).user().answer({ ms: 5_000 });
+    const page = await open(t, ["report", script]);
+    assert.match(await page.textContent("#tasks"), /waited 3h 00m for you.*Left out: \d+ tasks of 401/s);
+  });
+
   test("the time of calls that a trace had no room for is not drawn as idle", async (t) => {
     const script = new Script().user();
     for (let call = 0; call < 2 * DEFAULT_MAX_CALLS; call++) script.bash(`ls ${call}`, 10);

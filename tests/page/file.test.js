@@ -53,6 +53,19 @@ test("no prompt, command, path or id is in a page", (t) => {
   }
 });
 
+test("a case's id is in a page only with --with-commands", (t) => {
+  const { root, write, tooltime } = createFolder(t);
+  const file = write("cases.jsonl", cohort(SLOW, { caseId: "billing-refund" }));
+  for (const flags of [[], ["--with-commands"]]) {
+    assert.equal(tooltime(["compare", file, file, "--html", "page.html", ...flags]).status, 0);
+    const page = readFileSync(join(root, "page.html"), "utf8");
+    assert.deepEqual(
+      ["billing-refund", "cases.jsonl"].map((it) => page.includes(it)),
+      Array(2).fill(flags.length > 0),
+    );
+  }
+});
+
 test("20,000 tasks stay under 2 MB, and the page says what it left out", (t) => {
   const { root, write, run } = scratchFolder(t);
   const script = new Script();

@@ -23,6 +23,7 @@ enum Ranking {
     SlowestCall,
     Cost,
     Latest,
+    Waiting,
     Avoidable,
     Overhead,
 }
@@ -34,7 +35,7 @@ impl Ranking {
             Self::SlowestCall => SLOWEST_CALLS,
             Self::Cost | Self::Overhead => 30,
             Self::Latest => 20,
-            Self::Kind(_) => 5,
+            Self::Kind(_) | Self::Waiting => 5,
         }
     }
 
@@ -114,6 +115,7 @@ fn scores(trace: &Trace) -> BTreeMap<Ranking, u64> {
         (Ranking::Latest, trace.completed_at.since(Moment::EARLIEST)),
     ]);
     scores.extend(trace.calls.iter().map(|call| (Ranking::SlowestCall, call.duration_ms)).max());
+    scores.extend(trace.user_wait_ms.filter(|&ms| ms > 0).map(|ms| (Ranking::Waiting, ms)));
     scores.extend(trace.cost().map(|cost| (Ranking::Cost, cost.billionths())));
     let findings = trace.findings.iter().map(|it| (Ranking::Avoidable, &it.code, it.avoidable_ms()));
     // An overhead may cost only money. A thousandth of a cent then ranks as a millisecond does.

@@ -62,6 +62,8 @@ pub fn task(listing: Listing<'_>, longest: Ms, context: &Context) -> Markup {
         task.model.as_ref().map(|model| model.to_string()),
         task.turn_count.map(|turns| counted(turns, "turn")),
         Some(counted(task.call_count, "call")),
+        (task.wall.user_wait_ms >= 1_000)
+            .then(|| format!("waited {} for you", duration(task.wall.user_wait_ms))),
     ]);
     html! {
         li data-time=(task.wall.active_ms()) data-cost=[task.cost.map(|cost| cost.billionths())]
