@@ -36,8 +36,8 @@ impl Gap {
     pub fn description(self) -> &'static str {
         match self {
             Self::Waiting => "Waiting for you",
-            Self::WaitingOrOther => "Waiting for you, or between turns and calls",
-            Self::Other => "Between turns and calls",
+            Self::WaitingOrOther => "Waiting for you, a pause or a hook",
+            Self::Other => "A pause or a hook",
             Self::Unexplained => "The model, or anything else but a tool",
         }
     }

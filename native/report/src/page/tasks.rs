@@ -96,7 +96,7 @@ pub fn task(listing: Listing<'_>, longest: Ms, context: &Context) -> Markup {
 
 fn body(listing: Listing<'_>, context: &Context) -> Markup {
     let task = listing.task;
-    let other = if task.turn_count.is_some() { "between them" } else { "model and other" };
+    let other = if task.turn_count.is_some() { "other" } else { "model and other" };
     let times = [
         (task.wall.model_ms, "model"),
         (task.wall.tool_ms, "tools"),

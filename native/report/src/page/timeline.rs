@@ -21,6 +21,7 @@ const COLUMN: u64 = 4;
 const STUB: u64 = 2;
 /// Further parallel calls share the last lane.
 const TOOL_LANES: usize = 4;
+const SHORTEST_GAP_MS: Ms = 500;
 
 pub fn draw(trace: &Trace, spans: &Spans) -> Markup {
     let scale = Scale(trace.task_wall_ms.max(1));
@@ -37,16 +38,19 @@ pub fn draw(trace: &Trace, spans: &Spans) -> Markup {
     let failed_calls = trace.calls.iter().zip(&spans.calls).filter(|(call, _)| call.is_error);
     let failed_turns = trace.turns.iter().filter(|turn| turn.has_failed()).map(|turn| turn.interval());
     let failed = failed_calls.map(|(_, &span)| span).chain(failed_turns);
-    let has_gaps = spans.gaps.iter().any(|&gap| scale.is_wide(gap)) || spans.gap == Gap::Unexplained;
+    // The instant between a turn and its calls is nobody's wait, and would leave a stub at every step.
+    let gaps = spans
+        .gaps
+        .iter()
+        .copied()
+        .filter(|gap| gap.length() >= SHORTEST_GAP_MS || spans.gap == Gap::Unexplained);
 
     let mut lanes = vec![("Model", "model", scale.bars(&turns))];
     lanes.extend(scale.parallel(&spans.calls).iter().enumerate().map(|(index, calls)| {
         (if index == 0 { "Tools" } else { "In parallel" }, "tools", scale.bars(calls))
     }));
-    if has_gaps {
-        lanes.push((spans.gap.label(), "other", scale.bars(&spans.gaps)));
-    }
     lanes.extend([
+        (spans.gap.label(), "other", scale.bars(&gaps.collect::<Vec<_>>())),
         ("Not stored", "other", scale.bars(spans.unstored.as_slice())),
         ("Avoidable", "avoidable marks", scale.marks(avoidable)),
         ("Set-up", "overhead marks", scale.marks(overheads)),
