@@ -21,7 +21,7 @@ fn check(task: &TaskFacts) -> Vec<Flag> {
     for call in task.calls {
         if call.mutates {
             has_mutated = true;
-        } else if call.operation == Operation::TestFull {
+        } else if call.operation == Operation::TestFull && call.kind != Some(ToolKind::Poll) {
             if last_run.is_some_and(|last| has_mutated || last.same_input(call)) {
                 reruns.push(call);
             }

@@ -108,7 +108,7 @@ fn caveats(trace: &Trace) -> impl Iterator<Item = String> {
     let estimated = trace.calls.iter().any(|call| call.estimated);
     dropped.into_iter().chain(
         estimated
-            .then(|| "A time with ~ is estimated: an equal share of calls that ran together.".to_owned()),
+            .then(|| "A time with ~ is estimated, because the log has no duration for that call.".to_owned()),
     )
 }
 
