@@ -19,5 +19,6 @@ const statuses = [
   run("cargo", ["clippy", "--workspace", "--all-targets", "--locked", "--quiet", "--", "-D", "warnings"]),
   runBin("@biomejs/biome/bin/biome", ["check", "--error-on-warnings", ...(isFixing ? ["--write"] : [])]),
   runBin("typescript/bin/tsc", []),
+  runBin("typescript/bin/tsc", ["-p", "native/report/src/page"]),
 ];
 process.exitCode = statuses.some((status) => status !== 0) ? 1 : 0;
