@@ -138,6 +138,10 @@ foundNothing: boolean, isError: boolean, failure?: Failure, exitCode?: number,
  */
 neverRan: boolean,
 /**
+ * Some of its time was spent waiting for a person.
+ */
+waitedForUser: boolean,
+/**
  * The shell tool's own time limit ended it. `failure` covers every kind of timeout.
  */
 timedOut: boolean,

@@ -18,8 +18,8 @@ pub static DETECTOR: Detector = Detector {
 register_overhead!(DETECTOR);
 
 fn check(task: &TaskFacts) -> Vec<Flag> {
-    // A question to the user runs, and all of its time is theirs. A "no" is its answer.
-    let is_question = |call: &CallFacts| call.kind.is_none() && !call.never_ran && call.duration_ms == 0;
+    // To a question or a plan, "no" is an answer like any other.
+    let is_question = |call: &CallFacts| call.kind.is_none() && call.waited_for_user;
     let is_refused = |call: &CallFacts| call.failure == Some(Failure::Refused) && !is_question(call);
     groups::by_turn(task)
         .iter()
@@ -32,7 +32,8 @@ fn check(task: &TaskFacts) -> Vec<Flag> {
 fn cases() {
     Tester::of_overheads(&DETECTOR)
         .finds("a guard", &[bash("rm -r a").refused().after(6), edit("a").refused()], &[6.0])
+        .finds("a guard that asks", &[bash("rm -r a").declined().after(6)], &[6.0])
         .quiet("another call ran", &[bash("rm -r a").refused().after(6), read("a")])
-        .quiet("a plan turned down", &[tool("review_plan", "{}").secs(0).fails("Denied").after(6)])
+        .quiet("a plan turned down", &[tool("review_plan", "{}").declined().after(6)])
         .quiet("a failure", &[bash("rm -r a").fails("Command exited with code 1").after(6)]);
 }

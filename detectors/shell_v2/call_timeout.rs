@@ -4,15 +4,23 @@ pub static DETECTOR: Detector = Detector {
     finds: "A call that ran into a time limit: the shell tool's, an MCP server's, a script's, or that of the \
             `timeout` program, with exit code 124. One finding a call or batch.",
     quiet_on: "A loop that polls and a command that watches, which wait for something else; a server started \
-               under `timeout`, which is meant to end that way; and output that only mentions a timeout.",
+               under `timeout`, or a program tried out under one of less than 30 s, which are meant to end that \
+               way; and output that only mentions a timeout.",
     check,
     ..crate::shell_v1::call_timeout::DETECTOR
 };
 register!(DETECTOR);
 
+/// A program that is given less than this is being tried out, to see how it starts.
+const TRIAL_MS: Ms = 30_000;
+
 fn check(task: &TaskFacts) -> Vec<Flag> {
     let is_unplanned = |call: &CallFacts| {
-        call.failure == Some(Failure::Timeout) && !call.watches && !(call.serves && call.reached_time_limit)
+        // Tests, builds, searches and requests are known to end by themselves.
+        let is_trial =
+            call.operation == Operation::Command && call.changes_sources && call.duration_ms < TRIAL_MS;
+        let was_planned = call.reached_time_limit && (call.serves || is_trial);
+        call.failure == Some(Failure::Timeout) && !call.watches && !was_planned
     };
     let timed_out = groups::as_measured(task).into_iter().filter(|calls| calls.any(is_unplanned));
     patterns::worthwhile(task, timed_out.map(|calls| calls.flag(High)))
@@ -35,6 +43,9 @@ fn cases() {
         .quiet("a polling loop", &[cut_off("until curl -sf localhost; do sleep 5; done")])
         .quiet("watchers", &[cut_off("gh run watch 1"), ended("timeout 60 tail -f log")])
         .quiet("a planned end", &[ended("timeout 60 npm start")])
+        .quiet("a trial", &[ended("timeout 5 python app.py").secs(5)])
+        .fires("a test with a short limit", &[ended("timeout 5 npm test").secs(5)], &[1])
+        .fires("a script with a long limit", &[ended("timeout 30 python app.py").secs(30)], &[1])
         .quiet("124 before the limit", &[ended("timeout 300 make")])
         .quiet(
             "a log that quotes one",

@@ -5,7 +5,7 @@ pub static DETECTOR: Detector = Detector {
             when the later run lasts 2 s or more (or slowCallMs, if less). It costs that run and its round \
             trip. One finding a command.",
     quiet_on: "The first run, a rerun after an edit or a build, other arguments, a poll, a rerun of something \
-               that timed out or was aborted, and a look at files whose time may be a permission prompt's.",
+               that timed out, was aborted or was refused, and a look at files whose time may be a permission prompt's.",
     check,
     ..crate::shell_v1::rerun_refiltered::DETECTOR
 };
@@ -15,7 +15,7 @@ fn check(task: &TaskFacts) -> Vec<Flag> {
     let refiltered =
         patterns::reruns_of_bare_work(task.calls).filter(|&patterns::Rerun { earlier, later }| {
             let was_cut_off = earlier.reached_time_limit
-                || matches!(earlier.failure, Some(Failure::Timeout | Failure::Aborted));
+                || matches!(earlier.failure, Some(Failure::Timeout | Failure::Aborted | Failure::Refused));
             (earlier.filters, earlier.work) != (later.filters, later.work)
                 && patterns::is_costly_rerun(task, later)
                 && !was_cut_off
@@ -45,6 +45,7 @@ fn cases() {
         .quiet("a rerun from the cache", &[tail(), grep().secs(1.999)])
         .quiet("a poll", &[slow("sleep 7; docker logs app | tail"), slow("sleep 7; docker logs app | head")])
         .quiet("cut off by its own limit", &[slow("timeout 8 npm test | tail"), grep()])
+        .quiet("after a refusal", &[tail().secs(0).fails("Blocked: use grep"), grep()])
         .quiet("after an abort", &[tail().fails("Command aborted"), grep()])
         .quiet("after a timeout", &[tail().fails("Command timed out after 8 seconds"), grep()])
         .slow_call_ms(500)

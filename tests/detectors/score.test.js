@@ -110,6 +110,7 @@ test("a bad label file is refused with its line and the cause", (t) => {
     ["callId,avoidable\na,true\na,false\n", /lines 2 and 3 disagree/],
     ["id,verdict\na,true\n", /headings callId and avoidable/],
     ['{"callId": "a", "avoidable": true}\n{"callId": "b"', /line 2 is not one whole JSON object/],
+    ['[{"callId": "a", "avoidable": true}]', /one JSON list/],
     ['{"avoidable": true}', /line 1 has no callId/],
   ]) {
     assert.match(refusal(args(labels)), message);

@@ -9,6 +9,6 @@ test("the demo owns up to its script, shows the report, and earns a rule that re
     encoding: "utf8",
   });
   assert.match(output, /The model is scripted/);
-  assert.match(output, /in 3 tasks: .*rerun\.refiltered[\s\S]*capture-once: promoted/);
+  assert.match(output, /rerun\.refiltered[\s\S]*capture-once: promoted \(3 tasks/);
   assert.match(output, /were you given\?\nTool economy:\n- Save a slow command's output/);
 });

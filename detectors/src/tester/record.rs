@@ -53,10 +53,11 @@ pub fn record(setting: Setting, steps: &[Step]) -> Result<Timeline, RecordError>
                 let input = pack_json(to_raw_value(&call.input).ok().as_deref());
                 let (interval, estimated, never_ran) =
                     (next(step.ms), call.is_batched || call.is_estimated, call.never_ran);
+                let waits = Vec::from_iter(call.waits_for_user.then_some(interval));
                 builder.add_call(
                     classifier.classify(Tool::named(&call.tool), &ToolInput::unpack(&input)),
                     classifier.read_result(ToolResult::text(&call.result), call.is_error),
-                    Span { sequence, interval, turn, batch, estimated, never_ran, ..Span::default() },
+                    Span { sequence, interval, turn, batch, waits, estimated, never_ran, parent: None },
                 );
             }
             &Event::Turn(response) => {

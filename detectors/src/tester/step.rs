@@ -31,6 +31,7 @@ pub(super) struct Call {
     pub result: String,
     pub is_error: bool,
     pub never_ran: bool,
+    pub waits_for_user: bool,
     pub is_batched: bool,
     pub is_estimated: bool,
     /// The length of a turn that makes this call, if it starts one.
@@ -94,6 +95,7 @@ fn call(tool: &str, input: Value) -> Step {
         result,
         is_error: false,
         never_ran: false,
+        waits_for_user: false,
         is_batched: false,
         is_estimated: false,
         turn_ms: None,
@@ -133,6 +135,11 @@ impl Step {
     /// A hook would not let the call run.
     pub fn refused(self) -> Self {
         self.secs(0).fails("Not allowed here").with_call(|call| call.never_ran = true)
+    }
+
+    /// The user was asked, and after 10 s said no.
+    pub fn declined(self) -> Self {
+        self.refused().secs(10).with_call(|call| call.waits_for_user = true)
     }
 
     /// The call's length is its share of a batch, as in a log that gives only the total. Batched calls that
@@ -192,6 +199,7 @@ impl fmt::Display for Step {
                 is_batched,
                 is_estimated,
                 turn_ms,
+                ..
             }) => {
                 turn_ms.iter().try_for_each(|ms| write!(formatter, "after a turn of {ms} ms, "))?;
                 let ending = match (never_ran, is_error) {

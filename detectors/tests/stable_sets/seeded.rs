@@ -56,7 +56,8 @@ fn step(rng: &mut Rng, commands: &[&str], failures_in_four: u32) -> Step {
 }
 
 /// Both sides of a round trip's bounds, and a stall.
-const TURN_SECONDS: &[f64] = &[0.4, 1.0, 2.0, 2.5, 4.0, 4.0, 9.0, 9.0, 60.0];
+const TURN_SECONDS: &[f64] =
+    &[0.4, 1.0, 2.0, 2.5, 2.5, 3.0, 3.0, 4.0, 4.0, 4.0, 6.0, 6.0, 9.0, 9.0, 9.0, 60.0];
 
 const FILE_ERRORS: &[&str] = &[
     "Could not find the exact text in it.",
@@ -71,7 +72,7 @@ pub fn task_in_turns(seed: u64) -> (Setting, Vec<Step>) {
     let (setting, _) = task(seed);
     let rng = &mut Rng::with_seed(!seed);
     let commands = pick(rng, COMMANDS);
-    let (files_in_four, failures_in_four) = (pick(rng, &[0, 1, 4]), pick(rng, &[0, 1, 3]));
+    let (files_in_four, failures_in_four) = (pick(rng, &[0, 1, 4, 4]), pick(rng, &[0, 0, 1, 3]));
     let file_tools = pick(rng, &[&[edit as fn(&str) -> Step, write][..], &[read], &[edit, edit, read]]);
     let (mut steps, mut context) = (Vec::new(), 8_000);
     for _ in 0..rng.u32(3..=12) {
@@ -83,7 +84,7 @@ pub fn task_in_turns(seed: u64) -> (Setting, Vec<Step>) {
         let cached = if rng.u32(..25) == 0 { 0 } else { context };
         context += 1_000;
         let seconds = pick(rng, TURN_SECONDS);
-        let tokens = (f64::min(seconds, 9.0) * 50.0) as u64;
+        let tokens = ((seconds - 2.0).clamp(0.2, 7.0) * 50.0) as u64;
         steps.push(turn().secs(seconds).tokens(tokens).context(context - cached, cached));
         let (call_count, is_batch) =
             pick(rng, &[(1, false), (1, false), (1, false), (1, false), (2, false), (2, true)]);

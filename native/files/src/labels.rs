@@ -40,7 +40,12 @@ fn text_of(path: &Path) -> io::Result<String> {
 }
 
 fn parse(text: &str) -> Result<Vec<Label>, String> {
-    let rows = if text.trim_start().starts_with('{') { json_rows(text)? } else { csv_rows(text)? };
+    let rows = match text.trim_start().chars().next() {
+        None => Vec::new(),
+        Some('[') => return Err("it is one JSON list. Put each label on a line of its own".to_owned()),
+        Some('{') => json_rows(text)?,
+        Some(_) => csv_rows(text)?,
+    };
     let (mut labels, mut seen) = (Vec::new(), HashMap::new());
     for (line, fields) in rows {
         let Some(label) = label_of(&fields).map_err(|why| format!("line {line} {why}"))? else { continue };

@@ -67,6 +67,9 @@ pub fn show(query: &Query, reader: &mut Reader<'_>, label_file: &Path) -> Result
     }
 
     let (sets, unmatched) = (selection.ids(), score.unmatched());
+    if reader.is_for_programs && !unmatched.is_empty() {
+        reader.warnings.push(format!("{} matched no call.", counted(unmatched.len() as u64, "label")));
+    }
     let json = ScoreJson {
         detector_sets: &sets,
         task_count: score.task_count,

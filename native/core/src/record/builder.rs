@@ -215,6 +215,7 @@ fn timed_call(mut call: ClassifiedCall, result: ClassifiedResult, span: &Span, c
     }
     TimedCall {
         never_ran: span.never_ran,
+        waited_for_user: !span.waits.is_empty(),
         kind: call.kind,
         batch: span.batch,
         bare_work: call.bare_work,

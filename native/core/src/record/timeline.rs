@@ -128,6 +128,8 @@ pub struct TimedCall {
     pub stored: Call,
     /// It was refused, malformed or never answered.
     pub never_ran: bool,
+    /// Some of its time was spent waiting for a person.
+    pub waited_for_user: bool,
     /// What its tool is for, if that is one of the agent's known tools.
     pub kind: Option<ToolKind>,
     /// Calls with the same number were given equal shares of one measured length.

@@ -137,6 +137,8 @@ struct CallFacts<'a> {
     exit_code: Option<i32>,
     /// It was refused, malformed or never answered.
     never_ran: bool,
+    /// Some of its time was spent waiting for a person.
+    waited_for_user: bool,
     /// The shell tool's own time limit ended it. `failure` covers every kind of timeout.
     timed_out: bool,
     /// It lasted as long as the `timeout` program in its command allowed.
@@ -303,6 +305,7 @@ impl<'a> CallFacts<'a> {
         let TimedCall {
             ref stored,
             never_ran,
+            waited_for_user,
             kind,
             batch,
             input,
@@ -383,6 +386,7 @@ impl<'a> CallFacts<'a> {
             failure,
             exit_code,
             never_ran,
+            waited_for_user,
             timed_out,
             reached_time_limit,
             aborted,

@@ -34,7 +34,10 @@ pub fn document(score: &Score, selection: &Selection) -> Document {
     let unmatched = score.unmatched();
     if !unmatched.is_empty() {
         document.heading(format!("{} matched no call", counted(unmatched.len() as u64, "label")));
-        unmatched.iter().take(LISTED).for_each(|label| document.indented(2, Style::Plain, &label.call_id));
+        unmatched.iter().take(LISTED).for_each(|label| {
+            let session = label.session_id.as_ref().map(|id| format!(" in session {id}")).unwrap_or_default();
+            document.indented(2, Style::Plain, format!("{}{session}", label.call_id));
+        });
         mention_the_rest(&mut document, unmatched.len());
     }
     document
