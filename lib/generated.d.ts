@@ -423,7 +423,11 @@ roundTrips?: Array<number | undefined>,
 /**
  * The calls that explain it and are not charged.
  */
-related?: Array<number>, };
+related?: Array<number>,
+/**
+ * Those of `calls` that would have taken as long anyway, and so are not charged their tool time.
+ */
+spared?: Array<number>, };
 
 /**
  * The options of `formatAnalysis`.

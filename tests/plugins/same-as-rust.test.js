@@ -26,7 +26,7 @@ const lengths = fc.constantFrom(0, 150, 999, 2_000, 7_000);
 async function sessionsOf(calls, seed) {
   const call = fc.tuple(fc.constantFrom(...calls), lengths);
   const turn = fc.tuple(lengths, fc.constantFrom(1, 1, 1, 2), fc.tuple(call, call));
-  const samples = await fc.sample(fc.array(turn, { maxLength: 14, size: "max" }), { seed, numRuns: 50 });
+  const samples = await fc.sample(fc.array(turn, { maxLength: 14, size: "max" }), { seed, numRuns: 150 });
   return samples.map((turns, index) => {
     const serial = seed * 100 + index;
     const script = new Script({

@@ -21,12 +21,15 @@ export const TWINS = {
         streaks.at(-1).push(turn);
       else streaks.push([]);
     }
-    const cost = (turn) => Math.min(turn.modelMs, task.roundTripMs) + turn.calls[0].durationMs;
+    const isHooked = (call) => call.durationMs >= 1_000;
+    const cost = ({ modelMs, calls: [call] }) =>
+      Math.min(modelMs, task.roundTripMs) + (isHooked(call) ? 0 : call.durationMs);
     return streaks
       .filter(([, ...later]) => later.length >= 2 && isWorthwhile(task, sum(later.map(cost))))
       .map(([first, ...later]) => ({
         confidence: "high",
         calls: sequences(later.flatMap((turn) => turn.calls)),
+        spared: sequences(later.flatMap((turn) => turn.calls).filter(isHooked)),
         roundTrips: sequences(later),
         related: sequences(first.calls),
       }));

@@ -95,7 +95,13 @@ pub fn detect(timeline: &Timeline, selection: &Selection) -> Detection {
 
 fn checked(flags: Vec<Flag>, detector: &DetectorEntry, timeline: &Timeline) -> Result<Vec<Flag>, String> {
     for flag in &flags {
-        if flag.sequences.iter().chain(&flag.related).any(|&call| timeline.call(call).is_none()) {
+        if flag
+            .sequences
+            .iter()
+            .chain(&flag.related)
+            .chain(&flag.spared)
+            .any(|&call| timeline.call(call).is_none())
+        {
             return Err("it named a call that it was not shown".to_owned());
         } else if flag.turns.iter().chain(&flag.round_trips).any(|&turn| timeline.turn(turn).is_none()) {
             return Err("it named a turn that it was not shown".to_owned());

@@ -74,6 +74,8 @@ pub struct HostedFlag {
     round_trips: Option<Vec<Option<u64>>>,
     /// The calls that explain it and are not charged.
     related: Option<Vec<u64>>,
+    /// Those of `calls` that would have taken as long anyway, and so are not charged their tool time.
+    spared: Option<Vec<u64>>,
 }
 
 /// What the engine says to a set's host.
@@ -206,6 +208,7 @@ impl HostedFlag {
         let flag = (Flag::new(self.confidence).calls(self.calls))
             .turns(known(self.turns))
             .round_trips(known(self.round_trips))
+            .sparing(self.spared.unwrap_or_default())
             .related(self.related.unwrap_or_default());
         // The engine would drop it, and leave its author to wonder why.
         if flag.sequences.is_empty() && !(flag.turns.is_empty() && flag.round_trips.is_empty()) {
