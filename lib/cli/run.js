@@ -9,7 +9,7 @@ import { environment } from "../environment.js";
 import { printable } from "../printable.js";
 import { traceLines } from "../trace-lines.js";
 import { withModules } from "./detector-modules.js";
-import { paint, print, startProgress, warn, width } from "./terminal.js";
+import { paint, print, printLines, startProgress, warn, width } from "./terminal.js";
 
 const EXIT_STATUS = { noTasks: 1, usage: 2, gate: 3 };
 
@@ -62,7 +62,7 @@ async function show(command) {
   const { lines, data, ...ending } = await addon.runCommand(command, progress.show).finally(progress.end);
   const painted = lines.map((line) => line.map(([style, text]) => paint(style, printable(text))).join(""));
   if (painted.length > 0) print(painted.join("\n"));
-  if (data !== null) print(data.replace(/[^\n]+/g, printable));
+  if (data !== null) printLines(data);
   return ending;
 }
 

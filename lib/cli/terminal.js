@@ -7,6 +7,7 @@ import { printable } from "../printable.js";
 
 const { stdout, stderr } = process;
 const PIPED_WIDTH = 100;
+const CHUNK_LENGTH = 16_384;
 const FORMATS = /** @type {const} */ ({ strong: "bold", dim: "dim", accent: "cyan", warning: "yellow" });
 
 // A reader such as `head` has seen enough, which must not turn a failed gate into a success.
@@ -31,6 +32,21 @@ export const paint = (style, text) =>
 /** @param {string} text */
 export function print(text) {
   stdout.write(`${text}\n`);
+}
+
+/**
+ * Prints text of any size with its control characters spelled out. It goes a few lines at a time, so that no
+ * second copy of the whole is made.
+ *
+ * @param {string} text
+ */
+export function printLines(text) {
+  for (let start = 0; start < text.length; ) {
+    const lineEnd = text.indexOf("\n", start + CHUNK_LENGTH);
+    const end = lineEnd < 0 ? text.length : lineEnd;
+    print(text.slice(start, end).split("\n").map(printable).join("\n"));
+    start = end + 1;
+  }
 }
 
 /** @param {string} message */

@@ -20,6 +20,7 @@ test("each filter keeps the tasks that it names", (t) => {
     ["--until 2026-03-01", ["Fix the cart"]],
     ["--since 2026-03-02 --until 2026-03-02", ["Past midnight"]],
     ["--until 2026-03-03T10:00", ["Past midnight", "Fix the cart"]],
+    ["--since 2026-03-03 --until 9999-12-31", ["Find it"]],
     ["--project blog", ["Find it"]],
     ["--project /shop/", ["Past midnight", "Fix the cart"]],
     ["--session aa", ["Past midnight", "Fix the cart"]],
@@ -127,21 +128,21 @@ test("--by command covers the calls that a trace has no room for", (t) => {
   assert.deepEqual([droppedCallCount, groups.length, groups[0].key], [101, 601, "make last"]);
 });
 
-test("past 20,000 commands the quickest share a row, and the sums hold", (t) => {
+test("past 10,000 commands the quickest share a row, and the sums hold", (t) => {
   const { run, write } = scratchFolder(t);
   const script = sessionAt("s", "/p", "2026-03-01");
-  for (let task = 0; task < 210; task++) {
+  for (let task = 0; task < 110; task++) {
     const echoes = Array.from({ length: 100 }, (_, index) => [`echo ${task} ${index}`, 1]);
     addTask(script, "Go", [["make", 500], ...echoes]);
   }
   const { stdout, stderr } = run(["report", write("a.jsonl", script.text()), "--by", "command", "--json"]);
   const { groups } = JSON.parse(stdout);
   assert.deepEqual(pick(groups.slice(0, 2), "key", "callCount"), [
-    ["make", 210],
-    ["(quicker commands)", 10_001],
+    ["make", 110],
+    ["(quicker commands)", 5_001],
   ]);
-  assert.deepEqual([sum(groups, "callCount"), sum(groups, "callMs")], [21_210, 126_000]);
-  assert.match(stderr, /over 20,000 different commands/);
+  assert.deepEqual([sum(groups, "callCount"), sum(groups, "callMs")], [11_110, 66_000]);
+  assert.match(stderr, /over 10,000 different commands/);
 });
 
 test("tasks ranks by active time, cost or avoidable time", (t) => {

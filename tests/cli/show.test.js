@@ -19,7 +19,7 @@ test("an id from the list opens its task, from any folder", (t) => {
   assert.match(stdout, /big · 3 turns · 2 calls \(1 failed\) · \$0.75/);
   assert.match(
     stdout,
-    /0:00 +1 +1.0s +20s .*#1 \$ make docs \| tail -5\n +↳ failed: non-zero exit\n0:21 +2 +1.0s +10s .*#2 \$ make docs\n0:32 +3 +1.0s +the model answered/,
+    /1 +1.0s +20s +#1 \$ make docs \| tail -5 +0:00\n +↳ failed: non-zero exit\n +2 +1.0s +10s +#2 (!\d )?\$ make docs +0:21\n +3 +1.0s +(!\d )?the model answered +0:32/,
   );
 });
 
@@ -27,7 +27,7 @@ test("last is the task that ended last, with its findings marked", (t) => {
   const { json, run } = withHistory(t);
   assert.match(
     run(["show", "last", "--all"]).stdout,
-    /!1.* #1 \$ find \/ -name x\n.*\n {2}!1 +1m 0\ds .*search\./s,
+    /#1 !1 [^\n]*\$ find \/ -name x .*\n {2}!1 +1m 0\ds .*search\./s,
   );
   const { prompt, project, calls, turns } = json(["show", "last", "--all", "--project", "shop"]);
   assert.deepEqual([prompt, project, turns.length], ["Past midnight", "/work/shop", 2]);
@@ -69,19 +69,49 @@ test("a task of 600 calls has one line for each at 80 columns, and --limit folds
   );
   const lines = run(["show", "last", file], AT_80).stdout.split("\n");
   assert.ok(lines.every((line) => line.length <= 80));
-  assert.equal(lines.filter((line) => /^ *\d+:\d\d .* #(\d+) \$ echo \1 long/.test(line)).length, 599);
+  assert.equal(lines.filter((line) => /^ *(\d+) +1.0s +10ms +#\1 \$ echo \1 long/.test(line)).length, 599);
   assert.match(lines.slice(-12).join("\n"), /1m 30s +at 9:15 +#550 \$ make slow/);
 
   const { stdout } = run(["show", "last", file, "--limit", "1"], AT_80);
   assert.match(
     stdout,
-    /9m 09s +5.5s +… 549 turns, 549 calls\n.*#550 \$ make slow\n.*… 51 turns, 50 calls\n600 shorter steps are folded/,
+    /9m 09s +5.5s +… 549 turns, 549 calls +0:00\n.*#550 \$ make slow +9:14\n.*… 51 turns, 50 calls +10:45\n600 shorter steps are folded/,
   );
+});
+
+test("a narrow screen keeps the calls, each without the project's folder", (t) => {
+  const { run, write } = scratchFolder(t);
+  const script = addTask(sessionAt("s", "/my app", "2026-03-01"), "Go", [
+    ['cd "/my app" && make a', 10],
+    ["cd /my && make b", 10],
+  ]);
+  const show = (COLUMNS) =>
+    run(["show", "last", write("a.jsonl", script.text())], { env: { COLUMNS } }).stdout;
+  assert.match(show("40"), /10ms +#1 \$ make a\n/);
+  assert.match(show("80"), /#2 \$ cd \/my && make b /);
 });
 
 test("a trace with no turns or commands still has its calls", (t) => {
   const { stdout } = scratchFolder(t).run(["show", "last", fixture("stored/traces-v1.jsonl")]);
-  assert.match(stdout, /\n +At +Tool +Call\n.*#1 /);
+  assert.match(stdout, /\n +Tool +Call +At\n.*#1 /);
+});
+
+test("no slice is empty, or overlaps another on its thread", (t) => {
+  const { run, write, root } = scratchFolder(t);
+  const file = write(
+    "a.jsonl",
+    sessionAt("s", "/p", "2026-03-01").user().bash("a", 0).bash("b", 0).bash("c", 5).answer().text(),
+  );
+  assert.equal(run(["show", "last", file, "--perfetto", "task.json"]).status, 0);
+  const slices = JSON.parse(readFileSync(join(root, "task.json"), "utf8")).traceEvents.filter(
+    ({ ph }) => ph === "X",
+  );
+  assert.equal(slices.length, 7);
+  const freeAt = new Map();
+  for (const { tid, ts, dur } of slices) {
+    assert.ok(dur > 0 && ts >= (freeAt.get(tid) ?? 0));
+    freeAt.set(tid, ts + dur);
+  }
 });
 
 test("--perfetto gives the model a thread, and each parallel call one", (t) => {

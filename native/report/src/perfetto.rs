@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 use tooltime_core::model::interval::Interval;
-use tooltime_core::model::time::Ms;
 use tooltime_core::model::trace::{Call, Trace};
 use tooltime_core::model::turn::Turn;
 use tooltime_core::wire::stored::StoredUsage;
@@ -16,17 +15,22 @@ const FIRST_TOOL_THREAD: usize = 2;
 
 /// The model has one thread, and calls have as many as ran at once. Times count from the task's start.
 pub fn trace_events(trace: &Trace, words: &Words<'_>) -> String {
-    let mut slices: Vec<_> = trace.turns.iter().map(|turn| turn_slice(turn, trace)).collect();
+    let (mut slices, mut model_is_free_at) = (Vec::new(), 0);
+    for turn in &trace.turns {
+        let (start, end) = microseconds(turn.interval(), model_is_free_at);
+        slices.push(turn_slice(turn, (start, end), trace));
+        model_is_free_at = end;
+    }
     let mut calls: Vec<_> = trace.calls.iter().collect();
     calls.sort_by_key(|call| call.interval());
     // Slices on one thread must not overlap, so each call takes the first thread that is free.
-    let mut busy_until: Vec<Ms> = Vec::new();
+    let mut busy_until: Vec<u64> = Vec::new();
     for call in calls {
-        let Interval { start, end } = call.interval();
+        let (start, end) = microseconds(call.interval(), 0);
         let lane = busy_until.iter().position(|&until| until <= start).unwrap_or(busy_until.len());
         busy_until.resize(busy_until.len().max(lane + 1), 0);
         busy_until[lane] = end;
-        slices.push(call_slice(call, FIRST_TOOL_THREAD + lane, trace, words));
+        slices.push(call_slice(call, FIRST_TOOL_THREAD + lane, (start, end), trace, words));
     }
 
     let name = |kind: &str, thread: usize, name: String| json!({ "name": kind, "ph": "M", "pid": PROCESS, "tid": thread, "args": { "name": name } });
@@ -49,7 +53,13 @@ pub fn trace_events(trace: &Trace, words: &Words<'_>) -> String {
     json!({ "traceEvents": events, "displayTimeUnit": "ms", "otherData": known(about) }).to_string()
 }
 
-fn turn_slice(turn: &Turn, trace: &Trace) -> Value {
+/// A start and an end. They are never equal, as speedscope would then leave the slice open to the task's end.
+fn microseconds(interval: Interval, not_before: u64) -> (u64, u64) {
+    let start = interval.start.saturating_mul(1_000).max(not_before);
+    (start, interval.end.saturating_mul(1_000).max(start.saturating_add(1)))
+}
+
+fn turn_slice(turn: &Turn, span: (u64, u64), trace: &Trace) -> Value {
     let args = json!({
         "turn": turn.sequence,
         "stopReason": turn.stop_reason,
@@ -58,10 +68,10 @@ fn turn_slice(turn: &Turn, trace: &Trace) -> Value {
         "findings": codes(trace.findings.iter().map(|it| (&*it.code, &it.turn_sequences)), turn.sequence),
         "overheads": codes(trace.overheads.iter().map(|it| (&*it.code, &it.turn_sequences)), turn.sequence),
     });
-    slice(turn.model.as_deref().unwrap_or("model"), "turn", MODEL_THREAD, turn.interval(), args)
+    slice(turn.model.as_deref().unwrap_or("model"), "turn", MODEL_THREAD, span, args)
 }
 
-fn call_slice(call: &Call, thread: usize, trace: &Trace, words: &Words<'_>) -> Value {
+fn call_slice(call: &Call, thread: usize, span: (u64, u64), trace: &Trace, words: &Words<'_>) -> Value {
     let args = json!({
         "call": call.sequence,
         "tool": call.tool_name,
@@ -74,12 +84,11 @@ fn call_slice(call: &Call, thread: usize, trace: &Trace, words: &Words<'_>) -> V
         "findings": codes(trace.findings.iter().map(|it| (&*it.code, &it.call_sequences)), call.sequence),
         "overheads": codes(trace.overheads.iter().map(|it| (&*it.code, &it.call_sequences)), call.sequence),
     });
-    slice(&call_text(call, words), "call", thread, call.interval(), args)
+    slice(&call_text(call, words), "call", thread, span, args)
 }
 
-fn slice(name: &str, category: &str, thread: usize, interval: Interval, args: Value) -> Value {
-    let [ts, dur] = [interval.start, interval.length()].map(|ms| ms.saturating_mul(1_000));
-    json!({ "name": name, "cat": category, "ph": "X", "pid": PROCESS, "tid": thread, "ts": ts, "dur": dur, "args": known(args) })
+fn slice(name: &str, category: &str, thread: usize, (start, end): (u64, u64), args: Value) -> Value {
+    json!({ "name": name, "cat": category, "ph": "X", "pid": PROCESS, "tid": thread, "ts": start, "dur": end - start, "args": known(args) })
 }
 
 /// The codes of those that name this sequence, if any does.

@@ -5,6 +5,7 @@ use tooltime_core::analyze::Analysis;
 use tooltime_core::model::count::counted;
 use tooltime_core::wire::analysis::FullAnalysis;
 use tooltime_report::page::{self, PageData};
+use tooltime_report::text::groups::Grouping;
 use tooltime_report::text::summary::{self, Audience, DEFAULT_TITLE, SlowestCommands};
 use tooltime_report::{Document, Style};
 
@@ -69,6 +70,9 @@ pub fn for_people(
             summary::report(&titled(DEFAULT_TITLE, scope.clone()), &data.analysis, &slowest, &reader.context)
         }
     };
+    if options.by == Some(Grouping::Project) && query.source.widened().is_some() {
+        document.text(Style::Dim, "Add --all to see every project.");
+    }
     if read.envelope_count > 0 {
         let envelopes = counted(read.envelope_count, "Remote Export envelope");
         let lack = "no programs, no waiting time, and only its findings";

@@ -10,7 +10,7 @@ use crate::reader::Reader;
 
 const ROWS_FOR_PEOPLE: usize = 10;
 /// A list for a program is whole, up to what fits well in memory.
-const ROWS_FOR_PROGRAMS: usize = 10_000;
+const ROWS_FOR_PROGRAMS: usize = 5_000;
 
 pub fn list(
     query: &Query,
@@ -37,10 +37,11 @@ pub fn list(
     let mut document = top.document(scope.as_deref(), &reader.context);
     if let Some(id) = top.first_id() {
         let (command, source) = match query.source {
-            _ if reader.inside_pi.is_some() => ("/tooltime", ""),
-            TaskSource::Paths { .. } => ("pi-tooltime", " PATH..."),
-            TaskSource::Store { .. } => ("pi-tooltime", " --stored"),
-            _ => ("pi-tooltime", ""),
+            _ if reader.inside_pi.is_some() => ("/tooltime", String::new()),
+            TaskSource::Paths { .. } => ("pi-tooltime", " PATH...".to_owned()),
+            TaskSource::Store { .. } => ("pi-tooltime", " --stored".to_owned()),
+            TaskSource::Sessions { agent: Some(agent), .. } => ("pi-tooltime", format!(" --agent {agent}")),
+            _ => ("pi-tooltime", String::new()),
         };
         document.text(tooltime_report::Style::Dim, format!("To open one: {command} show {id}{source}"));
     }

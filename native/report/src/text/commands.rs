@@ -17,7 +17,7 @@ use crate::{Cell, Document, Style, csv};
 
 /// Most commands run only once, so their number grows with the input. Past twice this many, only the
 /// costliest keep a row.
-const KEPT_COMMANDS: usize = 10_000;
+const KEPT_COMMANDS: usize = 5_000;
 const POOL_KEY: &str = "(quicker commands)";
 const UNLISTED_KEY: &str = "(unlisted calls)";
 /// About three lines at 80 columns.

@@ -149,7 +149,12 @@ impl TaskGroups {
             );
             row
         }));
-        rows.push(line(Style::Strong, texts_of(&format!("All {}", count(groups.len() as u64)), &self.all)));
+        if groups.len() > 1 {
+            rows.push(line(
+                Style::Strong,
+                texts_of(&format!("All {}", count(groups.len() as u64)), &self.all),
+            ));
+        }
         document.gap();
         document.table(&columns, rows);
 

@@ -10,7 +10,7 @@ use tooltime_core::model::turn::Turn;
 use tooltime_core::model::vocabulary::{Failure, StopReason};
 
 use super::shorten::within_project;
-use crate::Align::{Left, Right, Whole};
+use crate::Align::{Left, Right};
 use crate::Words;
 use crate::format::{counted, duration};
 use crate::{Cell, Document, Style};
@@ -19,6 +19,8 @@ use crate::{Cell, Document, Style};
 const NOTABLE_PAUSE_MS: Ms = 10_000;
 /// From here on, a time is set in bold.
 const LONG_MS: Ms = 30_000;
+const TOOL_COLUMN: usize = 2;
+const CALL_COLUMN: usize = 3;
 
 /// A turn with its first call, or either of them alone.
 #[derive(Clone, Copy)]
@@ -91,13 +93,13 @@ struct Table<'a> {
     trace: &'a Trace,
     words: &'a Words<'a>,
     marks: &'a Marks,
-    rows: Vec<[Cell; 6]>,
+    rows: Vec<[Cell; 5]>,
     /// The model of the latest turn that was shown.
     model: Option<String>,
 }
 
-/// Adds the table, and gives the number of steps that it has folded. The `limit` that it keeps are those with
-/// a mark, and then the longest.
+/// Adds the table, and gives the number of steps that it has folded. The `limit` that it keeps are the long
+/// ones, then those with a mark, and then the longest of the rest.
 pub(super) fn add(
     document: &mut Document,
     trace: &Trace,
@@ -108,11 +110,12 @@ pub(super) fn add(
     let steps = steps_of(trace);
     let mut ranked: Vec<_> = (0..steps.len()).collect();
     ranked.sort_by_cached_key(|&at| {
-        Reverse((!marks.of(steps[at]).is_empty(), steps[at].model_ms() + steps[at].tool_ms()))
+        let (ms, is_marked) = (steps[at].model_ms() + steps[at].tool_ms(), !marks.of(steps[at]).is_empty());
+        Reverse((ms >= LONG_MS, is_marked, ms))
     });
     let kept: BTreeSet<_> = ranked.into_iter().take(limit).collect();
 
-    let headings = ["At", "Turn", "Model", "Tool", "", "Call"].map(|text| Cell::new(Style::Strong, text));
+    let headings = ["Turn", "Model", "Tool", "Call", "At"].map(|text| Cell::new(Style::Strong, text));
     let model = trace.turns.iter().find_map(model_of);
     let mut table = Table { trace, words, marks, rows: vec![headings], model };
     let (mut at, mut reached_ms, mut folded_count) = (0, 0, 0);
@@ -132,16 +135,11 @@ pub(super) fn add(
     }
     table.add_pause(reached_ms, trace.task_wall_ms);
 
-    let (has_turns, has_marks) =
-        (!trace.turns.is_empty(), !marks.calls.is_empty() || !marks.turns.is_empty());
-    let is_shown = [true, has_turns, has_turns, true, has_marks, true];
-    let columns = only(is_shown, [Right, Right, Right, Right, Whole, Left]);
-    document.table(&columns, table.rows.into_iter().map(|row| only(is_shown, row)));
+    // A narrow screen loses columns from the right, so the one that matters least is there.
+    let first_column = if trace.turns.is_empty() { TOOL_COLUMN } else { 0 };
+    let rows = table.rows.iter().map(|row| row[first_column..].to_vec());
+    document.table(&[Right, Right, Right, Left, Right][first_column..], rows);
     folded_count
-}
-
-fn only<T>(is_shown: [bool; 6], columns: [T; 6]) -> Vec<T> {
-    columns.into_iter().zip(is_shown).filter_map(|(column, is_shown)| is_shown.then_some(column)).collect()
 }
 
 impl Table<'_> {
@@ -156,24 +154,24 @@ impl Table<'_> {
         };
         let is_estimated = step.call.is_some_and(|call| call.estimated);
         let trouble = step.turn.and_then(trouble_of);
-        let subject = match (step.call, trouble) {
+        let marks: String = self.marks.of(step).into_iter().map(|mark| format!("{mark} ")).collect();
+        let (style, subject) = match (step.call, trouble) {
             (Some(call), _) => {
                 let nesting = if call.parent.is_some() { "  " } else { "" };
-                Cell::plain(format!("{nesting}#{} {}", call.sequence, call_text(call, self.words)))
+                (Style::Plain, format!("{nesting}#{} {marks}{}", call.sequence, call_text(call, self.words)))
             }
-            (None, Some(trouble)) => Cell::new(Style::Warning, trouble),
+            (None, Some(trouble)) => (Style::Warning, format!("{marks}{trouble}")),
             (None, None) if step.turn.is_some_and(|turn| turn.stop_reason == StopReason::Stop) => {
-                Cell::dim("the model answered")
+                (Style::Dim, format!("{marks}the model answered"))
             }
-            (None, None) => Cell::dim("no call recorded"),
+            (None, None) => (Style::Dim, format!("{marks}no call recorded")),
         };
         self.rows.push([
-            Cell::dim(clock(step.start_ms())),
             Cell::dim(step.turn.map(|turn| turn.sequence.to_string()).unwrap_or_default()),
             time(step.turn.map(|turn| turn.duration_ms), ""),
             time(step.call.map(|call| call.duration_ms), if is_estimated { "~" } else { "" }),
-            Cell::new(Style::Warning, Vec::from_iter(self.marks.of(step)).join(" ")),
-            subject,
+            Cell::new(if marks.is_empty() { style } else { Style::Warning }, subject),
+            Cell::dim(clock(step.start_ms())),
         ]);
         let failure = step.call.filter(|call| call.is_error).map(|call| failure_words(call.failure));
         for note in trouble.filter(|_| step.call.is_some()).into_iter().chain(failure) {
@@ -194,12 +192,11 @@ impl Table<'_> {
             duration(steps.iter().map(|&step| part(step)).fold(0, Ms::saturating_add))
         };
         let texts = [
-            clock(steps[0].start_ms()),
             String::new(),
             sum(|step| step.model_ms()),
             sum(|step| step.tool_ms()),
-            String::new(),
             format!("… {}", parts.into_iter().flatten().collect::<Vec<_>>().join(", ")),
+            clock(steps[0].start_ms()),
         ];
         self.rows.push(texts.map(Cell::dim));
     }
@@ -214,8 +211,8 @@ impl Table<'_> {
     }
 
     fn add_note(&mut self, style: Style, note: String) {
-        let mut row = [""; 6].map(Cell::plain);
-        row[5] = Cell::new(style, note);
+        let mut row = [""; 5].map(Cell::plain);
+        row[CALL_COLUMN] = Cell::new(style, note);
         self.rows.push(row);
     }
 }

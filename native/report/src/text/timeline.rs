@@ -139,6 +139,13 @@ fn add_shares(document: &mut Document, trace: &Trace) {
     rows.extend(rest.into_iter().filter(|&(_, ms)| ms > 0).map(|(label, ms)| row(label, ms, Style::Accent)));
     document.heading("Where the time went");
     document.table(&[Left, Right, Right, Left, Right], rows);
+    if trace.tool_call_ms.saturating_sub(wall.tool_ms) > wall.task_ms / 100 {
+        document.indented(
+            2,
+            Style::Dim,
+            format!("Calls overlap, so they add up to {}.", duration(trace.tool_call_ms)),
+        );
+    }
 }
 
 fn add_longest(document: &mut Document, trace: &Trace, words: &Words<'_>) {
