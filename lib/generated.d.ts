@@ -8,7 +8,11 @@ export type Align = "left" | "right" | "whole" | "wrap";
 /**
  * What `/tooltime` shows. Pi's session file keeps it, to be laid out again at each width.
  */
-export type Answer = { document: Document, };
+export type Answer = { document: Document,
+/**
+ * Where the page is, if one was wanted.
+ */
+page: string | null, };
 
 /**
  * The side of a randomised draw that a session fell on.
@@ -635,6 +639,11 @@ export type OutputFormat = { "type": "text", width: number, } | { "type": "json"
 export type OverheadRow = { code: Code, taskCount: number, occurrenceCount: number, totalMs: number, totalUsd?: Usd, };
 
 /**
+ * Where Pi keeps the running session.
+ */
+export type OwnSession = { "file": string } | { "lines": Array<string> };
+
+/**
  * Costs in dollars, as Pi reports them.
  */
 export type PiCost = { input?: number, cacheRead?: number, cacheWrite?: number, total?: number, };
@@ -694,13 +703,21 @@ export type QueryError = { "kind": "usage", "message": string } | { "kind": "noT
  */
 export type Question = { view: View,
 /**
- * `project`, `session`, or days such as `7d`.
+ * `project`, `session`, `today`, `yesterday`, `all`, or days such as `7d`.
  */
 scope?: string,
 /**
+ * The report is to be written as a web page.
+ */
+wantsPage?: boolean,
+/**
  * The running session's folder.
  */
-sessionDir: string, };
+sessionDir: string,
+/**
+ * For a view of one task, which shows its prompt, commands and file names.
+ */
+ownSession?: OwnSession, };
 
 /**
  * Core v1's options for a recorder, and lab's own.

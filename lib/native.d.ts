@@ -125,6 +125,8 @@ interface Extension {
   /** Gives the task's guidance, which may be empty. */
   beginTask(session: NativeSession, start: Data.TaskStart): string;
   recordEvent(session: NativeSession, event: Data.TaskEvent): void;
+  /** The running task's figures, for the footer. */
+  taskProgress(session: NativeSession, offsetMs: number): string;
   endTask(session: NativeSession, end: Data.TaskEnd): Maybe<Trace>;
   traceInBrief(trace: Trace): string;
   exportBody(trace: Trace, coreSets: Selection): Promise<string>;

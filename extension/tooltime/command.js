@@ -1,14 +1,16 @@
 // `/tooltime`.
 
 /** @import { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent" */
-/** @import { View } from "../../lib/generated.js" */
 /** @import { Session } from "./session.js" */
 
+import { pathToFileURL } from "node:url";
 import { addon } from "../../lib/addon.js";
 import { SUBCOMMANDS } from "./completion.js";
 import { show } from "./documents.js";
+import { help } from "./help.js";
 import { MODE_ENTRY, MODES } from "./mode.js";
 import { notify } from "./notify.js";
+import { ask } from "./questions.js";
 import { statusOf } from "./status.js";
 import { waitAtMost } from "./wait.js";
 
@@ -20,46 +22,46 @@ const ANALYZE_REQUEST =
 /** @typedef {{pi: ExtensionAPI, ctx: ExtensionCommandContext, session: Session}} CommandContext */
 
 /** @type {Record<string, (context: CommandContext, argument?: string) => Promise<void>>} The other subcommands only show something. */
-const ACTIONS = { status, mode, analyze, reload, import: importSessions, erase };
+const ACTIONS = {
+  status,
+  mode,
+  analyze,
+  reload,
+  import: importSessions,
+  erase,
+  page,
+  help: async ({ pi, ctx }) => show(pi, ctx, help()),
+};
 
 /**
  * @param {string} args
  * @param {CommandContext} context
  */
 export async function runCommand(args, context) {
-  const [name = "status", argument, ...extra] = args.split(/\s+/).filter(Boolean);
+  const [typed = "status", ...words] = args.split(/\s+/).filter(Boolean);
+  const name = /^(--help|-h|\?)$/.test(typed) ? "help" : typed.toLowerCase();
   try {
     const subcommand = SUBCOMMANDS.get(name);
     if (!subcommand) throw new Error(`/tooltime takes ${[...SUBCOMMANDS.keys()].join(", ")}.`);
-    if (extra.length > 0 || (argument && !subcommand.choices)) {
-      throw new Error(
-        `/tooltime ${name} takes ${subcommand.choices ? "one argument at most" : "no argument"}.`,
-      );
+    if (words.length > (subcommand.usage?.split(" ").length ?? 0)) {
+      throw new Error(`/tooltime ${name} takes ${subcommand.usage ?? "no argument"}. See /tooltime help.`);
     }
-    if (name in ACTIONS) await ACTIONS[name](context, argument);
-    else show(context.pi, context.ctx, await ask(context, name, argument));
+    if (name in ACTIONS) await ACTIONS[name](context, words[0]);
+    else show(context.pi, context.ctx, (await ask(context, name, words)).document);
   } catch (error) {
     notify(context.ctx, [/** @type {Error} */ (error).message], "error");
   }
 }
 
-/**
- * Puts a question to the addon, with the store freshly read.
- *
- * @param {CommandContext} context
- * @param {string} name A subcommand that only shows something.
- * @param {string} [argument]
- */
-async function ask({ ctx, session }, name, argument) {
-  const [code, scope] = name === "detectors" ? [argument] : [undefined, argument];
-  const view = /** @type {View} */ ({ name: name === "compare" ? "compare-modes" : name, code });
-  await session.store.load();
-  const { document } = await addon.answer(session.native, {
-    view,
-    scope,
-    sessionDir: ctx.sessionManager.getSessionDir(),
-  });
-  return document;
+/** @type {(context: CommandContext, scope?: string) => Promise<void>} */
+async function page(context, scope) {
+  const { page: path, document } = await ask(context, "page", scope ? [scope] : []);
+  const warnings = document.flatMap((block) => (block.type === "text" ? block.text : []));
+  notify(context.ctx, [
+    "The page is written. Open it in a browser:",
+    pathToFileURL(path ?? "").href,
+    ...warnings,
+  ]);
 }
 
 /** @param {CommandContext} context */
@@ -95,7 +97,10 @@ async function mode({ pi, ctx, session }, typed) {
 async function analyze(context, scope) {
   // Sent to a running agent, the report would become part of a recorded task.
   await context.ctx.waitForIdle();
-  const [block] = await ask(context, "analyze", scope);
+  const {
+    document: [block, ...warnings],
+  } = await ask(context, "analyze", scope ? [scope] : []);
+  if (warnings.length > 0) show(context.pi, context.ctx, warnings);
   const report = block.type === "text" ? block.text : "";
   const begun = context.session.expectSelfAnalysis(report);
   context.pi.sendUserMessage(`${ANALYZE_REQUEST}\n\n\`\`\`text\n${report}\n\`\`\``, {

@@ -3,7 +3,9 @@
 import { addon } from "../../lib/addon.js";
 import { MODES } from "./mode.js";
 
-const SCOPES = ["project", "session", "7d", "30d"];
+const SCOPES = ["project", "session", "today", "yesterday", "7d", "30d", "all"];
+/** @type {import("../../lib/generated.js").TaskOrder[]} */
+export const ORDERS = ["time", "cost", "avoidable"];
 
 /** @returns {string[]} */
 function codes() {
@@ -11,20 +13,33 @@ function codes() {
   return [...new Set(sets.flatMap((set) => set.detectors.map(({ code }) => code)))];
 }
 
-/** @type {Map<string, {description: string, choices?: () => string[]}>} */
+const SCOPED = { usage: "[SCOPE]", choices: () => SCOPES };
+
+/**
+ * In the order of `help`. `usage` has a word for each argument that the subcommand takes.
+ *
+ * @type {Map<string, {description: string, usage?: string, choices?: () => string[]}>}
+ */
 export const SUBCOMMANDS = new Map([
-  ["status", { description: "Mode, config, store and latest errors" }],
-  ["report", { description: "Where the time went", choices: () => SCOPES }],
-  ["last", { description: "The last task as a timeline" }],
-  ["findings", { description: "The costliest findings", choices: () => SCOPES }],
+  ["report", { description: "Where the time and money went", ...SCOPED }],
+  [
+    "tasks",
+    { description: "The longest tasks", usage: "[SCOPE] [ORDER]", choices: () => [...SCOPES, ...ORDERS] },
+  ],
+  ["show", { description: "One task, turn by turn", usage: "[TASK]" }],
+  ["last", { description: "The last task, turn by turn" }],
+  ["findings", { description: "The costliest findings", ...SCOPED }],
+  ["page", { description: "Write the report as a web page", ...SCOPED }],
+  ["analyze", { description: "Send the report to the model", ...SCOPED }],
+  ["mode", { description: "Set this session's mode", usage: "[off|analytics|coach]", choices: () => MODES }],
   ["prompt", { description: "Coach Mode's guidance, and what would promote a rule" }],
-  ["mode", { description: "Set this session's mode", choices: () => MODES }],
-  ["compare", { description: "Analytics against Coach Mode", choices: () => SCOPES }],
-  ["analyze", { description: "Send the report to the model", choices: () => SCOPES }],
-  ["detectors", { description: "The detector sets, or one detector", choices: codes }],
+  ["compare", { description: "Analytics against Coach Mode", ...SCOPED }],
+  ["detectors", { description: "The detector sets, or one detector", usage: "[CODE]", choices: codes }],
+  ["status", { description: "Mode, config, store and latest errors" }],
   ["import", { description: "Read in this project's earlier sessions" }],
   ["reload", { description: "Read the config and the store again" }],
   ["erase", { description: "Delete this project's traces" }],
+  ["help", { description: "This list" }],
 ]);
 
 /** @param {string} typed All that follows `/tooltime `. */

@@ -44,7 +44,7 @@ function isRunning(pid) {
 /** One open session's place in the family. */
 export class Member {
   /** What its children take. @type {Inheritance | undefined} */
-  bequest;
+  forChildren;
   /** The session of this process that it is a child of. @type {Member | undefined} */
   parent;
 
@@ -67,31 +67,36 @@ export class Member {
    *
    * @returns {Member}
    */
-  get eldest() {
-    const eldest = this.parent?.eldest ?? this;
-    return [...family.open].find((other) => !other.parent && other.id === eldest.id) ?? eldest;
+  get root() {
+    const root = this.parent?.root ?? this;
+    return [...family.open].find((other) => !other.parent && other.id === root.id) ?? root;
   }
 
   /** The session through which to tell the user something: after `/new`, the new one. @returns {Member} */
   get onScreen() {
-    const { eldest } = this;
-    return family.open.has(eldest) ? eldest : ([...family.open].find((other) => !other.parent) ?? eldest);
+    const { root } = this;
+    return family.open.has(root) ? root : ([...family.open].find((other) => !other.parent) ?? root);
   }
 
   get hasOpenParent() {
-    return this.parent !== undefined && family.open.has(this.eldest);
+    return this.parent !== undefined && family.open.has(this.root);
   }
 
   /** As things stand now; nothing unless it is a child. @returns {Inheritance | undefined} */
   get inheritance() {
-    return this.parent ? this.eldest.bequest : family.startedBy;
+    return this.parent ? this.root.forChildren : family.startedBy;
   }
 
-  /** @param {Inheritance} bequest */
-  bequeath(bequest) {
-    this.bequest = bequest;
+  /** @param {Inheritance} forChildren */
+  passOn(forChildren) {
+    this.forChildren = forChildren;
     if (!this.parent)
-      process.env[PARENT_VARIABLE] = [process.pid, bequest.mode, bequest.isChosen, bequest.arm].join();
+      process.env[PARENT_VARIABLE] = [
+        process.pid,
+        forChildren.mode,
+        forChildren.isChosen,
+        forChildren.arm,
+      ].join();
   }
 
   leave() {

@@ -12,11 +12,14 @@ import { followParent, ownMode } from "./mode.js";
 import { notify } from "./notify.js";
 import { Exporter, flushExports } from "./remote.js";
 import { Store } from "./store.js";
-import { waitAtMost } from "./wait.js";
 
 /** A first prompt goes ahead with baseline guidance if the evidence takes longer to load. */
 const EVIDENCE_WAIT_MS = 2_000;
 const FLUSH_WAIT_MS = 10_000;
+const FOOTER_EVERY_MS = 1_000;
+
+/** @type {typeof import("./wait.js").waitAtMost} Loaded on first use, which start-up never is. */
+const waitAtMost = async (work, limitMs) => (await import("./wait.js")).waitAtMost(work, limitMs);
 
 /** The kinds of loss that the user has been told of. Once in a process is enough; `status` keeps count. */
 const toldLosses = new Set();
@@ -35,6 +38,10 @@ export class Session {
   #selfAnalysis;
   /** @type {string | undefined} */
   #lastTask;
+  /** @type {string | undefined} */
+  #footer;
+  /** Redraws the footer while a task runs. @type {NodeJS.Timeout | undefined} */
+  #ticker;
   #hasExpired = false;
   #isQuitting = false;
   #config;
@@ -107,7 +114,7 @@ export class Session {
     this.mode = followParent(this.#ownMode, parent);
     const isCoachedWithParent = this.mode.name === "coach" && parent?.mode === "coach";
     this.arm = isCoachedWithParent ? parent.arm : addon.arm(this.native, this.mode.name);
-    this.#member.bequeath({ mode: this.mode.name, isChosen: this.mode.isChosen, arm: this.arm });
+    this.#member.passOn({ mode: this.mode.name, isChosen: this.mode.isChosen, arm: this.arm });
 
     const { remote } = this.settings;
     this.exporter.configure({ ...remote, enabled: remote.enabled && this.mode.name !== "off" });
@@ -125,13 +132,27 @@ export class Session {
 
   /** @param {ExtensionContext} ctx */
   showFooter(ctx) {
-    const parts = [
-      `tooltime: ${this.mode.name}${this.arm === "holdout" ? " (held out)" : ""}`,
+    const mode = `${this.mode.name}${this.arm === "holdout" ? " (held out)" : ""}`;
+    const state = [
+      mode,
       this.exporter.origin && "export on",
       this.store.failedWrites > 0 && `${this.store.failedWrites} not stored`,
-      this.#lastTask,
     ];
-    ctx.ui.setStatus("pi-tooltime", parts.filter(Boolean).join(" · "));
+    // A narrow terminal cuts the end off, so what is news comes first.
+    const parts = this.task ? [this.task.progress(), ...state] : [...state, this.#lastTask];
+    const footer = `tooltime: ${parts.filter(Boolean).join(" · ")}`;
+    if (footer !== this.#footer) ctx.ui.setStatus("pi-tooltime", footer);
+    this.#footer = footer;
+  }
+
+  /** Runs on a timer, where a fault would end Pi. @param {ExtensionContext} ctx */
+  #tick(ctx) {
+    try {
+      this.showFooter(ctx);
+    } catch (error) {
+      this.internalError = /** @type {Error} */ (error).message;
+      clearInterval(this.#ticker);
+    }
   }
 
   /**
@@ -157,7 +178,7 @@ export class Session {
     const isSelfAnalysis = this.#selfAnalysis && prompt?.includes(this.#selfAnalysis.report);
     this.#selfAnalysis?.onBegin();
     this.#selfAnalysis = undefined;
-    // A parent's mode may have changed, and another session of an SDK host may have been the last to bequeath.
+    // A parent's mode may have changed, and another session of an SDK host may have been the last to pass its own on.
     this.#takeEffect(ctx);
 
     // Each module that waits for its first use takes a millisecond off Pi's start-up.
@@ -176,6 +197,7 @@ export class Session {
     if (isRecorded) {
       this.task = new Task(this.native, origin);
       this.store.setClaim(true);
+      if (ctx.hasUI) this.#ticker = setInterval(() => this.#tick(ctx), FOOTER_EVERY_MS).unref();
     }
     return guidance;
   }
@@ -201,6 +223,7 @@ export class Session {
   }
 
   #releaseTask() {
+    clearInterval(this.#ticker);
     if (this.task) this.store.setClaim(false);
     this.task = undefined;
   }

@@ -50,6 +50,7 @@ export function statusOf({ settings, mode, arm, store, exporter, internalError }
     warn(unlisted > 0 && `More store warnings: ${unlisted}`),
     warn(internalError && `Latest internal error: ${internalError}`),
     ["accent", facts.importHint],
+    ["dim", "/tooltime help lists the commands."],
   ];
   return [
     { type: "text", style: "strong", indent: 0, text: `Tooltime ${version}` },

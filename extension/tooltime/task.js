@@ -126,6 +126,11 @@ export class Task {
     this.#outcome = reason === "error" || reason === "aborted" ? reason : "completed";
   }
 
+  /** Its figures so far, for the footer. */
+  progress() {
+    return addon.taskProgress(this.#session, this.#now());
+  }
+
   /** @param {boolean} wasAborted */
   end(wasAborted) {
     return addon.endTask(this.#session, {

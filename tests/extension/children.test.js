@@ -27,8 +27,9 @@ test("under /tooltime mode off no child stores or exports, and import leaves the
   const pi = await startParent(scratch);
   await pi.tooltime("mode OFF");
   for (const call of CHILDREN) assert.equal(await delegate(scratch, pi, call), 0);
+  await delegate(scratch, pi, { name: "Agent", args: { noExtensions: true } });
   await pi.tooltime("mode analytics");
-  assert.match(await pi.tooltime("import"), /Nothing to import.*under \/tooltime mode off: 4\./);
+  assert.match(await pi.tooltime("import"), /Nothing to import.*under \/tooltime mode off: 6\./);
   assert.equal((await pi.stop()).stderr, "");
   assert.deepEqual([scratch.traces(), requests], [[], []]);
 });
@@ -76,6 +77,7 @@ test("a child's trace is marked subagent, and that of a new session or a fork is
     await pi.send(change);
     await pi.task();
   }
+  assert.match(await pi.tooltime("report"), /3 subagent/);
   await pi.stop();
   assert.deepEqual(
     scratch.traces().map(({ subagent }) => subagent === true),

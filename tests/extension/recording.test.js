@@ -46,7 +46,7 @@ test("calls", async (t) => {
     );
     assert.deepEqual([trace.outcome, trace.mode, trace.intent], ["completed", "analytics", "repository"]);
     assert.deepEqual(trace.detectorSets, ["core@2", "setup@1", "shell@2", "turns@1"]);
-    assert.match(pi.footer(), /^tooltime: analytics · tools \S+, suspected 0s$/);
+    assert.match(pi.footer(), /^tooltime: analytics · model \S+, tools \S+ · \$0\.\d+$/);
   });
 
   await t.test("parallel calls overlap on the wall", async () => {

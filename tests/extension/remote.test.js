@@ -175,7 +175,7 @@ test("nothing typed or read reaches the store, an export, the guidance or a comm
     env: { PI_TOOLTIME_REMOTE_TOKEN: `${MARKER}token` },
   });
   await pi.task(turns, `Look in the repo for ${MARKER}`);
-  for (const command of ["import", "report", "findings", "last", "prompt", "reload"])
+  for (const command of ["import", "report", "findings", "page", "prompt", "reload"])
     await pi.tooltime(command);
   await statusOnceIdle(pi);
   scratch.model.reply("Advice");
@@ -193,9 +193,9 @@ test("nothing typed or read reaches the store, an export, the guidance or a comm
     analyzed: JSON.stringify(messages.at(-1)),
     shown: pi.notices() + pi.footer() + stderr,
   };
-  assert.equal(stored.length, 2);
+  assert.equal(stored.length, 3);
   for (const [place, text] of Object.entries(ours)) {
-    assert.match(text, /search/i, place);
+    assert.match(text, /search|find/i, place);
     assert.ok(!text.includes(MARKER), place);
   }
 });

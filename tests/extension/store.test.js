@@ -178,7 +178,9 @@ test("erase asks first, and takes only this project's traces", async (t) => {
 });
 
 test("import brings in earlier tasks once, coaches on them, and leaves recorded and expired ones", async (t) => {
-  const scratch = await tooltimeScratch(t, { mode: "coach", minTasks: 2, minTotalDurationMs: 0 });
+  // This set flags a search of the root however quick it is.
+  const config = { mode: "coach", detectorSets: ["core@1"], minTasks: 2, minTotalDurationMs: 0 };
+  const scratch = await tooltimeScratch(t, config);
   const earlier = await startPi(scratch, { extensions: [] });
   for (let count = 0; count < 2; count++) await earlier.task([bash("find / -maxdepth 0")]);
   await earlier.stop();

@@ -11,6 +11,10 @@ const SCREENS = [
   ["status", /Mode: analytics/],
   ["report project", /The agent worked/],
   ["last", /Last task/],
+  ["help", /This list/],
+  ["tasks today cost", /To open one/],
+  ["page", /The page is written/],
+  ["compare", /Nothing to compare/],
   ["findings 7d", /3 findings/],
   ["prompt", /Coach Mode's guidance/],
   ["detectors", /Detector sets\n/],
@@ -28,7 +32,7 @@ async function enter(tui, command) {
   tui.keys("Enter");
 }
 
-for (const width of [40, 120]) {
+for (const width of [40, 80, 120]) {
   test(`every command fits ${width} columns, and stays out of the model's context`, async (t) => {
     const scratch = await tooltimeScratch(t, { ["日本語👩‍👩‍👧🇯🇵☺️ｶﾞ".repeat(5)]: 1 });
     const loop = [shell("npm test", 40_000), edit(), shell("npm test", 42_000)];
@@ -36,7 +40,7 @@ for (const width of [40, 120]) {
     const tui = await startTui(scratch, { extensions: [TOOLTIME], width });
     scratch.model.reply({ tools: [bash("sleep 0.2"), bash("false")] }, "Done");
     tui.submit("Go");
-    await tui.waitFor("tooltime: analytics · tools");
+    await tui.waitFor("tooltime: analytics · model");
     for (const [args, expected] of SCREENS) {
       await enter(tui, `/tooltime ${args}`);
       await tui.waitFor(expected);

@@ -8,10 +8,9 @@ use tooltime_app::session::{self, History, Session, Settings};
 use tooltime_core::detect::{Catalog, Selection};
 use tooltime_core::model::trace::Trace;
 use tooltime_files::config::{Config, Environment, Purpose};
-use tooltime_report::text::timeline;
 
 use crate::crossing::{
-    Boxed, Cx, Held, export, held, linked, off_thread, request, respond, respond_later, text,
+    Boxed, Cx, Held, export, held, linked, number, off_thread, request, respond, respond_later, text,
 };
 
 export! {
@@ -22,6 +21,7 @@ export! {
     "arm" => arm,
     "beginTask" => begin,
     "recordEvent" => record,
+    "taskProgress" => progress,
     "endTask" => end,
     "traceInBrief" => trace_in_brief,
     "exportBody" => export_body,
@@ -81,6 +81,12 @@ fn record<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
     Ok(cx.undefined())
 }
 
+fn progress<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsString> {
+    let offset_ms = number(cx, 1)?;
+    let progress = session(cx)?.progress(offset_ms);
+    Ok(cx.string(progress))
+}
+
 fn end<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
     let end = request(cx, 1)?;
     Ok(match session(cx)?.end(&end) {
@@ -90,7 +96,7 @@ fn end<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
 }
 
 fn trace_in_brief<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsString> {
-    let brief = timeline::in_brief(held::<Arc<Trace>>(cx, 0)?);
+    let brief = session::in_brief(held::<Arc<Trace>>(cx, 0)?);
     Ok(cx.string(brief))
 }
 

@@ -8,12 +8,13 @@ import * as Pi from "@earendil-works/pi-coding-agent";
 const parameters = { type: "object", properties: {} };
 const done = { content: [{ type: "text", text: "The child is done" }], details: {} };
 
-async function inProcess({ isInMemory }, ctx) {
+async function inProcess({ isInMemory, noExtensions }, ctx) {
   const { cwd, sessionManager: parent } = ctx;
   const prompt = ctx.getSystemPrompt();
   const resourceLoader = new Pi.DefaultResourceLoader({
     cwd,
     agentDir: Pi.getAgentDir(),
+    noExtensions,
     systemPromptOverride: () => prompt,
   });
   await resourceLoader.reload();

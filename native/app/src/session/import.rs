@@ -1,7 +1,7 @@
 //! Fills the store with the tasks that Pi's session files have and it lacks.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -55,6 +55,9 @@ struct Criteria {
     claimants: HashMap<String, Claimant>,
     /// The recorded tasks, and the replayed ones that have been asked about.
     seen: SeenTasks,
+    /// When the tasks that ran under `off` had subagents at work. A child that loaded no extensions has no
+    /// mode in its own session.
+    subagent_calls_while_off: Vec<RangeInclusive<Moment>>,
 }
 
 impl Criteria {
@@ -64,7 +67,10 @@ impl Criteria {
             Some(claimant) => *claimant == Claimant::Running,
             None => self.now.since(completed_at) < MAYBE_RUNNING_MS,
         };
-        if task.mode_in_log == Some(Mode::Off) {
+        let is_child_of_off = header.subagent
+            && self.subagent_calls_while_off.iter().any(|call| call.contains(&header.started_at));
+        if task.mode_in_log == Some(Mode::Off) || is_child_of_off {
+            self.subagent_calls_while_off.extend_from_slice(&task.kinship.subagent_calls);
             Some(Exclusion::ModeOff)
         } else if !self.seen.insert(TaskIdentity::of_timeline(&task.timeline)) {
             Some(Exclusion::Stored)
@@ -149,20 +155,31 @@ impl History {
     /// are, it looks only at the few files that are most likely to show it.
     pub(super) fn has_earlier_tasks(&self, session_dir: &str) -> bool {
         let mut criteria = self.criteria();
-        likely_session_files(&self.config.environment, session_dir.as_ref(), criteria.since).any(|file| {
-            let mut has_any = false;
-            self.replay(vec![file], |task| {
+        let mut files = likely_session_files(&self.config.environment, session_dir.as_ref(), criteria.since);
+        let mut has_any = false;
+        // Mostly the first file settles it, and a scan reads ahead. But each scan also starts threads.
+        for batch_size in [1, 8, usize::MAX] {
+            self.replay(files.by_ref().take(batch_size).collect(), |task| {
                 has_any = criteria.exclusion(&task).is_none();
                 if has_any { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             });
-            has_any
-        })
+            if has_any {
+                break;
+            }
+        }
+        has_any
     }
 
     fn criteria(&self) -> Criteria {
         let now = when::now();
         let since = now.minus(self.config.retention_days * DAY);
-        Criteria { now, since, claimants: self.store.claimants(), seen: SeenTasks::default() }
+        Criteria {
+            now,
+            since,
+            claimants: self.store.claimants(),
+            seen: SeenTasks::default(),
+            subagent_calls_while_off: Vec::new(),
+        }
     }
 
     fn replay(&self, paths: Vec<PathBuf>, mut sink: impl FnMut(Replayed) -> ControlFlow<()>) -> ScanSummary {

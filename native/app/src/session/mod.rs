@@ -1,13 +1,16 @@
 //! All that the Pi extension keeps for one of Pi's sessions. A [`Session`] is quick enough for Pi's own
 //! thread; its [`History`] does whatever may block, on any other.
 
+mod footer;
 mod history;
 mod import;
+mod own_task;
 mod question;
 mod status;
 
 use std::sync::Arc;
 
+pub use footer::in_brief;
 pub use history::History;
 pub use import::{ImportRequest, Imported};
 pub use question::{Answer, Question};
@@ -126,6 +129,12 @@ impl Session {
         if let Some(task) = &mut self.running {
             task.record(event, offset_ms.round() as Ms);
         }
+    }
+
+    /// The running task's figures so far, for the footer.
+    pub fn progress(&self, offset_ms: f64) -> String {
+        let progress = self.running.as_ref().map(|task| task.progress(offset_ms.round() as Ms));
+        progress.as_ref().map(footer::while_running).unwrap_or_default()
     }
 
     /// The trace is evidence at once; saving it is up to the caller.

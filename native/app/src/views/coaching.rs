@@ -5,9 +5,9 @@ use std::sync::Arc;
 use tooltime_core::compare::{Cohort, Comparison, Sides};
 use tooltime_core::model::count::counted;
 use tooltime_core::model::vocabulary::{Arm, Mode};
-use tooltime_report::Style;
 use tooltime_report::comparison_words::TITLE;
 use tooltime_report::text::comparison;
+use tooltime_report::{Document, Style};
 
 use super::Output;
 use crate::filter::describe;
@@ -30,7 +30,13 @@ pub fn show(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError
     let names = Sides { baseline: if is_drawn { "Holdout" } else { "Analytics" }, candidate: "Coach" };
     let (figures, scope) =
         (Comparison::new(&baseline, &candidate), describe(&query.source, &query.filter).unwrap_or_default());
-    let mut document = comparison::document(&figures, &format!("{TITLE}: {scope}"), names);
+    let title = format!("{TITLE}: {scope}");
+    let advice = advice(baseline.item_count(), candidate.item_count(), is_drawn);
+    let mut document = match &advice {
+        Some(_) => Document::titled(title),
+        None => comparison::document(&figures, &title, names),
+    };
+    advice.into_iter().for_each(|advice| document.text(Style::Plain, advice));
 
     let others = traces.len() as u64 - baseline.item_count() - candidate.item_count();
     if others > 0 {
@@ -41,4 +47,20 @@ pub fn show(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError
         document.text(Style::Dim, HOLDOUT_HINT);
     }
     Ok(Output::new(document, &figures))
+}
+
+/// What to do about an empty cohort, if there is one.
+fn advice(uncoached: u64, coached: u64, is_drawn: bool) -> Option<String> {
+    let remedy = match (uncoached, coached, is_drawn) {
+        (1.., 1.., _) => return None,
+        (0, _, true) => {
+            "Each session is drawn to one side, so start more sessions with /new, or raise coachHoldoutPercent."
+        }
+        (_, _, true) => "Each session is drawn to one side, so start more sessions with /new.",
+        (0, 0, false) => "Run some tasks as you do now, then some after /tooltime mode coach.",
+        (0, _, false) => "Run some tasks after /tooltime mode analytics.",
+        (_, _, false) => "Run some tasks after /tooltime mode coach.",
+    };
+    let (with, without) = (counted(coached, "task"), counted(uncoached, "task"));
+    Some(format!("Nothing to compare yet: {with} with Coach Mode, and {without} without. {remedy}"))
 }

@@ -17,7 +17,7 @@ pub(super) const ENDING: &str = "running";
 /// The sign that this process is going to store a session's running task. Dropping it takes the sign down.
 pub struct Claim {
     path: PathBuf,
-    _locked: File,
+    file: File,
 }
 
 impl Drop for Claim {
@@ -35,11 +35,10 @@ pub enum Claimant {
 
 impl Store {
     pub fn claim(&self, session_id: &Id) -> io::Result<Claim> {
-        private_fs::ensure_dir(&self.root)?;
-        private_fs::ensure_dir(&self.project_dir)?;
+        self.ensure_dirs().map_err(|error| error.cause)?;
         let path = self.project_dir.join(format!("{session_id}.{}.{ENDING}", uuid::Uuid::new_v4()));
-        let claim = Claim { _locked: private_fs::open_to_append(&path)?, path };
-        claim._locked.try_lock()?;
+        let claim = Claim { file: private_fs::open_to_append(&path)?, path };
+        claim.file.try_lock()?;
         Ok(claim)
     }
 

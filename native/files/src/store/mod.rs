@@ -21,6 +21,7 @@ pub use writer::Writer;
 use crate::config::Environment;
 use crate::lines::{Chunks, MIB, is_jsonl};
 
+const PAGE_NAME: &str = "report.html";
 const MAX_LINE_BYTES: usize = 4 * MIB;
 
 /// A file or folder of the store, and what went wrong with it.
@@ -100,6 +101,20 @@ impl Store {
         true
     }
 
+    /// Makes the private file that `/tooltime page` writes to. It is erased and expired with the traces.
+    pub fn page_file(&self) -> Result<PathBuf, StoreError> {
+        self.ensure_dirs()?;
+        let path = self.project_dir.join(PAGE_NAME);
+        private_fs::open_to_append(&path).map_err(at(&path))?;
+        Ok(path)
+    }
+
+    fn ensure_dirs(&self) -> Result<(), StoreError> {
+        [&self.root, &self.project_dir]
+            .into_iter()
+            .try_for_each(|dir| private_fs::ensure_dir(dir).map_err(at(dir)))
+    }
+
     /// Deletes this project's traces, and says what stood in the way. A link goes; what it points to stays.
     pub fn erase(&self) -> Vec<String> {
         let mut problems = Vec::new();
@@ -128,9 +143,11 @@ impl Store {
     }
 }
 
-/// A trace file, or what a killed process left behind.
+/// A trace file, the page, or what a killed process left behind.
 fn is_ours(path: &Path) -> bool {
-    is_jsonl(path) || path.extension().is_some_and(|ending| ending == "tmp" || ending == claim::ENDING)
+    is_jsonl(path)
+        || path.ends_with(PAGE_NAME)
+        || path.extension().is_some_and(|ending| ending == "tmp" || ending == claim::ENDING)
 }
 
 /// With each entry's own metadata: links are not followed.

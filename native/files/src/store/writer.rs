@@ -40,9 +40,7 @@ impl Writer {
         traces: impl IntoIterator<Item = StoredTrace<'a>>,
         max_tasks: u64,
     ) -> Result<(), StoreError> {
-        for dir in [&self.store.root, &self.store.project_dir] {
-            private_fs::ensure_dir(dir).map_err(at(dir))?;
-        }
+        self.store.ensure_dirs()?;
         let mut lines = Vec::new();
         for trace in traces {
             let line = trace.to_line();
