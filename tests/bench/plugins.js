@@ -5,7 +5,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CLI } from "../support/cli.js";
 import { interleave, tell, timed } from "./measure.js";
-import { node, ROUNDS, root, writeLogs } from "./whole-process.js";
+import { node, ROUNDS, root, TELL_PEAK, writeLogs } from "./whole-process.js";
 import { sessionText } from "./workload.js";
 
 /** Three detectors that use calls, turns and digests. The last finds something in every task. */
@@ -30,7 +30,6 @@ export default {
     check,
   })),
 };`;
-const TELL_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 const CAP_MB = 250;
 
 const taskCount = writeLogs(sessionText, 20)(root, 1);

@@ -66,6 +66,7 @@ pub fn missing_sets(analysis: &Analysis, catalog: &Catalog) -> Option<String> {
         let more = missing.split_off(NAMED).len();
         missing.push(format!("and {} more", count(more as u64)));
     }
+    let cure = "A set in JavaScript loads through --detectors or detectorModules.";
     (!missing.is_empty())
-        .then(|| format!("This build lacks {}, whose findings are left out.", missing.join(", ")))
+        .then(|| format!("This build lacks {}, whose findings are left out. {cure}", missing.join(", ")))
 }

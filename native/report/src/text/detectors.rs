@@ -32,7 +32,9 @@ fn list(catalog: &Catalog, selected: &Selection) -> Document {
         };
         let marks = [Some(set.status.as_str()), standing, is_selected.then_some("selected")];
         document.heading(format!("{id} ({})", marks.into_iter().flatten().collect::<Vec<_>>().join(", ")));
-        document.indented(2, Style::Dim, &*set.summary);
+        if !set.summary.is_empty() {
+            document.indented(2, Style::Dim, &*set.summary);
+        }
         let rows = set.detectors.iter().map(|detector| {
             let code = Cell::new(Style::Accent, format!("  {}", detector.code));
             vec![code, Cell::plain(&*detector.title), Cell::dim(confidences(detector))]
@@ -52,13 +54,15 @@ fn page(catalog: &Catalog, code: &str) -> Option<Document> {
                 DetectorKind::Finding => format!("Rule {}", detector.rule.id),
                 DetectorKind::Overhead => "What you can do".to_owned(),
             };
-            for (label, text) in [
+            let sections = [
                 ("Finds", &detector.finds),
                 ("Why it costs", &detector.why),
                 ("Example", &detector.example),
                 ("Stays quiet on", &detector.quiet_on),
                 (&rule, &detector.rule.text),
-            ] {
+            ];
+            // A set in JavaScript need not describe its detectors.
+            for (label, text) in sections.into_iter().filter(|(_, text)| !text.is_empty()) {
                 document.indented(2, Style::Accent, label);
                 document.indented(4, Style::Plain, &**text);
             }
