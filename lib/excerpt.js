@@ -23,7 +23,9 @@ const UNKNOWN = { form: "unreadable", text: "", length: 0 };
  */
 export function excerptOf(result) {
   const whole = read(result);
-  return whole.text.length > MAX_CHARS && whole.form === "text" ? { ...whole, text: headAndTail(whole.text) } : whole;
+  return whole.text.length > MAX_CHARS && whole.form === "text"
+    ? { ...whole, text: headAndTail(whole.text) }
+    : whole;
 }
 
 /** @type {(result: unknown) => ResultExcerpt} A single text is not yet cut. */
@@ -50,7 +52,11 @@ export function glanceAt(result) {
   const excerpt = read(result);
   if (excerpt.form !== "text") return excerpt;
   const start = excerpt.text.slice(0, GLANCE_CHARS);
-  return { form: "text", text: start.trim().length > longestEmptyChars ? start : headAndTail(excerpt.text), length: excerpt.length };
+  return {
+    form: "text",
+    text: start.trim().length > longestEmptyChars ? start : headAndTail(excerpt.text),
+    length: excerpt.length,
+  };
 }
 
 /** @type {(value: unknown) => ResultExcerpt} */

@@ -73,13 +73,18 @@ function harnessOptions({ caseId, tools, lists }) {
   /** @type {(name: string, value: any, isRight: boolean, expected: string) => any} */
   const checked = (name, value, isRight, expected) => {
     if (isRight) return value;
-    if (value !== undefined && value !== null) warn(`The recorder ignores its option ${name}, which is not ${expected}.`);
+    if (value !== undefined && value !== null)
+      warn(`The recorder ignores its option ${name}, which is not ${expected}.`);
   };
   const isMap = isObject(tools) && !Array.isArray(tools) && isTexts(Object.values(tools));
   return {
-    caseId: checked("caseId", caseId, typeof caseId === "string", "a string")?.slice(0, 1_000).toWellFormed(),
+    caseId: checked("caseId", caseId, typeof caseId === "string", "a string")
+      ?.slice(0, 1_000)
+      .toWellFormed(),
     tools: checked("tools", tools, isMap, 'a map of names, such as {mine: "bash"}'),
-    ...Object.fromEntries(LISTS.map((name, at) => [name, checked(name, lists[at], isTexts(lists[at]), "a list of strings")])),
+    ...Object.fromEntries(
+      LISTS.map((name, at) => [name, checked(name, lists[at], isTexts(lists[at]), "a list of strings")]),
+    ),
   };
 }
 
@@ -91,13 +96,18 @@ function warn(message) {
 
 /** @type {(recorder: Recorder, event: unknown, now: () => number) => boolean} */
 function intercept(recorder, event, now) {
-  const { type, callId, isError, failure, model, stopReason, thinkingLevel, usage } = readFields(event, "An event", (own) => {
-    const { type, callId, isError, failure, model, stopReason, thinkingLevel, usage } = own;
-    return { type, callId, isError, failure, model, stopReason, thinkingLevel, usage };
-  });
+  const { type, callId, isError, failure, model, stopReason, thinkingLevel, usage } = readFields(
+    event,
+    "An event",
+    (own) => {
+      const { type, callId, isError, failure, model, stopReason, thinkingLevel, usage } = own;
+      return { type, callId, isError, failure, model, stopReason, thinkingLevel, usage };
+    },
+  );
   if (type === "finish" && isError === true && typeof failure === "string" && typeof callId === "string") {
     const isKnown = addon.stateFailure(recorder, callId, asWord(failure) ?? "");
-    if (!isKnown) warn("The recorder ignores a failure that is not a known cause, such as timeout or invalid-input.");
+    if (!isKnown)
+      warn("The recorder ignores a failure that is not a known cause, such as timeout or invalid-input.");
   }
   if (type !== "turn-start" && type !== "turn-finish") return false;
 
@@ -121,7 +131,9 @@ function usageOf(usage) {
 
 /** @param {unknown} result */
 function scoreOf(result) {
-  const score = isObject(result) ? readFields(result, "The result", (own) => own.score ?? undefined) : undefined;
+  const score = isObject(result)
+    ? readFields(result, "The result", (own) => own.score ?? undefined)
+    : undefined;
   if (score === undefined || Number.isFinite(score)) return score;
   throw new TypeError("score must be a finite number");
 }

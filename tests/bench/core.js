@@ -11,7 +11,10 @@ const TASKS = 1_000;
 const serials = Array.from({ length: TASKS }, (_, serial) => serial);
 const tasks = serials.map(callsOf);
 const [lines, labLines] = [core, lab].map((api) =>
-  Buffer.from(serials.map((serial) => traceLine(api, serial)).join("\n")).toString().split("\n"));
+  Buffer.from(serials.map((serial) => traceLine(api, serial)).join("\n"))
+    .toString()
+    .split("\n"),
+);
 const [parsed, labParsed] = [lines, labLines].map((all) => all.map((line) => JSON.parse(line)));
 const key = randomBytes(32);
 
@@ -29,7 +32,12 @@ for (const [name, limit, ours, floor] of [
   ["decodeTaskTrace", 1.2, each(parsed, core.decodeTaskTrace), each(lines, JSON.parse)],
   ["analyzeTraces, for each trace", 0.4, side(() => core.analyzeTraces(parsed)), each(lines, JSON.parse)],
   ["Lab's decodeTaskTrace", 2.5, each(labParsed, lab.decodeTaskTrace), each(labLines, JSON.parse)],
-  ["Lab's analyzeTraces, for each trace", 2.5, side(() => lab.analyzeTraces(labParsed)), each(labLines, JSON.parse)],
+  [
+    "Lab's analyzeTraces, for each trace",
+    2.5,
+    side(() => lab.analyzeTraces(labParsed)),
+    each(labLines, JSON.parse),
+  ],
 ]) {
   // Milliseconds for a thousand are microseconds for one.
   tell(name, await interleave(ours, floor, { rounds: 31, warmUps: 5 }), limit, "µs");

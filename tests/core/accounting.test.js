@@ -151,16 +151,23 @@ test("a subagent beside its parent adds calls but no wall time, in any order", a
 
 test("a child's usage counts once, whether or not its parent's tool result reports it", async () => {
   const traces = await read(fixture("cases/subagent"));
-  const usage = (outputTokens) => ({ inputTokens: 10 * outputTokens, outputTokens, costUsd: outputTokens / 100 });
+  const usage = (outputTokens) => ({
+    inputTokens: 10 * outputTokens,
+    outputTokens,
+    costUsd: outputTokens / 100,
+  });
   const using = (trace, inTurns, inAll) => ({
     ...trace,
     turns: trace.turns.map((turn, place) => ({ ...turn, usage: place === 0 ? usage(inTurns) : undefined })),
     usage: usage(inAll),
   });
-  const [parent, child] = [undefined, true].map((subagent) => traces.find((trace) => trace.subagent === subagent));
+  const [parent, child] = [undefined, true].map((subagent) =>
+    traces.find((trace) => trace.subagent === subagent),
+  );
   for (const reported of [0, 30]) {
     const family = [using(child, 30, 30), using(parent, 20, 20 + reported)];
-    for (const list of [family, family.toReversed()]) assert.deepEqual(lab.analyzeTraces(list).usage, usage(50));
+    for (const list of [family, family.toReversed()])
+      assert.deepEqual(lab.analyzeTraces(list).usage, usage(50));
   }
 });
 

@@ -78,26 +78,46 @@ test("a harness's own values under the same names are ignored, and null is absen
   const task = lab.createTaskRecorder({ sessionId: "s", caseId: 7, tools: ["a"], userTools: null });
   assert.match((await warned)[0].message, /ignores its option caseId/);
   task.record({ type: "turn-start" });
-  task.record({ type: "turn-finish", model: `${"a".repeat(250)}/12345678/gpt`, usage: { outputTokens: 3, costUsd: null } });
+  task.record({
+    type: "turn-finish",
+    model: `${"a".repeat(250)}/12345678/gpt`,
+    usage: { outputTokens: 3, costUsd: null },
+  });
   for (const failure of [null, new Error("mine"), "mine"]) {
     task.record({ type: "start", callId: "1", toolName: "ls" });
     task.record({ type: "finish", callId: "1", isError: true, failure });
   }
   const { caseId, calls, turns, usage } = task.finish("completed", null);
   assert.deepEqual([caseId, turns[0].model, usage], [undefined, "gpt", { outputTokens: 3 }]);
-  assert.deepEqual(calls.map(({ failure }) => failure), ["other", "other", "other"]);
+  assert.deepEqual(
+    calls.map(({ failure }) => failure),
+    ["other", "other", "other"],
+  );
 });
 
 test("a command in another folder is another command", () => {
-  const failing = (workdir) => ({ toolName: "exec_command", input: { cmd: "npm test", workdir }, ms: 30_000, isError: true });
-  const avoidable = (...folders) => recorded(folders.map(failing), { detectorSets: "recommended" }).suspectedWasteMs;
-  assert.deepEqual([avoidable("/project/a", "/project/b"), avoidable("/project/a", "/project/a")], [0, 30_000]);
+  const failing = (workdir) => ({
+    toolName: "exec_command",
+    input: { cmd: "npm test", workdir },
+    ms: 30_000,
+    isError: true,
+  });
+  const avoidable = (...folders) =>
+    recorded(folders.map(failing), { detectorSets: "recommended" }).suspectedWasteMs;
+  assert.deepEqual(
+    [avoidable("/project/a", "/project/b"), avoidable("/project/a", "/project/a")],
+    [0, 30_000],
+  );
 });
 
 test("a turn that ends after its calls is not billed their time, nor the user's", () => {
   const clock = fakeClock();
   const task = lab.createTaskRecorder({ sessionId: "s", clock, userTools: ["ask"] });
-  for (const [model, toolName] of [["a", "bash"], ["b", "ls"], ["b", "ask"]]) {
+  for (const [model, toolName] of [
+    ["a", "bash"],
+    ["b", "ls"],
+    ["b", "ask"],
+  ]) {
     task.record({ type: "turn-start" });
     clock.ms += 2_000;
     task.record({ type: "start", callId: "1", toolName });

@@ -21,7 +21,8 @@ function importsAmongSiblings() {
   const imports = new Map();
   for (const { path, text } of modules) {
     for (const [, start, rest] of text.matchAll(/\b(crate|super)((?:::[a-z_0-9]+)+)/g)) {
-      const relative = (start === "crate" ? "" : "../") + rest.slice(2).replaceAll("::", "/").replaceAll("super", "..");
+      const relative =
+        (start === "crate" ? "" : "../") + rest.slice(2).replaceAll("::", "/").replaceAll("super", "..");
       const target = posix.join(start === "crate" ? path[0] : path.join("/"), relative).split("/");
       const depth = path.findIndex((name, at) => name !== target[at]);
       const [from, to] = [path, target].map((names) => names.slice(0, depth + 1).join("/"));
@@ -51,5 +52,8 @@ test("no modules import each other, above the level of a folder's own files", ()
 test("native/ knows no detector by name", () => {
   const codes = listDetectorSets().flatMap((set) => [set.id, ...set.detectors.map(({ code }) => code)]);
   const naming = modules.filter(({ text }) => codes.some((code) => text.includes(`"${code}"`)));
-  assert.deepEqual(naming.map(({ file }) => file), []);
+  assert.deepEqual(
+    naming.map(({ file }) => file),
+    [],
+  );
 });
