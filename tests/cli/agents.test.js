@@ -118,3 +118,14 @@ test("a log that is cut off gives its tasks so far, and says so", (t) => {
     assert.match(stderr, /skipped 1 damaged line/);
   }
 });
+
+test("a report says whose cost and whose estimates it shows, and advises each agent's own user", (t) => {
+  const folder = scratchFolder(t);
+  const claude = folder.write("logs/claude.jsonl", log("claude-main"));
+  folder.write("logs/pi.jsonl", readFileSync(fixture("sessions/basic.jsonl")));
+  assert.match(folder.run(["report", "logs"]).stdout, /worked .*, and the part that has prices cost \$/);
+  const byAgent = folder.run(["report", "logs", "--by", "agent"]).stdout.replaceAll("\n", " ");
+  assert.match(byAgent, /The cost leaves out 4 tasks with no prices/);
+  assert.match(byAgent, /may hide a wait for you: \d+% for claude-code/);
+  assert.doesNotMatch(folder.run(["report", claude]).stdout, /\/tooltime|AGENTS\.md|\$/);
+});

@@ -88,6 +88,7 @@ test("a narrow screen keeps the calls, each without the project's folder", (t) =
   const show = (COLUMNS) =>
     run(["show", "last", write("a.jsonl", script.text())], { env: { COLUMNS } }).stdout;
   assert.match(show("40"), /10ms +#1 \$ make a\n/);
+  assert.match(show("32"), /10ms +#1 \$ make a\n/);
   assert.match(show("80"), /#2 \$ cd \/my && make b /);
 });
 

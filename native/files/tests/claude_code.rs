@@ -234,4 +234,6 @@ fn a_real_subagent_has_a_session_of_its_own() {
     let (parent, child) = (&recorded("claude-main.jsonl")[0], &recorded("claude-main")[0]);
     assert!(child.timeline.header.subagent && !parent.timeline.header.subagent);
     assert_ne!(child.timeline.header.session_id, parent.timeline.header.session_id);
+    let call = parent.timeline.calls.iter().find(|call| &*call.tool_name == "agent").unwrap();
+    assert!(call.estimated, "it may hold a permission prompt");
 }

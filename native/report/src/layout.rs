@@ -66,8 +66,15 @@ fn fit_columns(columns: &[Align], rows: &[Vec<Cell>], room: usize) -> Vec<usize>
     let total = |widths: &[usize]| widths.iter().map(|width| width + COLUMN_GAP).sum::<usize>();
     let room_with_last_gap = room + COLUMN_GAP;
 
+    // The first column of text says what a row is about, so it is squeezed further before it goes.
+    let subject = columns.iter().position(|align| matches!(align, Align::Left | Align::Wrap));
     while least.len() > 1 && total(&least) > room_with_last_gap {
-        least.pop();
+        let last = least.len() - 1;
+        if subject == Some(last) && least[last] > SHORTEST_TEXT / 2 {
+            least[last] -= 1;
+        } else {
+            least.pop();
+        }
     }
     widths.truncate(least.len());
     widths.iter_mut().for_each(|width| *width = room.min(*width));

@@ -27,7 +27,7 @@ use crate::model::Program;
 use crate::model::names::{SetId, ToolName};
 use crate::model::time::{MAX_SAFE_INTEGER, Moment};
 use crate::model::trace::Trace;
-use crate::model::vocabulary::{Family, Mode};
+use crate::model::vocabulary::{Family, Mode, Source};
 
 /// A sum has passed what JavaScript can hold exactly.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -58,6 +58,8 @@ pub struct Analysis {
     pub modes: BTreeMap<Mode, Totals>,
     /// Every set that judged one of the traces.
     pub detector_sets: BTreeSet<SetId>,
+    /// The kinds of log that the tasks came from. A task that was recorded live counts as Pi's.
+    pub sources: BTreeSet<Source>,
     /// The family tells under which label a model is shown a custom tool.
     tools: HashMap<(ToolName, Family, Option<Program>), CallTotals>,
     findings: FindingGroups,
@@ -77,6 +79,7 @@ impl Analysis {
         self.modes.entry(trace.mode).or_default().add(trace);
         self.turns.add(trace);
         self.findings.add(trace);
+        self.sources.insert(trace.source.unwrap_or(Source::PiSession));
         grow(&mut self.subagent_call_ms, if trace.is_beside_parent { trace.tool_call_ms } else { 0 });
         self.subagent_count += u64::from(trace.is_beside_parent);
         self.longest_user_wait_ms = self.longest_user_wait_ms.max(trace.counted_wall().user_wait_ms);

@@ -29,6 +29,8 @@ pub struct TurnTotals {
     pub turnless_ms: Ms,
     /// The tasks that used tokens, and whose logs give them no price.
     pub unpriced_task_count: u64,
+    /// Their active time.
+    pub unpriced_ms: Ms,
     pub parts: ModelParts,
     models: BTreeMap<Option<ModelName>, ModelTotals>,
 }
@@ -65,7 +67,10 @@ impl TurnTotals {
             return grow(&mut self.turnless_ms, trace.counted_wall().other_ms());
         };
         grow(&mut self.count, count);
-        self.unpriced_task_count += u64::from(trace.usage.is_some_and(|usage| usage.cost.is_none()));
+        if trace.usage.is_some_and(|usage| usage.cost.is_none()) {
+            self.unpriced_task_count += 1;
+            grow(&mut self.unpriced_ms, trace.counted_wall().active_ms());
+        }
 
         // The stored turns share out the whole of the model's time, though some may be missing.
         let model_ms = trace.counted_wall().model_ms;

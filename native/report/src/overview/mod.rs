@@ -14,6 +14,9 @@ use tooltime_core::model::usage::Usd;
 
 use crate::format::{count, counted, day, duration, money, percent, tokens};
 
+/// Below this share of priced work, a footnote is not enough to qualify the cost.
+const NEARLY_ALL: f64 = 0.9;
+
 /// How many tasks, turns and calls there are, and from when.
 pub fn extent(analysis: &Analysis, zone: &TimeZone) -> Option<String> {
     let (first, last) = analysis.period?;
@@ -26,8 +29,17 @@ pub fn extent(analysis: &Analysis, zone: &TimeZone) -> Option<String> {
 
 /// The time that the agent worked, and what it cost.
 pub fn headline(analysis: &Analysis) -> String {
-    let cost = analysis.totals.cost().map(|cost| format!(" and cost {}", money(cost)));
-    format!("The agent worked {}{}", duration(analysis.totals.wall().active_ms()), cost.unwrap_or_default())
+    let worked = format!("The agent worked {}", duration(analysis.totals.wall().active_ms()));
+    match analysis.totals.cost().map(money) {
+        None => worked,
+        Some(cost) if priced_share(analysis) >= NEARLY_ALL => format!("{worked} and cost {cost}"),
+        Some(cost) => format!("{worked}, and the part that has prices cost {cost}"),
+    }
+}
+
+/// The share of the active time that the cost stands for. Only Pi's logs have prices.
+fn priced_share(analysis: &Analysis) -> f64 {
+    1.0 - analysis.turns.unpriced_ms as f64 / analysis.totals.wall().active_ms().max(1) as f64
 }
 
 /// The time that is set apart from the headline's.
@@ -55,7 +67,8 @@ pub fn token_use(analysis: &Analysis) -> Option<String> {
 }
 
 /// How much some time and money matter: the larger of their shares of all the active time and all the cost.
-pub fn weight(ms: Ms, usd: Option<Usd>, active_ms: Ms, cost: Option<Usd>) -> f64 {
-    let of_money = usd.zip(cost).map_or(0.0, |(usd, cost)| usd.dollars() / cost.dollars());
-    of_money.max(ms as f64 / active_ms.max(1) as f64)
+/// Money counts for less when little of the work has prices.
+pub fn weight(ms: Ms, usd: Option<Usd>, analysis: &Analysis) -> f64 {
+    let of_money = usd.zip(analysis.totals.cost()).map_or(0.0, |(usd, cost)| usd.dollars() / cost.dollars());
+    (of_money * priced_share(analysis)).max(ms as f64 / analysis.totals.wall().active_ms().max(1) as f64)
 }

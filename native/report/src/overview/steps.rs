@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tooltime_core::analyze::Analysis;
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::usage::{Usd, add_cost};
-use tooltime_core::model::vocabulary::{Confidence, Mode};
+use tooltime_core::model::vocabulary::{Confidence, Mode, Source};
 
 use crate::Context;
 use crate::format::{duration, money};
@@ -35,9 +35,8 @@ struct Candidate {
 }
 
 pub fn next_steps(analysis: &Analysis, context: &Context) -> Vec<Step> {
-    let (active_ms, cost) = (analysis.totals.wall().active_ms(), analysis.totals.cost());
     let best_first = |mut candidates: Vec<Candidate>| {
-        let share = |it: &Candidate| super::weight(it.ms, it.usd, active_ms, cost);
+        let share = |it: &Candidate| super::weight(it.ms, it.usd, analysis);
         candidates.retain(|it| share(it) >= SMALLEST_SHARE);
         candidates.sort_by(|a, b| share(b).total_cmp(&share(a)));
         candidates.into_iter().take(MAX_STEPS)
@@ -54,8 +53,13 @@ pub fn next_steps(analysis: &Analysis, context: &Context) -> Vec<Step> {
         let these = if all.step.lines.len() == 1 { "this line" } else { "these lines" };
         all.step.action = if analysis.modes.contains_key(&Mode::Coach) {
             format!("Keep Coach Mode on, or paste {these} into AGENTS.md:")
-        } else {
+        } else if analysis.sources.contains(&Source::PiSession) {
             format!("Run /tooltime mode coach in Pi, or paste {these} into AGENTS.md:")
+        } else {
+            let file_of =
+                |&source| if source == Source::ClaudeCodeSession { "CLAUDE.md" } else { "AGENTS.md" };
+            let files: Vec<_> = analysis.sources.iter().map(file_of).collect();
+            format!("Paste {these} into {}:", files.join(" and "))
         };
         all
     });

@@ -53,7 +53,6 @@ pub fn avoidable(data: &PageData, listings: &[Listing<'_>]) -> Markup {
 }
 
 pub fn overheads(data: &PageData, listings: &[Listing<'_>]) -> Markup {
-    let totals = &data.analysis.totals;
     let kinds = data.analysis.overheads().into_iter().map(|group| Kind {
         code: &group.code,
         confidence: None,
@@ -61,7 +60,7 @@ pub fn overheads(data: &PageData, listings: &[Listing<'_>]) -> Markup {
         occurrence_count: group.occurrence_count,
         ms: group.ms,
         usd: group.usd,
-        size: weight(group.ms, group.usd, totals.wall().active_ms(), totals.cost()),
+        size: weight(group.ms, group.usd, &data.analysis),
     });
     let mut kinds: Vec<_> = kinds.collect();
     kinds.sort_by(|a, b| b.size.total_cmp(&a.size));

@@ -7,12 +7,13 @@ use jiff::ToSpan;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 use tooltime_core::analyze::{Totals, main_model};
+use tooltime_core::model::time::Ms;
 use tooltime_core::model::trace::Trace;
 use tooltime_core::model::vocabulary::{Source, vocabulary};
 
 use crate::Align::{Left, Right};
 use crate::figures::Figures;
-use crate::format::{count, counted, day, duration, money};
+use crate::format::{count, counted, day, duration, money, percent};
 use crate::{Cell, Document, Style, csv};
 
 /// The key of the tasks whose project or model was not recorded.
@@ -44,6 +45,9 @@ pub struct TaskGroups {
     groups: BTreeMap<String, Totals>,
     all: Totals,
     subagent_count: u64,
+    unpriced_count: u64,
+    /// Each agent's time in calls whose length is a guess.
+    estimated_ms: BTreeMap<String, Ms>,
 }
 
 /// One group, for programs.
@@ -57,12 +61,20 @@ pub struct GroupRow<'a> {
 impl TaskGroups {
     /// There are none for a grouping that divides calls.
     pub fn new(by: Grouping, zone: TimeZone) -> Option<Self> {
-        let groups = Self { by, zone, groups: BTreeMap::new(), all: Totals::default(), subagent_count: 0 };
+        let (groups, all, subagent_count, unpriced_count, estimated_ms) = Default::default();
+        let groups = Self { by, zone, groups, all, subagent_count, unpriced_count, estimated_ms };
         (by != Grouping::Command).then_some(groups)
     }
 
     pub fn add(&mut self, trace: &Trace, project: Option<&str>) {
-        self.groups.entry(self.key_of(trace, project)).or_default().add(trace);
+        let key = self.key_of(trace, project);
+        if self.by == Grouping::Agent {
+            let sum = self.estimated_ms.entry(key.clone()).or_default();
+            let estimated = trace.calls.iter().filter(|call| call.estimated);
+            *sum = estimated.map(|call| call.duration_ms).fold(*sum, Ms::saturating_add);
+        }
+        self.groups.entry(key).or_default().add(trace);
+        self.unpriced_count += u64::from(trace.usage.is_some_and(|usage| usage.cost.is_none()));
         self.all.add(trace);
         self.subagent_count += u64::from(trace.is_beside_parent);
     }
@@ -195,7 +207,23 @@ impl TaskGroups {
                 counted(self.subagent_count, "subagent task")
             )
         });
-        by_grouping.map(str::to_owned).into_iter().chain(waits).chain(subagents)
+        let unpriced = (self.all.cost().is_some() && self.unpriced_count > 0)
+            .then(|| format!("The cost leaves out {} with no prices.", counted(self.unpriced_count, "task")));
+        [by_grouping.map(str::to_owned), waits, subagents, unpriced, self.estimates()].into_iter().flatten()
+    }
+
+    /// Agents differ in what they log, which can outweigh any difference in their speed.
+    fn estimates(&self) -> Option<String> {
+        let shares = self.estimated_ms.iter().filter(|&(_, &ms)| ms > 0);
+        let shares: Vec<_> = shares
+            .map(|(key, &ms)| format!("{} for {key}", percent(ms, self.groups[key].tool_call_ms)))
+            .collect();
+        (!shares.is_empty()).then(|| {
+            format!(
+                "Some of the calls' time is estimated, and may hide a wait for you: {}.",
+                shares.join(", ")
+            )
+        })
     }
 }
 

@@ -149,6 +149,7 @@ struct Cost<'a> {
     code: &'a str,
     ms: Ms,
     usd: Option<Usd>,
+    occurrence_count: u64,
     is_unsure: bool,
 }
 
@@ -161,10 +162,12 @@ fn add_costs(document: &mut Document, costs: &[Cost<'_>], limit: usize, context:
     let (shown, rest) = shown_of(costs, limit);
     let has_money = shown.iter().any(|cost| cost.usd.is_some());
     let rows = shown.iter().map(|cost| {
-        let time = Cell::new(
-            Style::Warning,
-            format!("  {}", if cost.ms > 0 { duration(cost.ms) } else { String::new() }),
-        );
+        let amount = match (cost.ms, cost.usd) {
+            (0, None) => counted(cost.occurrence_count, "time"),
+            (0, Some(_)) => String::new(),
+            (ms, _) => duration(ms),
+        };
+        let time = Cell::new(Style::Warning, format!("  {amount}"));
         let price = has_money.then(|| Cell::new(Style::Warning, cost.usd.map(money).unwrap_or_default()));
         let title = format!("{}{}", context.title(cost.code), if cost.is_unsure { "?" } else { "" });
         [Some(time), price, Some(Cell::plain(title)), Some(Cell::dim(cost.code))]
@@ -188,6 +191,7 @@ fn add_findings(document: &mut Document, analysis: &Analysis, context: &Context,
         code: &group.code,
         ms: group.avoidable_ms(),
         usd: group.waste_usd,
+        occurrence_count: group.occurrence_count,
         is_unsure: group.confidence == Confidence::Medium,
     });
     let costs: Vec<_> = costs.collect();
@@ -209,15 +213,19 @@ fn add_findings(document: &mut Document, analysis: &Analysis, context: &Context,
 }
 
 fn add_overheads(document: &mut Document, analysis: &Analysis, context: &Context, limit: usize) {
-    let (active_ms, cost) = (analysis.totals.wall().active_ms(), analysis.totals.cost());
     let overheads = analysis.overheads().into_iter();
     let mut costs: Vec<_> = overheads
-        .map(|group| Cost { code: &group.code, ms: group.ms, usd: group.usd, is_unsure: false })
+        .map(|group| Cost {
+            code: &group.code,
+            ms: group.ms,
+            usd: group.usd,
+            occurrence_count: group.occurrence_count,
+            is_unsure: false,
+        })
         .collect();
     // A miss of the cache takes no time, and can still be the largest overhead.
     costs.sort_by(|a, b| {
-        overview::weight(b.ms, b.usd, active_ms, cost)
-            .total_cmp(&overview::weight(a.ms, a.usd, active_ms, cost))
+        overview::weight(b.ms, b.usd, analysis).total_cmp(&overview::weight(a.ms, a.usd, analysis))
     });
     if !costs.is_empty() {
         document.heading("What the provider and your set-up cost");

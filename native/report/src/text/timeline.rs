@@ -35,11 +35,6 @@ pub struct Telling<'a> {
     pub to_unfold: &'a str,
 }
 
-/// For Pi's footer.
-pub fn in_brief(trace: &Trace) -> String {
-    format!("tools {}, suspected {}", duration(trace.tool_wall_ms), duration(trace.suspected_waste_ms))
-}
-
 pub fn document(trace: &Trace, words: &Words<'_>, telling: &Telling<'_>, context: &Context) -> Document {
     let mut document = heading(trace, words, telling.is_last, context);
     if trace.calls.is_empty() && trace.turns.is_empty() {
@@ -218,7 +213,7 @@ fn add_overheads(document: &mut Document, marks: &mut Marks, trace: &Trace, cont
 }
 
 fn priced_row(mark: &str, ms: Ms, usd: Option<Usd>, code: &str, place: &str, context: &Context) -> Vec<Cell> {
-    let price = joined([(ms > 0 || usd.is_none()).then(|| duration(ms)), usd.map(money)]);
+    let price = joined([(ms > 0).then(|| duration(ms)), usd.map(money)]);
     let what = joined([
         Some(format!("{} ({code})", context.title(code))),
         (!place.is_empty()).then(|| place.to_owned()),

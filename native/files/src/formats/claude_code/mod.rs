@@ -13,6 +13,7 @@ use response::Response;
 use row::Row;
 use tooltime_core::analyze::subagent_session_id;
 use tooltime_core::classify::agents::CLAUDE_CODE;
+use tooltime_core::classify::agents::ToolKind;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::names::Id;
@@ -214,7 +215,9 @@ impl<'a> Replay<'a> {
 
         let call = &mut task.calls[call];
         call.answer(result, interval);
-        call.span.estimated = known_start.is_none() && !call.request.waits_for_user;
+        // A subagent's stated length includes every permission prompt inside it.
+        let is_subagent = call.request.call.kind == Some(ToolKind::Subagent);
+        call.span.estimated = (known_start.is_none() || is_subagent) && !call.request.waits_for_user;
         let was_rejected = call::was_rejected(block);
         let is_too_long = known_start.is_none() && longest_ms.is_some_and(|ms| interval.length() > ms);
         call.span.never_ran |= was_rejected;
