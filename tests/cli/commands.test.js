@@ -70,7 +70,7 @@ test("findings shows the commands behind each, and escapes in them stay text", (
   const { run, json, file } = withSession(t);
   assert.match(
     run(["findings", file]).stdout,
-    /^6 findings\n\n11m 00s: .*\n.*\n +#2 +11m 00s +cargo test \| grep '\\u\{1b\}\]0;title/,
+    /^6 findings\n\n11m 00s: .*\n.*\n +\(#1\) .*\n +#2 +11m 00s +cargo test \| grep '\\u\{1b\}\]0;title/,
   );
   const [{ code, calls }, ...others] = json(["findings", file, "--limit", "1"]);
   assert.deepEqual(

@@ -302,3 +302,38 @@ test("a closed lid, an old Pi's Escape and a made-up tool leave no false mark on
     ["other", "other"],
   );
 });
+
+test("a call with more nested calls than Pi logs is warned of", (t) => {
+  const { run, write } = scratchFolder(t);
+  const warningsOn = (length) => {
+    const calls = Array.from({ length }, (_, id) => ({
+      id: `n${id}`,
+      name: "read",
+      status: "ok",
+      durationMs: 1,
+    }));
+    const nestedCalls = { calls, complete: length < 256 };
+    const script = new Script().user().call("codemode", {}, 900, { nestedCalls }).answer();
+    return run(["report", write("a.jsonl", script.text())]).stderr;
+  };
+  assert.equal(warningsOn(255), "");
+  assert.match(warningsOn(256), /a\.jsonl: Pi logs only the first 256 calls.*--stored/);
+});
+
+test("the next steps offer Coach Mode only for rules that it would give", (t) => {
+  const { run, write } = scratchFolder(t);
+  const stepsAfter = (taskCount) => {
+    const script = new Script();
+    for (let count = 0; count < taskCount; count++) {
+      script
+        .wait(10_000)
+        .user()
+        .bash("npm test | tail", 20_000)
+        .bash("npm test | grep FAIL", 20_000)
+        .answer();
+    }
+    return run(["report", write("a.jsonl", script.text())]).stdout.split("Next steps")[1];
+  };
+  assert.match(stepsAfter(2), /Up to 40s\. Paste this line into AGENTS\.md/);
+  assert.match(stepsAfter(3), /Up to 1m 00s\. Run \/tooltime mode coach/);
+});

@@ -21,7 +21,8 @@ test("--sets judges both folders of sessions anew", (t) => {
     assert.equal(metrics.suspectedWasteMs.difference, 0);
     return metrics.suspectedWasteMs.baseline;
   };
-  assert.ok(suspected("--sets", "core@1") < suspected());
+  assert.equal(suspected("--sets", "setup@1"), 0);
+  assert.ok(suspected("--sets", "shell@2") > 0 && suspected("--sets", "shell@2") < suspected());
 });
 
 test("--since applies to both cohorts, and may empty one", (t) => {

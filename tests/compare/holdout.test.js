@@ -43,7 +43,7 @@ test("a held-out session gets no guidance, and only drawn sessions are compared"
 
   const heldOut = await runTask(scratch, idFor(true));
   assert.deepEqual(heldOut.guided, [false, false]);
-  assert.match(heldOut.text, /the coach cohort has no tasks.*Randomized/);
+  assert.match(heldOut.text, /0 tasks with Coach Mode.*Each session is drawn to one side/);
   assert.deepEqual((await runTask(scratch, idFor(false))).guided, [true, true]);
   const resumed = await runTask(scratch, idFor(true));
   assert.deepEqual(resumed.guided, [false, false]);
@@ -64,7 +64,7 @@ test("a held-out session gets no guidance, and only drawn sessions are compared"
 
 test("with no draw the comparison is only observational, and leaves imported tasks out", async (t) => {
   const scratch = await createScratch(t);
-  assert.match((await runTask(scratch, "first")).text, /the coach cohort has no tasks.*coachHoldoutPercent/);
+  assert.match((await runTask(scratch, "first")).text, /0 tasks with Coach Mode.*coachHoldoutPercent/);
   addToStore(scratch, cohort(SLOW, { mode: "off", source: "pi-session" }));
   scratch.write("agent/tooltime.json", { mode: "coach" });
   const { text } = await runTask(scratch, idFor(true));

@@ -1,8 +1,10 @@
 // Subagents, in Pi's process and in processes of their own.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CLI } from "../support/cli.js";
 import { runPi, waitUntil } from "../support/pi.js";
 import { bash } from "../support/scripted-model.js";
 import { helper, startPi, startReceiver, TOOLTIME, tooltimeScratch } from "./support.js";
@@ -113,4 +115,35 @@ test("a parent's default lifts no off, the environment beats a parent, and a dea
   assert.equal(await modeUnder(`${dead},off,true,`), "off");
   scratch.write("project/.pi/tooltime.json", { mode: "off" });
   assert.equal(await modeUnder(`${process.pid},analytics,false,`), "off");
+});
+
+test("a Pi that any command starts adds no time beside its parent", async (t) => {
+  const scratch = await familyScratch(t);
+  const pi = await startPi(scratch);
+  const child = `"${process.execPath}" "${scratch.command().argv[1]}" -p Go </dev/null`;
+  scratch.model.reply({ tools: [bash(child)] }, { tools: [bash("sleep 1")] }, "Child done", "Done");
+  await pi.prompt("Go");
+  const traces = await scratch.waitForTraces(2);
+  const report = JSON.parse(
+    execFileSync(process.execPath, [CLI, "report", "--stored", "--json"], scratch.command()),
+  );
+  assert.deepEqual([report.taskCount, report.taskWallMs], [2, traces.find((it) => !it.subagent).taskWallMs]);
+});
+
+test("a viewer that is open beside a subagent is no wait for the user", async (t) => {
+  const scratch = await tooltimeScratch(t);
+  const watched = scratch.write(
+    "watched.js",
+    `export default (pi) => pi.registerTool({
+      name: "Agent", label: "Agent", description: "Agent", parameters: { type: "object", properties: {} },
+      execute: async (_id, _input, _signal, _update, context) => {
+        await context.ui.select("Viewer", ["Close"]);
+        return { content: [{ type: "text", text: "ok" }], details: {} };
+      },
+    });`,
+  );
+  const pi = await startPi(scratch, { before: [watched], onDialog: () => sleep(600, "Close") });
+  await pi.task([{ name: "Agent" }]);
+  const [{ toolWallMs, userWaitMs }] = await scratch.waitForTraces(1);
+  assert.ok(toolWallMs >= 600 && userWaitMs < toolWallMs / 2, `${toolWallMs} ${userWaitMs}`);
 });

@@ -154,3 +154,35 @@ test("under a Pi that doesn't time its calls, Tooltime stands down and says why"
     assert.deepEqual([scratch.traces(), pi.footer()], [[], undefined]);
   }
 });
+
+test("every way to read the store says when a session has reached one of its limits", async (t) => {
+  const scratch = await tooltimeScratch(t, { maxTasks: 10 });
+  const pi = await startPi(scratch);
+  await pi.task();
+  const [trace] = await scratch.waitForTraces(1);
+  await pi.stop();
+  const reader = await startPi(scratch);
+  for (const [count, padding, isCut] of [
+    [9, 0, false],
+    [10, 0, true],
+    [8, 2_000_000, true],
+  ]) {
+    const line = (_, id) => `${JSON.stringify({ ...trace, taskId: `t${id}` })}${" ".repeat(padding)}\n`;
+    fs.writeFileSync(scratch.storeFiles()[0], Array.from({ length: count }, line).join(""));
+    for (const command of ["report", "report all"]) {
+      assert.equal(/may be left out/.test(await reader.tooltime(command)), isCut, `${count} ${command}`);
+    }
+  }
+});
+
+test("a task that was switched off midway is not imported, though last can show it", async (t) => {
+  const scratch = await tooltimeScratch(t);
+  const pi = await startPi(scratch);
+  const task = pi.task([bash("sleep 2")]);
+  await pi.waitFor("tool_execution_start", 0);
+  await pi.send({ type: "prompt", message: "/tooltime mode off" });
+  await task;
+  await pi.tooltime("mode analytics");
+  assert.match(await pi.tooltime("import"), /Nothing to import/);
+  assert.match(await pi.tooltime("last"), /\$ sleep 2/);
+});

@@ -10,6 +10,7 @@ import * as lab from "pi-tooltime/lab";
 import { complete } from "../../extension/tooltime/completion.js";
 import { fixture, scratchFolder } from "../support/cli.js";
 import { packageRoot } from "../support/pi.js";
+import { Script } from "../support/session-script.js";
 
 const VALUES = [
   "TooltimeLifecycleError",
@@ -116,6 +117,11 @@ test("each command takes its flags", (t) => {
   const { run, write } = scratchFolder(t);
   const session = write(".pi/agent/sessions/a/a.jsonl", readFileSync(fixture("sessions/basic.jsonl")));
   write(".pi/agent/state/pi-tooltime/a/a.jsonl", readFileSync(fixture("stored/traces-v1.jsonl")));
+  write("labels.jsonl", '{"callId": "a", "avoidable": true}');
+  const files = new Map([
+    ["FILE", session],
+    ["EARLIER", write("earlier.jsonl", new Script().user().bash("ls", 5).answer().text())],
+  ]);
   const reading = "--all --since 2020-01-01 --sets core --json";
   for (const call of [
     ...["report", "findings", "prompt", "traces"].flatMap((name) => [
@@ -127,12 +133,23 @@ test("each command takes its flags", (t) => {
     "detectors call.timeout --sets core --json",
     "diff --all --since 2020-01-01 --from core --to shell --json",
     "compare FILE FILE --since 2020-01-01 --sets core --json --html b.html",
+    "report --agent pi --project / --until today --by day --limit 1 --csv",
+    "report FILE --session 0 --model a --budget costUsd=9 --html c.html --with-commands",
+    "tasks --all --sort cost --limit 1 --csv",
+    "show last --all --perfetto a.json --json",
+    "findings --all --code call.timeout --csv",
+    "detectors --new set.mjs",
+    "traces --all --detectors set.mjs --facts",
+    "score FILE --labels labels.jsonl --json",
+    "compare FILE FILE --fail-on taskWallMs",
+    "compare --split 2026-06-01 FILE EARLIER",
     "--help",
     "-h",
     "--version",
     "-v",
   ]) {
-    assert.equal(run(call.split(" ").map((word) => (word === "FILE" ? session : word))).status, 0, call);
+    const { status, stderr } = run(call.split(" ").map((word) => files.get(word) ?? word));
+    assert.equal(status, 0, `${call}: ${stderr}`);
   }
 });
 
@@ -147,13 +164,17 @@ test("/tooltime has its subcommands", () => {
       "detectors",
       "erase",
       "findings",
+      "help",
       "import",
       "last",
       "mode",
+      "page",
       "prompt",
       "reload",
       "report",
+      "show",
       "status",
+      "tasks",
     ],
   );
 });
@@ -178,6 +199,8 @@ test("each config key has its default and its range", async (t) => {
     ],
     ["analytics", ["core@2", "setup@1", "shell@2", "turns@1"], true, false, null],
   );
+  const module = write("agent/set.mjs", "");
+  assert.deepEqual((await load({ detectorModules: [module] })).warnings, []);
   for (const [key, [usual, least, most]] of Object.entries({
     retentionDays: [30, 1, 3_650],
     maxTasks: [2_000, 10, 10_000],

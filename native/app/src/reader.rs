@@ -15,7 +15,7 @@ use tooltime_core::model::trace::{Call, Trace};
 use tooltime_files::config::Config;
 use tooltime_files::formats::{ReplayOptions, TaskText};
 use tooltime_files::scan::{self, Preferred, Progress, ProjectFilter, Scan, ScanSummary, ScannedTask};
-use tooltime_files::store::Store;
+use tooltime_files::store::{Store, gaps};
 use tooltime_report::Context;
 use tooltime_report::Words;
 
@@ -34,7 +34,7 @@ pub struct Task {
 }
 
 impl Task {
-    fn judged(task: ScannedTask, selection: &Selection) -> Self {
+    pub(crate) fn judged(task: ScannedTask, selection: &Selection) -> Self {
         let (timeline, text) = match task {
             ScannedTask::Stored(trace, text) => {
                 return Self { trace: trace.into(), text, dropped_calls: Vec::new() };
@@ -94,7 +94,8 @@ impl<'a> Reader<'a> {
         progress: Progress<'a>,
         warnings: &'a mut Vec<String>,
     ) -> Self {
-        let context = Context { catalog: catalog.clone(), zone: TimeZone::system() };
+        let context =
+            Context { catalog: catalog.clone(), zone: TimeZone::system(), thresholds: config.thresholds };
         Self {
             config,
             context,
@@ -200,8 +201,11 @@ impl<'a> Reader<'a> {
             TaskSource::Store { all_projects } => {
                 let store = Store::new(&environment);
                 let files = store.files(all_projects, self.warnings).into_iter().rev().map(|(path, _)| path);
+                let (files, max_tasks) = (files.collect::<Vec<_>>(), self.config.max_tasks);
+                let counts = files.iter().map(|file| (file.as_path(), gaps::recorded_count(file, max_tasks)));
+                self.warnings.extend(gaps::compaction_warning(counts, max_tasks));
                 (
-                    self.scan_files(files.collect(), None, since, preferred, sink),
+                    self.scan_files(files, None, since, preferred, sink),
                     place_of(source, &[store.root().to_owned()], all_projects),
                 )
             }

@@ -18,6 +18,7 @@ mod words;
 pub use document::{Align, Block, Cell, Document, Style};
 use jiff::tz::TimeZone;
 pub use layout::{Line, plain_text};
+use tooltime_core::coach::Thresholds;
 use tooltime_core::detect::Catalog;
 pub use words::Words;
 
@@ -28,6 +29,8 @@ pub struct Context {
     pub catalog: Catalog,
     /// Dates and times are shown in this zone.
     pub zone: TimeZone,
+    /// They tell which rules Coach Mode would give.
+    pub thresholds: Thresholds,
 }
 
 impl Context {

@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tooltime_core::analyze::Analysis;
 use tooltime_core::coach::{Guidance, draw_arm};
 use tooltime_core::detect::Catalog;
-use tooltime_core::model::count::{count, counted};
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
 use tooltime_core::model::trace::Trace;
@@ -15,6 +14,7 @@ use tooltime_core::wire::Decoder;
 use tooltime_core::wire::stored::StoredTrace;
 use tooltime_files::config::Config;
 use tooltime_files::scan::{SeenTasks, TaskIdentity};
+use tooltime_files::store::gaps::compaction_warning;
 use tooltime_files::store::{Claim, Store, StoreError, Writer};
 
 /// How much of the store is read for Coach Mode's evidence, newest first.
@@ -180,15 +180,8 @@ impl History {
                 "Only the newest {mebibytes} MiB of the store were read. pi-tooltime report --stored reads it all."
             ));
         }
-        // A file that was compacted holds just so many.
-        let full_count = recorded_by_file.values().filter(|&&recorded| recorded == max_tasks).count() as u64;
-        if full_count > 0 {
-            gaps.push(format!(
-                "Earlier tasks of {} may be left out: a session keeps its newest {} (maxTasks).",
-                counted(full_count, "session"),
-                count(max_tasks)
-            ));
-        }
+        let files = recorded_by_file.iter().map(|(file, &recorded)| (file.as_path(), recorded));
+        gaps.extend(compaction_warning(files, max_tasks));
         Period { traces, gaps }
     }
 

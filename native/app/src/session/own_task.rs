@@ -39,22 +39,32 @@ impl History {
         context: &Context,
     ) -> Option<Document> {
         let is_own = |trace: &&Arc<Trace>| trace.session_id == self.session_id;
-        let trace = match view {
-            View::Last => traces.iter().rfind(is_own)?,
+        let stored = match view {
+            View::Last => traces.iter().rfind(is_own),
             View::Show { task, .. } => {
                 let mut matches = traces.iter().filter(|trace| trace.task_id.starts_with(task));
-                matches.next().filter(is_own).filter(|_| matches.next().is_none())?
+                Some(matches.next().filter(is_own).filter(|_| matches.next().is_none())?)
             }
             _ => return None,
         };
-        let task =
-            Task { trace: Arc::clone(trace), text: self.text_of(trace, session), dropped_calls: Vec::new() };
+        let task = match stored {
+            Some(trace) => Task {
+                trace: Arc::clone(trace),
+                text: self.text_of(trace, session),
+                dropped_calls: Vec::new(),
+            },
+            // The session's tasks ran before Tooltime was there, or while it was off.
+            None => {
+                let last = self.replay_own(session).into_iter().rfind(|task| !task.is_open)?;
+                Task::judged(ScannedTask::Replayed(Box::new(last)), &self.config.selection)
+            }
+        };
         let telling = Telling {
             is_last: matches!(view, View::Last),
             limit: MAX_STEPS,
             to_unfold: "In a shell, pi-tooltime show lists them all.",
         };
-        Some(timeline::document(trace, &task.words(), &telling, context))
+        Some(timeline::document(&task.trace, &task.words(), &telling, context))
     }
 
     fn text_of(&self, trace: &Trace, session: OwnSession) -> TaskText {
@@ -68,8 +78,10 @@ impl History {
         };
         // Nested calls can be numbered otherwise in a log, and a wrong label is worse than none.
         let tool_in_log = |sequence| timeline.call(sequence).map(|call| &call.tool_name);
-        if trace.calls.iter().any(|call| tool_in_log(call.sequence) != Some(&call.tool_name)) {
-            text.calls.clear();
+        if let Some(call) =
+            trace.calls.iter().find(|call| tool_in_log(call.sequence) != Some(&call.tool_name))
+        {
+            text.calls.truncate(call.sequence.saturating_sub(1) as usize);
         }
         text
     }

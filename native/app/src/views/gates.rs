@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tooltime_core::analyze::budget::{Breach, Budget, BudgetName};
-use tooltime_core::compare::{Comparison, Metric};
+use tooltime_core::compare::{Comparison, MIN_UNITS, Metric};
 use tooltime_core::model::count::{count, counted};
 use tooltime_core::model::names::Id;
 use tooltime_core::model::trace::Trace;
@@ -117,7 +117,7 @@ impl VerdictGate {
         let is_untested =
             |metric: &&Metric| !comparison.overall.metrics.get(metric).is_some_and(|it| it.is_tested);
         (self.0.iter().filter(is_untested)).map(|metric| {
-            format!("These cohorts allow no verdict on {metric}, so --fail-on can't apply to it.")
+            format!("These cohorts allow no verdict on {metric}, so --fail-on can't apply to it. A verdict takes at least {MIN_UNITS} tasks or sessions a side that record it.")
         })
     }
 

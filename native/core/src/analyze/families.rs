@@ -14,8 +14,10 @@ use crate::model::usage::Usage;
 
 /// A call that starts a subagent in the background can return before the child's first message is stamped.
 const START_UP_MS: i64 = 10_000;
-/// A child's parent is looked for among this many of the latest tasks that reported usage.
+/// A child's parent is looked for among this many of the latest tasks that could be it.
 const PARALLEL_PARENTS: usize = 64;
+/// A Pi takes longer than this to start and answer.
+const SHORTEST_CHILD_MS: u64 = 300;
 const AFTER_PARENT_ID: &str = "-agent-";
 
 /// The session id of a subagent that its log files under its parent's session.
@@ -29,6 +31,9 @@ pub struct Families<Task> {
     /// The subagent calls so far: by their start, their end and their session. Times are since the epoch.
     calls: BTreeMap<i64, Vec<(i64, Id)>>,
     longest_call_ms: i64,
+    /// Any command can start a Pi. These are the live tasks that ran one long enough: by their start, with
+    /// their end and their session.
+    possible_parents: BTreeMap<Moment, (Moment, Id)>,
     /// The sessions that have made a subagent call.
     parents: HashSet<Id>,
     /// The subagents' sessions whose parents have been seen.
@@ -41,8 +46,8 @@ pub struct Families<Task> {
 
 impl<Task> Default for Families<Task> {
     fn default() -> Self {
-        let (calls, parents, children, reported, waiting) = Default::default();
-        Self { calls, longest_call_ms: 0, parents, children, reported, waiting }
+        let (calls, possible_parents, parents, children, reported, waiting) = Default::default();
+        Self { calls, longest_call_ms: 0, possible_parents, parents, children, reported, waiting }
     }
 }
 
@@ -59,6 +64,9 @@ impl<Task: AsMut<Trace>> Families<Task> {
                 .push((start.saturating_add(length), trace.session_id.clone()));
             self.longest_call_ms = self.longest_call_ms.max(length);
             self.parents.insert(trace.session_id.clone());
+        }
+        if trace.source.is_none() && trace.tool_wall_ms >= SHORTEST_CHILD_MS {
+            self.possible_parents.insert(trace.started_at, (trace.completed_at, trace.session_id.clone()));
         }
         if self.parents.contains(&trace.session_id)
             && let Some(usage) = usage_outside_turns(trace)
@@ -106,10 +114,17 @@ impl<Task: AsMut<Trace>> Families<Task> {
 
     fn find_parent_of(&mut self, child: &Trace) -> bool {
         let named = child.session_id.split_once(AFTER_PARENT_ID).and_then(|(parent, _)| Id::parse(parent));
-        if named.map_or_else(|| self.starts_during_a_call(child), |parent| self.parents.contains(&parent)) {
+        let is_found = || self.starts_during_a_call(child) || self.runs_within_a_live_task(child);
+        if named.map_or_else(is_found, |parent| self.parents.contains(&parent)) {
             self.children.insert(child.session_id.clone());
         }
         self.children.contains(&child.session_id)
+    }
+
+    fn runs_within_a_live_task(&self, child: &Trace) -> bool {
+        let mut earlier = self.possible_parents.range(..child.started_at).rev().take(PARALLEL_PARENTS);
+        child.source.is_none()
+            && earlier.any(|(_, (end, session))| child.completed_at <= *end && *session != child.session_id)
     }
 
     fn starts_during_a_call(&self, child: &Trace) -> bool {

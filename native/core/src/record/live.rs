@@ -10,6 +10,7 @@ use super::{
 };
 use crate::classify::excerpt::ResultExcerpt;
 use crate::classify::{ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput};
+use crate::model::Program;
 use crate::model::interval::{Interval, Union};
 use crate::model::names::ModelName;
 use crate::model::time::Ms;
@@ -169,12 +170,9 @@ impl LiveTask {
 
     pub fn progress(&self, now: Ms) -> Progress {
         let working = || self.calls.iter().filter(|live| !self.classifier.waits_for_user(&live.name));
-        // While a dialog is open, a call that has been announced may only be waiting for permission.
-        let until = self.dialog_opened_at.unwrap_or(now);
-        let since =
-            |live: &LiveCall| self.dialogs.last().map_or(0, |dialog| dialog.end).max(live.announced_at);
-        let interval = |live: &LiveCall| {
-            if live.result.is_some() { live.span.interval } else { Interval::new(since(live), until) }
+        let interval = |live: &LiveCall| match live.result {
+            Some(_) => live.span.interval,
+            None => dialogs::running_so_far(live.announced_at, &self.dialogs, self.dialog_opened_at, now),
         };
         let running =
             working().filter(|live| live.result.is_none()).max_by_key(|live| interval(live).length());
@@ -308,9 +306,12 @@ impl LiveTask {
 
 impl LiveCall {
     /// Pi's own shell and file tools open no dialog, so they keep running beside one; but the span of a call
-    /// that never ended reaches back over its permission dialog.
+    /// that never ended reaches back over its permission dialog. A dialog beside a subagent is usually the
+    /// viewer in which the user watches it work.
     fn may_ask(&self) -> bool {
-        !(self.tool.is_built_in && self.call.kind.is_some() && self.result.is_some())
+        let opens_none = (self.tool.is_built_in && self.call.kind.is_some())
+            || self.call.program == Some(Program::Subagent);
+        !(opens_none && self.result.is_some())
     }
 }
 

@@ -93,6 +93,11 @@ pub trait LogReader {
     /// Takes the next line, and says whether it was a record that could be read.
     fn add_line(&mut self, line: &str) -> bool;
 
+    /// What the agent itself left out of the log so far, as a sentence for the user.
+    fn omission(&self) -> Option<&'static str> {
+        None
+    }
+
     fn finish(self: Box<Self>) -> Vec<Replayed>;
 }
 
@@ -109,6 +114,7 @@ pub struct Replayed {
     /// Its file ends in the middle of it.
     pub is_open: bool,
     /// The mode that the user had last chosen in the session, on the task's branch, when the task began.
+    /// It is `off` too if they switched off during the task.
     pub mode_in_log: Option<Mode>,
     /// The default will do for a log that says by itself whether it is a subagent's.
     pub kinship: Kinship,

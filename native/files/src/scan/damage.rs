@@ -16,6 +16,8 @@ pub struct Damage {
     rejected_count: u64,
     first_rejected: Option<(u64, Issue)>,
     error: Option<io::Error>,
+    /// What the agent itself left out of the file.
+    pub omission: Option<&'static str>,
 }
 
 impl Damage {
@@ -51,6 +53,7 @@ impl Damage {
         self.first_skipped = self.first_skipped.or(later.first_skipped);
         self.first_rejected = self.first_rejected.or(later.first_rejected);
         self.error = self.error.take().or(later.error);
+        self.omission = self.omission.or(later.omission);
     }
 
     pub fn report(&self, name: &str, summary: &mut ScanSummary) {
@@ -64,6 +67,7 @@ impl Damage {
             self.first_rejected
                 .map(|(line, issue)| format!("{name}: rejected {rejected}, first at line {line} ({issue})")),
             self.error.as_ref().map(|error| format!("{name}: {error}")),
+            self.omission.map(|omission| format!("{name}: {omission}")),
         ];
         summary.warnings.extend(warnings.into_iter().flatten());
     }

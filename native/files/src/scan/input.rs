@@ -148,6 +148,7 @@ impl InputFile {
         for chunk in self.into_chunks() {
             damage.read_lines(chunk, |_, _, line| reader.add_line(line));
         }
+        damage.omission = reader.omission();
         (reader.finish(), damage)
     }
 

@@ -1,6 +1,7 @@
 //! The trace store: `<agent dir>/state/pi-tooltime/<project key>/<session id>-<writer uuid>.jsonl`.
 
 mod claim;
+pub mod gaps;
 mod key;
 mod private_fs;
 mod retention;

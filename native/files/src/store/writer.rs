@@ -13,7 +13,7 @@ use super::{MAX_LINE_BYTES, Store, StoreError, at, private_fs};
 use crate::lines::MIB;
 use crate::system_time;
 
-const MAX_FILE_BYTES: usize = 16 * MIB;
+pub(super) const MAX_FILE_BYTES: usize = 16 * MIB;
 
 /// Appends traces to one new file.
 pub struct Writer {

@@ -1,8 +1,8 @@
 //! What to change first, by the time or the money that it could save.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use tooltime_core::analyze::Analysis;
+use tooltime_core::analyze::{Analysis, FindingGroup};
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::usage::{Usd, add_cost};
 use tooltime_core::model::vocabulary::{Confidence, Mode, Source};
@@ -42,8 +42,15 @@ pub fn next_steps(analysis: &Analysis, context: &Context) -> Vec<Step> {
         candidates.into_iter().take(MAX_STEPS)
     };
 
-    // All the rules go into one file, so they are one step.
-    let coaching = best_first(rules(analysis, context)).take(MAX_LINES).reduce(|mut all, rule| {
+    // All the rules go into one file, so they are one step. Coach Mode is offered only for those that it would give.
+    let promoted = rules(analysis, context, |group| context.thresholds.promotes(group));
+    let is_promoted = !promoted.is_empty();
+    let rules = if is_promoted {
+        promoted
+    } else {
+        rules(analysis, context, |group| group.confidence == Confidence::High)
+    };
+    let coaching = best_first(rules).take(MAX_LINES).reduce(|mut all, rule| {
         all.ms = all.ms.saturating_add(rule.ms).min(analysis.totals.avoidable_ms());
         add_cost(&mut all.usd, rule.usd);
         all.step.lines.extend(rule.step.lines);
@@ -51,14 +58,14 @@ pub fn next_steps(analysis: &Analysis, context: &Context) -> Vec<Step> {
     });
     let coaching = coaching.map(|mut all| {
         let these = if all.step.lines.len() == 1 { "this line" } else { "these lines" };
-        all.step.action = if analysis.modes.contains_key(&Mode::Coach) {
+        all.step.action = if is_promoted && analysis.modes.contains_key(&Mode::Coach) {
             format!("Keep Coach Mode on, or paste {these} into AGENTS.md:")
-        } else if analysis.sources.contains(&Source::PiSession) {
+        } else if is_promoted && analysis.sources.contains(&Source::PiSession) {
             format!("Run /tooltime mode coach in Pi, or paste {these} into AGENTS.md:")
         } else {
             let file_of =
                 |&source| if source == Source::ClaudeCodeSession { "CLAUDE.md" } else { "AGENTS.md" };
-            let files: Vec<_> = analysis.sources.iter().map(file_of).collect();
+            let files = Vec::from_iter(analysis.sources.iter().map(file_of).collect::<BTreeSet<_>>());
             format!("Paste {these} into {}:", files.join(" and "))
         };
         all
@@ -66,7 +73,10 @@ pub fn next_steps(analysis: &Analysis, context: &Context) -> Vec<Step> {
     let overheads = analysis.overheads().into_iter().map(|group| Candidate {
         ms: group.ms,
         usd: group.usd,
-        step: Step { action: context.advice(&group.code).to_owned(), ..Step::default() },
+        step: Step {
+            action: format!("{}: {}", context.title(&group.code), context.advice(&group.code)),
+            ..Step::default()
+        },
     });
     let steps = best_first(coaching.into_iter().chain(overheads).collect()).map(|it| {
         let time = (it.ms > 0).then(|| duration(it.ms));
@@ -76,10 +86,10 @@ pub fn next_steps(analysis: &Analysis, context: &Context) -> Vec<Step> {
     steps.collect()
 }
 
-/// A candidate for each rule that has high-confidence findings.
-fn rules(analysis: &Analysis, context: &Context) -> Vec<Candidate> {
+/// A candidate for each rule that has findings which count.
+fn rules(analysis: &Analysis, context: &Context, counts: impl Fn(&FindingGroup) -> bool) -> Vec<Candidate> {
     let mut by_rule = BTreeMap::<_, Candidate>::new();
-    for group in analysis.findings().into_iter().filter(|group| group.confidence == Confidence::High) {
+    for group in analysis.findings().into_iter().filter(|group| counts(group)) {
         let line = context.advice(&group.code);
         let rule = by_rule.entry(line).or_default();
         rule.ms = rule.ms.saturating_add(group.avoidable_ms());

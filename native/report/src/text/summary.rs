@@ -52,8 +52,10 @@ pub fn report(title: &str, analysis: &Analysis, slowest: &SlowestCommands, conte
 
 /// For `formatAnalysis`. A model is given no title but ours, no model's name, and no overheads.
 pub fn format(analysis: &Analysis, audience: Audience, title: Option<&str>, catalog: &Catalog) -> String {
-    let (context, is_human) =
-        (&Context { catalog: catalog.clone(), zone: TimeZone::UTC }, audience == Audience::Human);
+    let (context, is_human) = (
+        &Context { catalog: catalog.clone(), zone: TimeZone::UTC, thresholds: Default::default() },
+        audience == Audience::Human,
+    );
     let title = title.filter(|_| is_human).map(clean_title).filter(|title| !title.is_empty());
     let mut body = Document::default();
     if add_opening(&mut body, analysis, &context.zone) {

@@ -20,9 +20,13 @@ use tooltime_core::classify::agents::PI;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
 use tooltime_core::model::usage::Usage;
+use tooltime_core::model::vocabulary::Mode;
 
 use super::calls::CallReader;
 use super::{Clue, LogFormat, LogReader, ParentLog, ReplayOptions, Replayed};
+
+/// Pi logs no more than this of one call's nested calls.
+const MOST_NESTED_CALLS: usize = 256;
 
 pub static FORMAT: LogFormat =
     LogFormat { name: "a Pi session", recognizes, clue_in, reader: |options| Box::new(Replay::new(options)) };
@@ -58,6 +62,8 @@ struct Replay<'a> {
     compacted_at: Option<Moment>,
     /// What was used while there was no task to bill it to. The next task takes it.
     unbilled: Usage,
+    /// Some result lists as many nested calls as Pi ever writes.
+    may_lack_calls: bool,
     /// They become tasks at the end of the file, when it is known which tools the session had.
     ended_runs: Vec<Run>,
 }
@@ -77,6 +83,7 @@ impl<'a> Replay<'a> {
             is_run_of_another_session: false,
             compacted_at: None,
             unbilled: Usage::default(),
+            may_lack_calls: false,
             ended_runs: Vec::new(),
         }
     }
@@ -141,6 +148,7 @@ impl<'a> Replay<'a> {
         if let Some(run) = &mut self.run {
             run.add_result(entry, written_at, reader);
         }
+        self.may_lack_calls |= entry.message.nested_calls.len() >= MOST_NESTED_CALLS;
     }
 
     /// Usage between two tasks goes to the earlier. But a fork's own must not go to a task that it copied,
@@ -180,6 +188,9 @@ impl LogReader for Replay<'_> {
             return true;
         }
         self.branches.move_to(&entry);
+        if entry.chosen_mode() == Some(Mode::Off) {
+            self.run.iter_mut().filter(|run| run.is_open()).for_each(Run::switch_off);
+        }
         if let Some(usage) = entry.usage_outside_turns() {
             self.add_usage(&usage.usage(), entry.written_at());
         }
@@ -204,6 +215,13 @@ impl LogReader for Replay<'_> {
             .zip(entry.written_at())
             .map(|(begun_at, written_at)| add(self, &entry, begun_at, written_at))
             .is_some()
+    }
+
+    fn omission(&self) -> Option<&'static str> {
+        self.may_lack_calls.then_some(
+            "Pi logs only the first 256 calls that are nested in one call, so later ones and their failures are \
+             missing. The extension records them all, and --stored reads its traces.",
+        )
     }
 
     fn finish(mut self: Box<Self>) -> Vec<Replayed> {

@@ -224,6 +224,11 @@ impl Run {
         self.log.builder.add_usage(usage);
     }
 
+    /// The user switched Tooltime off while this ran, which discards the whole task.
+    pub fn switch_off(&mut self) {
+        self.mode_in_log = Some(Mode::Off);
+    }
+
     pub fn abort(&mut self) {
         (self.outcome, self.is_finished) = (Outcome::Aborted, true);
     }
