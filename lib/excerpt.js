@@ -22,10 +22,7 @@ const UNKNOWN = { form: "unreadable", text: "", length: 0 };
  * @returns {ResultExcerpt}
  */
 export function excerptOf(result) {
-  const whole = read(result);
-  return whole.text.length > MAX_CHARS && whole.form === "text"
-    ? { ...whole, text: headAndTail(whole.text) }
-    : whole;
+  return cut(read(result));
 }
 
 /** @type {(result: unknown) => ResultExcerpt} A single text is not yet cut. */
@@ -42,21 +39,23 @@ function read(result) {
 }
 
 /**
- * For a reader that only asks whether a result is empty: just the start of a text, if that already holds more than
- * any way of saying nothing. Most of the cost of a result is in copying it.
+ * For a reader that only asks whether a result is empty. It gives nothing if the start of a text already holds more
+ * than any way of saying nothing, since most of the cost of a result is in copying it.
  *
  * @param {unknown} result
- * @returns {ResultExcerpt}
+ * @returns {ResultExcerpt | undefined}
  */
-export function glanceAt(result) {
-  const excerpt = read(result);
-  if (excerpt.form !== "text") return excerpt;
-  const start = excerpt.text.slice(0, GLANCE_CHARS);
-  return {
-    form: "text",
-    text: start.trim().length > longestEmptyChars ? start : headAndTail(excerpt.text),
-    length: excerpt.length,
-  };
+export function excerptIfInDoubt(result) {
+  const whole = read(result);
+  const isLong = whole.form === "text" && whole.text.slice(0, GLANCE_CHARS).trim().length > longestEmptyChars;
+  return isLong ? undefined : cut(whole);
+}
+
+/** @type {(whole: ResultExcerpt) => ResultExcerpt} */
+function cut(whole) {
+  return whole.text.length > MAX_CHARS && whole.form === "text"
+    ? { ...whole, text: headAndTail(whole.text) }
+    : whole;
 }
 
 /** @type {(value: unknown) => ResultExcerpt} */

@@ -7,6 +7,8 @@
  */
 export function deepFreeze(value) {
   if (typeof value !== "object" || value === null) return value;
-  Object.values(value).forEach(deepFreeze);
+  for (const item of Array.isArray(value) ? value : Object.values(value)) {
+    if (typeof item === "object") deepFreeze(item);
+  }
   return Object.freeze(value);
 }

@@ -39,6 +39,7 @@ interface CoreV1 {
   createRecorder(request: Data.RecorderRequest, now: number, wallNow: number): Recorder;
   recordStart(recorder: Recorder, id: string, tool: string, input: string, now: number): void;
   recordUpdate(recorder: Recorder, id: string, tool: Maybe<string>, input: Maybe<string>): void;
+  recordNonempty(recorder: Recorder, id: string, now: number): void;
   recordFinish(
     recorder: Recorder,
     id: string,

@@ -8,7 +8,7 @@ import { resolve, win32 } from "node:path";
 import { addon, constants } from "./addon.js";
 import { adaptClock } from "./clock.js";
 import { homeDirectory } from "./environment.js";
-import { excerptOf, glanceAt } from "./excerpt.js";
+import { excerptIfInDoubt, excerptOf } from "./excerpt.js";
 import { readFields } from "./guard.js";
 import { pack } from "./pack.js";
 
@@ -83,8 +83,9 @@ export function createRecorder(options, { harness, guidance, intercept, finishTa
       if (typeof isError !== "boolean") throw new TypeError("isError must be a boolean");
       const now = clock.now();
       // Of a success, Core v1's detectors read only whether it was empty.
-      const { form, text, length } = harness || isError ? excerptOf(result) : glanceAt(result);
-      addon.recordFinish(recorder, id, form, text, length, isError, now);
+      const excerpt = harness || isError ? excerptOf(result) : excerptIfInDoubt(result);
+      if (excerpt) addon.recordFinish(recorder, id, excerpt.form, excerpt.text, excerpt.length, isError, now);
+      else addon.recordNonempty(recorder, id, now);
     } else if (type === "update") {
       const tool = toolName === undefined ? undefined : boundedText(toolName, "toolName", MAX_NAME_LENGTH);
       addon.recordUpdate(recorder, id, tool, input === undefined ? undefined : pack(input));

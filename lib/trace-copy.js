@@ -35,7 +35,8 @@ export function copyOf(trace) {
 
 /** @type {(value: unknown, depth: number, budget: Budget) => unknown} */
 function copyValue(value, depth, budget) {
-  if (typeof value === "string") return value.slice(0, MAX_TEXT).toWellFormed();
+  if (typeof value === "string")
+    return (value.length > MAX_TEXT ? value.slice(0, MAX_TEXT) : value).toWellFormed();
   if (typeof value === "number" || typeof value === "boolean") return value;
   if (typeof value !== "object" || value === null || depth === MAX_DEPTH) return null;
   if (!Array.isArray(value)) return copyObject(value, depth, budget);

@@ -36,3 +36,7 @@ export function tell(name, { ours, floor, ratio }, limit, unit) {
   );
   if (verdict) process.exitCode = 1;
 }
+
+/** Given to `node --import`, it prints the process's peak memory in KiB as it exits. */
+export const TELL_PEAK =
+  'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';

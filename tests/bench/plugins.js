@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CLI } from "../support/cli.js";
-import { interleave, tell, timed } from "./measure.js";
-import { node, ROUNDS, root, TELL_PEAK, writeLogs } from "./whole-process.js";
+import { interleave, TELL_PEAK, tell, timed } from "./measure.js";
+import { node, ROUNDS, root, writeLogs } from "./whole-process.js";
 import { sessionText } from "./workload.js";
 
 /** Three detectors that use calls, turns and digests. The last finds something in every task. */

@@ -8,13 +8,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CLI } from "../support/cli.js";
 import { START } from "../support/tasks.js";
-import { interleave, tell, timed } from "./measure.js";
+import { interleave, TELL_PEAK, tell, timed } from "./measure.js";
 import { sessionText } from "./workload.js";
 
 const SESSIONS = 1_000;
 const TASKS_IN_A_SESSION = 20;
 const ROUNDS = { rounds: 3, warmUps: 0 };
-const TELL_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 const QUERIES = [
   "report --by day",
   "report --by session --json",

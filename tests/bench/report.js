@@ -13,7 +13,10 @@ const HOUR = 3_600_000;
 
 function writeTraces(folder, share) {
   const lines = Array.from({ length: 1_000 }, (_, serial) => `${traceLine(lab, serial)}\n`).join("");
-  for (let count = 0; count < 50 * share; count++) appendFileSync(join(folder, "traces.jsonl"), lines);
+  for (let count = 0; count < 50 * share; count++) {
+    // Copies of a task would count once, so each thousand has a session of its own.
+    appendFileSync(join(folder, "traces.jsonl"), lines.replaceAll('"sessionId":"bench', `$&-${count}`));
+  }
   return 50_000 * share;
 }
 

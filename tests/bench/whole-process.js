@@ -6,12 +6,10 @@ import { appendFileSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CLI } from "../support/cli.js";
-import { interleave, tell, timed } from "./measure.js";
+import { interleave, TELL_PEAK, tell, timed } from "./measure.js";
 
 const READ_AND_PARSE = `for (const name of fs.readdirSync(process.argv[1]))
   for (const line of fs.readFileSync(path.join(process.argv[1], name), "utf8").split("\\n")) if (line) JSON.parse(line)`;
-export const TELL_PEAK =
-  'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 export const ROUNDS = { rounds: 5, warmUps: 0 };
 export const root = mkdtempSync(join(tmpdir(), "tooltime-bench-"));
 process.on("exit", () => rmSync(root, { recursive: true }));

@@ -19,6 +19,7 @@ export! {
     "recordStart" => start,
     "recordUpdate" => update,
     "recordFinish" => finish_call,
+    "recordNonempty" => finish_nonempty,
     "finishToTape" => finish,
 }
 
@@ -87,6 +88,14 @@ fn finish_call<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
         length as usize,
     );
     with_recorder(cx, &slot.0, |recorder| recorder.finish_call(&id, result, is_error, now))
+        .map(|()| cx.undefined())
+}
+
+/// Finishes a call that succeeded with something to say. Most do, and each argument less is time saved.
+fn finish_nonempty<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
+    let (slot, id, now): (Handle<Boxed<Slot>>, Text, f64) = cx.args()?;
+    let id = id.to_utf16(cx);
+    with_recorder(cx, &slot.0, |recorder| recorder.finish_call(&id, ToolResult::Data(None), false, now))
         .map(|()| cx.undefined())
 }
 
