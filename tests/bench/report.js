@@ -24,8 +24,10 @@ function writeTraces(folder, share) {
 async function measureSince() {
   const folder = join(root, "20,000 sessions");
   mkdirSync(folder);
+  // Tasks that start in the same millisecond would be taken for copies.
+  const now = Date.now();
   const files = Array.from({ length: 20_000 }, (_, serial) => {
-    const at = Date.now() - (serial % 100 === 0 ? HOUR + serial : (7 * 24 + serial) * HOUR);
+    const at = now - (serial % 100 === 0 ? HOUR + serial : (7 * 24 + serial) * HOUR);
     const path = join(folder, `${serial}.jsonl`);
     appendFileSync(path, sessionText(serial, { taskCount: 1, at }));
     return { path, endedAt: new Date(at + 600_000) };
