@@ -45,7 +45,7 @@ Options
   --new FILE            Have detectors write such a set to start from
   --facts               Have traces print what a detector sees
   --from SETS, --to SETS  The two selections of diff
-  --labels FILE         Verdicts on calls for score, as JSON Lines or CSV
+  --labels FILE         Labelled calls for score, as JSON Lines or CSV
   --code CODE           Only the findings of this code
   --limit N             How many tasks, findings, groups or steps to show
   --json                JSON in place of text
@@ -58,7 +58,7 @@ Options
   -h, --help            This text
   -v, --version         The version
 
-Exit status: 0; 1 if nothing usable was read; 2 for a wrong call; 3 if
+Exit status: 0; 1 if nothing usable was read; 2 for wrong arguments; 3 if
 --budget or --fail-on fails.`;
 
 const OPTIONS = /** @type {const} */ ({

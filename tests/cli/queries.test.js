@@ -219,8 +219,8 @@ test("a page names the filter's text only with --with-commands", (t) => {
 test("a wrong query exits with 2, and says what is wrong", (t) => {
   const { run } = withHistory(t);
   for (const [call, cause] of [
-    ["report --all --until soon", /until must be today, yesterday/],
-    ["report --all --since 2026-03-02 --until 2026-03-01", /since must come before until/],
+    ["report --all --until soon", /--until must be today, yesterday/],
+    ["report --all --since 2026-03-02 --until 2026-03-01", /--since must come before --until/],
     ["report --all --by year", /--by must be one of day, week/],
     ["report --all --csv", /only with --by/],
     ["report --all --project=", /needs some text/],

@@ -1,6 +1,7 @@
 // `compare --split`, the metrics of turns and cost, and `--fail-on`.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { addTask, answeredBy, sessionAt } from "../cli/history.js";
 import { fixture, scratchFolder } from "../support/cli.js";
@@ -38,6 +39,20 @@ test("--split sets the tasks before a day against those from then on", (t) => {
     run(split).stdout,
     /Per task +Earlier +Later\n.*\nCost +\$0.1\d +\$0.045\n.*Only observational/s,
   );
+});
+
+test("the text and the page name a comparison's filters and sides alike, but the page keeps a filter's text out", (t) => {
+  const { run, write, days, split } = withChange(t);
+  const file = write("page.html", "");
+  const pageOf = (words) => {
+    assert.equal(run([...words, "--session", "2026", "--html", file]).status, 0);
+    return readFileSync(file, "utf8");
+  };
+  assert.match(run(["compare", ...days, "--model", "m"]).stdout, /^.*: model m\n/);
+  assert.match(pageOf(["compare", ...days]), /<h1>[^<]*: filtered by session<\/h1>/);
+  const page = pageOf(split);
+  assert.match(page, /<h1>[^<]*split at 2026-03-02: [^<]*filtered by session<\/h1>.*>Earlier .*>Later /s);
+  assert.doesNotMatch(page, /Baseline|Candidate/);
 });
 
 test("a split is never paired, whatever the ids", (t) => {

@@ -36,7 +36,7 @@ impl<'a> Sieve<'a> {
         let since = moment("since", &filter.since, Edge::Start)?;
         let until = moment("until", &filter.until, Edge::End)?;
         if since.zip(until).is_some_and(|(since, until)| since >= until) {
-            return Err(QueryError::usage("since must come before until"));
+            return Err(QueryError::usage("--since must come before --until."));
         }
         // A trace keeps only the last part of a model's name, though the user may know it with its provider.
         let model = filter
@@ -118,6 +118,11 @@ pub fn describe(source: &TaskSource, filter: &Filter) -> Option<String> {
 /// The same with no path or id, for a page that may be shared.
 pub fn describe_without_names(source: &TaskSource, filter: &Filter) -> Option<String> {
     in_words(source, filter, |name, _| format!("filtered by {name}"))
+}
+
+/// A heading, with one of those descriptions if there is one.
+pub fn titled(title: &str, scope: Option<String>) -> String {
+    scope.map_or(title.to_owned(), |scope| format!("{title}: {scope}"))
 }
 
 fn in_words(source: &TaskSource, filter: &Filter, named: fn(&str, &str) -> String) -> Option<String> {

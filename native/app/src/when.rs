@@ -30,7 +30,7 @@ pub fn parse(name: &str, text: &str, edge: Edge) -> Result<Moment, QueryError> {
     };
     let expected =
         "today, yesterday, a length of time with its unit, such as 7d or 12h, or a date, such as 2026-03-01";
-    let timestamp = timestamp.ok_or_else(|| QueryError::Usage(format!("{name} must be {expected}")))?;
+    let timestamp = timestamp.ok_or_else(|| QueryError::Usage(format!("--{name} must be {expected}.")))?;
     Ok(Moment::from_epoch_ms(timestamp.as_millisecond() as f64).unwrap_or(Moment::EARLIEST))
 }
 

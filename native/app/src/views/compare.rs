@@ -11,7 +11,7 @@ use tooltime_report::text::comparison;
 
 use super::gates::VerdictGate;
 use super::{Output, named_paths};
-use crate::filter::describe;
+use crate::filter::{describe, describe_without_names, titled};
 use crate::output_file::{OutputFile, PAGE};
 use crate::query::{CompareOptions, Query, QueryError, TaskSource};
 use crate::reader::{Reader, Task};
@@ -62,17 +62,20 @@ pub fn show(query: &Query, reader: &mut Reader<'_>, options: &CompareOptions) ->
 
     let (figures, title, names) = match &options.split {
         Some(split) => {
-            let scope = describe(&query.source, &query.filter).map(|scope| format!(": {scope}"));
-            let title = format!("{TITLE}, split at {}{}", when::point(split), scope.unwrap_or_default());
+            let title = format!("{TITLE}, split at {}", when::point(split));
             (Comparison::observational(&baseline.cohort, &candidate.cohort), title, SPLIT_NAMES)
         }
         None => (Comparison::new(&baseline.cohort, &candidate.cohort), TITLE.to_owned(), NAMES),
     };
     if let (Some(file), Some(first), Some(second)) = (page_file, &baseline.page, &candidate.page) {
         let inputs = Sides { baseline: baseline.input.as_str(), candidate: candidate.input.as_str() };
-        file.write(&page::comparison(&figures, Sides { baseline: first, candidate: second }, inputs))?;
+        let scope = if first.with_commands { describe } else { describe_without_names };
+        let title = titled(&title, scope(&query.source, &query.filter));
+        let sides = Sides { baseline: first, candidate: second };
+        file.write(&page::comparison(&figures, &title, names, sides, inputs))?;
     }
     reader.warnings.extend(gate.warnings(&figures));
+    let title = titled(&title, describe(&query.source, &query.filter));
     let output = Output::new(comparison::document(&figures, &title, names), &figures);
     Ok(Output { gate_failures: gate.failures(&figures), ..output })
 }

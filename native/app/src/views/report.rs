@@ -12,7 +12,7 @@ use tooltime_report::{Document, Style};
 use super::gates::BudgetGate;
 use super::groups::{Groups, Rows};
 use super::{Output, named_paths};
-use crate::filter::{describe, describe_without_names};
+use crate::filter::{describe, describe_without_names, titled};
 use crate::output_file::{OutputFile, PAGE};
 use crate::query::{Query, QueryError, ReportOptions};
 use crate::reader::Reader;
@@ -99,10 +99,6 @@ pub fn for_people(
         gate_failures: gate.iter().flat_map(BudgetGate::failures).collect(),
         ..Output::new(document, &json)
     })
-}
-
-fn titled(title: &str, scope: Option<String>) -> String {
-    scope.map_or(title.to_owned(), |scope| format!("{title}: {scope}"))
 }
 
 /// A model's copy is laid out already, so the document is one block of text that is to be sent as it is.

@@ -1,14 +1,14 @@
 //! A comparison's intervals, each drawn against zero and coloured by whether the change is for the better.
 
 use maud::{Markup, html};
-use tooltime_core::compare::{Comparison, Contrast, Estimate, Metric, Verdict};
+use tooltime_core::compare::{Comparison, Contrast, Estimate, Metric, Sides, Verdict};
 
-use crate::comparison_words::{self as words, NAMES};
+use crate::comparison_words as words;
 
 /// `cohorts` says which input is which.
-pub fn difference(comparison: &Comparison, cohorts: Markup) -> Markup {
+pub fn difference(comparison: &Comparison, names: Sides<&str>, cohorts: Markup) -> Markup {
     html! {
-        p.headline { (words::conclusion(&comparison.overall, NAMES)) }
+        p.headline { (words::conclusion(&comparison.overall, names)) }
         (cohorts)
         @for warning in &comparison.warnings { p.warning { (warning) } }
         @if comparison.overall.has_both_sides() {
@@ -19,11 +19,11 @@ pub fn difference(comparison: &Comparison, cohorts: Markup) -> Markup {
     }
 }
 
-pub fn policies(comparison: &Comparison) -> Markup {
+pub fn policies(comparison: &Comparison, names: Sides<&str>) -> Markup {
     html! {
         @for policy in &comparison.policies {
             h3 { "Policy " code { (policy.policy_version) } " " small { (words::extent(&policy.contrast)) } }
-            p { (words::conclusion(&policy.contrast, NAMES)) }
+            p { (words::conclusion(&policy.contrast, names)) }
             @if policy.contrast.has_both_sides() { (intervals(&policy.contrast)) }
         }
     }

@@ -27,7 +27,7 @@ use frame::Section;
 use maud::{Markup, html};
 use tooltime_core::compare::{Comparison, Sides};
 
-use crate::comparison_words::{self as words, NAMES, TITLE};
+use crate::comparison_words as words;
 
 /// A page stays under 2 MB. This much of it is for the tasks, and the rest for all that has a fixed limit.
 const TASK_BYTES: usize = 1_600_000;
@@ -67,14 +67,20 @@ pub fn report(title: &str, data: &PageData) -> String {
 
 /// The intervals, then each section of a report for the two cohorts side by side. `inputs` says where each
 /// came from, such as "first path", and holds a path only if the user has asked for commands.
-pub fn comparison(comparison: &Comparison, sides: Sides<&PageData>, inputs: Sides<&str>) -> String {
+pub fn comparison(
+    comparison: &Comparison,
+    title: &str,
+    names: Sides<&str>,
+    sides: Sides<&PageData>,
+    inputs: Sides<&str>,
+) -> String {
     let cohorts = [sides.baseline, sides.candidate];
-    let names = [(NAMES.baseline, inputs.baseline), (NAMES.candidate, inputs.candidate)];
+    let headings = [(names.baseline, inputs.baseline), (names.candidate, inputs.candidate)];
     let side_by_side = |bodies: [Markup; 2]| {
         html! {
             @if bodies.iter().any(|body| !body.0.is_empty()) {
                 .columns.cohorts {
-                    @for ((name, input), body) in names.iter().zip(bodies) {
+                    @for ((name, input), body) in headings.iter().zip(bodies) {
                         .cohort {
                             h3.side { (name) " " small { (parts::excerpt(input)) } }
                             @if body.0.is_empty() { p.note { "Nothing to show." } } @else { (body) }
@@ -86,11 +92,11 @@ pub fn comparison(comparison: &Comparison, sides: Sides<&PageData>, inputs: Side
     };
     let extents = cohorts
         .map(|data| html! { p.note { (parts::phrases(&summary::extent(data))) } (summary::warnings(data)) });
-    let opening = comparison::difference(comparison, side_by_side(extents));
+    let opening = comparison::difference(comparison, names, side_by_side(extents));
 
     let totals = cohorts.map(|data| html! { @if data.has_tasks() { (summary::headline(data)) } });
     let mut sections = vec![
-        Section { id: "policies", heading: "Each policy", body: comparison::policies(comparison) },
+        Section { id: "policies", heading: "Each policy", body: comparison::policies(comparison, names) },
         Section { id: "totals", heading: "Totals of all tasks", body: side_by_side(totals) },
     ];
     let pairs = bodies(sides.baseline, "a", &cohorts).into_iter().zip(bodies(sides.candidate, "b", &cohorts));
@@ -101,5 +107,5 @@ pub fn comparison(comparison: &Comparison, sides: Sides<&PageData>, inputs: Side
         body: side_by_side(pair.into()),
     }));
     let with_commands = cohorts.iter().any(|data| data.with_commands);
-    frame::page(TITLE, &words::extent(&comparison.overall), opening, sections, with_commands)
+    frame::page(title, &words::extent(&comparison.overall), opening, sections, with_commands)
 }

@@ -180,6 +180,7 @@ impl CostliestFindings {
         let mut document = Document::titled(match self.cases.len() {
             0 => format!("No findings{of_code}"),
             shown if shown as u64 == self.seen_count => format!("{all}{of_code}"),
+            1 => format!("The costliest of {all}{of_code}"),
             shown => format!("The {shown} costliest of {all}{of_code}"),
         });
         self.cases.iter().for_each(|case| case.describe(&mut document, context));

@@ -129,7 +129,7 @@ fn add_shares(document: &mut Document, trace: &Trace) {
             row
         },
     ));
-    let other = if trace.model_wall_ms.is_some() { "Between them" } else { "Model and other" };
+    let other = if trace.model_wall_ms.is_some() { "Other" } else { "Model and other" };
     let rest = [("Waiting for you", wall.user_wait_ms), (other, wall.other_ms())];
     rows.extend(rest.into_iter().filter(|&(_, ms)| ms > 0).map(|(label, ms)| row(label, ms, Style::Accent)));
     document.heading("Where the time went");
