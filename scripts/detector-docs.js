@@ -67,7 +67,8 @@ function page(sets) {
 
 A detector flags the calls and turns of one task that look avoidable, or that are an overhead of the provider
 or of your own set-up. Detectors come in versioned sets, and a stable version never changes its codes, rules or
-triggers. [Findings](findings.md) explains their prices and gives their measured precision, and
+triggers. [Findings](findings.md) explains their prices,
+[Accuracy](accuracy.md#precision-of-the-findings) gives their measured precision, and
 [Writing detectors](writing-detectors.md) shows how to add your own.
 
 ${table(["Set", "Status", "Summary"], setRows)}
@@ -80,7 +81,7 @@ second. \`slowCallMs\` is 5 s unless you set it. A call *mutates* unless it is
 
 ${sets.map(setSection).join("\n\n")}
 
-## Guidance Rules
+## Guidance rules
 
 ${table(["Rule", "What Coach Mode tells the model"], ruleRows(sets, "finding"))}
 

@@ -37,7 +37,7 @@ ${inherited ? "" : ownRule}pub static DETECTOR: Detector = Detector {
     title: "A slow call that failed",
     confidences: &[High],
     rule: ${rule},
-    finds: "A call of slowCallMs or more that fails. One finding a call.",
+    finds: "A call of slowCallMs or more that fails. One finding per call.",
     why: "The agent waits, and has only an error to show for it.",
     example: "\`make deploy\` runs for 40 s, then stops at a missing variable.",
     quiet_on: "A quick failure, and a slow call that succeeds.",

@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[High],
     rule: &rules::AVOID_REPEAT,
     finds: "A call of 2 s or more (or slowCallMs, if less) with the same input as an earlier one, when \
-            neither they nor any call between them mutates. One finding a task.",
+            neither they nor any call between them mutates. One finding per task.",
     why: "Nothing changed, so the agent waits for an answer that it already has.",
     example: "`rg parseConfig` takes 4 s; the agent reads a file, then runs `rg parseConfig` again.",
     quiet_on: "The first run, a quick repeat, a repeat after a mutation, and an input too large to compare \

@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[High],
     rule: &rules::SOURCE_ROUTING,
     finds: "When the prompt asks for the database and no other source: the repository searches and analyses \
-            before the first database call, or all of them if there is none. One finding a task.",
+            before the first database call, or all of them if there is none. One finding per task.",
     why: "The user said where the answer is, so time spent elsewhere first is a detour.",
     example: "Asked how many users are in the database, the agent first greps for `users`.",
     quiet_on: "Calls after the first database call, and prompts that name no source or several.",

@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[High],
     rule: &rules::SOURCE_ROUTING,
     finds: "When the prompt asks for the repository and no other source: the database queries before the \
-            first repository call, or all of them if there is none. One finding a task.",
+            first repository call, or all of them if there is none. One finding per task.",
     why: "The user said where the answer is, so time spent elsewhere first is a detour.",
     example: "Asked where the codebase sets a flag, the agent first runs `psql`.",
     quiet_on: "Calls after the first repository call, and prompts that name no source or several.",

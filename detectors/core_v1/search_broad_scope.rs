@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[High, Medium],
     rule: &rules::TARGET_FIRST,
     finds: "A search or analysis of `/` or the home directory (high), or of anywhere else outside the \
-            project (medium). One finding a call.",
+            project (medium). One finding per call.",
     why: "It walks thousands of unrelated files, and often buries the answer in them.",
     example: "`find / -name tsconfig.json`.",
     quiet_on: "Searches within the project, and reading a file outside it.",

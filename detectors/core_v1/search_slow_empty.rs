@@ -5,7 +5,7 @@ pub static DETECTOR: Detector = Detector {
     title: "A slow search that found nothing",
     confidences: &[Medium],
     rule: &rules::REASSESS_AFTER_EMPTY,
-    finds: "A search of slowCallMs or more whose result is empty or an error. One finding a call.",
+    finds: "A search of slowCallMs or more whose result is empty or an error. One finding per call.",
     why: "The wait bought nothing, and the next guess is often just as wide.",
     example: "`grep -r oldName .` runs for 12 s and finds no match.",
     quiet_on: "A quick miss, and a slow search that finds something.",

@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[High],
     rule: &rules::TARGETED_VALIDATION,
     finds: "Of two successive runs of the whole suite that mutate nothing, the later, if its input is the \
-            same or a mutating call lies between them. One finding a task.",
+            same or a mutating call lies between them. One finding per task.",
     why: "A small change is checked by a few tests, and the rest of the suite only adds waiting.",
     example: "`npm test`, an edit to one file, `npm test`.",
     quiet_on: "The first run, targeted runs, and two different suites run back to back.",

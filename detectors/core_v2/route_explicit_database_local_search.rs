@@ -2,7 +2,7 @@ use crate::prelude::*;
 
 pub static DETECTOR: Detector = Detector {
     finds: "When the prompt asks for the database and no other source: the repository searches and analyses \
-            before the first database call, if there is one. One finding a task.",
+            before the first database call, if there is one. One finding per task.",
     quiet_on: "A task that never turns to the database, where the prompt was probably misread; calls after it \
                does; and detours of under a second in all.",
     check,

@@ -2,7 +2,7 @@ use crate::prelude::*;
 
 pub static DETECTOR: Detector = Detector {
     finds: "When the prompt asks for the repository and no other source: the database queries before the \
-            first repository call, if there is one. One finding a task.",
+            first repository call, if there is one. One finding per task.",
     quiet_on: "A task that never turns to the repository, where the prompt was probably misread; calls after it \
                does; and detours of under a second in all.",
     check,

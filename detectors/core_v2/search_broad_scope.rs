@@ -2,7 +2,7 @@ use crate::prelude::*;
 
 pub static DETECTOR: Detector = Detector {
     finds: "A search or analysis in `/` or the home directory (high), or anywhere else outside the project \
-            (medium), that takes slowCallMs or more or is aborted. One finding a call.",
+            (medium), that takes slowCallMs or more or is aborted. One finding per call.",
     quiet_on: "All that core@1 is quiet on, and a quick look for something that really is outside the project.",
     check,
     ..crate::core_v1::search_broad_scope::DETECTOR

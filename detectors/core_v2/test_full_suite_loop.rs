@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[Medium],
     finds: "A run of a whole suite that takes slowCallMs or more and fails, after a run of it that failed, and \
             that is not the suite's last run in the task. A whole package's suite (`cd backend && pytest`) \
-            counts too, and so does a suite behind a linter or a build. One finding a loop.",
+            counts too, and so does a suite behind a linter or a build. One finding per loop.",
     why: "The first failure named the failing tests, and the rest of the suite only adds waiting.",
     example: "`mypy src && pytest` fails after each of four edits: the second and third runs.",
     quiet_on: "Runs that pass; the first failure, which finds what is wrong; the last run; `check` scripts and \

@@ -5,7 +5,7 @@ pub static DETECTOR: Detector = Detector {
     title: "Edit after edit that fails",
     confidences: &[Medium],
     rule: &rules::REREAD_BEFORE_EDIT,
-    finds: "The third and later of failed edits in a row. One finding a task.",
+    finds: "The third and later of failed edits in a row. One finding per task.",
     why: "The agent's picture of the file is stale, and each miss costs a model turn.",
     example: "Three `edit` calls in a row cannot find the text to replace.",
     quiet_on: "One or two misses, and misses with a read or a good edit between them.",

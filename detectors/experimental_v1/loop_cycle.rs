@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[Medium],
     rule: &rules::BREAK_THE_CYCLE,
     finds: "A cycle of 2 to 5 calls with unchanged results, from its third round on, once that round is \
-            complete. One finding a task.",
+            complete. One finding per task.",
     why: "Two rounds have shown that these steps change nothing.",
     example: "The same edit and the same failing test, three times over.",
     quiet_on: "Edit, test, edit, test with changing results; two rounds; and one call repeated, with or \

@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[Medium],
     rule: &rules::WAIT_ON_CONDITION,
     finds: "The fifth and later of identical calls with an unchanged result and only sleeps between them. \
-            One finding a task.",
+            One finding per task.",
     why: "Each look costs a model turn, where one blocking wait would cost none.",
     example: "`gh run view` says `in_progress` six times running.",
     quiet_on: "Polls whose result changes, and polls with other work between them.",

@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[Medium],
     rule: &rules::REASSESS_AFTER_EMPTY,
     finds: "The third and later of searches in a row that found nothing. grep's exit 1 is nothing found. \
-            One finding a task.",
+            One finding per task.",
     why: "Each guess at a name costs a model turn, where one look at the directory would settle it.",
     example: "`rg getUser`, `rg fetchUser` and `rg loadUser` all come back empty.",
     quiet_on: "One or two checks for absence, and searches with a hit or another call between them.",

@@ -5,7 +5,7 @@ pub static DETECTOR: Detector = Detector {
     title: "A long call that had to be aborted",
     confidences: &[Medium],
     rule: &rules::BOUND_LONG_COMMANDS,
-    finds: "A call aborted after 60 s or more. One finding a call.",
+    finds: "A call aborted after 60 s or more. One finding per call.",
     why: "It would have hung for longer still, had nobody been watching.",
     example: "`git fetch` waits on a dead connection until the user presses Escape.",
     quiet_on: "A quick abort, which is a change of mind.",

@@ -5,7 +5,7 @@ pub static DETECTOR: Detector = Detector {
     title: "A call that timed out",
     confidences: &[High],
     rule: &rules::BOUND_LONG_COMMANDS,
-    finds: "A call that the tool's own timeout ended. One finding a call.",
+    finds: "A call that the tool's own timeout ended. One finding per call.",
     why: "The agent waits out the whole limit, and the work is cut off unfinished.",
     example: "`npm run dev` in the foreground: `Command timed out after 120 seconds`.",
     quiet_on: "A long call that finished, output that only mentions a timeout, and the `timeout` program, \

@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[High],
     rule: &rules::CAPTURE_ONCE,
     finds: "A command run again with only its output filter changed and no other mutation between, when \
-            both runs last slowCallMs or more. Builds count too. One finding a task.",
+            both runs last slowCallMs or more. Builds count too. One finding per task.",
     why: "The first run printed everything that the second is after, and the filter threw it away.",
     example: "`cargo test | tail -5`, then `cargo test | grep FAILED`.",
     quiet_on: "The first run, a rerun after an edit, other arguments, a poll that is slow only for its \

@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[High],
     rule: &rules::FIX_BEFORE_RETRY,
     finds: "A failed call of 2 s or more, run again with no other mutation between, that fails with the \
-            same result, durations and timestamps aside. One finding a task.",
+            same result, durations and timestamps aside. One finding per task.",
     why: "The cause is still there, so the second wait ends in the same error.",
     example: "`npm install` fails on a missing package, and is run again as it was.",
     quiet_on: "A retry that succeeds or fails differently, a retry after a change or with another output \

@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[Medium],
     rule: &rules::WAIT_ON_CONDITION,
     finds: "A call that sleeps 30 s or more with no condition checked, the sleep being most of the call. \
-            One finding a call.",
+            One finding per call.",
     why: "A guessed wait is too long, or else too short and repeated.",
     example: "`sleep 90 && tail server.log`.",
     quiet_on: "A loop that polls until ready, short sleeps, and a sleep before much longer work.",

@@ -3,7 +3,7 @@ use crate::prelude::*;
 pub static DETECTOR: Detector = Detector {
     confidences: &[High],
     finds: "A call aborted after 30 s or more. Where a log gives only the length of the call's whole batch, the \
-            finding covers that batch. One finding a call or batch.",
+            finding covers that batch. One finding per call or batch.",
     quiet_on: "A quick abort, which is a change of mind, and an aborted subagent, which was still at work.",
     check,
     ..crate::shell_v1::call_stalled::DETECTOR

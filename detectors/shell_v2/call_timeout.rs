@@ -2,7 +2,7 @@ use crate::prelude::*;
 
 pub static DETECTOR: Detector = Detector {
     finds: "A call that ran into a time limit: the shell tool's, an MCP server's, a script's, or that of the \
-            `timeout` program, with exit code 124. One finding a call or batch.",
+            `timeout` program, with exit code 124. One finding per call or batch.",
     quiet_on: "A loop that polls and a command that watches, which wait for something else; a server started \
                under `timeout`, or a program tried out under one of less than 30 s, which are meant to end that \
                way; and output that only mentions a timeout.",

@@ -3,7 +3,7 @@ use crate::prelude::*;
 pub static DETECTOR: Detector = Detector {
     finds: "A command run again with only its output filter or its log file changed and no change between, \
             when the later run lasts 2 s or more (or slowCallMs, if less). It costs that run and its round \
-            trip. One finding a command.",
+            trip. One finding per command.",
     quiet_on: "The first run, a rerun after an edit or a build, other arguments, a poll, a rerun of something \
                that timed out, was aborted or was refused, and a look at files whose time may be a permission prompt's.",
     check,

@@ -3,7 +3,7 @@ use crate::prelude::*;
 pub static DETECTOR: Detector = Detector {
     finds: "A failed call, run again with no change between, that takes 2 s or more (or slowCallMs, if less) to \
             fail with the same result, durations and timestamps aside. It costs the retry and its round trip. \
-            One finding a command.",
+            One finding per command.",
     check,
     ..crate::shell_v1::retry_unchanged_failure::DETECTOR
 };

@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[Medium],
     rule: &rules::TARGET_FIRST,
     finds: "A search of files that takes 10 s or more, wherever it looked, or a batch of that length that only \
-            searches and reads. One finding a call or batch.",
+            searches and reads. One finding per call or batch.",
     why: "A search that slow is usually walking dependencies, build output or data.",
     example: "`grep -r parseConfig .` goes through `node_modules` for 40 s.",
     quiet_on: "A search of the web, a search after a sleep, a batch that also runs something else, and a search \

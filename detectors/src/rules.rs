@@ -1,4 +1,4 @@
-//! The Guidance Rules of the bundled sets. A rule is one line that the model can act on at its next
+//! The guidance rules of the bundled sets. A rule is one line that the model can act on at its next
 //! call, and names no tool that a default Pi lacks. A new detector may keep its rule in its own file.
 
 use tooltime_core::detect::Rule;

@@ -10,7 +10,7 @@ pub static DETECTOR: Detector = Detector {
     rule: &rules::REREAD_BEFORE_EDIT,
     finds: "An edit whose text was not found, was not unique or changed nothing, or whose input was invalid. It \
             costs the cheaper of its turn and the turn that redid it, and the turns between that only read the \
-            file again. If its turn did other work too, that turn costs a round trip. One finding a turn.",
+            file again. If its turn did other work too, that turn costs a round trip. One finding per turn.",
     why: "The model writes the same edit twice, and often reads the file in between.",
     example: "`edit` can't find its text after a formatter ran; the agent reads the file and edits it again.",
     quiet_on: "An edit that a hook refused or the user aborted; a file that isn't there; and an edit that changed \

@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[High],
     rule: &rules::BATCH_EDITS,
     finds: "Three or more turns in a row that each make one successful edit or write. All but the first cost a \
-            round trip. One finding a streak.",
+            round trip. One finding per streak.",
     why: "The model learns nothing between them, yet waits for the provider and pays for its context each time.",
     example: "A function is renamed in four files, in four turns.",
     quiet_on: "Anything read or run between the edits, an edit that fails, two edits in a row, and long documents, \

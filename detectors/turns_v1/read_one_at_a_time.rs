@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[Medium],
     rule: &rules::BATCH_READS,
     finds: "Three or more turns in a row that each make one successful read, of another file or of another \
-            page. All but the first cost a round trip. One finding a streak.",
+            page. All but the first cost a round trip. One finding per streak.",
     why: "A read takes milliseconds, and the turn that asks for it takes seconds.",
     example: "A file of 600 lines is read 100 lines a turn.",
     quiet_on: "The next page of a read that the tool cut short; a jump to under 100 lines in the middle of \

@@ -1,4 +1,4 @@
-//! The comparison's error rates on heavy tails. `-- --nocapture` shows the figures of docs/comparison.md, and
+//! The comparison's error rates on heavy tails. `-- --nocapture` shows the figures of docs/accuracy.md, and
 //! `SIMULATION_SEED` draws others.
 
 mod traces;

@@ -1,4 +1,4 @@
-//! What a plugin declares: detectors, their Guidance Rules, and the sets that hold them.
+//! What a plugin declares: detectors, their guidance rules, and the sets that hold them.
 
 use std::fmt;
 
