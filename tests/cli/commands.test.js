@@ -221,7 +221,7 @@ test("a wrong call exits with 2, and says what is wrong", (t) => {
     assert.deepEqual([status, stdout], [2, ""], args.join(" "));
     assert.match(stderr, cause);
   }
-  assert.deepEqual(run(["--version"]), { status: 0, stdout: "1.0.0\n", stderr: "" });
+  assert.deepEqual(run(["--version"]), { status: 0, stdout: "1.1.0\n", stderr: "" });
   assert.match(run(["report", "--help"]).stdout, /^Usage: pi-tooltime/);
 });
 

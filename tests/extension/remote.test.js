@@ -38,7 +38,7 @@ test("a task is posted once, as the Core v1 view less what identifies it, even f
   const [{ method, url, headers, body }, ...others] = receiver.requests;
   assert.deepEqual([method, url, others], ["POST", "/traces", []]);
   assert.equal(headers["content-type"], "application/json");
-  assert.equal(headers["user-agent"], "pi-tooltime/1.0.0");
+  assert.equal(headers["user-agent"], "pi-tooltime/1.1.0");
   assert.equal(headers.authorization, "Bearer abc.DEF-1_~+/==");
 
   const { taskId, sessionId, ...trace } = thawed(decodeTaskTrace(scratch.traces()[0]).value);

@@ -92,7 +92,7 @@ test("from git", needsSh, async (t) => {
   for (const path of sources.filter((path) => path && existsSync(join(packageRoot, path))))
     cpSync(join(packageRoot, path), join(repository, path));
   const author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
-  for (const args of [["init"], ["add", "."], [...author, "commit", "-m", "Release"], ["tag", "v1.0.0"]])
+  for (const args of [["init"], ["add", "."], [...author, "commit", "-m", "Release"], ["tag", "v1.1.0"]])
     run("git", args, repository);
 
   // Real builds from source, but unoptimised and sharing their dependencies, to keep the test short.
@@ -112,7 +112,7 @@ test("from git", needsSh, async (t) => {
 
   await t.test("npm builds and installs a pinned tag", () => {
     const project = newProject(folder, "project");
-    run("npm", [...NPM_INSTALL, `git+file://${repository}#v1.0.0`], project, env);
+    run("npm", [...NPM_INSTALL, `git+file://${repository}#v1.1.0`], project, env);
     assertWorksIn(project);
   });
 
@@ -120,7 +120,7 @@ test("from git", needsSh, async (t) => {
     const url = await serveGit(t, folder.root, "owner/pi-tooltime.git");
     const scratch = await tooltimeScratch(t);
     const { code, stderr } = await runPi(scratch, {
-      args: ["install", `git:${url}@v1.0.0`],
+      args: ["install", `git:${url}@v1.1.0`],
       env: { ...env, ...tools, ...scratch.command().env },
     });
     assert.equal(code, 0, stderr);
@@ -143,7 +143,7 @@ test("from git", needsSh, async (t) => {
       assert.match(first.stdout, /no Pi sessions yet[\s\S]*scripted model[\s\S]*Looks avoidable/);
       folder.write(".pi/agent/sessions/a/a.jsonl", readFileSync(fixture("sessions/basic.jsonl")));
       assert.match(start().stdout, /^Tooltime report: all Pi sessions\n3 tasks/);
-      assert.equal(start("--version").stdout, "1.0.0\n");
+      assert.equal(start("--version").stdout, "1.1.0\n");
     },
   );
 });

@@ -3,10 +3,11 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { readTraces } from "pi-tooltime/lab";
 import { startPi, TOOLTIME, tooltimeScratch } from "../extension/support.js";
-import { fixture } from "../support/cli.js";
+import { fixture, tooltime } from "../support/cli.js";
 import { parseJsonLines } from "../support/pi.js";
 import { startTui } from "../support/tui.js";
 
@@ -28,7 +29,7 @@ test("envelopes, version 1", async () => {
   assert.deepEqual(sent, JSON.parse(read("envelopes-v1.jsonl")).trace);
 });
 
-test("a config with every key", async (t) => {
+test("a config with every key of version 1.0", async (t) => {
   const pi = await startPi(await tooltimeScratch(t, read("tooltime-v1.json")));
   const status = await pi.tooltime();
   assert.doesNotMatch(status, /warning/);
@@ -44,6 +45,14 @@ test("a config with every key", async (t) => {
   } = JSON.parse(read("tooltime-v1.json"));
   for (const pair of Object.entries(numbers)) assert.ok(status.includes(pair.join(" ")), pair[0]);
   assert.match(status, /Mode: coach .*Holdout: 20% .*sets: core@2, shell@1/);
+});
+
+test("a config that names a detector module", async (t) => {
+  const scratch = await tooltimeScratch(t, read("tooltime-v1-modules.json"));
+  tooltime(["detectors", "--new", join(scratch.agentDir, "acme.mjs")]);
+  const status = await (await startPi(scratch)).tooltime();
+  assert.doesNotMatch(status, /warning/);
+  assert.match(status, /sets: .*acme@1/);
 });
 
 test("a session's mode and report entries, version 1; a damaged report draws nothing", async (t) => {

@@ -160,6 +160,17 @@ fn doubt_deletes_nothing_and_a_shorter_retention_is_for_the_project_itself_to_ap
 }
 
 #[test]
+fn a_note_in_its_stored_form_keeps_its_projects_files() {
+    let agent_dir = tempfile::tempdir().unwrap();
+    let [project, other] = ["/project", "/other"].map(|project| store_of(agent_dir.path(), project));
+    let files = [file_of_age(&project, 60), file_of_age(&project, 400)];
+    project.note_retention(ProjectRetention::Days(1)).unwrap();
+    fs::write(project.project_dir().join("retention.json"), r#"{"retentionDays":365}"#).unwrap();
+    other.expire(expiry(ProjectRetention::Unset));
+    assert_eq!(files.each_ref().map(|file| file.exists()), [true, false]);
+}
+
+#[test]
 fn a_claim_shows_whether_its_holder_lives() {
     let agent_dir = tempfile::tempdir().unwrap();
     let store = store_of(agent_dir.path(), "/project");
