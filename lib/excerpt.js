@@ -39,13 +39,16 @@ function read(result) {
 }
 
 /**
- * For a reader that only asks whether a result is empty. It gives nothing if the start of a text already holds more
- * than any way of saying nothing, since most of the cost of a result is in copying it.
+ * For Core v1, whose detectors read nothing of a failure, and of a success only whether it was empty. It gives
+ * nothing if the start of a text already holds more than any way of saying nothing, since most of the cost of a result
+ * is in copying it.
  *
  * @param {unknown} result
+ * @param {boolean} isError
  * @returns {ResultExcerpt | undefined}
  */
-export function excerptIfInDoubt(result) {
+export function excerptIfInDoubt(result, isError) {
+  if (isError) return UNKNOWN;
   const whole = read(result);
   const isLong = whole.form === "text" && whole.text.slice(0, GLANCE_CHARS).trim().length > longestEmptyChars;
   return isLong ? undefined : cut(whole);

@@ -82,8 +82,7 @@ export function createRecorder(options, { harness, guidance, intercept, finishTa
     } else if (type === "finish") {
       if (typeof isError !== "boolean") throw new TypeError("isError must be a boolean");
       const now = clock.now();
-      // Of a success, Core v1's detectors read only whether it was empty.
-      const excerpt = harness || isError ? excerptOf(result) : excerptIfInDoubt(result);
+      const excerpt = harness ? excerptOf(result) : excerptIfInDoubt(result, isError);
       if (excerpt) addon.recordFinish(recorder, id, excerpt.form, excerpt.text, excerpt.length, isError, now);
       else addon.recordNonempty(recorder, id, now);
     } else if (type === "update") {

@@ -15,6 +15,17 @@ const nested = (depth) => Array.from({ length: depth }).reduce((inner) => ({ inn
 const keyed = (count, value = 1) =>
   Object.fromEntries(Array.from({ length: count }, (_, key) => [`k${key}`, value]));
 
+test("an input's last character counts at every length, in any script", () => {
+  for (const filler of ["a", "é", "😀"]) {
+    for (let units = 2_000; units < 2_080; units++) {
+      const start = "x".repeat(units - 2) + filler;
+      const [first, second] = ["1", "2"].map((last) => ({ path: start + last }));
+      assert.notEqual(fingerprint(first), fingerprint(second), `${units} ${filler}`);
+      assert.ok(isRepeat(first), `${units} ${filler}`);
+    }
+  }
+});
+
 test("a fingerprint stands for the tool and its input, in any key order and from any realm", () => {
   const input = { path: "a", options: { b: [1, null], a: true } };
   assert.match(fingerprint(input), /^h1:[0-9a-f]{64}$/);

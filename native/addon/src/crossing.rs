@@ -12,6 +12,8 @@ use serde_json::value::RawValue;
 use tooltime_core::detect::Catalog;
 use tooltime_core::wire::json::replace_lone_surrogates;
 
+use crate::strings::to_utf8;
+
 /// The context of a call from JavaScript.
 pub type Cx<'a, 'cx> = &'a mut FunctionContext<'cx>;
 
@@ -89,19 +91,8 @@ pub fn utf16(cx: Cx<'_, '_>, index: usize) -> NeonResult<Vec<u16>> {
     Ok(cx.argument::<JsString>(index)?.to_utf16(cx))
 }
 
-/// V8 copies UTF-16 several times faster than it encodes UTF-8.
-pub fn to_utf8(units: &[u16]) -> String {
-    let mut text = "\0".repeat(units.len());
-    let (read, written) = encoding_rs::mem::convert_utf16_to_str_partial(units, &mut text);
-    text.truncate(written);
-    if read < units.len() {
-        text += &String::from_utf16_lossy(&units[read..]);
-    }
-    text
-}
-
 pub fn text(cx: Cx<'_, '_>, index: usize) -> NeonResult<String> {
-    utf16(cx, index).map(|units| to_utf8(&units))
+    cx.argument(index).map(|string| to_utf8(cx, string))
 }
 
 pub fn number(cx: Cx<'_, '_>, index: usize) -> NeonResult<f64> {

@@ -10,6 +10,7 @@ mod lab;
 mod pin;
 mod query;
 mod session;
+mod strings;
 
 use neon::prelude::*;
 

@@ -21,7 +21,7 @@
 //!
 //! // The numbers are clock readings in milliseconds.
 //! let mut recorder = Recorder::new(options, 0.0, 0.0)?;
-//! recorder.start(vec![1], "bash".into(), input, 500.0)?;
+//! recorder.start(&[1], "bash".into(), input, 500.0)?;
 //! recorder.finish_call(&[1], ToolResult::text("12 passed"), false, 2_500.0)?;
 //! let ending = recorder.ending(None, 3_000.0, 3_000.0)?;
 //! let timeline = recorder.finish(ending);

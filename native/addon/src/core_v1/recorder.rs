@@ -12,7 +12,8 @@ use tooltime_core::record::{RecordError, Recorder};
 use tooltime_core::wire::core_v1::TaskTrace;
 
 use super::tape;
-use crate::crossing::{Boxed, Cx, Held, catalog, export, held, number, request, to_utf8};
+use crate::crossing::{Boxed, Cx, Held, catalog, export, held, number, request};
+use crate::strings::{Text, to_utf8, with_utf16};
 
 export! {
     "createRecorder" => create,
@@ -26,7 +27,6 @@ export! {
 /// Emptied at `finish`, so that memory needn't wait for the garbage collector.
 pub type Slot = RefCell<Option<Box<Recorder>>>;
 type Sets<'cx> = Handle<'cx, Boxed<Selection>>;
-type Text<'cx> = Handle<'cx, JsString>;
 
 fn throw<T>(cx: Cx<'_, '_>, error: RecordError) -> NeonResult<T> {
     let code = match error {
@@ -51,6 +51,16 @@ pub fn with_recorder<T>(
     outcome.or_else(|error| throw(cx, error))
 }
 
+fn with_call<'cx>(
+    cx: Cx<'_, 'cx>,
+    slot: &Slot,
+    id: Text<'_>,
+    act: impl FnOnce(&mut Recorder, &[u16]) -> Result<(), RecordError>,
+) -> JsResult<'cx, JsUndefined> {
+    with_utf16(cx, id, |cx, id| with_recorder(cx, slot, |recorder| act(recorder, id)))?;
+    Ok(cx.undefined())
+}
+
 fn create<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<Slot>> {
     let (request, now, wall_now): (RecorderRequest, _, _) = (request(cx, 0)?, number(cx, 1)?, number(cx, 2)?);
     let recorder =
@@ -60,15 +70,14 @@ fn create<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<Slot>> {
 }
 
 fn start<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
-    let (slot, id, tool, input, now): (Handle<Boxed<Slot>>, Text, String, Text, f64) = cx.args()?;
-    let (id, input) = (id.to_utf16(cx), to_utf8(&input.to_utf16(cx)));
-    with_recorder(cx, &slot.0, |recorder| recorder.start(id, tool, input, now)).map(|()| cx.undefined())
+    let (slot, id, tool, input, now): (Handle<Boxed<Slot>>, Text, Text, Text, f64) = cx.args()?;
+    let (tool, input) = (to_utf8(cx, tool), to_utf8(cx, input));
+    with_call(cx, &slot.0, id, |recorder, id| recorder.start(id, tool, input, now))
 }
 
 fn update<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
     let (slot, id, tool, input): (Handle<Boxed<Slot>>, Text, Option<String>, Option<String>) = cx.args()?;
-    let id = id.to_utf16(cx);
-    with_recorder(cx, &slot.0, |recorder| recorder.update(&id, tool, input)).map(|()| cx.undefined())
+    with_call(cx, &slot.0, id, |recorder, id| recorder.update(id, tool, input))
 }
 
 fn finish_call<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
@@ -81,22 +90,19 @@ fn finish_call<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
         bool,
         f64,
     ) = cx.args()?;
-    let (id, text) = (id.to_utf16(cx), to_utf8(&text.to_utf16(cx)));
+    let text = to_utf8(cx, text);
     let result = ToolResult::of_form(
         ResultForm::parse(&form).unwrap_or(ResultForm::Unreadable),
         &text,
         length as usize,
     );
-    with_recorder(cx, &slot.0, |recorder| recorder.finish_call(&id, result, is_error, now))
-        .map(|()| cx.undefined())
+    with_call(cx, &slot.0, id, |recorder, id| recorder.finish_call(id, result, is_error, now))
 }
 
 /// Finishes a call that succeeded with something to say. Most do, and each argument less is time saved.
 fn finish_nonempty<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
     let (slot, id, now): (Handle<Boxed<Slot>>, Text, f64) = cx.args()?;
-    let id = id.to_utf16(cx);
-    with_recorder(cx, &slot.0, |recorder| recorder.finish_call(&id, ToolResult::Data(None), false, now))
-        .map(|()| cx.undefined())
+    with_call(cx, &slot.0, id, |recorder, id| recorder.finish_call(id, ToolResult::Data(None), false, now))
 }
 
 /// Takes five arguments: a recorder, the sets to judge its task with, the outcome, and two clock readings.

@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 use serde::Deserialize;
+use smallvec::SmallVec;
 use ts_rs::TS;
 
 use super::harness::{Harness, snake_case};
@@ -69,7 +70,7 @@ struct ActiveCall {
 }
 
 /// Call ids are UTF-16, as the caller has them: two ids may differ only in a lone surrogate.
-type CallId = Vec<u16>;
+type CallId = SmallVec<[u16; 32]>;
 
 /// Records one task from raw events, and refuses any that makes no sense.
 pub struct Recorder {
@@ -146,9 +147,11 @@ impl Recorder {
         })
     }
 
-    pub fn start(&mut self, id: CallId, tool: String, input: String, now: f64) -> Result<(), RecordError> {
+    pub fn start(&mut self, id: &[u16], tool: String, input: String, now: f64) -> Result<(), RecordError> {
         let start = self.offset_of(now);
-        let Entry::Vacant(place) = self.active.entry(id) else { return Err(RecordError::DuplicateCall) };
+        let Entry::Vacant(place) = self.active.entry(CallId::from_slice(id)) else {
+            return Err(RecordError::DuplicateCall);
+        };
         if self.started_count == self.max_calls {
             return Err(RecordError::CallLimit);
         }

@@ -28,6 +28,12 @@ const TRUE: f64 = -4.0;
 const FIRST_WORD: f64 = -5.0;
 const TEXT: f64 = -1_000_000.0;
 
+/// Where the words of a call's fields begin in [`WORDS`]. Calls are most of a trace, so these are not looked up.
+const FAMILIES: usize = 0;
+const OPERATIONS: usize = FAMILIES + Family::WORDS.len();
+const SCOPES: usize = OPERATIONS + Operation::WORDS.len();
+const RESULT_KINDS: usize = SCOPES + Scope::WORDS.len();
+
 /// The fixed texts that a trace is likely to hold. Any other crosses in the string.
 pub static WORDS: Lazy<Vec<&str>> = Lazy::new(|| {
     let of_calls = [Family::WORDS, Operation::WORDS, Scope::WORDS, ResultKind::WORDS];

@@ -9,7 +9,7 @@ use once_cell::sync::Lazy;
 use tooltime_core::model::trace::SCHEMA_VERSION;
 use tooltime_core::wire::core_v1::{TaskFinding, TaskTrace, ToolSpan};
 
-use super::{ABSENT, FALSE, FIRST_WORD, TEXT, TRUE, WORDS};
+use super::{ABSENT, FALSE, FAMILIES, FIRST_WORD, OPERATIONS, RESULT_KINDS, SCOPES, TEXT, TRUE, WORDS};
 use crate::crossing::Cx;
 
 static SLOT_OF_WORD: Lazy<HashMap<&str, f64>> =
@@ -74,15 +74,15 @@ impl Tape {
     fn call(&mut self, call: &ToolSpan<'_>) {
         self.word(call.tool_name.as_str());
         self.text(call.fingerprint);
-        self.word(call.family.as_str());
-        self.word(call.operation.as_str());
-        self.optional(call.scope, |tape, scope| tape.word(scope.as_str()));
+        self.word_at(FAMILIES + call.family as usize);
+        self.word_at(OPERATIONS + call.operation as usize);
+        self.optional(call.scope, |tape, scope| tape.word_at(SCOPES + scope as usize));
         self.flag(call.mutates);
         self.number(call.sequence);
         self.number(call.start_offset_ms);
         self.number(call.duration_ms);
         self.flag(call.is_error);
-        self.word(call.result_kind.as_str());
+        self.word_at(RESULT_KINDS + call.result_kind as usize);
     }
 
     fn finding(&mut self, finding: &TaskFinding<'_>) {
@@ -100,6 +100,10 @@ impl Tape {
 
     fn flag(&mut self, flag: bool) {
         self.slots.push(if flag { TRUE } else { FALSE });
+    }
+
+    fn word_at(&mut self, place: usize) {
+        self.slots.push(FIRST_WORD - place as f64);
     }
 
     fn word(&mut self, word: &str) {
