@@ -37,7 +37,7 @@ async function benchSince(name) {
 async function firstStatus() {
   const pi = await startPi(scratch);
   await pi.tooltime("help");
-  const ms = await timed(async () => assert.match(await pi.tooltime("status"), /Analytics/))();
+  const ms = await timed(async () => assert.match(await pi.tooltime("status"), /Mode: analytics/))();
   await pi.stop();
   return ms;
 }

@@ -1,24 +1,27 @@
 //! Packs a tool input that is JSON text, as `lib/pack.js` packs one that is a JavaScript value.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
+use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::input::{BUDGET, INSPECTED_KEYS, split_at_utf16, utf16_length};
+use crate::wire::json;
 
-type Entries<'a> = BTreeMap<String, &'a RawValue>;
+type Entries<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
 
 /// Gives the packed form that [`super::ToolInput::unpack`] reads. No input at all is `None`.
 pub fn pack_json(input: Option<&RawValue>) -> String {
-    let mut packer =
-        Packer { packed: String::new(), nodes: BUDGET.nodes, characters: BUDGET.characters, is_whole: true };
+    let size = input.map_or(0, |input| input.get().len()).min(BUDGET.characters);
+    let packed = String::with_capacity(size + 4 * INSPECTED_KEYS.len());
+    let mut packer = Packer { packed, nodes: BUDGET.nodes, characters: BUDGET.characters, is_whole: true };
     let entries = input.filter(|input| input.get().starts_with('{')).map(|input| packer.entries(input));
     if let Some(mut entries) = entries {
         for key in INSPECTED_KEYS {
-            let text = entries.get(key).and_then(|value| serde_json::from_str::<String>(value.get()).ok());
-            match text {
+            match entries.get(key).copied().and_then(json::string) {
                 Some(text) => {
                     entries.remove(key);
                     packer.text(&text);
@@ -62,7 +65,7 @@ impl Packer {
             self.packed.push('[');
             items.into_iter().for_each(|item| self.value(item, depth + 1));
             self.packed.push(']');
-        } else if let Ok(text) = serde_json::from_str::<String>(json) {
+        } else if let Some(text) = json::string(value) {
             self.text(&text);
         } else if let Ok(number) = json.parse::<f64>() {
             let _ = write!(self.packed, "{number};");
@@ -91,7 +94,12 @@ impl Packer {
         let units = utf16_length(kept);
         self.characters -= units;
         self.is_whole &= rest.is_empty();
-        let _ = write!(self.packed, "{}{units}:{kept}", if rest.is_empty() { 's' } else { 'c' });
+        self.packed.extend([
+            if rest.is_empty() { "s" } else { "c" },
+            itoa::Buffer::new().format(units),
+            ":",
+            kept,
+        ]);
     }
 
     fn give_up(&mut self) {
@@ -99,6 +107,11 @@ impl Packer {
         self.packed.push('?');
     }
 }
+
+/// A key, which is copied only if it has an escape.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 /// The entries within budget, and whether those are all.
 struct FirstEntries;
@@ -112,9 +125,9 @@ impl<'de> Visitor<'de> for FirstEntries {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let (mut entries, mut is_whole) = (Entries::new(), true);
-        while let Some((key, value)) = map.next_entry::<String, _>()? {
+        while let Some((Key(key), value)) = map.next_entry()? {
             is_whole &= entries.len() < BUDGET.keys;
-            if is_whole || INSPECTED_KEYS.contains(&key.as_str()) {
+            if is_whole || INSPECTED_KEYS.contains(&&*key) {
                 entries.insert(key, value);
             }
         }

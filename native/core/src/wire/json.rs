@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 
 use super::raw::{Raw, RawList};
 
@@ -30,7 +31,18 @@ pub trait Fields<'de>: Default {
 
 /// `None` if `JSON.parse` would throw.
 pub fn parse<'de, T: Fields<'de>>(line: &'de str) -> Option<T> {
-    serde_json::from_str::<Loose<Object<T>>>(line).ok().map(|Loose(Object(fields))| fields)
+    let (mut fields, mut json) = (T::default(), serde_json::Deserializer::from_str(line));
+    InPlace(&mut fields).deserialize(&mut json).and_then(|()| json.end()).ok()?;
+    Some(fields)
+}
+
+/// The text of a value that is a string. Serde would copy each one, and would word an error for any other value.
+pub fn string(value: &RawValue) -> Option<Cow<'_, str>> {
+    let text = value.get().strip_prefix('"')?.strip_suffix('"')?;
+    if !text.contains('\\') {
+        return Some(text.into());
+    }
+    serde_json::from_str(value.get()).ok().map(Cow::Owned)
 }
 
 pub fn value<'de, T: Shape<'de>, A: MapAccess<'de>>(object: &mut A) -> Result<T, A::Error> {
@@ -39,6 +51,13 @@ pub fn value<'de, T: Shape<'de>, A: MapAccess<'de>>(object: &mut A) -> Result<T,
 
 pub fn fields<'de, T: Fields<'de>, A: MapAccess<'de>>(object: &mut A) -> Result<T, A::Error> {
     value(object).map(|Object(fields)| fields)
+}
+
+/// As [`fields`], for an object that is too large to move about cheaply.
+pub fn fill<'de, T: Fields<'de>, A: MapAccess<'de>>(fields: &mut T, object: &mut A) -> Result<(), A::Error> {
+    // Of a repeated key, the last value alone counts.
+    *fields = T::default();
+    object.next_value_seed(InPlace(fields))
 }
 
 pub fn skip<'de, A: MapAccess<'de>>(object: &mut A) -> Result<(), A::Error> {
@@ -81,11 +100,9 @@ impl<'de, T: Fields<'de>> Shape<'de> for Object<T> {
         Self(T::default())
     }
 
-    fn from_object<A: MapAccess<'de>>(mut object: A) -> Result<Self, A::Error> {
+    fn from_object<A: MapAccess<'de>>(object: A) -> Result<Self, A::Error> {
         let mut fields = T::default();
-        while let Some(Loose::<Raw<'de>>(key)) = object.next_key()? {
-            fields.read(key.text().unwrap_or_default(), &mut object)?;
-        }
+        InPlace(&mut fields).visit_map(object)?;
         Ok(Self(fields))
     }
 }
@@ -124,6 +141,60 @@ pub fn first_items<'de, T: Item<'de>, A: SeqAccess<'de>>(
         was_cut = true;
     }
     Ok((items, was_cut))
+}
+
+/// Reads an object's fields into a value that is there already. Any other JSON leaves that as it is.
+struct InPlace<'a, T>(&'a mut T);
+
+impl<'de, T: Fields<'de>> DeserializeSeed<'de> for InPlace<'_, T> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de, T: Fields<'de>> Visitor<'de> for InPlace<'_, T> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("any JSON value")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
+        while let Some(Loose::<Raw<'de>>(key)) = object.next_key()? {
+            self.0.read(key.text().unwrap_or_default(), &mut object)?;
+        }
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<(), A::Error> {
+        IgnoredAny.visit_seq(list).map(drop)
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_u64<E>(self, _: u64) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_i64<E>(self, _: i64) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_f64<E>(self, _: f64) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_str<E>(self, _: &str) -> Result<(), E> {
+        Ok(())
+    }
 }
 
 struct Loose<T>(T);

@@ -112,8 +112,7 @@ impl<'a> Replay<'a> {
         let Some(task) = self.drafts.tasks.last_mut() else { return };
         match kind {
             "user_message" => {
-                let text = event.message.and_then(|json| serde_json::from_str::<String>(json.get()).ok());
-                self.add_prompt(&text.unwrap_or_default(), at);
+                self.add_prompt(&event.message.and_then(json::string).unwrap_or_default(), at);
             }
             "item_completed" if event.item.kind.text() == Some("UserMessage") => {
                 self.add_prompt(&event.item.content.text(), at);
@@ -217,9 +216,9 @@ impl<'a> Replay<'a> {
 
 impl LogReader for Replay<'_> {
     fn add_line(&mut self, line: &str) -> bool {
-        let Some(Row { kind, timestamp, payload }) = json::parse(line) else { return false };
+        let Some(Row { kind, timestamp, payload }) = &json::parse(line) else { return false };
         let Some(kind) = kind.text() else { return false };
-        let Some(at) = moment(&timestamp) else { return !matches!(kind, "event_msg" | "response_item") };
+        let Some(at) = moment(timestamp) else { return !matches!(kind, "event_msg" | "response_item") };
         self.drafts.created_at.get_or_insert(at);
 
         // Codex repeats a count whenever its rate limits change, and a fork's first repeats its parent's last.
@@ -232,10 +231,10 @@ impl LogReader for Replay<'_> {
             self.copying_until = None;
         }
         match kind {
-            "session_meta" => self.add_header(&payload),
-            "turn_context" => self.add_settings(&payload),
-            "event_msg" => self.add_event(&payload, at, is_new_count),
-            "response_item" => self.add_item(&payload, at),
+            "session_meta" => self.add_header(payload),
+            "turn_context" => self.add_settings(payload),
+            "event_msg" => self.add_event(payload, at, is_new_count),
+            "response_item" => self.add_item(payload, at),
             "compacted" => _ = self.drafts.tasks.last_mut().map(|task| task.add_compaction(at)),
             _ => {}
         }

@@ -60,7 +60,7 @@ pub struct Manner {
 pub fn read(call: &Payload<'_>, drafts: &Drafts<'_>, running: &RunningCommands) -> (Request, Manner) {
     let name = name_of(call);
     let (tool, id) = (Tool::named(&name), call.call_id.text());
-    let unquoted = call.arguments.and_then(|json| serde_json::from_str::<String>(json.get()).ok());
+    let unquoted = call.arguments.and_then(json::string);
     let json = unquoted.as_deref().or(call.arguments.map(RawValue::get));
     let arguments = json.and_then(json::parse::<Arguments>).unwrap_or_default();
     let needs_approval = arguments.permissions.text() == Some("require_escalated")

@@ -2,7 +2,8 @@
 
 use serde::de::MapAccess;
 use serde_json::value::RawValue;
-pub use tooltime_core::wire::json::{fields, value};
+pub use tooltime_core::wire::json::fill as fields;
+use tooltime_core::wire::json::{self, Shape};
 
 /// Declares a struct, and the key that each field is read from: by `value`, by `fields` if it is such a
 /// struct itself, or as `unparsed` JSON.
@@ -17,7 +18,7 @@ macro_rules! row_part {
         impl<$life> tooltime_core::wire::json::Fields<$life> for $name<$life> {
             fn read<A: serde::de::MapAccess<$life>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
                 match key {
-                    $($key => self.$field = $crate::formats::draft::fields::$read(object)?,)+
+                    $($key => $crate::formats::draft::fields::$read(&mut self.$field, object)?,)+
                     _ => tooltime_core::wire::json::skip(object)?,
                 }
                 Ok(())
@@ -27,7 +28,14 @@ macro_rules! row_part {
 }
 pub(crate) use row_part;
 
+pub fn value<'de, T: Shape<'de>, A: MapAccess<'de>>(field: &mut T, object: &mut A) -> Result<(), A::Error> {
+    json::value(object).map(|value| *field = value)
+}
+
 /// A value as it stands in the line. Null is absent.
-pub fn unparsed<'de, A: MapAccess<'de>>(object: &mut A) -> Result<Option<&'de RawValue>, A::Error> {
-    object.next_value()
+pub fn unparsed<'de, A: MapAccess<'de>>(
+    field: &mut Option<&'de RawValue>,
+    object: &mut A,
+) -> Result<(), A::Error> {
+    object.next_value().map(|value| *field = value)
 }

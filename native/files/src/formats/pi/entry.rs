@@ -220,7 +220,7 @@ impl<'de> Fields<'de> for Entry<'de> {
             "result" | "entry" => self.payload = json::fields(object)?,
             "aborted" => self.aborted = json::value(object)?,
             "cwd" => self.cwd = json::value(object)?,
-            "message" => self.message = json::fields(object)?,
+            "message" => json::fill(&mut self.message, object)?,
             "schemaVersion" => self.schema_version = json::value(object)?,
             _ => json::skip(object)?,
         }
