@@ -79,6 +79,8 @@ pub struct Reader<'a> {
     pub inside_pi: Option<InsidePi>,
     /// Whether the view shows commands, which are otherwise not kept.
     pub keeps_text: bool,
+    /// Whether the view shows no trace, and so no fingerprint.
+    pub hides_fingerprints: bool,
     /// Whether the user chose the sets, and so should be told of traces that keep their recorded findings.
     pub judges_anew: bool,
     /// Whether JSON or CSV is wanted, which lists more than the text does.
@@ -101,6 +103,7 @@ impl<'a> Reader<'a> {
             context,
             inside_pi: None,
             keeps_text: false,
+            hides_fingerprints: false,
             judges_anew: false,
             is_for_programs: false,
             progress,
@@ -238,7 +241,8 @@ impl<'a> Reader<'a> {
         preferred: Preferred,
         sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
     ) -> ScanSummary {
-        let replay = ReplayOptions { keeps_text: self.keeps_text, ..replay_options(&self.config) };
+        let mut replay = ReplayOptions { keeps_text: self.keeps_text, ..replay_options(&self.config) };
+        replay.classifier.hides_fingerprints = self.hides_fingerprints;
         let known = self.context.catalog.everything().clone();
         let mut read =
             Scan { paths, project, since, replay, known }.run_preferring(preferred, self.progress, sink);

@@ -33,6 +33,8 @@ pub struct ClassifierSettings {
     pub test_commands: Vec<String>,
     pub read_only_commands: Vec<String>,
     pub user_tools: Vec<String>,
+    /// No fingerprint will be shown or stored, so [a quicker hash](Fingerprint::for_comparing) will do.
+    pub hides_fingerprints: bool,
 }
 
 /// Turns calls and results into facts.
@@ -42,13 +44,16 @@ pub struct Classifier {
     cwd: String,
     project: Project,
     user_tools: Vec<String>,
+    fingerprint_of: fn(&str, &str) -> Fingerprint,
 }
 
 impl Classifier {
     pub fn new(agent: &'static Agent, cwd: &str, settings: &ClassifierSettings) -> Self {
         let project = Project::new(cwd, settings.home.as_deref())
             .with_commands(&settings.test_commands, &settings.read_only_commands);
-        Self { agent, cwd: cwd.to_owned(), project, user_tools: settings.user_tools.clone() }
+        let fingerprint_of =
+            if settings.hides_fingerprints { Fingerprint::for_comparing } else { Fingerprint::of };
+        Self { agent, cwd: cwd.to_owned(), project, user_tools: settings.user_tools.clone(), fingerprint_of }
     }
 
     pub fn agent(&self) -> &'static Agent {
@@ -85,7 +90,8 @@ impl Classifier {
 
     pub fn classify(&self, tool: Tool<'_>, input: &ToolInput<'_>) -> ClassifiedCall {
         let kind = tool.kind.or_else(|| self.agent.kind_of(tool.name));
-        let call = |family, operation| plain_call(tool.name, kind, input, family, operation);
+        let fingerprint = (self.fingerprint_of)(tool.name, input.canonical);
+        let call = |family, operation| plain_call(tool.name, kind, fingerprint, input, family, operation);
         let file_call = |operation| self.with_path(call(Family::Repository, operation), input);
         let shell_call = |classify: fn(&str, &Project) -> ShellCall| {
             let shell = match self.command_of(input) {
@@ -195,11 +201,11 @@ impl Classifier {
 fn plain_call(
     name: &str,
     kind: Option<ToolKind>,
+    fingerprint: Fingerprint,
     input: &ToolInput<'_>,
     family: Family,
     operation: Operation,
 ) -> ClassifiedCall {
-    let fingerprint = Fingerprint::of(name, input.canonical);
     let work = input.is_whole.then(|| fingerprint.digest());
     ClassifiedCall {
         tool_name: ToolName::parse(name).unwrap_or_else(|| ToolName::coarse(family)),

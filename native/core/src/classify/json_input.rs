@@ -15,9 +15,7 @@ type Entries<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
 
 /// Gives the packed form that [`super::ToolInput::unpack`] reads. No input at all is `None`.
 pub fn pack_json(input: Option<&RawValue>) -> String {
-    let size = input.map_or(0, |input| input.get().len()).min(BUDGET.characters);
-    let packed = String::with_capacity(size + 4 * INSPECTED_KEYS.len());
-    let mut packer = Packer { packed, nodes: BUDGET.nodes, characters: BUDGET.characters, is_whole: true };
+    let mut packer = Packer::new(input.map_or(0, |input| input.get().len()));
     let entries = input.filter(|input| input.get().starts_with('{')).map(|input| packer.entries(input));
     if let Some(mut entries) = entries {
         for key in INSPECTED_KEYS {
@@ -37,8 +35,47 @@ pub fn pack_json(input: Option<&RawValue>) -> String {
             None => packer.packed.push_str("undefined;"),
         }
     }
-    packer.packed.push(if packer.is_whole { '=' } else { '~' });
-    packer.packed
+    packer.finish()
+}
+
+/// A value in an input that a log's reader has put together itself.
+#[derive(Clone, Copy)]
+pub enum Scalar<'a> {
+    Text(Option<&'a str>),
+    Number(Option<u64>),
+    Flag(bool),
+}
+
+impl<'a> Scalar<'a> {
+    pub fn text(self) -> Option<&'a str> {
+        if let Self::Text(text) = self { text } else { None }
+    }
+}
+
+/// As [`pack_json`] for a flat object, without the cost of writing and reading it. The keys must be in order.
+pub fn pack_scalars(entries: &[(&str, Scalar<'_>)]) -> String {
+    let mut packer =
+        Packer::new(entries.iter().map(|(key, value)| key.len() + value.text().map_or(0, str::len)).sum());
+    for inspected in INSPECTED_KEYS {
+        match entries.iter().find(|(key, _)| *key == inspected).and_then(|(_, value)| value.text()) {
+            Some(text) => packer.text(text),
+            None => packer.packed.push('-'),
+        }
+    }
+    packer.packed.push('{');
+    for (key, value) in
+        entries.iter().filter(|(key, value)| value.text().is_none() || !INSPECTED_KEYS.contains(key))
+    {
+        packer.text(key);
+        match *value {
+            Scalar::Text(Some(text)) => packer.text(text),
+            Scalar::Number(Some(number)) => packer.packed.extend([itoa::Buffer::new().format(number), ";"]),
+            Scalar::Flag(flag) => packer.packed.push_str(if flag { "true;" } else { "false;" }),
+            Scalar::Text(None) | Scalar::Number(None) => packer.packed.push_str("null;"),
+        }
+    }
+    packer.packed.push('}');
+    packer.finish()
 }
 
 struct Packer {
@@ -49,6 +86,17 @@ struct Packer {
 }
 
 impl Packer {
+    /// `size` is about how long the input is.
+    fn new(size: usize) -> Self {
+        let packed = String::with_capacity(size.min(BUDGET.characters) + 8 * INSPECTED_KEYS.len());
+        Self { packed, nodes: BUDGET.nodes, characters: BUDGET.characters, is_whole: true }
+    }
+
+    fn finish(mut self) -> String {
+        self.packed.push(if self.is_whole { '=' } else { '~' });
+        self.packed
+    }
+
     fn value(&mut self, value: &RawValue, depth: usize) {
         let json = value.get();
         let is_container = json.starts_with(['{', '[']);
@@ -156,5 +204,26 @@ impl<'de> Visitor<'de> for FirstItems {
             is_whole = false;
         }
         Ok((items, is_whole))
+    }
+}
+
+#[test]
+fn scalars_are_packed_as_their_json_would_be() {
+    let long = "é\n".repeat(BUDGET.characters);
+    for command in [None, Some(""), Some("echo \"😀\""), Some(&long)] {
+        for (timeout, workdir) in [(None, Some("/a b")), (Some(1_000), None)] {
+            let is_apart = timeout.is_some();
+            let json = serde_json::json!({"command": command, "is_apart": is_apart, "timeout": timeout, "workdir": workdir});
+            let entries = [
+                ("command", Scalar::Text(command)),
+                ("is_apart", Scalar::Flag(is_apart)),
+                ("timeout", Scalar::Number(timeout)),
+                ("workdir", Scalar::Text(workdir)),
+            ];
+            assert_eq!(
+                pack_scalars(&entries),
+                pack_json(Some(&serde_json::value::to_raw_value(&json).unwrap()))
+            );
+        }
     }
 }

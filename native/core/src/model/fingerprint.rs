@@ -31,6 +31,14 @@ impl Fingerprint {
         Self(hmac.finalize().into_bytes().into())
     }
 
+    /// Stands in for a fingerprint that will be compared but never shown or stored. On a processor without
+    /// instructions for SHA-256, the real one is a tenth of the time to read a log.
+    pub fn for_comparing(tool_name: &str, canonical_input: &str) -> Self {
+        let mut bytes = [0xff; 32];
+        bytes[24..].copy_from_slice(&Digest::of((tool_name, canonical_input)).0.to_be_bytes());
+        Self(bytes)
+    }
+
     /// Stands in for a missing or malformed fingerprint, and equals no other in its trace.
     pub fn placeholder(sequence: u64) -> Self {
         let mut bytes = [0; 32];

@@ -129,7 +129,7 @@ impl Recorder {
             home: options.home,
             test_commands: test_commands.unwrap_or_default(),
             read_only_commands: read_only_commands.unwrap_or_default(),
-            user_tools: Vec::new(),
+            ..ClassifierSettings::default()
         };
         Ok(Self {
             builder: TimelineBuilder::new(TaskHeader { case_id, is_core_v1: harness.is_none(), ..header }),

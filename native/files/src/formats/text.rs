@@ -74,13 +74,13 @@ impl TaskText {
 }
 
 impl CallText {
-    /// `input` is `arguments` as it was packed for the classifier.
+    /// `describe` gives the label of a call that has no command or path.
     pub fn new(
         agent: &Agent,
         call: &ClassifiedCall,
         call_id: Option<&str>,
         input: &ToolInput<'_>,
-        arguments: Option<&RawValue>,
+        describe: impl FnOnce() -> Option<Box<str>>,
     ) -> Self {
         let is_shell = matches!(call.kind, Some(ToolKind::Shell | ToolKind::PowerShell));
         let typed = match call.kind {
@@ -90,14 +90,14 @@ impl CallText {
         };
         let label = match typed {
             Slot::Text(text) => shorten(text, MAX_COMMAND_CHARS),
-            _ => arguments.and_then(describe).unwrap_or_else(|| call.tool_name.as_str().into()),
+            _ => describe().unwrap_or_else(|| call.tool_name.as_str().into()),
         };
         Self { call_id: call_id.map(Box::from), label, group: call.work.filter(|_| is_shell) }
     }
 }
 
 /// Says in a few words what an input asks for, such as "scout: Find the tests of the parser".
-fn describe(arguments: &RawValue) -> Option<Box<str>> {
+pub(super) fn describe(arguments: &RawValue) -> Option<Box<str>> {
     let input: Value = serde_json::from_str(arguments.get()).ok()?;
     let first_of = |keys: &[&str]| keys.iter().find_map(|key| find_text(&input, Some(key), None));
     let addressee = first_of(ADDRESSEE_KEYS);
@@ -111,12 +111,21 @@ fn describe(arguments: &RawValue) -> Option<Box<str>> {
     })
 }
 
+/// As [`describe`], for an input that is one text.
+pub(super) fn describe_text(text: &str) -> Option<Box<str>> {
+    is_readable(text).then(|| on_one_line(text, MAX_DESCRIPTION_CHARS))
+}
+
+/// Some tools take JSON inside a string, which nobody wants to read.
+fn is_readable(text: &str) -> bool {
+    text.trim_start().starts_with(|first| first != '{' && first != '[')
+}
+
 /// The first text under the `wanted` key, or under any, at whatever depth. `key` is the one above `value`.
 fn find_text<'a>(value: &'a Value, wanted: Option<&str>, key: Option<&str>) -> Option<&'a str> {
     match value {
         Value::String(text) if wanted.is_none() || wanted == key => {
-            // Some tools take JSON inside a string, which nobody wants to read.
-            Some(text.trim()).filter(|text| !text.is_empty() && !text.starts_with(['{', '[']))
+            Some(text.trim()).filter(|text| is_readable(text))
         }
         Value::Array(items) => items.iter().find_map(|item| find_text(item, wanted, key)),
         Value::Object(fields) => {

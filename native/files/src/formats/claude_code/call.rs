@@ -37,7 +37,7 @@ pub fn read(
             let timeout = input.timeout.whole();
             let is_set_apart = input.run_in_background.boolean() == Some(true);
             let request = input.command.text().map_or_else(as_it_is, |command| {
-                drafts.request(tool, id, &ShellInput { command, workdir: cwd, timeout, is_set_apart })
+                drafts.shell_request(tool, id, ShellInput { command, workdir: cwd, timeout, is_set_apart })
             });
             (request, Some(timeout.unwrap_or(DEFAULT_TIMEOUT_MS) + STOPPING_MS))
         }

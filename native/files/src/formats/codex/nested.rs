@@ -11,7 +11,7 @@ use tooltime_core::classify::{ClassifiedResult, Tool, ToolResult};
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::time::Moment;
 
-use super::request::{self, PatchInput};
+use super::request;
 use super::row::{Item, Payload};
 use crate::formats::calls::Request;
 use crate::formats::draft::{DraftCall, DraftTask, Drafts, ShellInput};
@@ -93,7 +93,7 @@ impl<'a> Ended<'a> {
                 let patch = item.changes.or(event.changes).map_or("", RawValue::get);
                 let files: BTreeMap<String, IgnoredAny> = serde_json::from_str(patch).unwrap_or_default();
                 let path = files.keys().next().map(String::as_str);
-                drafts.request(Tool::named("apply_patch"), id, &PatchInput { path, patch })
+                request::edit(drafts, Tool::named("apply_patch"), id, path, patch)
             }
             Work::Mcp => {
                 let [server, tool] = [&item.server, &item.tool].map(|name| name.text().unwrap_or_default());

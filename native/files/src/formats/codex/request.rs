@@ -3,10 +3,9 @@
 
 use std::borrow::Cow;
 
-use serde::Serialize;
-use serde_json::value::RawValue;
-use tooltime_core::classify::Tool;
+use serde_json::value::{RawValue, to_raw_value};
 use tooltime_core::classify::agents::{CODEX, ToolKind};
+use tooltime_core::classify::{Scalar, Tool};
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::wire::json;
 use tooltime_core::wire::raw::Raw;
@@ -30,13 +29,6 @@ row_part! {
         /// What a poll types into its command.
         chars: Raw<'a> = value("chars"),
     }
-}
-
-/// A patch, as an edit of the first file that it names.
-#[derive(Serialize)]
-pub struct PatchInput<'a> {
-    pub path: Option<&'a str>,
-    pub patch: &'a str,
 }
 
 /// What Codex has left running.
@@ -66,7 +58,7 @@ pub fn read(call: &Payload<'_>, drafts: &Drafts<'_>, running: &RunningCommands) 
     let needs_approval = arguments.permissions.text() == Some("require_escalated")
         || arguments.permissions.boolean() == Some(true);
     let as_it_is = || match call.input.text() {
-        Some(text) => drafts.request(tool, id, &text),
+        Some(text) => drafts.call_reader().request_to(tool, id, to_raw_value(text).ok().as_deref()),
         None => {
             drafts.call_reader().request_to(tool, id, json.and_then(|json| serde_json::from_str(json).ok()))
         }
@@ -84,7 +76,7 @@ pub fn read(call: &Payload<'_>, drafts: &Drafts<'_>, running: &RunningCommands) 
             )
         }),
         Some(ToolKind::Edit) => call.input.text().or(arguments.patch.text()).map_or_else(as_it_is, |patch| {
-            drafts.request(tool, id, &PatchInput { path: patch.lines().find_map(file_named_by), patch })
+            edit(drafts, tool, id, patch.lines().find_map(file_named_by), patch)
         }),
         Some(ToolKind::Poll) => {
             let mut poll = as_it_is();
@@ -108,7 +100,22 @@ pub fn shell(drafts: &Drafts<'_>, name: &str, id: Option<&str>, input: ShellInpu
     // On Windows every shell tool runs PowerShell.
     let is_windows = drafts.project().is_some_and(|project| project.get(1..3) == Some(r":\"));
     let tool = Tool { kind: is_windows.then_some(ToolKind::PowerShell), ..Tool::named(name) };
-    drafts.request(tool, id, &ShellInput { workdir: input.workdir.or(drafts.project()), ..input })
+    drafts.shell_request(tool, id, ShellInput { workdir: input.workdir.or(drafts.project()), ..input })
+}
+
+/// Reads a patch as an edit of `path`, the first file that it names.
+pub fn edit(
+    drafts: &Drafts<'_>,
+    tool: Tool<'_>,
+    id: Option<&str>,
+    path: Option<&str>,
+    patch: &str,
+) -> Request {
+    drafts.call_reader().request_with(
+        tool,
+        id,
+        &[("patch", Scalar::Text(Some(patch))), ("path", Scalar::Text(path))],
+    )
 }
 
 /// In lower case. The tools that the provider defines have no name but that of their row.

@@ -9,10 +9,9 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 pub use running::RunningCommands;
-use serde::Serialize;
 pub use task::{DraftCall, DraftTask};
 use tooltime_core::classify::agents::Agent;
-use tooltime_core::classify::{Classifier, Tool};
+use tooltime_core::classify::{Classifier, Scalar, Tool};
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::{Moment, Ms};
@@ -38,7 +37,6 @@ pub struct Drafts<'a> {
 }
 
 /// A shell call's input without what differs between two runs of the same command, such as a description.
-#[derive(Serialize)]
 pub struct ShellInput<'a> {
     pub command: &'a str,
     pub workdir: Option<&'a str>,
@@ -82,9 +80,15 @@ impl<'a> Drafts<'a> {
         CallReader { classifier: &self.classifier, keeps_text: self.options.keeps_text }
     }
 
-    /// Reads a call whose input the reader has put into a form that the classifier knows.
-    pub fn request(&self, tool: Tool<'_>, id: Option<&str>, input: &impl Serialize) -> Request {
-        self.call_reader().request_to(tool, id, serde_json::value::to_raw_value(input).ok().as_deref())
+    /// Reads a shell call in one form, whichever agent and tool it came from.
+    pub fn shell_request(&self, tool: Tool<'_>, id: Option<&str>, input: ShellInput<'_>) -> Request {
+        let input = [
+            ("command", Scalar::Text(Some(input.command))),
+            ("is_set_apart", Scalar::Flag(input.is_set_apart)),
+            ("timeout", Scalar::Number(input.timeout)),
+            ("workdir", Scalar::Text(input.workdir)),
+        ];
+        self.call_reader().request_with(tool, id, &input)
     }
 
     /// `mark` is the time and the id of a row that every copy of the task has.
