@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { readTraces } from "pi-tooltime/lab";
 import { startPi, TOOLTIME, tooltimeScratch } from "../extension/support.js";
-import { fixture, tooltime } from "../support/cli.js";
+import { fixture, scratchFolder } from "../support/cli.js";
 import { parseJsonLines } from "../support/pi.js";
 import { startTui } from "../support/tui.js";
 
@@ -49,7 +49,7 @@ test("a config with every key of version 1.0", async (t) => {
 
 test("a config that names a detector module", async (t) => {
   const scratch = await tooltimeScratch(t, read("tooltime-v1-modules.json"));
-  tooltime(["detectors", "--new", join(scratch.agentDir, "acme.mjs")]);
+  scratchFolder(t).run(["detectors", "--new", join(scratch.agentDir, "acme.mjs")]);
   const status = await (await startPi(scratch)).tooltime();
   assert.doesNotMatch(status, /warning/);
   assert.match(status, /sets: .*acme@1/);

@@ -5,8 +5,6 @@ use std::mem::MaybeUninit;
 use neon::prelude::*;
 use neon::sys::bindings::get_value_string_utf16;
 
-use crate::crossing::Cx;
-
 /// Enough for a call's id or a tool's name, and for most inputs.
 const STACK_UNITS: usize = 2_048;
 
@@ -15,9 +13,9 @@ pub type Text<'cx> = Handle<'cx, JsString>;
 
 /// Lends a string's UTF-16 units. Neon's own way asks for the length first, and then allocates.
 pub fn with_utf16<'cx, T>(
-    cx: Cx<'_, 'cx>,
+    cx: &mut FunctionContext<'cx>,
     string: Text<'_>,
-    using: impl FnOnce(Cx<'_, 'cx>, &[u16]) -> T,
+    using: impl FnOnce(&mut FunctionContext<'cx>, &[u16]) -> T,
 ) -> T {
     let mut room = [MaybeUninit::<u16>::uninit(); STACK_UNITS];
     let (start, mut length) = (room.as_mut_ptr().cast::<u16>(), 0);
@@ -35,7 +33,7 @@ pub fn with_utf16<'cx, T>(
 }
 
 /// A string as UTF-8, with U+FFFD for each lone surrogate. V8 copies UTF-16 several times faster than it encodes.
-pub fn to_utf8(cx: Cx<'_, '_>, string: Text<'_>) -> String {
+pub fn to_utf8(cx: &mut FunctionContext<'_>, string: Text<'_>) -> String {
     with_utf16(cx, string, |_, units| encode(units))
 }
 

@@ -9,7 +9,6 @@ use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::input::{BUDGET, INSPECTED_KEYS, split_at_utf16, utf16_length};
-use crate::wire::json;
 
 type Entries<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
 
@@ -19,7 +18,7 @@ pub fn pack_json(input: Option<&RawValue>) -> String {
     let entries = input.filter(|input| input.get().starts_with('{')).map(|input| packer.entries(input));
     if let Some(mut entries) = entries {
         for key in INSPECTED_KEYS {
-            match entries.get(key).copied().and_then(json::string) {
+            match entries.get(key).copied().and_then(json_string) {
                 Some(text) => {
                     entries.remove(key);
                     packer.text(&text);
@@ -78,6 +77,15 @@ pub fn pack_scalars(entries: &[(&str, Scalar<'_>)]) -> String {
     packer.finish()
 }
 
+/// The text of a value that is a string. Serde would copy each one, and would word an error for any other value.
+pub fn json_string(value: &RawValue) -> Option<Cow<'_, str>> {
+    let text = value.get().strip_prefix('"')?.strip_suffix('"')?;
+    if !text.contains('\\') {
+        return Some(text.into());
+    }
+    serde_json::from_str(value.get()).ok().map(Cow::Owned)
+}
+
 struct Packer {
     packed: String,
     nodes: usize,
@@ -113,7 +121,7 @@ impl Packer {
             self.packed.push('[');
             items.into_iter().for_each(|item| self.value(item, depth + 1));
             self.packed.push(']');
-        } else if let Some(text) = json::string(value) {
+        } else if let Some(text) = json_string(value) {
             self.text(&text);
         } else if let Ok(number) = json.parse::<f64>() {
             let _ = write!(self.packed, "{number};");

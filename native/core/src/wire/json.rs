@@ -6,7 +6,6 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
 
 use super::raw::{Raw, RawList};
 
@@ -34,15 +33,6 @@ pub fn parse<'de, T: Fields<'de>>(line: &'de str) -> Option<T> {
     let (mut fields, mut json) = (T::default(), serde_json::Deserializer::from_str(line));
     InPlace(&mut fields).deserialize(&mut json).and_then(|()| json.end()).ok()?;
     Some(fields)
-}
-
-/// The text of a value that is a string. Serde would copy each one, and would word an error for any other value.
-pub fn string(value: &RawValue) -> Option<Cow<'_, str>> {
-    let text = value.get().strip_prefix('"')?.strip_suffix('"')?;
-    if !text.contains('\\') {
-        return Some(text.into());
-    }
-    serde_json::from_str(value.get()).ok().map(Cow::Owned)
 }
 
 pub fn value<'de, T: Shape<'de>, A: MapAccess<'de>>(object: &mut A) -> Result<T, A::Error> {

@@ -11,8 +11,8 @@ use nested::{Ended, Work};
 use output::Unanswered;
 use row::{Payload, Row, Subagent};
 use run::Run;
-use tooltime_core::classify::ToolResult;
 use tooltime_core::classify::agents::CODEX;
+use tooltime_core::classify::{ToolResult, json_string};
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::names::{Id, ModelName};
@@ -112,7 +112,7 @@ impl<'a> Replay<'a> {
         let Some(task) = self.drafts.tasks.last_mut() else { return };
         match kind {
             "user_message" => {
-                self.add_prompt(&event.message.and_then(json::string).unwrap_or_default(), at);
+                self.add_prompt(&event.message.and_then(json_string).unwrap_or_default(), at);
             }
             "item_completed" if event.item.kind.text() == Some("UserMessage") => {
                 self.add_prompt(&event.item.content.text(), at);

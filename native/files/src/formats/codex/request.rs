@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use serde_json::value::{RawValue, to_raw_value};
 use tooltime_core::classify::agents::{CODEX, ToolKind};
-use tooltime_core::classify::{Scalar, Tool};
+use tooltime_core::classify::{Scalar, Tool, json_string};
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::wire::json;
 use tooltime_core::wire::raw::Raw;
@@ -52,7 +52,7 @@ pub struct Manner {
 pub fn read(call: &Payload<'_>, drafts: &Drafts<'_>, running: &RunningCommands) -> (Request, Manner) {
     let name = name_of(call);
     let (tool, id) = (Tool::named(&name), call.call_id.text());
-    let unquoted = call.arguments.and_then(json::string);
+    let unquoted = call.arguments.and_then(json_string);
     let json = unquoted.as_deref().or(call.arguments.map(RawValue::get));
     let arguments = json.and_then(json::parse::<Arguments>).unwrap_or_default();
     let needs_approval = arguments.permissions.text() == Some("require_escalated")
