@@ -1,24 +1,16 @@
 // Where the built addon lives, and how to get one.
 
-import { readFileSync } from "node:fs";
+import { constants } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { version } from "./version.js";
 
 export const packageRoot = fileURLToPath(new URL("..", import.meta.url));
 
-/** Asks about this process and not the machine, which may have both glibc and musl. */
-function usesGlibc() {
-  try {
-    return /\/libc(\.so\.6|-2\.[\d.]+so)/.test(readFileSync("/proc/self/maps", "latin1"));
-  } catch {
-    // Sandboxes hide /proc. The report knows too, but takes far longer to make.
-    const { header } = /** @type {{header: object}} */ (process.report.getReport());
-    return "glibcVersionRuntime" in header;
-  }
-}
-
-const libc = process.platform === "linux" && !usesGlibc() ? "-musl" : "";
+// Of the two C libraries only glibc has this flag. It tells of this process and not of the machine, which may
+// have both, and it costs no time at start-up.
+const usesGlibc = "RTLD_DEEPBIND" in constants.dlopen;
+const libc = process.platform === "linux" && !usesGlibc ? "-musl" : "";
 export const platform = `${process.platform}-${process.arch}${libc}`;
 
 /**

@@ -30,6 +30,3 @@ function load() {
 }
 
 export const addon = load();
-
-/** @type {import("./native.js").Constants} */
-export const constants = addon.constants();

@@ -23,7 +23,7 @@ export function environment(cwd = process.cwd(), isProjectTrusted = false) {
   const configured = process.env.PI_CODING_AGENT_DIR || join("~", ".pi", "agent");
   const agentDir = configured.replace(/^~(?=$|[/\\])/, () => home ?? "~");
   // The token stays out: only the code that sends it ever holds it.
-  const ours = Object.entries(process.env).filter(([name]) => OURS.test(name) && !name.endsWith("TOKEN"));
+  const ours = Object.keys(process.env).filter((name) => OURS.test(name) && !name.endsWith("TOKEN"));
   // Pi doesn't tell extensions of this flag, and to another program `-a` may mean anything.
   const isProjectApproved =
     process.env.PI_CODING_AGENT === "true" &&
@@ -34,6 +34,6 @@ export function environment(cwd = process.cwd(), isProjectTrusted = false) {
     agentDir,
     isProjectTrusted,
     isProjectApproved,
-    env: Object.fromEntries(ours),
+    env: Object.fromEntries(ours.map((name) => [name, process.env[name]])),
   };
 }

@@ -2,7 +2,7 @@
 
 /** @import { ResultExcerpt } from "./generated.js" */
 
-import { constants } from "./addon.js";
+import { constants } from "./constants.js";
 import { isPlain, isProxy, ownValue, UNREADABLE } from "./own-properties.js";
 import { pack } from "./pack.js";
 

@@ -1,6 +1,6 @@
 // Packs a tool's input into one bounded string. native/core/src/classify/input.rs has the format.
 
-import { constants } from "./addon.js";
+import { constants } from "./constants.js";
 import { isPlain, isProxy, ownValue, UNREADABLE } from "./own-properties.js";
 
 const { inspectedKeys, budget } = constants.input;

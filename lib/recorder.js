@@ -5,8 +5,9 @@
 /** @import { Recorder } from "./native.js" */
 
 import { resolve, win32 } from "node:path";
-import { addon, constants } from "./addon.js";
+import { addon } from "./addon.js";
 import { adaptClock } from "./clock.js";
+import { constants } from "./constants.js";
 import { homeDirectory } from "./environment.js";
 import { excerptIfInDoubt, excerptOf } from "./excerpt.js";
 import { readFields } from "./guard.js";

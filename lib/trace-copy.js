@@ -1,7 +1,7 @@
 // Copies an untrusted trace into plain, bounded data that JSON.stringify can't fail on. It judges nothing,
 // and reads each property once.
 
-import { constants } from "./addon.js";
+import { constants } from "./constants.js";
 import { isPlain, isProxy } from "./own-properties.js";
 
 const { traceKeys, caps } = constants;

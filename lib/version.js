@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import { readFileSync } from "node:fs";
 
 /** @type {string} */
-export const version = createRequire(import.meta.url)("../package.json").version;
+export const version = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8")).version;

@@ -5,7 +5,7 @@
 /** @import { Arm } from "../../lib/generated.js" */
 /** @import { LoadedConfig } from "./config.js" */
 
-import { addon, constants } from "../../lib/addon.js";
+import { addon } from "../../lib/addon.js";
 import { loadConfig } from "./config.js";
 import { Member } from "./family.js";
 import { followParent, ownMode } from "./mode.js";
@@ -181,8 +181,9 @@ export class Session {
     // A parent's mode may have changed, and another session of an SDK host may have been the last to pass its own on.
     this.#takeEffect(ctx);
 
-    // Each module that waits for its first use takes a millisecond off Pi's start-up.
+    // Each module that waits for its first use takes half a millisecond off Pi's start-up.
     const { Task } = await import("./task.js");
+    const { constants } = await import("../../lib/constants.js");
     if (this.mode.name === "coach") await waitAtMost(this.store.loadOnce(), EVIDENCE_WAIT_MS);
     const mode = this.mode.name;
     const isRecorded = mode !== "off" && !isSelfAnalysis;

@@ -1,6 +1,6 @@
 // What a tape's slots stand for. native/addon/src/core_v1/tape/mod.rs has the format.
 
-import { constants } from "../addon.js";
+import { constants } from "../constants.js";
 
 export const ABSENT = -1;
 export const UNUSABLE = -2;

@@ -1,7 +1,7 @@
 // Puts an untrusted trace on a tape, in the order that native/core/src/wire/core_v1.rs gives its fields.
 // It judges nothing, and reads each property once.
 
-import { constants } from "../addon.js";
+import { constants } from "../constants.js";
 import * as format from "./slots.js";
 
 // V8 folds a module's own constants into its code, but not its imports.
