@@ -5,7 +5,7 @@ import { spawnSync } from "node:child_process";
 import { globSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, test } from "node:test";
-import { addonName } from "../../lib/addon-file.js";
+import { addonName, packageRoot } from "../../lib/addon-file.js";
 import { cache } from "../../scripts/release/folders.js";
 import { tooltimeScratch } from "../extension/support.js";
 import { assertRecords, assertWorksIn, newProject, noRust, run, serveGit } from "../package/support.js";
@@ -82,6 +82,20 @@ for (const [manager, program] of Object.entries(MANAGERS)) {
     });
   });
 }
+
+test("the command runs after a global install, and through npx in a project", (t) => {
+  const folder = scratchFolder(t);
+  const [prefix, project] = [join(folder.root, "global"), newProject(folder, "project")];
+  const env = { ...QUIET, PATH: noRust.PATH, HOME: folder.root };
+  const report = ["report", join(packageRoot, "examples/sample")];
+
+  run(npmProgram(), ["install", "--global", "--prefix", prefix, tarball], folder.root, env);
+  assert.match(run(join(prefix, "bin/pi-tooltime"), report, folder.root, env), /12 tasks/);
+
+  run(npmProgram(), ["add", tarball], project, env);
+  const npx = join(cache, "npm/bin/npx-cli.js");
+  assert.match(run("node", [npx, "--no", "--", "pi-tooltime", ...report], project, env), /12 tasks/);
+});
 
 test("a tarball from another path replaces the first, and Pi removes it", async (t) => {
   const { scratch, pi } = await piWith(t, "npm");
