@@ -87,10 +87,6 @@ pub fn held<'cx, T: 'static>(cx: Cx<'_, 'cx>, index: usize) -> NeonResult<&'cx T
     Ok(&cx.argument::<Boxed<T>>(index)?.as_inner().0)
 }
 
-pub fn utf16(cx: Cx<'_, '_>, index: usize) -> NeonResult<Vec<u16>> {
-    Ok(cx.argument::<JsString>(index)?.to_utf16(cx))
-}
-
 pub fn text(cx: Cx<'_, '_>, index: usize) -> NeonResult<String> {
     cx.argument(index).map(|string| to_utf8(cx, string))
 }

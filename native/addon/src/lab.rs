@@ -17,7 +17,8 @@ use tooltime_core::wire::{self, Decoded, Decoder, Issue};
 use tooltime_report::text::summary;
 
 use crate::core_v1::recorder::{finished_trace, with_recorder};
-use crate::crossing::{Boxed, Cx, Held, catalog, export, held, number, request, respond, text, utf16};
+use crate::crossing::{Boxed, Cx, Held, catalog, export, held, number, request, respond, text};
+use crate::strings::with_utf16;
 
 export! {
     "selectSets" => select_sets,
@@ -55,9 +56,9 @@ fn record_turn<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
 }
 
 fn state_failure<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsBoolean> {
-    let (slot, id, cause) = (held(cx, 0)?, utf16(cx, 1)?, Failure::parse(&text(cx, 2)?));
-    with_recorder(cx, slot, |recorder| recorder.state_failure(&id, cause))
-        .map(|()| cx.boolean(cause.is_some()))
+    let (slot, id, cause) = (held(cx, 0)?, cx.argument(1)?, Failure::parse(&text(cx, 2)?));
+    with_utf16(cx, id, |cx, id| with_recorder(cx, slot, |recorder| recorder.state_failure(id, cause)))?;
+    Ok(cx.boolean(cause.is_some()))
 }
 
 fn finish_task<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {

@@ -55,7 +55,6 @@ pub fn show(query: &Query, reader: &mut Reader<'_>, options: &CompareOptions) ->
     let page_file =
         options.html.as_deref().map(|path| OutputFile::check(PAGE, path, named_paths(query))).transpose()?;
     reader.keeps_text = options.with_commands == Some(true);
-    reader.hides_fingerprints = true;
     let Sides { baseline, candidate } = match &options.split {
         Some(split) => read_split(query, reader, options, split)?,
         None => read_paths(query, reader, options)?,

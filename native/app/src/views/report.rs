@@ -41,7 +41,7 @@ pub fn for_people(
     let with_commands = options.with_commands == Some(true);
     let (mut data, mut slowest) = (PageData::new(reader.context.clone()), SlowestCommands::default());
     data.with_commands = with_commands;
-    (reader.keeps_text, reader.hides_fingerprints) = (true, true);
+    reader.keeps_text = true;
     let read = reader.read(&query.source, &query.filter, |task| {
         if page_file.is_some() {
             data.add(&task.trace, &task.words());

@@ -20,7 +20,7 @@ pub fn list(
 ) -> Result<Output, QueryError> {
     let default_limit = if reader.is_for_programs { ROWS_FOR_PROGRAMS } else { ROWS_FOR_PEOPLE };
     let mut top = TopTasks::new(order.unwrap_or(TaskOrder::Time), limit.unwrap_or(default_limit));
-    (reader.keeps_text, reader.hides_fingerprints) = (true, true);
+    reader.keeps_text = true;
     reader.read(&query.source, &query.filter, |task| {
         top.add(&task.trace, task.text.project.as_deref(), task.text.prompt.as_deref());
     })?;

@@ -53,6 +53,7 @@ impl<'a> Scalar<'a> {
 
 /// As [`pack_json`] for a flat object, without the cost of writing and reading it. The keys must be in order.
 pub fn pack_scalars(entries: &[(&str, Scalar<'_>)]) -> String {
+    debug_assert!(entries.is_sorted_by_key(|&(key, _)| key));
     let mut packer =
         Packer::new(entries.iter().map(|(key, value)| key.len() + value.text().map_or(0, str::len)).sum());
     for inspected in INSPECTED_KEYS {

@@ -28,17 +28,18 @@ const TRUE: f64 = -4.0;
 const FIRST_WORD: f64 = -5.0;
 const TEXT: f64 = -1_000_000.0;
 
-/// Where the words of a call's fields begin in [`WORDS`]. Calls are most of a trace, so these are not looked up.
+/// The words of a call's fields, with which [`WORDS`] begins.
+const OF_CALLS: [&[&str]; 4] = [Family::WORDS, Operation::WORDS, Scope::WORDS, ResultKind::WORDS];
+/// Where each of those lists begins. Calls are most of a trace, so their words are not looked up.
 const FAMILIES: usize = 0;
-const OPERATIONS: usize = FAMILIES + Family::WORDS.len();
-const SCOPES: usize = OPERATIONS + Operation::WORDS.len();
-const RESULT_KINDS: usize = SCOPES + Scope::WORDS.len();
+const OPERATIONS: usize = FAMILIES + OF_CALLS[0].len();
+const SCOPES: usize = OPERATIONS + OF_CALLS[1].len();
+const RESULT_KINDS: usize = SCOPES + OF_CALLS[2].len();
 
 /// The fixed texts that a trace is likely to hold. Any other crosses in the string.
 pub static WORDS: Lazy<Vec<&str>> = Lazy::new(|| {
-    let of_calls = [Family::WORDS, Operation::WORDS, Scope::WORDS, ResultKind::WORDS];
     let of_tasks = [Outcome::WORDS, Mode::WORDS, Intent::WORDS, Confidence::WORDS];
-    let mut words = [of_calls.concat(), of_tasks.concat()].concat();
+    let mut words = [OF_CALLS.concat(), of_tasks.concat()].concat();
     words.extend(CORE_V1.tools.iter().map(|&(name, _)| name));
     for detector in linked().everything().detectors() {
         words.extend([detector.code.as_str(), &detector.rule.id, &detector.rule.text]);

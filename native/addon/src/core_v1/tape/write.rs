@@ -13,7 +13,12 @@ use super::{ABSENT, FALSE, FAMILIES, FIRST_WORD, OPERATIONS, RESULT_KINDS, SCOPE
 use crate::crossing::Cx;
 
 static SLOT_OF_WORD: Lazy<HashMap<&str, f64>> =
-    Lazy::new(|| WORDS.iter().enumerate().map(|(place, &word)| (word, FIRST_WORD - place as f64)).collect());
+    Lazy::new(|| WORDS.iter().enumerate().map(|(place, &word)| (word, slot_at(place))).collect());
+
+/// The slot that stands for the word at this place in [`WORDS`].
+fn slot_at(place: usize) -> f64 {
+    FIRST_WORD - place as f64
+}
 
 /// Gives the texts, and puts the slots in the argument's `slots`, or a larger array in their place.
 /// The first slot says whether the trace was `normalized`.
@@ -103,7 +108,7 @@ impl Tape {
     }
 
     fn word_at(&mut self, place: usize) {
-        self.slots.push(FIRST_WORD - place as f64);
+        self.slots.push(slot_at(place));
     }
 
     fn word(&mut self, word: &str) {

@@ -128,8 +128,8 @@ fn name_of(call: &Payload<'_>) -> String {
 
 /// A command as it would be typed. A shell that only runs a script is left out.
 pub fn command_line(command: &RawValue) -> Option<String> {
-    if command.get().starts_with('"') {
-        return serde_json::from_str(command.get()).ok();
+    if let Some(line) = json_string(command) {
+        return Some(line.into_owned());
     }
     let mut words: Vec<String> = serde_json::from_str(command.get()).ok()?;
     match &words[..] {
