@@ -33,7 +33,8 @@ describe("exploring the page", { skip }, () => {
     await page.keyboard.press("Enter");
     await tabTo(page, /cargo build in task 1, at 0:24/);
     await page.keyboard.press("Enter");
-    await page.locator(".steps a:focus").waitFor();
+    // The browser moves the focus at once, but tells the page's script of the new address a moment later.
+    await page.locator(".steps .tools.current").first().waitFor();
     const calls = await page.locator(".steps .tools.current time").allInnerTexts();
     assert.deepEqual(calls, ["0:02", "0:24"]);
   });
