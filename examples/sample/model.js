@@ -23,7 +23,11 @@ const THOUGHT = "What do I know so far, and what is the smallest step that tells
 const faux = fauxProvider({
   provider: "scripted",
   models: [
-    { id: "scripted-large", cost: { input: 5, output: 25, cacheRead: 0.5, cacheWrite: 6.25 } },
+    {
+      id: "scripted-large",
+      reasoning: true,
+      cost: { input: 5, output: 25, cacheRead: 0.5, cacheWrite: 6.25 },
+    },
     { id: "scripted-small", cost: { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25 } },
   ],
 });

@@ -34,6 +34,27 @@ test("last is the task that ended last, with its findings marked", (t) => {
   assert.deepEqual([calls[0].command, calls[0].callId, calls[0].durationMs], ["make all", "call", 120_000]);
 });
 
+test("its time and shares are of the active time, and overlapping calls share the tools' part", (t) => {
+  const { run, write } = scratchFolder(t);
+  const script = sessionAt("s", "/p", "2026-03-01").user().call("ask_user", {}, 60_000);
+  const calls = ["make", "npm test"].map((command) => [command, "bash", { command }]);
+  script.asks(calls, { ms: 20_000 }).wait(30_000).result("make", 30_000).result("npm test", 15_000).answer();
+  const { stdout } = run(["show", "last", write("a.jsonl", script.text())], AT_80);
+  assert.match(stdout, /^Last task, \w{8}: 50s, completed \(and 1m 00s of waiting for you\)\n/);
+  assert.deepEqual(
+    [...stdout.matchAll(/^ +(\S.*?) +(\d+s) +(\d+%)/gm)].map((row) => row.slice(1).join()),
+    ["Model,20s,40%", "Tools,30s,60%", "make,30s,40%", "npm test,15s,20%"],
+  );
+  assert.match(stdout, /Calls overlap, so they add up to 45s and their shares are scaled to fit/);
+});
+
+test("a subagent's task has shares of its own, even beside its parent", (t) => {
+  const { run, json } = scratchFolder(t);
+  const family = fixture("cases/subagent");
+  const { taskId } = json(["tasks", family]).find(({ subagent }) => subagent);
+  assert.match(run(["show", taskId, family]).stdout, /Tools +1m 00s +97% .*\n +npm test +1m 00s +97% /);
+});
+
 test("a whole id wins, a shared prefix is refused, and an unknown one finds nothing", (t) => {
   const { json, run, write } = scratchFolder(t);
   const traces = ["case-10", "case-1", "case-1", "case-11"].map((taskId, index) => ({

@@ -4,6 +4,7 @@ use tooltime_core::analyze::{Analysis, CallTotals, ModelTotals};
 use tooltime_core::model::Program;
 use tooltime_core::model::count::apportion;
 use tooltime_core::model::time::Ms;
+use tooltime_core::model::trace::Trace;
 use tooltime_core::model::usage::{Usd, add_cost};
 
 use crate::format::count;
@@ -78,6 +79,12 @@ impl Row {
 }
 
 impl Breakdown {
+    /// Of one task's own time, which a subagent has even where a total leaves it to its parent.
+    pub fn of_task(trace: &Trace, tool_rows: usize) -> Self {
+        let alone = Trace { is_beside_parent: false, ..trace.clone() };
+        Self::new(&Analysis::from_iter([&alone]), 1, tool_rows, false)
+    }
+
     /// The last row of a longer list stands for the rest of it. `is_coarse` hides the names of custom tools.
     pub fn new(analysis: &Analysis, model_rows: usize, tool_rows: usize, is_coarse: bool) -> Self {
         let (wall, turns) = (analysis.totals.wall(), &analysis.turns);

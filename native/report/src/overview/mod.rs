@@ -6,7 +6,7 @@ mod steps;
 
 pub use breakdown::{Breakdown, Row, Section};
 use jiff::tz::TimeZone;
-pub use notes::{caveats, missing_sets};
+pub use notes::{caveats, missing_sets, overlap};
 pub use steps::{Step, next_steps};
 use tooltime_core::analyze::Analysis;
 use tooltime_core::model::time::Ms;

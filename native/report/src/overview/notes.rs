@@ -35,13 +35,7 @@ pub fn caveats(analysis: &Analysis) -> Vec<String> {
         let share = percent(estimated.call_ms, totals.tool_call_ms);
         notes.push(format!("Timings are estimated for {calls} ({time}, {share} of the calls' time)."));
     }
-    // Less overlap than a hundredth hardly shows in the rows.
-    if totals.tool_call_ms.saturating_sub(totals.tool_wall_ms) > totals.tool_wall_ms / 100 {
-        notes.push(format!(
-            "Calls overlap, so they add up to {} and their shares are scaled to fit.",
-            duration(totals.tool_call_ms)
-        ));
-    }
+    notes.extend(overlap(totals.tool_call_ms, totals.tool_wall_ms));
     let finding_sum =
         analysis.findings().iter().fold(0, |sum: Ms, group| sum.saturating_add(group.avoidable_ms()));
     if finding_sum.saturating_sub(totals.avoidable_ms()) > totals.avoidable_ms() / 100 {
@@ -55,6 +49,14 @@ pub fn caveats(analysis: &Analysis) -> Vec<String> {
         notes.push(format!("Rejected as malformed: {}.", counted(analysis.rejected_trace_count, "trace")));
     }
     notes
+}
+
+/// Why the rows of the tools come to more than their total, if they do.
+pub fn overlap(call_ms: Ms, wall_ms: Ms) -> Option<String> {
+    // Less overlap than a hundredth hardly shows in the rows.
+    (call_ms.saturating_sub(wall_ms) > wall_ms / 100).then(|| {
+        format!("Calls overlap, so they add up to {} and their shares are scaled to fit.", duration(call_ms))
+    })
 }
 
 /// Set names come from the traces, so a model isn't shown this.

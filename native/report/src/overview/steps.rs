@@ -15,6 +15,9 @@ const MAX_STEPS: usize = 3;
 const MAX_LINES: usize = 2;
 /// A smaller share of both the time and the money is not worth anyone's attention.
 const SMALLEST_SHARE: f64 = 0.002;
+/// Nor is less than both of these, however large a share of a short session it is.
+const SMALLEST_MS: Ms = 5_000;
+const SMALLEST_DOLLARS: f64 = 0.05;
 
 /// One thing for the user to do.
 #[derive(Clone, Debug, Default)]
@@ -34,7 +37,14 @@ struct Candidate {
     step: Step,
 }
 
+impl Candidate {
+    fn is_worth_a_step(&self) -> bool {
+        self.ms >= SMALLEST_MS || self.usd.is_some_and(|usd| usd.dollars() >= SMALLEST_DOLLARS)
+    }
+}
+
 pub fn next_steps(analysis: &Analysis, context: &Context) -> Vec<Step> {
+    let files = instruction_files(analysis);
     let best_first = |mut candidates: Vec<Candidate>| {
         let share = |it: &Candidate| super::weight(it.ms, it.usd, analysis);
         candidates.retain(|it| share(it) >= SMALLEST_SHARE);
@@ -63,10 +73,7 @@ pub fn next_steps(analysis: &Analysis, context: &Context) -> Vec<Step> {
         } else if is_promoted && analysis.sources.contains(&Source::PiSession) {
             format!("Run /tooltime mode coach in Pi, or paste {these} into AGENTS.md:")
         } else {
-            let file_of =
-                |&source| if source == Source::ClaudeCodeSession { "CLAUDE.md" } else { "AGENTS.md" };
-            let files = Vec::from_iter(analysis.sources.iter().map(file_of).collect::<BTreeSet<_>>());
-            format!("Paste {these} into {}:", files.join(" and "))
+            format!("Paste {these} into {files}:")
         };
         all
     });
@@ -74,16 +81,27 @@ pub fn next_steps(analysis: &Analysis, context: &Context) -> Vec<Step> {
         ms: group.ms,
         usd: group.usd,
         step: Step {
-            action: format!("{}: {}", context.title(&group.code), context.advice(&group.code)),
+            action: format!(
+                "{}: {}",
+                context.title(&group.code),
+                context.advice(&group.code).replace("AGENTS.md", &files)
+            ),
             ..Step::default()
         },
     });
-    let steps = best_first(coaching.into_iter().chain(overheads).collect()).map(|it| {
+    let candidates = coaching.into_iter().chain(overheads).filter(Candidate::is_worth_a_step);
+    let steps = best_first(candidates.collect()).map(|it| {
         let time = (it.ms > 0).then(|| duration(it.ms));
         let saving: Vec<_> = time.into_iter().chain(it.usd.map(money)).collect();
         Step { saving: saving.join(" and "), ..it.step }
     });
     steps.collect()
+}
+
+/// Where the agents that did this work look for their instructions.
+fn instruction_files(analysis: &Analysis) -> String {
+    let file_of = |&source| if source == Source::ClaudeCodeSession { "CLAUDE.md" } else { "AGENTS.md" };
+    Vec::from_iter(analysis.sources.iter().map(file_of).collect::<BTreeSet<_>>()).join(" and ")
 }
 
 /// A candidate for each rule that has findings which count.

@@ -1,7 +1,7 @@
 //! What the page keeps of one task. Its size has a limit, however many turns and calls the task had.
 
 use maud::Markup;
-use tooltime_core::analyze::{Analysis, main_model};
+use tooltime_core::analyze::main_model;
 use tooltime_core::model::names::ModelName;
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::trace::{Trace, WallTimes};
@@ -63,7 +63,7 @@ impl Task {
             call_count: trace.call_count(),
             failure_count: trace.failure_count(),
             timeline: timeline::draw(trace, &spans),
-            programs: Breakdown::new(&Analysis::from_iter([trace]), 1, PROGRAM_ROWS, false).tools.rows,
+            programs: Breakdown::of_task(trace, PROGRAM_ROWS).tools.rows,
             unlisted_mark_count: (trace.findings.len() + trace.overheads.len() - marks.len()) as u64,
             steps: steps::of(trace, &spans, &marks, |sequence| words?.label(sequence).map(excerpt)),
             marks: marks.into_iter().map(|(mark, _)| mark).collect(),

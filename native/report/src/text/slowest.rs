@@ -25,16 +25,17 @@ struct SlowCall {
 }
 
 impl SlowestCommands {
-    /// `label` is the command as typed, or a path or a description, which then gets its tool's name in front.
+    /// `label` is the command as typed, or a path or a description, which then gets the name of its row in the
+    /// report in front.
     pub fn offer(&mut self, call: &Call, label: &str) {
         if call.duration_ms <= self.0.get(ROWS - 1).map_or(QUICK_MS, |quickest| quickest.ms) {
             return;
         }
         let is_command = call.program.is_some_and(|program| program != Program::Subagent);
-        let text = if is_command || call.tool_name == label {
-            label.to_owned()
-        } else {
-            format!("{} {label}", call.tool_name)
+        let text = match (is_command, call.tool_name == label) {
+            (true, _) => label.to_owned(),
+            (false, true) => call.label().to_owned(),
+            (false, false) => format!("{} {label}", call.label()),
         };
         self.0.push(SlowCall { ms: call.duration_ms, is_estimated: call.estimated, text });
         self.0.sort_by_key(|call| Reverse(call.ms));

@@ -40,7 +40,12 @@ pub enum Audience {
 pub fn report(title: &str, analysis: &Analysis, slowest: &SlowestCommands, context: &Context) -> Document {
     let mut document = Document::titled(title);
     if add_opening(&mut document, analysis, &context.zone) {
-        add_breakdown(&mut document, &Breakdown::new(analysis, MODEL_ROWS, TOOL_ROWS, false));
+        let mut breakdown = Breakdown::new(analysis, MODEL_ROWS, TOOL_ROWS, false);
+        // Tools that took next to none of the time are not worth five rows of the screen.
+        if breakdown.tools.total.percent == 0 {
+            breakdown.tools.rows.clear();
+        }
+        add_breakdown(&mut document, &breakdown);
         slowest.add_to(&mut document);
         add_findings(&mut document, analysis, context, FINDING_ROWS);
         add_overheads(&mut document, analysis, context, OVERHEAD_ROWS);
@@ -165,6 +170,7 @@ fn add_costs(document: &mut Document, costs: &[Cost<'_>], limit: usize, context:
     let has_money = shown.iter().any(|cost| cost.usd.is_some());
     let rows = shown.iter().map(|cost| {
         let amount = match (cost.ms, cost.usd) {
+            (0, None) if cost.occurrence_count == 1 => "once".to_owned(),
             (0, None) => counted(cost.occurrence_count, "time"),
             (0, Some(_)) => String::new(),
             (ms, _) => duration(ms),

@@ -4,7 +4,6 @@
 
 use std::cmp::Reverse;
 
-use tooltime_core::analyze::Analysis;
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::trace::Trace;
 use tooltime_core::model::turn::Turn;
@@ -16,9 +15,10 @@ use super::tasks::short_ids;
 use crate::Align::{Left, Right, Wrap};
 use crate::Words;
 use crate::format::{count, counted, day_and_time, duration, money, percent, tokens};
+use crate::overview::{self, Breakdown, Row};
 use crate::{Cell, Context, Document, Style};
 
-const PROGRAM_ROWS: usize = 4;
+const PROGRAM_ROWS: usize = 5;
 const LONGEST_ROWS: usize = 5;
 /// With fewer turns and calls, the longest are plain to see.
 const FEWEST_TO_RANK: usize = 15;
@@ -63,8 +63,12 @@ pub fn document(trace: &Trace, words: &Words<'_>, telling: &Telling<'_>, context
 fn heading(trace: &Trace, words: &Words<'_>, is_last: bool, context: &Context) -> Document {
     let id = short_ids([trace.task_id.as_str()].into_iter())[0];
     let name = if is_last { format!("Last task, {id}") } else { format!("Task {id}") };
-    let mut document =
-        Document::titled(format!("{name}: {}, {}", duration(trace.task_wall_ms), trace.outcome));
+    let wall = trace.wall();
+    let mut title = format!("{name}: {}, {}", duration(wall.active_ms()), trace.outcome);
+    if wall.user_wait_ms > 0 {
+        title += &format!(" (and {} of waiting for you)", duration(wall.user_wait_ms));
+    }
+    let mut document = Document::titled(title);
     words.prompt.into_iter().for_each(|prompt| document.text(Style::Accent, format!("> {prompt}")));
 
     let failures = Some(trace.failure_count()).filter(|&failures| failures > 0);
@@ -107,39 +111,33 @@ fn caveats(trace: &Trace) -> impl Iterator<Item = String> {
     )
 }
 
+/// The shares are worked out as the report's are.
 fn add_shares(document: &mut Document, trace: &Trace) {
-    let wall = trace.wall();
-    let row = |label: &str, ms: Ms, style| {
-        let bar = Cell::bar(style, 0, ms, wall.task_ms);
+    let Breakdown { active_ms, model, tools, rest, .. } = Breakdown::of_task(trace, PROGRAM_ROWS);
+    let cells = |row: &Row, indent: &str, style| {
         vec![
-            Cell::plain(format!("  {label}")),
-            Cell::plain(duration(ms)),
-            Cell::dim(percent(ms, wall.task_ms)),
-            bar,
+            Cell::plain(format!("{indent}{}", row.label)),
+            Cell::plain(duration(row.ms)),
+            Cell::dim(row.share()),
+            Cell::bar(style, 0, row.active_ms, active_ms),
         ]
     };
-    let mut rows = Vec::from_iter(trace.model_wall_ms.map(|ms| row("Model", ms, Style::Accent)));
-    rows.push(row("Tools", wall.tool_ms, Style::Accent));
-    let analysis = Analysis::from_iter([trace]);
-    let programs = analysis.programs_and_tools(false).into_iter().take(PROGRAM_ROWS);
-    rows.extend(programs.filter(|(_, totals)| totals.call_ms >= (wall.task_ms / 100).max(1)).map(
-        |(label, totals)| {
-            let mut row = row(&format!("  {label}"), totals.call_ms, Style::Dim);
-            row.push(Cell::dim(counted(totals.call_count, "call")));
-            row
-        },
-    ));
-    let other = if trace.model_wall_ms.is_some() { "Other" } else { "Model and other" };
-    let rest = [("Waiting for you", wall.user_wait_ms), (other, wall.other_ms())];
-    rows.extend(rest.into_iter().filter(|&(_, ms)| ms > 0).map(|(label, ms)| row(label, ms, Style::Accent)));
+    let total = |row: &Row| cells(row, "  ", Style::Accent);
+    let program = |row: &Row| {
+        let mut cells = cells(row, "    ", Style::Dim);
+        cells.extend(row.calls.map(|calls| Cell::dim(counted(calls.call_count, "call"))));
+        cells
+    };
+    let mut rows = Vec::from_iter(model.map(|model| total(&model.total)));
+    rows.push(total(&tools.total));
+    rows.extend(tools.rows.iter().filter(|row| row.percent > 0).map(program));
+    rows.extend(rest.iter().map(total));
     document.heading("Where the time went");
     document.table(&[Left, Right, Right, Left, Right], rows);
-    if trace.tool_call_ms.saturating_sub(wall.tool_ms) > wall.task_ms / 100 {
-        document.indented(
-            2,
-            Style::Dim,
-            format!("Calls overlap, so they add up to {}.", duration(trace.tool_call_ms)),
-        );
+    if let Some(note) =
+        overview::overlap(trace.tool_call_ms, trace.tool_wall_ms).filter(|_| tools.total.percent > 0)
+    {
+        document.indented(2, Style::Dim, note);
     }
 }
 

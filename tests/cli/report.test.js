@@ -1,0 +1,54 @@
+// What the text report leaves out, and what it calls things.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { scratchFolder } from "../support/cli.js";
+import { Script } from "../support/session-script.js";
+import { jsonLines, START } from "../support/tasks.js";
+
+function reportOn(t, text) {
+  const { run, write } = scratchFolder(t);
+  return run(["report", write("a.jsonl", text)]).stdout;
+}
+
+/** A Claude Code log of one call, which the model took 6 s to write and which ends 3 s later. */
+function claudeCodeLog(name, input, result) {
+  const row = (second, type, message) => ({
+    type,
+    uuid: `row-${second}`,
+    sessionId: "session",
+    cwd: "/project",
+    timestamp: new Date(START + second * 1_000).toISOString(),
+    message: { role: type, id: `message-${second}`, ...message },
+  });
+  return jsonLines([
+    row(0, "user", { content: "Go" }),
+    row(6, "assistant", { content: [{ type: "tool_use", id: "call", name, input }] }),
+    row(9, "user", { content: [{ type: "tool_result", tool_use_id: "call", ...result }] }),
+    row(10, "assistant", { content: [{ type: "text", text: "Done" }], stop_reason: "end_turn" }),
+  ]);
+}
+
+test("tools get rows of their own only if they took a share of the time", (t) => {
+  const withCallOf = (ms) => reportOn(t, new Script().user().bash("make", ms).answer({ ms: 100_000 }).text());
+  assert.match(withCallOf(2_000), /^Tools +2.0s +2% .*\n {2}make +2.0s +2% /m);
+  assert.match(withCallOf(20), /^Tools +20ms +<1% .*1 call\n\n/m);
+});
+
+test("a step must save five seconds, however short the session", (t) => {
+  const withErrorOf = (ms) =>
+    reportOn(t, new Script().user().answer({ ms, stopReason: "error" }).answer({ ms: 1_000 }).text());
+  assert.match(withErrorOf(5_000), /Next steps\n +1\. +Up to 5.0s\. Provider errors/);
+  assert.match(withErrorOf(4_000), /4.0s +Provider errors/);
+  assert.doesNotMatch(withErrorOf(4_000), /Next steps/);
+});
+
+test("an overhead's advice names the file that the agent reads", (t) => {
+  const refusal = { content: "PreToolUse: rm is not allowed", is_error: true };
+  assert.match(reportOn(t, claudeCodeLog("Bash", { command: "rm -r a" }, refusal)), /Say in CLAUDE\.md/);
+});
+
+test("a subagent has one name in the table and among the slowest commands", (t) => {
+  const report = reportOn(t, claudeCodeLog("Task", { description: "Look around" }, { content: "ok" }));
+  assert.match(report, /^ {2}subagent +3.0s .*^Slowest commands\n +~?3.0s +subagent Look around$/ms);
+});
