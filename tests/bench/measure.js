@@ -1,9 +1,6 @@
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
-/**
- * Runs ours and the floor in turn, each giving its own cost, and takes medians. The ratio is the median of
- * each round's, so a busy moment weighs on both sides.
- */
+/** Runs ours and the floor in turn, each giving its own cost, and takes medians. */
 export async function interleave(ours, floor, { rounds, warmUps }) {
   const samples = [];
   for (let round = 0; round < warmUps + rounds; round++) {
@@ -12,6 +9,11 @@ export async function interleave(ours, floor, { rounds, warmUps }) {
     for (const [name, side] of round % 2 ? sides : sides.reverse()) sample[name] = await side();
     if (round >= warmUps) samples.push(sample);
   }
+  return summarise(samples);
+}
+
+/** The medians of some rounds. The ratio is the median of each round's, so a busy moment weighs on both sides. */
+export function summarise(samples) {
   const of = (pick) => median(samples.map(pick));
   return {
     ours: of(({ ours }) => ours),

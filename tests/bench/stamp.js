@@ -17,8 +17,10 @@ import {
 } from "../stamp/support.js";
 import { waitUntil } from "../support/pi.js";
 import { startTui } from "../support/tui.js";
-import { tell } from "./measure.js";
+import { summarise, tell } from "./measure.js";
 
+// One Pi's cost differs from the next one's by up to half for as long as it runs, so each round starts two more.
+const ROUNDS = 9;
 const EXCHANGES = 300;
 const WARM_UP_LINES = 2;
 const LINES = 10;
@@ -102,13 +104,15 @@ async function compare(tuiMode) {
     const before = await readCpu();
     await typeLines(tuis, LINES);
     const keystrokes = LINES * (LINE.length + 1);
-    return (await readCpu()).map((ms, at) => (ms - before[at]) / keystrokes);
+    const [floor, ours] = (await readCpu()).map((ms, at) => (ms - before[at]) / keystrokes);
+    return { ours, floor };
   } finally {
     await scratch.cleanUp();
   }
 }
 
 for (const tuiMode of ["fullscreen", "regular"]) {
-  const [floor, ours] = await compare(tuiMode);
-  tell(`A keystroke with stamps, ${tuiMode}`, { ours, floor, ratio: ours / floor }, LIMIT, "ms");
+  const samples = [];
+  for (let round = 0; round < ROUNDS; round++) samples.push(await compare(tuiMode));
+  tell(`A keystroke with stamps, ${tuiMode}`, summarise(samples), LIMIT, "ms");
 }
