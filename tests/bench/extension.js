@@ -9,8 +9,9 @@ import { bash } from "../support/scripted-model.js";
 import { interleave, median, tell, timed } from "./measure.js";
 import { traceLine } from "./workload.js";
 
-// With fewer rounds, the noise is as large as the 3% that is being tested.
-const START_UP_ROUNDS = 151;
+// Two starts of Pi differ by more than the 3% that is being tested. So many rounds bring the ratio's standard
+// error down to about 0.004.
+const START_UP_ROUNDS = 401;
 
 const scratch = await tooltimeScratch();
 const lines = Array.from({ length: 5_000 }, (_, serial) => traceLine(lab, serial));
