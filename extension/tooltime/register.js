@@ -6,7 +6,6 @@ import { registerRenderer } from "./documents.js";
 import { MODE_ENTRY, savedModes } from "./mode.js";
 import { notify } from "./notify.js";
 import { Session } from "./session.js";
-import { forwardTaskEvents } from "./task-events.js";
 
 const OLD_PI = "Tooltime is not recording, as it needs Pi 1.3 or later to time calls. Run pi update.";
 
@@ -16,6 +15,8 @@ export function register(pi) {
   /** @type {Session | undefined} */
   let current;
   let whyNotRunning = "Tooltime did not start. Try /reload.";
+  /** Begun with the first task, so that Pi's start-up doesn't wait for it. @type {Promise<void> | undefined} */
+  let forwarding;
 
   /**
    * Keeps a fault of ours for `status`, and away from the agent.
@@ -33,6 +34,9 @@ export function register(pi) {
       return undefined;
     }
   };
+
+  /** @type {import("./task-events.js").OnTask} */
+  const onTask = (handler) => safely(({ task }, event, ctx) => task && handler(task, event, ctx));
 
   /**
    * Pi doesn't tell extensions its version, so an old one shows only by what its events lack.
@@ -71,6 +75,10 @@ export function register(pi) {
     safely(async (session, event, ctx) => {
       if (!("messageType" in event)) return standDown(session, ctx);
       const guidance = await session.beginTask("prompt" in event ? event.prompt : undefined, ctx);
+      forwarding ??= import("./task-events.js").then(({ forwardTaskEvents }) =>
+        forwardTaskEvents(pi, onTask),
+      );
+      await forwarding;
       if (session.isChild) noteInheritedOff(pi, ctx, session.mode.name);
       if (!guidance && !session.isChild) return undefined;
       const { setGuidance } = await import("./guidance.js");
@@ -87,7 +95,10 @@ export function register(pi) {
       if (returned.delete(toolCallId) && durationMs === undefined) standDown(session, ctx);
     }),
   );
-  forwardTaskEvents(pi, (handler) => safely(({ task }, event, ctx) => task && handler(task, event, ctx)));
+  pi.on(
+    "agent_settled",
+    onTask((task, _event, ctx) => task.addOtherUsage(ctx.sessionManager.getEntries())),
+  );
   pi.on(
     "agent_settled",
     safely((session, { aborted }, ctx) => {

@@ -1,6 +1,7 @@
 // Tooltime's state for one Pi session.
 
 /** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
+/** @import { Exporter } from "./remote.js" */
 /** @import { Task } from "./task.js" */
 /** @import { Arm } from "../../lib/generated.js" */
 /** @import { LoadedConfig } from "./config.js" */
@@ -10,7 +11,6 @@ import { loadConfig } from "./config.js";
 import { Member } from "./family.js";
 import { followParent, ownMode } from "./mode.js";
 import { notify } from "./notify.js";
-import { Exporter, flushExports } from "./remote.js";
 import { Store } from "./store.js";
 
 /** A first prompt goes ahead with baseline guidance if the evidence takes longer to load. */
@@ -24,8 +24,19 @@ const waitAtMost = async (work, limitMs) => (await import("./wait.js")).waitAtMo
 /** The kinds of loss that the user has been told of. Once in a process is enough; `status` keeps count. */
 const toldLosses = new Set();
 
+/** @type {typeof import("./remote.js") | undefined} Loaded only once a config asks for Remote Export. */
+let remoteExport;
+
+/** @param {LoadedConfig} config */
+async function exporterFor({ settings }) {
+  if (!settings.remote.enabled) return undefined;
+  remoteExport ??= await import("./remote.js");
+  return new remoteExport.Exporter();
+}
+
 export class Session {
-  exporter = new Exporter();
+  /** @type {Exporter | undefined} */
+  exporter;
   /** @type {Task | undefined} */
   task;
   /** @type {string | undefined} */
@@ -50,7 +61,8 @@ export class Session {
 
   /** @param {ExtensionContext} ctx */
   static async open(ctx) {
-    const session = new Session(await loadConfig(ctx), ctx);
+    const config = await loadConfig(ctx);
+    const session = new Session(config, await exporterFor(config), ctx);
     session.#takeEffect(ctx);
     // A child in this process would only repeat its parent, and would write across the parent's screen.
     if (session.notices.length > 0 && !session.#member.parent) notify(ctx, session.notices, "warning");
@@ -59,10 +71,12 @@ export class Session {
 
   /**
    * @param {LoadedConfig} config
+   * @param {Exporter | undefined} exporter
    * @param {ExtensionContext} ctx
    */
-  constructor(config, ctx) {
+  constructor(config, exporter, ctx) {
     this.#config = config;
+    this.exporter = exporter;
     this.settings = config.settings;
     this.#ownMode = ownMode(this.settings, ctx);
     this.mode = this.#ownMode;
@@ -78,7 +92,7 @@ export class Session {
 
   /** What a user must be told whenever the config is read. */
   get notices() {
-    const { origin, refusal } = this.exporter;
+    const { origin, refusal } = this.exporter ?? {};
     const notices = [
       ...this.settings.warnings,
       refusal && `Remote Export is off, as ${refusal}`,
@@ -89,7 +103,9 @@ export class Session {
 
   /** @param {ExtensionContext} ctx */
   async reload(ctx) {
-    this.#config = await loadConfig(ctx);
+    const config = await loadConfig(ctx);
+    this.exporter = await exporterFor(config);
+    this.#config = config;
     this.settings = this.#config.settings;
     this.#hasExpired = false;
     this.restart(ctx);
@@ -117,7 +133,7 @@ export class Session {
     this.#member.passOn({ mode: this.mode.name, isChosen: this.mode.isChosen, arm: this.arm });
 
     const { remote } = this.settings;
-    this.exporter.configure({ ...remote, enabled: remote.enabled && this.mode.name !== "off" });
+    this.exporter?.configure({ ...remote, enabled: remote.enabled && this.mode.name !== "off" });
     if (this.mode.name === "off") {
       this.#releaseTask();
     } else if (!this.#hasExpired && !this.isChild) {
@@ -135,7 +151,7 @@ export class Session {
     const mode = `${this.mode.name}${this.arm === "holdout" ? " (held out)" : ""}`;
     const state = [
       mode,
-      this.exporter.origin && "export on",
+      this.exporter?.origin && "export on",
       this.store.failedWrites > 0 && `${this.store.failedWrites} not stored`,
     ];
     // A narrow terminal cuts the end off, so what is news comes first.
@@ -211,7 +227,7 @@ export class Session {
     if (trace) {
       this.#lastTask = addon.traceInBrief(trace);
       this.store.save(trace);
-      this.exporter.send(trace, (cause) => this.#tellOfLoss("exported", cause));
+      this.exporter?.send(trace, (cause) => this.#tellOfLoss("exported", cause));
     }
     this.#releaseTask();
     this.tellOfFaults();
@@ -265,6 +281,9 @@ export class Session {
     const mustFlush = isQuitting && !this.#member.hasOpenParent;
     this.#member.leave();
     this.endTask(true);
-    await Promise.all([waitAtMost(this.store.idle, FLUSH_WAIT_MS), mustFlush && flushExports()]);
+    await Promise.all([
+      waitAtMost(this.store.idle, FLUSH_WAIT_MS),
+      mustFlush && remoteExport?.flushExports(),
+    ]);
   }
 }

@@ -11,8 +11,6 @@
  */
 
 /**
- * Call this before any handler that ends the task is registered.
- *
  * @param {ExtensionAPI} pi
  * @param {OnTask} onTask
  */
@@ -28,6 +26,5 @@ export function forwardTaskEvents(pi, onTask) {
   pi.on("session_before_compact", onTask((task) => task.compactionStarted()));
   pi.on("session_compact", onTask((task) => task.compactionEnded(true)));
   pi.on("session_compact_failed", onTask((task) => task.compactionEnded(false)));
-  pi.on("agent_settled", onTask((task, _event, ctx) => task.addOtherUsage(ctx.sessionManager.getEntries())));
   pi.on("agent_end", onTask((task, event) => task.runEnded(event)));
 }

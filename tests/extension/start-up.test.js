@@ -16,17 +16,14 @@ const AT_START_UP = [
   "extension/tooltime/mode.js",
   "extension/tooltime/notify.js",
   "extension/tooltime/register.js",
-  "extension/tooltime/remote.js",
   "extension/tooltime/session.js",
   "extension/tooltime/store.js",
-  "extension/tooltime/task-events.js",
   "lib/addon-file.js",
   "lib/addon-length.js",
   "lib/addon.js",
   "lib/environment.js",
   "lib/layout.js",
   "lib/printable.js",
-  "lib/version.js",
 ];
 
 for (const mode of ["analytics", "coach"]) {
