@@ -9,8 +9,8 @@ import { bash } from "../support/scripted-model.js";
 import { interleave, median, tell, timed } from "./measure.js";
 import { traceLine } from "./workload.js";
 
-// Two starts of Pi differ by more than the 3% that is being tested. So many rounds bring the ratio's standard
-// error down to about 0.004.
+// Two starts of Pi differ by more than the 3% that is being tested. Even with so many rounds, the ratio moves
+// by about 0.01 from run to run.
 const START_UP_ROUNDS = 401;
 
 const scratch = await tooltimeScratch();
