@@ -95,6 +95,7 @@ export function register(pi) {
       if (returned.delete(toolCallId) && durationMs === undefined) standDown(session, ctx);
     }),
   );
+  // This must run before the next handler ends the task. It stands apart, so that a fault here can't stop that.
   pi.on(
     "agent_settled",
     onTask((task, _event, ctx) => task.addOtherUsage(ctx.sessionManager.getEntries())),
