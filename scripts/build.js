@@ -1,6 +1,7 @@
 // Builds the addon. It has no dependencies, because Pi installs a package without its devDependencies.
 //
 // With --install it is npm's install step: an addon that came in the tarball is kept if it loads.
+// With --quick it skips optimisation, which takes most of a build's time.
 
 import { spawnSync } from "node:child_process";
 import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
@@ -22,7 +23,7 @@ function loads() {
 function compile() {
   const args = [
     "build",
-    "--release",
+    `--profile=${process.argv.includes("--quick") ? "dev" : "release"}`,
     "--locked",
     "-p",
     "tooltime-addon",

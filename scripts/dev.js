@@ -1,5 +1,7 @@
 // Sets up all that development needs, then runs the script that it is given: a Node new enough for Pi,
 // the devDependencies, and the addon. It has no dependencies, and starts on an older Node.
+//
+// The addon is a quick build, unless --optimised comes before the script.
 
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
@@ -56,5 +58,6 @@ if (!hasDevDependencies()) {
   const args = ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
   runOrExit("npm", args, { env, shell: process.platform === "win32" });
 }
-runOrExit(node, ["scripts/build.js"], { env });
-runOrExit(node, process.argv.slice(2), { env });
+const isOptimised = process.argv[2] === "--optimised";
+runOrExit(node, ["scripts/build.js", ...(isOptimised ? [] : ["--quick"])], { env });
+runOrExit(node, process.argv.slice(isOptimised ? 3 : 2), { env });

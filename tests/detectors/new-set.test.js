@@ -53,7 +53,7 @@ before(() => {
   succeeded(copy.node("scripts/new-detector.js", "trial@2", "deploy.slow-failure"));
   succeeded(copy.node("scripts/new-detector.js", "faulty@1", "always.panics"));
   rewrite(NEW_FILES[0], "task.calls.iter()", "task.calls[task.calls.len() + 1..].iter()");
-  succeeded(copy.node("scripts/build.js"));
+  succeeded(copy.node("scripts/build.js", "--quick"));
 });
 after(copy.remove);
 
@@ -131,8 +131,8 @@ test("a build without the set opens its trace, with the findings that it knows",
 
 test("a clash fails the build and the load, by name", () => {
   rewrite(NEW_FILES[0], 'code: "always.panics"', 'code: "call.timeout"');
-  for (const script of ["scripts/build.js", "lib/index.js"]) {
-    const { status, stderr } = copy.node(script);
+  for (const command of [["scripts/build.js", "--quick"], ["lib/index.js"]]) {
+    const { status, stderr } = copy.node(...command);
     assert.equal(status, 1);
     assert.match(stderr, /the code call.timeout is in two differently named sets, faulty and shell/);
   }

@@ -37,11 +37,9 @@ export function copyPackage() {
     reuseCompiledCrates() {
       const metadata = spawnSync("cargo", ["metadata", "--no-deps", "--format-version=1"], { cwd: root });
       const { target_directory, build_directory = target_directory } = JSON.parse(metadata.stdout);
-      for (const profile of ["debug", "release"]) {
-        for (const part of [".fingerprint", "build", "deps"]) {
-          const from = join(build_directory, profile, part);
-          if (existsSync(from)) cpSync(from, join(target, profile, part), FAITHFULLY);
-        }
+      for (const part of [".fingerprint", "build", "deps"]) {
+        const from = join(build_directory, "debug", part);
+        if (existsSync(from)) cpSync(from, join(target, "debug", part), FAITHFULLY);
       }
     },
 
