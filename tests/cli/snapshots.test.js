@@ -1,18 +1,40 @@
 // What each command prints for fixed input, so that no change to it goes unseen.
 // After a change that is meant, run `node --test --test-update-snapshots` on this file and read the diff.
 
+import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fixture, scratchFolder } from "../support/cli.js";
 import { packageRoot } from "../support/pi.js";
+import { jsonLines } from "../support/tasks.js";
 
 const INPUTS = {
   SAMPLE: join(packageRoot, "examples/sample"),
   SESSIONS: fixture("sessions"),
   STORED: fixture("stored/traces-v1.jsonl"),
   ENVELOPES: fixture("stored/envelopes-v1.jsonl"),
+  // Three agents and three projects, with subagents, and with and without prices.
+  MIXED: [join(packageRoot, "examples/sample"), ...["sessions", "agent-logs", "cases/subagent"].map(fixture)],
 };
+
+/** Of the sample's calls: two right, one wrong, one missed, one rightly left alone, and one that isn't there. */
+const LABELS = [
+  { callId: "tool:1798530677898:dmstvdzef3d", avoidable: true },
+  { callId: "tool:1798530677898:9lzt89nkoi", avoidable: true, code: "rerun.refiltered" },
+  { callId: "tool:1798530677898:50b4kevxsrv", avoidable: false, note: "The last run before the answer." },
+  { callId: "tool:1798530677898:bezqkbb0ol", avoidable: true, note: "It was never used." },
+  { callId: "tool:1798530677898:ngtjke58nxr", avoidable: false },
+  { callId: "no-such-call", avoidable: true },
+];
+
+/** A call's snapshots in text and in these other formats. */
+const inFormats = (name, call, ...formats) => ({
+  [`${name}.txt`]: call,
+  ...Object.fromEntries(formats.map((format) => [`${name}.${format}`, `${call} --${format}`])),
+});
+
+const GROUPS = ["day", "week", "project", "session", "model", "agent", "command"];
 
 const CALLS = {
   "report.txt": "report SAMPLE",
@@ -33,13 +55,29 @@ const CALLS = {
   "compare.json": "compare SAMPLE SESSIONS --json",
   "report.html": "report SAMPLE --html report.html",
   "compare.html": "compare SAMPLE SESSIONS --html compare.html",
+  "findings.csv": "findings SAMPLE --csv",
+  ...inFormats("tasks", "tasks MIXED --limit 50", "json", "csv"),
+  "tasks-by-cost.txt": "tasks SAMPLE --sort cost --limit 3",
+  "tasks-by-avoidable.txt": "tasks SAMPLE --sort avoidable --limit 3",
+  "tasks-stored.txt": "tasks STORED ENVELOPES",
+  ...inFormats("show", "show 8fc675c2 SAMPLE", "json"),
+  "show-folded.txt": "show 8fc675c2 SAMPLE --limit 3",
+  "show-parent.txt": "show 419e7c74 MIXED",
+  "show-stored.txt": "show b2ffe45b STORED",
+  ...inFormats("score", "score SAMPLE --labels labels.jsonl", "json"),
+  ...Object.assign(
+    {},
+    ...GROUPS.map((group) => inFormats(`by-${group}`, `report MIXED --by ${group}`, "json", "csv")),
+  ),
 };
 
 for (const [name, call] of Object.entries(CALLS)) {
   test(call, (t) => {
-    const { root, run } = scratchFolder(t);
-    const args = call.split(" ").map((word) => INPUTS[word] ?? word);
-    const { stdout } = run(args, { env: { COLUMNS: "80" } });
+    const { root, run, write } = scratchFolder(t);
+    write("labels.jsonl", jsonLines(LABELS));
+    const args = call.split(" ").flatMap((word) => INPUTS[word] ?? word);
+    const { status, stdout, stderr } = run(args, { env: { COLUMNS: "80" } });
+    assert.equal(status, 0, stderr);
     // A page is one line, which would make a poor diff; and a fingerprint's key dies with its process.
     const output = name.endsWith(".html")
       ? readFileSync(join(root, name), "utf8").replaceAll("><", ">\n<")
