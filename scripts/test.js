@@ -1,6 +1,7 @@
 // `npm test`: every Rust and Node test; or, given files, just those Node tests.
 
 import { spawnSync } from "node:child_process";
+import { availableParallelism } from "node:os";
 import { runOrExit } from "./run.js";
 
 const files = process.argv.slice(2);
@@ -11,5 +12,6 @@ if (files.length === 0) {
   }
   runOrExit("cargo", ["test", "--workspace", "--exclude", "tooltime-addon", "--locked", "--quiet"]);
 }
-const options = ["--test-reporter=spec", "--test-concurrency=2"];
+// Many tests wait for Pi, a terminal or a browser, so one file for each core would leave cores idle.
+const options = ["--test-reporter=spec", `--test-concurrency=${Math.min(availableParallelism() + 2, 8)}`];
 runOrExit(process.execPath, ["--test", ...options, ...(files.length > 0 ? files : ["tests/**/*.test.js"])]);

@@ -53,6 +53,7 @@ jobs:
         with:
           node-version: 22
       - uses: mamba-org/setup-micromamba@v2
+      - run: node scripts/dev.js scripts/test.js tests/release/from-source.check.js
       - run: npm run release
       - name: Keep Linux's report on the sample, and the branch as one file
         working-directory: target/dist

@@ -64,10 +64,15 @@ test("nothing changes outside the new sets' folders", () => {
 });
 
 test("the new files are formatted, pass clippy and pass their own cases", () => {
-  const crate = ["--locked", "-p", "tooltime-detectors"];
   succeeded(copy.run("rustfmt", "--edition", "2024", "--check", ...NEW_FILES));
-  succeeded(copy.run("cargo", "clippy", ...crate, "--lib", "--profile=test", "--", "-D", "warnings"));
-  assert.match(succeeded(copy.run("cargo", "test", ...crate, "--lib", "trial_v")), /ok\. 2 passed/);
+  // Both `cargo clippy` and a test of one package would compile every dependency again. With the packages of
+  // `npm test`, and with clippy as the compiler, only what the new files change is compiled.
+  const packages = ["--workspace", "--exclude", "tooltime-addon", "--locked", "--color=never"];
+  const withClippy = ["--config", 'build.rustc-wrapper="clippy-driver"'];
+  const result = copy.run("cargo", "test", ...packages, ...withClippy, "--lib", "trial_v");
+  assert.match(succeeded(result), /ok\. 2 passed/);
+  assert.match(result.stderr, /Compiling tooltime-detectors/);
+  assert.doesNotMatch(result.stderr, /^warning/m);
 });
 
 test("the new set is listed, and the generated page is out of date", () => {

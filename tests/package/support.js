@@ -15,6 +15,8 @@ import { bash } from "../support/scripted-model.js";
 export const PROGRAM = `import { analyzeTraces, createTaskRecorder } from "pi-tooltime";
 console.log(analyzeTraces([createTaskRecorder({ sessionId: "s" }).finish()]).taskCount);`;
 
+export const NPM_INSTALL = ["install", "--no-audit", "--no-fund", "--prefer-offline"];
+
 export const run = (program, args, cwd, env) =>
   execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
 
