@@ -1,7 +1,7 @@
 // The addon's functions; see native/addon. The types of their data are generated from the Rust ones.
 
+import type { DecodeIssueCode, TraceAnalysis } from "./core/index.js";
 import type * as Data from "./generated.js";
-import type { DecodeIssueCode, TraceAnalysis } from "./index.js";
 
 /** A value that stays in Rust. */
 type Handle<Name> = { readonly __handle: Name };

@@ -1,11 +1,11 @@
 // `npm run docs`: writes docs/detectors.md from the detectors of the built addon. With --check, it only compares.
 
-/** @import { DetectorInfo, DetectorSetInfo } from "../lib/lab.js" */
+/** @import { DetectorInfo, DetectorSetInfo } from "../lib/lab/index.js" */
 
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageRoot } from "../lib/addon-file.js";
-import { listDetectorSets } from "../lib/lab.js";
+import { listDetectorSets } from "../lib/lab/index.js";
 
 const PAGE = "docs/detectors.md";
 

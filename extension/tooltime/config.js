@@ -5,7 +5,7 @@
 /** @import { Config } from "../../lib/native.js" */
 
 import { addon } from "../../lib/addon.js";
-import { environment } from "../../lib/environment.js";
+import { environment } from "../../lib/crossing/environment.js";
 
 /**
  * @typedef {object} LoadedConfig

@@ -1,7 +1,7 @@
 // The user's own detector sets inside Pi, where nothing that they do may block or fail the agent.
 
 import { createContext, Script } from "node:vm";
-import { DetectorModules } from "../../lib/detector-modules.js";
+import { DetectorModules } from "../../lib/detectors/modules.js";
 import { waitAtMost } from "./wait.js";
 
 const LOAD_LIMIT_MS = 5_000;

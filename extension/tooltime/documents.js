@@ -3,7 +3,7 @@
 /** @import { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent" */
 /** @import { Block, Document, Style } from "../../lib/generated.js" */
 
-import { layOut } from "../../lib/layout.js";
+import { layOut } from "../../lib/text/layout.js";
 import { notify } from "./notify.js";
 
 const REPORT_ENTRY = "pi-tooltime-report";

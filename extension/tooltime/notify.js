@@ -1,6 +1,6 @@
 /** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
 
-import { printable } from "../../lib/printable.js";
+import { printable } from "../../lib/text/printable.js";
 
 /**
  * Print and JSON mode drop notifications, so there the lines go to stderr.

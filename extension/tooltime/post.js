@@ -4,7 +4,7 @@
 
 import { addon } from "../../lib/addon.js";
 import { version } from "../../lib/addon-file.js";
-import { coreSets } from "../../lib/core-sets.js";
+import { coreSets } from "../../lib/core/sets.js";
 
 /** @typedef {{url: URL, isLoopback: boolean, token: string | undefined, timeoutMs: number}} Receiver */
 

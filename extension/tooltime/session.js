@@ -199,7 +199,7 @@ export class Session {
 
     // Each module that waits for its first use takes half a millisecond off Pi's start-up.
     const { Task } = await import("./task.js");
-    const { constants } = await import("../../lib/constants.js");
+    const { constants } = await import("../../lib/crossing/constants.js");
     if (this.mode.name === "coach") await waitAtMost(this.store.loadOnce(), EVIDENCE_WAIT_MS);
     const mode = this.mode.name;
     const isRecorded = mode !== "off" && !isSelfAnalysis;

@@ -5,8 +5,8 @@
 /** @import { NativeSession } from "../../lib/native.js" */
 
 import { addon } from "../../lib/addon.js";
-import { excerptOf } from "../../lib/excerpt.js";
-import { pack } from "../../lib/pack.js";
+import { excerptOf } from "../../lib/crossing/excerpt.js";
+import { pack } from "../../lib/crossing/pack.js";
 
 export class Task {
   #session;

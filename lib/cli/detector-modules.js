@@ -25,7 +25,7 @@ export async function withModules(files, environment, work) {
 
   /** @type {Map<string, {cause: string, count: number}>} */
   const faults = new Map();
-  const { DetectorModules } = await import("../detector-modules.js");
+  const { DetectorModules } = await import("../detectors/modules.js");
   const modules = new DetectorModules({
     onFault(code, cause) {
       const first = faults.get(code) ?? { cause, count: 0 };

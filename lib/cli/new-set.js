@@ -3,7 +3,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, parse } from "node:path";
 import { addon } from "../addon.js";
-import { printable } from "../printable.js";
+import { printable } from "../text/printable.js";
 import { UsageError } from "./arguments.js";
 import { print } from "./terminal.js";
 

@@ -5,9 +5,9 @@
 
 import { once } from "node:events";
 import { addon } from "../addon.js";
-import { environment } from "../environment.js";
-import { printable } from "../printable.js";
-import { traceLines } from "../trace-lines.js";
+import { environment } from "../crossing/environment.js";
+import { traceLines } from "../crossing/trace-lines.js";
+import { printable } from "../text/printable.js";
 import { withModules } from "./detector-modules.js";
 import { paint, print, printLines, startProgress, warn, width } from "./terminal.js";
 

@@ -3,7 +3,7 @@
 /** @import { Style } from "../generated.js" */
 
 import { styleText } from "node:util";
-import { printable } from "../printable.js";
+import { printable } from "../text/printable.js";
 
 const { stdout, stderr } = process;
 const PIPED_WIDTH = 100;

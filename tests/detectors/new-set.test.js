@@ -136,7 +136,7 @@ test("a build without the set opens its trace, with the findings that it knows",
 
 test("a clash fails the build and the load, by name", () => {
   rewrite(NEW_FILES[0], 'code: "always.panics"', 'code: "call.timeout"');
-  for (const command of [["scripts/build.js", "--quick"], ["lib/index.js"]]) {
+  for (const command of [["scripts/build.js", "--quick"], ["lib/core/index.js"]]) {
     const { status, stderr } = copy.node(...command);
     assert.equal(status, 1);
     assert.match(stderr, /the code call.timeout is in two differently named sets, faulty and shell/);

@@ -21,9 +21,9 @@ const AT_START_UP = [
   "lib/addon-file.js",
   "lib/addon-length.js",
   "lib/addon.js",
-  "lib/environment.js",
-  "lib/layout.js",
-  "lib/printable.js",
+  "lib/crossing/environment.js",
+  "lib/text/layout.js",
+  "lib/text/printable.js",
 ];
 
 for (const mode of ["analytics", "coach"]) {

@@ -23,7 +23,7 @@ const node = (...args) => spawnSync(process.execPath, args, { cwd: packageRoot, 
 
 test("the root has five values and thirteen types, and nothing more", () => {
   assert.deepEqual(Object.keys(core), VALUES);
-  const declarations = readFileSync(join(packageRoot, "lib/index.d.ts"), "utf8");
+  const declarations = readFileSync(join(packageRoot, "lib/core/index.d.ts"), "utf8");
   const declared = (kinds) =>
     [...declarations.matchAll(new RegExp(`^export (?:${kinds}) (\\w+)`, "gm"))]
       .map(([, name]) => name)
@@ -88,7 +88,7 @@ test("there are five entry points, and the libraries can be required", () => {
   for (const entry of ["", "/lab", "/ai-sdk", "/extension", "/stamp"]) {
     assert.match(import.meta.resolve(`pi-tooltime${entry}`), /\.js$/);
   }
-  assert.throws(() => import.meta.resolve("pi-tooltime/lib/pack.js"), {
+  assert.throws(() => import.meta.resolve("pi-tooltime/lib/crossing/pack.js"), {
     code: "ERR_PACKAGE_PATH_NOT_EXPORTED",
   });
   const program = `for (const [entry, name] of [["", "analyzeTraces"], ["/lab", "readTraces"], ["/ai-sdk", "recordTo"]])

@@ -30,7 +30,7 @@ import { isMainThread, parentPort, Worker } from "node:worker_threads";
 if (isMainThread) {
   for (const _ of [1, 2]) await once(new Worker(new URL(import.meta.url)).on("message", console.log), "exit");
 } else {
-  const task = (await import("./lib/index.js")).createTaskRecorder({ sessionId: "s" });
+  const task = (await import("./lib/core/index.js")).createTaskRecorder({ sessionId: "s" });
   task.record({ type: "start", callId: "1", toolName: "read", input: {} });
   task.record({ type: "finish", callId: "1", result: "", isError: false });
   parentPort.postMessage(task.finish().calls[0].fingerprint);

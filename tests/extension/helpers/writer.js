@@ -3,8 +3,8 @@
 
 import { writeSync } from "node:fs";
 import { addon } from "../../../lib/addon.js";
-import { environment } from "../../../lib/environment.js";
-import { pack } from "../../../lib/pack.js";
+import { environment } from "../../../lib/crossing/environment.js";
+import { pack } from "../../../lib/crossing/pack.js";
 
 const [sessionId, count] = process.argv.slice(2);
 const session = addon.createSession(await addon.loadConfig(environment()), sessionId);

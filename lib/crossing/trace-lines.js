@@ -1,6 +1,6 @@
-/** @import { Piece, StreamRequest } from "./generated.js" */
+/** @import { Piece, StreamRequest } from "../generated.js" */
 
-import { addon } from "./addon.js";
+import { addon } from "../addon.js";
 
 /**
  * Streams traces as pieces of JSON Lines, each of whole lines.

@@ -1,13 +1,13 @@
 // Loads detector sets from files, for the command line and for Pi.
 
-/** @import { Hosting } from "./detector-sets.js" */
-/** @import { Catalog } from "./native.js" */
+/** @import { Hosting } from "./sets.js" */
+/** @import { Catalog } from "../native.js" */
 
 import { realpathSync, statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { addon } from "./addon.js";
-import { describeThrown } from "./detector-errors.js";
-import { addSet, idOf } from "./detector-sets.js";
+import { addon } from "../addon.js";
+import { describeThrown } from "./errors.js";
+import { addSet, idOf } from "./sets.js";
 
 /** A catalog that grows module by module. */
 export class DetectorModules {

@@ -1,6 +1,6 @@
 // Builds a deeply frozen trace from a tape that the addon has filled; see native/addon/src/core_v1/tape/write.rs.
 
-/** @import { TaskTrace } from "../index.js" */
+/** @import { TaskTrace } from "../../core/index.js" */
 
 import * as format from "./slots.js";
 

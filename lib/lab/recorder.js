@@ -1,14 +1,14 @@
 // Lab's recorder: Core v1's, with a harness's own tools and cases, and with the model's turns.
 
-/** @import { HarnessOptions, TurnEvent } from "./generated.js" */
-/** @import * as Lab from "./lab.js" */
-/** @import { Recorder } from "./native.js" */
+/** @import { HarnessOptions, TurnEvent } from "../generated.js" */
+/** @import * as Lab from "./index.js" */
+/** @import { Recorder } from "../native.js" */
 
-import { addon } from "./addon.js";
-import { deepFreeze } from "./frozen.js";
-import { readFields } from "./guard.js";
-import { printable } from "./printable.js";
-import { asNumber, asWord, createRecorder, readOptions } from "./recorder.js";
+import { addon } from "../addon.js";
+import { readFields } from "../core/guard.js";
+import { asNumber, asWord, createRecorder, readOptions } from "../core/recorder.js";
+import { deepFreeze } from "../crossing/frozen.js";
+import { printable } from "../text/printable.js";
 
 const MAX_MODEL_CHARS = 256;
 const LISTS = /** @type {const} */ (["testCommands", "readOnlyCommands", "userTools"]);

@@ -1,7 +1,7 @@
 /** Records the turns and tool calls of the AI SDK's `generateText`, `streamText` and agents. */
 
 import type { LanguageModelUsage, Telemetry } from "ai";
-import type { FailureCause, LabRecorder } from "./lab.js";
+import type { FailureCause, LabRecorder } from "./index.js";
 
 export interface RecordOptions {
   /**

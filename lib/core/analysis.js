@@ -1,10 +1,10 @@
 // What the package root and lab share of decoding and analysis.
 
 /** @import { DecodeIssueCode, FormatAnalysisOptions } from "./index.js" */
-/** @import { Analysis } from "./native.js" */
+/** @import { Analysis } from "../native.js" */
 
-import { addon } from "./addon.js";
-import { deepFreeze } from "./frozen.js";
+import { addon } from "../addon.js";
+import { deepFreeze } from "../crossing/frozen.js";
 import { forEachItem, readFields } from "./guard.js";
 
 /** @type {readonly never[]} */

@@ -1,10 +1,10 @@
 // Lab's `registerDetectorSet`.
 
-/** @import { DetectorSet } from "./detector-types.js" */
+/** @import { DetectorSet } from "../detectors/types.js" */
 
-import { addon } from "./addon.js";
-import { addSet, idOf } from "./detector-sets.js";
-import { printable } from "./printable.js";
+import { addon } from "../addon.js";
+import { addSet, idOf } from "../detectors/sets.js";
+import { printable } from "../text/printable.js";
 
 /** @type {WeakMap<DetectorSet, string>} */
 const registered = new WeakMap();

@@ -1,17 +1,17 @@
 // A task recorder: reads the caller's values safely, and leaves every rule to the addon.
 
 /** @import { LifecycleErrorCode, TaskOutcome } from "./index.js" */
-/** @import { HarnessOptions } from "./generated.js" */
-/** @import { Recorder } from "./native.js" */
+/** @import { HarnessOptions } from "../generated.js" */
+/** @import { Recorder } from "../native.js" */
 
 import { resolve, win32 } from "node:path";
-import { addon } from "./addon.js";
+import { addon } from "../addon.js";
+import { constants } from "../crossing/constants.js";
+import { homeDirectory } from "../crossing/environment.js";
+import { excerptIfInDoubt, excerptOf } from "../crossing/excerpt.js";
+import { pack } from "../crossing/pack.js";
 import { adaptClock } from "./clock.js";
-import { constants } from "./constants.js";
-import { homeDirectory } from "./environment.js";
-import { excerptIfInDoubt, excerptOf } from "./excerpt.js";
 import { readFields } from "./guard.js";
-import { pack } from "./pack.js";
 
 const MAX_NAME_LENGTH = 256;
 const MAX_CWD_LENGTH = 4_096;

@@ -1,15 +1,15 @@
 // Core v1. index.d.ts has the contract.
 
 /** @import * as Core from "./index.js" */
-/** @import { Analysis } from "./native.js" */
+/** @import { Analysis } from "../native.js" */
 /** @import { Variant } from "./recorder.js" */
 
-import { addon } from "./addon.js";
+import { addon } from "../addon.js";
+import { fromTape, holder, wasNormalized } from "../crossing/tape/read.js";
+import { toTape } from "../crossing/tape/write.js";
 import { accepted, analyze, refused } from "./analysis.js";
-import { coreSets } from "./core-sets.js";
 import { createRecorder } from "./recorder.js";
-import { fromTape, holder, wasNormalized } from "./tape/read.js";
-import { toTape } from "./tape/write.js";
+import { coreSets } from "./sets.js";
 
 export { formatAnalysis } from "./analysis.js";
 export { TooltimeLifecycleError } from "./recorder.js";

@@ -1,6 +1,6 @@
-/** @import { Document, Style } from "./generated.js" */
+/** @import { Document, Style } from "../generated.js" */
 
-import { addon } from "./addon.js";
+import { addon } from "../addon.js";
 
 /**
  * A document's lines at this width.

@@ -1,10 +1,10 @@
 // Runs a detector in JavaScript on short tasks, through the real classifier and engine.
 
-/** @import * as Types from "./detector-types.js" */
-/** @import { LabRecorderOptions, LabTrace } from "./lab.js" */
+/** @import * as Types from "../detectors/types.js" */
+/** @import { LabRecorderOptions, LabTrace } from "./index.js" */
 
-import { addon } from "./addon.js";
-import { addSet, idOf } from "./detector-sets.js";
+import { addon } from "../addon.js";
+import { addSet, idOf } from "../detectors/sets.js";
 import { record } from "./detector-steps.js";
 
 /** @param {readonly number[]} places */

@@ -1,12 +1,12 @@
 // Hosts detector sets in JavaScript. The engine checks what they declare, and prices what they flag;
 // native/core/src/wire/hosted.rs is the other end.
 
-/** @import { DetectorSet } from "./detector-types.js" */
-/** @import { HostMessage, TaskFacts } from "./generated.js" */
-/** @import { Catalog } from "./native.js" */
+/** @import { DetectorSet } from "./types.js" */
+/** @import { HostMessage, TaskFacts } from "../generated.js" */
+/** @import { Catalog } from "../native.js" */
 
-import { addon } from "./addon.js";
-import { describeThrown } from "./detector-errors.js";
+import { addon } from "../addon.js";
+import { describeThrown } from "./errors.js";
 
 /**
  * @typedef {object} Hosting

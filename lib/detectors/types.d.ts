@@ -1,6 +1,6 @@
 // The part of lab that is for detector sets in JavaScript. docs/writing-detectors.md is the guide.
 
-import type * as Data from "./generated.js";
+import type * as Data from "../generated.js";
 
 type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> } : T;
 

@@ -1,26 +1,26 @@
-// All that the engine knows, with no fixed view. lab.d.ts has the contract.
+// All that the engine knows, with no fixed view. index.d.ts has the contract.
 
-/** @import { StreamRequest } from "./generated.js" */
-/** @import * as Lab from "./lab.js" */
+/** @import { StreamRequest } from "../generated.js" */
+/** @import * as Lab from "./index.js" */
 
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { addon } from "./addon.js";
-import { accepted, analyze, nativeAnalysis, refused } from "./analysis.js";
-import { environment } from "./environment.js";
-import { deepFreeze } from "./frozen.js";
-import { forEachItem, readFields } from "./guard.js";
-import { printable } from "./printable.js";
-import { asNumber } from "./recorder.js";
-import { copyOf } from "./trace-copy.js";
-import { traceLines } from "./trace-lines.js";
+import { addon } from "../addon.js";
+import { accepted, analyze, nativeAnalysis, refused } from "../core/analysis.js";
+import { forEachItem, readFields } from "../core/guard.js";
+import { asNumber } from "../core/recorder.js";
+import { environment } from "../crossing/environment.js";
+import { deepFreeze } from "../crossing/frozen.js";
+import { copyOf } from "../crossing/trace-copy.js";
+import { traceLines } from "../crossing/trace-lines.js";
+import { printable } from "../text/printable.js";
 
-export { formatAnalysis } from "./analysis.js";
+export { formatAnalysis } from "../core/analysis.js";
+export { TooltimeLifecycleError } from "../core/recorder.js";
 export { registerDetectorSet } from "./detector-registry.js";
 export { steps } from "./detector-steps.js";
 export { testDetector } from "./detector-tester.js";
-export { createTaskRecorder } from "./lab-recorder.js";
-export { TooltimeLifecycleError } from "./recorder.js";
+export { createTaskRecorder } from "./recorder.js";
 
 /** @type {WeakMap<object, string>} Text is made from the addon's own figures, never from a caller's object. */
 const textOfComparison = new WeakMap();

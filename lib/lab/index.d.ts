@@ -1,9 +1,8 @@
 /** Core v1's five values with every detector set and field, and the tools of an experiment. */
 
-import type * as Data from "./generated.js";
-import type * as Core from "./index.js";
+import type * as Core from "../core/index.js";
+import type * as Data from "../generated.js";
 
-export * from "./detector-types.js";
 export type {
   DecodeIssue,
   DecodeIssueCode,
@@ -13,8 +12,9 @@ export type {
   TaskOutcome,
   ToolEvent,
   TooltimeClock,
-} from "./index.js";
-export { TooltimeLifecycleError } from "./index.js";
+} from "../core/index.js";
+export { TooltimeLifecycleError } from "../core/index.js";
+export * from "../detectors/types.js";
 
 /** Names such as `core@2`, or `core` for its newest stable version. A string may list several, with commas. */
 export type DetectorSelection = string | readonly string[];

@@ -1,9 +1,9 @@
 // The steps that a detector's test cases are written in, and how they are recorded.
 
-/** @import * as Types from "./detector-types.js" */
-/** @import { LabRecorderOptions } from "./lab.js" */
+/** @import * as Types from "../detectors/types.js" */
+/** @import { LabRecorderOptions } from "./index.js" */
 
-import { createTaskRecorder } from "./lab-recorder.js";
+import { createTaskRecorder } from "./recorder.js";
 
 /** @param {number} seconds */
 const inMs = (seconds) => Math.round(seconds * 1_000);

@@ -2,9 +2,9 @@
 
 /** @import { LanguageModelUsage } from "ai" */
 /** @import * as AiSdk from "./ai-sdk.js" */
-/** @import { LabEvent, StopReason } from "./lab.js" */
+/** @import { LabEvent, StopReason } from "./index.js" */
 
-import { printable } from "./printable.js";
+import { printable } from "../text/printable.js";
 
 /** @type {Record<string, StopReason | undefined>} The other reasons are left to the recorder. */
 const STOP_REASONS = { "tool-calls": "tool-use", length: "length", error: "error", interrupted: "aborted" };

@@ -1,6 +1,6 @@
 // Takes from a tool's result the little that the classifier reads.
 
-/** @import { ResultExcerpt } from "./generated.js" */
+/** @import { ResultExcerpt } from "../generated.js" */
 
 import { constants } from "./constants.js";
 import { isPlain, isProxy, ownValue, UNREADABLE } from "./own-properties.js";
