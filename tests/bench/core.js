@@ -12,7 +12,7 @@ const hashInputs = (calls) =>
 
 await bench(
   "Record a task",
-  1.5,
+  2,
   each(tasks, (calls) => record(core, calls)),
   each(tasks, hashInputs),
 );

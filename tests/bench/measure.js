@@ -1,16 +1,19 @@
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
-/** Runs ours and the floor in turn, each giving its own cost, and takes medians. */
-export async function interleave(ours, floor, { rounds, warmUps }) {
+/** Runs each side once a round, in an order that flips, and gives each round's costs under the sides' names. */
+export async function takeTurns(sides, { rounds, warmUps }) {
   const samples = [];
   for (let round = 0; round < warmUps + rounds; round++) {
     const sample = {};
-    const sides = Object.entries({ ours, floor });
-    for (const [name, side] of round % 2 ? sides : sides.reverse()) sample[name] = await side();
+    const order = Object.entries(sides);
+    for (const [name, side] of round % 2 ? order : order.reverse()) sample[name] = await side();
     if (round >= warmUps) samples.push(sample);
   }
-  return summarise(samples);
+  return samples;
 }
+
+/** Runs ours and the floor in turn, each giving its own cost, and takes medians. */
+export const interleave = async (ours, floor, rounds) => summarise(await takeTurns({ ours, floor }, rounds));
 
 /** The medians of some rounds. The ratio is the median of each round's, so a busy moment weighs on both sides. */
 export function summarise(samples) {
@@ -38,7 +41,3 @@ export function tell(name, { ours, floor, ratio }, limit, unit) {
   );
   if (verdict) process.exitCode = 1;
 }
-
-/** Given to `node --import`, it prints the process's peak memory in KiB as it exits. */
-export const TELL_PEAK =
-  'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';

@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CLI } from "../support/cli.js";
-import { interleave, TELL_PEAK, tell, timed } from "./measure.js";
-import { node, ROUNDS, root, writeLogs } from "./whole-process.js";
+import { interleave, tell } from "./measure.js";
+import { command, node, ROUNDS, root, tellPeak, writeLogs } from "./whole-process.js";
 import { sessionText } from "./workload.js";
 
 /** Three detectors that use calls, turns and digests. The last finds something in every task. */
@@ -34,13 +34,12 @@ const CAP_MB = 250;
 
 const taskCount = writeLogs(sessionText, 20)(root, 1);
 writeFileSync(join(root, "set.mjs"), SET);
-const without = [CLI, "report", root];
+const without = ["report", root];
 const withSet = [...without, "--detectors", join(root, "set.mjs")];
-const { stdout, stderr } = node(...withSet, "--json");
+const { stdout, stderr } = node(CLI, ...withSet, "--json");
 const row = JSON.parse(stdout).findings.find(({ code }) => code === "bench.failure");
 assert.deepEqual([row.taskCount, stderr], [taskCount, ""]);
 
-const [ours, floor] = [withSet, without].map((args) => timed(() => node(...args)));
+const [ours, floor] = [withSet, without].map((args) => command(...args));
 tell("report on 1 GB, with a set in JavaScript", await interleave(ours, floor, ROUNDS), 3, "ms");
-const peakMb = (Number(node("--import", TELL_PEAK, ...withSet).stderr) * 1_024) / 1e6;
-tell("  peak memory, against its cap", { ours: peakMb, floor: CAP_MB, ratio: peakMb / CAP_MB }, 1, "MB");
+tellPeak(ours, CAP_MB);

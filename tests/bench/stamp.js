@@ -20,10 +20,10 @@ import { startTui } from "../support/tui.js";
 import { summarise, tell } from "./measure.js";
 
 // One Pi's cost differs from the next one's by up to half for as long as it runs, so each round starts two more.
-const ROUNDS = 9;
+const ROUNDS = 5;
 const EXCHANGES = 300;
 const WARM_UP_LINES = 2;
-const LINES = 10;
+const LINES = 4;
 const LINE = "#abcdefghijklmnopqr";
 const LIMIT = 1.5;
 

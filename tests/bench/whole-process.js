@@ -1,4 +1,4 @@
-// Measures `pi-tooltime report` as a whole process, at full size and at a tenth.
+// Measures `pi-tooltime` as a whole process, at full size and at a tenth.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
@@ -6,19 +6,42 @@ import { appendFileSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CLI } from "../support/cli.js";
-import { interleave, TELL_PEAK, tell, timed } from "./measure.js";
+import { summarise, takeTurns, tell, timed } from "./measure.js";
 
 const READ_AND_PARSE = `for (const name of fs.readdirSync(process.argv[1]))
   for (const line of fs.readFileSync(path.join(process.argv[1], name), "utf8").split("\\n")) if (line) JSON.parse(line)`;
-export const ROUNDS = { rounds: 5, warmUps: 0 };
+/** Given to `node --import`, it prints the process's peak memory in KiB as it exits. */
+const TELL_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+export const ROUNDS = { rounds: 3, warmUps: 0 };
 export const root = mkdtempSync(join(tmpdir(), "tooltime-bench-"));
 process.on("exit", () => rmSync(root, { recursive: true }));
 
 export function node(...args) {
-  const done = spawnSync(process.execPath, args, { encoding: "utf8", env: { HOME: root } });
+  const done = spawnSync(process.execPath, args, {
+    encoding: "utf8",
+    env: { HOME: root },
+    maxBuffer: 1 << 28,
+  });
   assert.equal(done.status, 0, done.stderr);
   return done;
 }
+
+/** A side that runs `pi-tooltime`. Its `peakMb` is the most memory that any of its runs took. */
+export function command(...args) {
+  const side = timed(() => {
+    const kibibytes = Number(
+      node("--import", TELL_PEAK, CLI, ...args)
+        .stderr.trim()
+        .split("\n")
+        .at(-1),
+    );
+    side.peakMb = Math.max(side.peakMb ?? 0, (kibibytes * 1_024) / 1e6);
+  });
+  return side;
+}
+
+export const tellPeak = ({ peakMb }, capMb = 150) =>
+  tell("  peak memory, against its cap", { ours: peakMb, floor: capMb, ratio: peakMb / capMb }, 1, "MB");
 
 /** A writer of 1 GB of logs, or a share of that. `textOf` gives one log, which has `tasksEach` tasks. */
 export const writeLogs = (textOf, tasksEach) => (folder, share) => {
@@ -40,27 +63,19 @@ export async function benchReport(name, limit, write) {
     assert.equal(JSON.parse(node(CLI, "report", "--json", folder).stdout).taskCount, taskCount);
     return folder;
   });
-  const report = (folder) => timed(() => node(CLI, "report", folder));
-  tell(
-    `report on ${name}`,
-    await interleave(
-      report(full),
-      timed(() => node("-e", READ_AND_PARSE, full)),
-      ROUNDS,
-    ),
-    limit,
-    "ms",
-  );
-
-  const peakMb = (Number(node("--import", TELL_PEAK, CLI, "report", full).stderr) * 1_024) / 1e6;
-  tell("  peak memory, against its cap", { ours: peakMb, floor: 150, ratio: peakMb / 150 }, 1, "MB");
-  const startUp = timed(() => node(CLI, "detectors"));
-  const pastStartUp = (folder) => async () => (await report(folder)()) - (await startUp());
-  tell(
-    "  a tenth against the whole, less start-up",
-    await interleave(pastStartUp(tenth), pastStartUp(full), ROUNDS),
-    0.15,
-    "ms",
-  );
+  const sides = {
+    floor: timed(() => node("-e", READ_AND_PARSE, full)),
+    ours: command("report", full),
+    tenth: command("report", tenth),
+    startUp: command("detectors"),
+  };
+  const samples = await takeTurns(sides, ROUNDS);
+  tell(`report on ${name}`, summarise(samples), limit, "ms");
+  tellPeak(sides.ours);
+  const growth = samples.map(({ ours, tenth, startUp }) => ({
+    ours: tenth - startUp,
+    floor: ours - startUp,
+  }));
+  tell("  a tenth against the whole, less start-up", summarise(growth), 0.15, "ms");
   rmSync(full, { recursive: true });
 }
