@@ -1,16 +1,14 @@
-// The package's folder and version, which say where the built addon lives, and how to get one.
+// Where the built addon lives, and how to get one.
 
-import { readFileSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { version } from "./version.js";
 
 export const packageRoot = fileURLToPath(new URL("..", import.meta.url));
-/** @type {string} */
-export const version = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8")).version;
 
 // Of the two C libraries only glibc has this flag. It tells of this process and not of the machine, which may
-// have both, and it costs no time at start-up.
+// have both.
 const usesGlibc = "RTLD_DEEPBIND" in constants.dlopen;
 const libc = process.platform === "linux" && !usesGlibc ? "-musl" : "";
 export const platform = `${process.platform}-${process.arch}${libc}`;

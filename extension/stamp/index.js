@@ -1,5 +1,5 @@
 // The entry point, and the only file that may import a Pi package. Pi maps those imports to its own copies
-// only in files that it compiles, and it leaves every other module, lazy ones included, to Node.
+// only in files that it compiles, and it leaves every other module to Node.
 
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { registerStamps } from "./register.js";

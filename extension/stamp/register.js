@@ -3,6 +3,8 @@
 /** @import { EntryRenderer, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 
 import { ENTRY_TYPE, plainText } from "./entries.js";
+import { showMenu } from "./menu.js";
+import { recordStamps } from "./recorder.js";
 import { mountRow, stampRow } from "./row.js";
 import { openSettings } from "./settings-file.js";
 
@@ -24,7 +26,7 @@ export function registerStamps(pi, layout) {
   );
 
   // The mode and other extensions' commands are known only once the session starts.
-  const unsubscribe = pi.on("session_start", async (_event, ctx) => {
+  const unsubscribe = pi.on("session_start", (_event, ctx) => {
     unsubscribe();
     const rival = pi.getCommands().find(({ name, source }) => source === "extension" && name === "stamp");
     if (rival) return standDown(pi, ctx, rival.sourceInfo.path);
@@ -34,13 +36,10 @@ export function registerStamps(pi, layout) {
       description: "Choose what the transcript's stamps show",
       async handler(_args, ctx) {
         if (!ctx.hasUI) throw new Error(`/stamp needs the terminal or RPC. Edit ${file.path} instead.`);
-        const { showMenu } = await import("./menu.js");
         await showMenu(ctx.ui, file);
       },
     });
-    if (ctx.mode !== "tui") return;
-    const { recordStamps } = await import("./recorder.js");
-    recordStamps(pi, () => file.settings);
+    if (ctx.mode === "tui") recordStamps(pi, () => file.settings);
   });
 }
 

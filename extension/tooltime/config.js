@@ -6,6 +6,7 @@
 
 import { addon } from "../../lib/addon.js";
 import { environment } from "../../lib/crossing/environment.js";
+import { loadModules } from "./detector-modules.js";
 
 /**
  * @typedef {object} LoadedConfig
@@ -24,7 +25,6 @@ export async function loadConfig(ctx) {
   const settings = addon.describeConfig(bare);
   if (settings.detectorModules.length === 0) return { native: bare, settings, takeFaults: () => [] };
 
-  const { loadModules } = await import("./detector-modules.js");
   const { catalog, warnings, takeFaults } = await loadModules(settings.detectorModules);
   // `detectorSets` may name the modules' sets, so the config is read again now that they are known.
   const native = await addon.loadConfig(where, catalog);

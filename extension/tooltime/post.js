@@ -3,8 +3,8 @@
 /** @import { Trace } from "../../lib/native.js" */
 
 import { addon } from "../../lib/addon.js";
-import { version } from "../../lib/addon-file.js";
 import { coreSets } from "../../lib/core/sets.js";
+import { version } from "../../lib/version.js";
 
 /** @typedef {{url: URL, isLoopback: boolean, token: string | undefined, timeoutMs: number}} Receiver */
 

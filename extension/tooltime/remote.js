@@ -3,6 +3,8 @@
 /** @import { Remote } from "../../lib/generated.js" */
 /** @import { Trace } from "../../lib/native.js" */
 
+import { post } from "./post.js";
+
 const MAX_PENDING = 8;
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 const BEARER_TOKEN = /^[A-Za-z0-9\-._~+/]+=*$/;
@@ -49,11 +51,7 @@ export class Exporter {
       onFailure(`${MAX_PENDING} earlier posts are still waiting for the receiver`);
       return;
     }
-    const posted = import("./post.js").then(
-      ({ post }) => post(trace, receiver),
-      () => "the exporter did not load",
-    );
-    const delivery = posted.then((error) => {
+    const delivery = post(trace, receiver).then((error) => {
       deliveries.delete(delivery);
       if (!error) return;
       latestError = error;

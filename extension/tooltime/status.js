@@ -3,7 +3,7 @@
 /** @import { Document, SessionStatus, Style } from "../../lib/generated.js" */
 /** @import { Session } from "./session.js" */
 
-import { version } from "../../lib/addon-file.js";
+import { version } from "../../lib/version.js";
 import { exportCounts } from "./remote.js";
 
 const MAX_PROBLEMS = 5;

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // The `pi-tooltime` command.
 
-import { version } from "../addon-file.js";
+import { version } from "../version.js";
 import { parseInvocation, USAGE, UsageError } from "./arguments.js";
 import { print, warn } from "./terminal.js";
 

@@ -1,4 +1,4 @@
-// The engine's words and limits. They are apart from the addon's loading, because Pi's start-up needs none of them.
+// The engine's words and limits.
 
 import { addon } from "../addon.js";
 

@@ -12,7 +12,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { packageRoot, version } from "../../lib/addon-file.js";
+import { packageRoot } from "../../lib/addon-file.js";
+import { version } from "../../lib/version.js";
 
 /** What works in an unpacked package. No package manager runs any of these by itself. */
 const KEPT_SCRIPTS = ["build", "start", "docs", "new-detector"];

@@ -6,7 +6,7 @@ import { cpSync, existsSync, globSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { version } from "../../lib/addon-file.js";
+import { version } from "../../lib/version.js";
 import { tooltimeScratch } from "../extension/support.js";
 import {
   assertRecords,

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { version } from "../../lib/addon-file.js";
+import { version } from "../../lib/version.js";
 import { output } from "../../scripts/release/folders.js";
 import { scratchFolder } from "../support/cli.js";
 

@@ -37,7 +37,8 @@ test("a loaded addon cannot be replaced, and the next version's loads beside it"
   const root = unpack(t);
   const script = `import { spawnSync } from "node:child_process";
     import * as fs from "node:fs";
-    import { addonFile, version } from "./lib/addon-file.js";
+    import { addonFile } from "./lib/addon-file.js";
+    import { version } from "./lib/version.js";
     await import("./lib/addon.js");
     const bytes = fs.readFileSync(addonFile);
     try { fs.writeFileSync(addonFile, bytes, { flag: "r+" }); } catch { console.log("refused"); }
