@@ -1,0 +1,153 @@
+// Every flag, declared once. Parsing, the checks of its value and each command's help follow from here.
+
+/** @import { CommandName } from "./commands.js" */
+
+import { COMMAND_NAMES } from "./commands.js";
+
+/**
+ * A flag of `pi-tooltime`.
+ *
+ * @typedef {object} Flag
+ * @property {string} help Its choices, if it has any, are listed after this.
+ * @property {CommandName[]} commands Those that take it.
+ * @property {"source" | "filter" | "view" | "setup"} part What it speaks of. A flag of the filter or the view
+ *   becomes a field of that, with its name in camel case.
+ * @property {string} [value] What help calls its value. Without one, the flag is a switch.
+ * @property {string} [short]
+ * @property {boolean} [repeats] It may be given more than once.
+ * @property {string[]} [choices]
+ * @property {(text: string) => string | false} [fault] What is wrong with a value, to follow the flag's name.
+ * @property {(given: any) => unknown} [convert] Makes the field of what was given.
+ */
+
+/** @param {CommandName[]} names */
+const allBut = (...names) => COMMAND_NAMES.filter((name) => !names.includes(name));
+const READERS = allBut("detectors");
+
+/** An unset shell variable would otherwise match every task. @satisfies {Partial<Flag>} */
+const TEXT_FILTER = {
+  part: "filter",
+  commands: READERS,
+  fault: (text) => text === "" && "needs some text to look for",
+};
+
+/** @satisfies {Partial<Flag>} */
+const OUTPUT_FILE = {
+  part: "view",
+  value: "FILE",
+  fault: (text) => (text === "" || text === "-") && "needs the name of a file to write",
+};
+
+/** A gate that is given twice must not lose its first half. @satisfies {Partial<Flag>} */
+const GATE = { part: "view", repeats: true, convert: (lists) => lists.join(",") };
+
+/** In the order of the help. @satisfies {Record<string, Flag>} */
+const FLAGS = {
+  all: { part: "source", commands: READERS, help: "Every project, not only this one" },
+  stored: {
+    part: "source",
+    // These two judge tasks anew, and a stored trace lacks the facts.
+    commands: allBut("detectors", "diff", "score"),
+    help: "The extension's traces, not Pi's sessions",
+  },
+  agent: {
+    part: "source",
+    commands: READERS,
+    value: "AGENT",
+    choices: ["pi", "claude-code", "codex", "all"],
+    help: "The sessions of",
+  },
+  since: {
+    part: "filter",
+    commands: READERS,
+    value: "WHEN",
+    help: "From today, yesterday, 7d, 12h, 2026-03-01...",
+  },
+  until: { part: "filter", commands: READERS, value: "WHEN", help: "Up to then; a day is included" },
+  project: { ...TEXT_FILTER, value: "TEXT", help: "In any project with TEXT in its path" },
+  session: { ...TEXT_FILTER, value: "PREFIX", help: "In the sessions whose ids begin with PREFIX" },
+  model: { ...TEXT_FILTER, value: "TEXT", help: "Run mostly by a model with TEXT in its name" },
+
+  by: {
+    part: "view",
+    commands: ["report"],
+    value: "GROUP",
+    choices: ["day", "week", "project", "session", "model", "agent", "command"],
+    help: "Divide the report by",
+  },
+  sort: {
+    part: "view",
+    commands: ["tasks"],
+    value: "ORDER",
+    choices: ["time", "cost", "avoidable"],
+    help: "Rank the tasks by",
+  },
+  code: { part: "view", commands: ["findings"], value: "CODE", help: "Only the findings of this code" },
+  limit: {
+    part: "view",
+    commands: ["report", "tasks", "show", "findings"],
+    value: "N",
+    fault: (text) => !/^[1-9]\d{0,5}$/.test(text) && "must be a whole number from 1 to 999999",
+    convert: Number,
+    help: "How many rows or findings to show",
+  },
+  split: {
+    part: "view",
+    commands: ["compare"],
+    value: "WHEN",
+    help: "Set the tasks before WHEN against the rest",
+  },
+  from: { part: "view", commands: ["diff"], value: "SETS", help: "The detector sets to start from" },
+  to: { part: "view", commands: ["diff"], value: "SETS", help: "The detector sets to set against them" },
+  labels: { part: "view", commands: ["score"], value: "FILE", help: "Labelled calls, as JSON Lines or CSV" },
+  facts: { part: "view", commands: ["traces"], help: "Print what a detector sees" },
+  budget: {
+    ...GATE,
+    commands: ["report"],
+    value: "NAME=LIMIT,...",
+    help: "Fail if a task is over, such as costUsd=0.5",
+  },
+  "fail-on": { ...GATE, commands: ["compare"], value: "METRIC,...", help: "Fail on a verdict for the worse" },
+  perfetto: { ...OUTPUT_FILE, commands: ["show"], help: "Also write the task as a timeline for Perfetto" },
+  html: { ...OUTPUT_FILE, commands: ["report", "compare"], help: "Also write a page to share" },
+  "with-commands": {
+    part: "view",
+    commands: ["report", "compare"],
+    help: "Let that page hold commands, paths and prompts",
+  },
+
+  new: {
+    part: "setup",
+    commands: ["detectors"],
+    value: "FILE",
+    help: "Write a set in JavaScript to start from",
+  },
+  json: { part: "setup", commands: COMMAND_NAMES, help: "JSON in place of text" },
+  csv: { part: "setup", commands: ["report", "tasks", "findings"], help: "CSV in place of a table or list" },
+  sets: {
+    part: "setup",
+    commands: allBut("diff"),
+    value: "SETS",
+    help: "Detector sets, such as core@2,shell",
+  },
+  detectors: {
+    part: "setup",
+    commands: COMMAND_NAMES,
+    value: "FILE",
+    repeats: true,
+    help: "Load a set in JavaScript, and run it unless the sets are named",
+  },
+  help: { part: "setup", commands: COMMAND_NAMES, short: "h", help: "This text" },
+  version: { part: "setup", commands: COMMAND_NAMES, short: "v", help: "The version" },
+};
+
+/** A flag's name, without its dashes. @typedef {keyof typeof FLAGS} FlagName */
+
+/**
+ * The flags that were given, as they were typed.
+ *
+ * @typedef {{[Name in FlagName]?: (typeof FLAGS)[Name] extends {repeats: true} ? string[]
+ *   : (typeof FLAGS)[Name] extends {value: string} ? string : boolean}} Given
+ */
+
+export const ALL_FLAGS = /** @type {[FlagName, Flag][]} */ (Object.entries(FLAGS));
