@@ -824,11 +824,11 @@ export type SetId = string;
  */
 export type SetInfo = { id: SetId, name: string, version: number, status: Status,
 /**
- * Whether lab runs it when nothing is selected.
+ * Whether it runs when nothing is selected.
  */
 default: boolean,
 /**
- * Whether it is part of `recommended`, the default in Pi and on the command line.
+ * Whether it is part of `recommended`, which is the default selection.
  */
 recommended: boolean, summary: string, detectors: Array<DetectorInfo>, };
 

@@ -56,9 +56,7 @@ function ruleRows(sets, kind) {
 function page(sets) {
   const setRows = sets.map((set) => [
     `[\`${set.id}\`](${linkTo(set.id)})`,
-    [set.status, set.recommended && "recommended", set.default && "default in lab"]
-      .filter(Boolean)
-      .join(", "),
+    set.recommended ? `${set.status}, recommended` : set.status,
     set.summary,
   ]);
   return `<!-- Generated from detectors/ by \`npm run docs\`. Edit the detectors, not this page. -->
@@ -73,7 +71,8 @@ triggers. [Findings](findings.md) explains their prices,
 
 ${table(["Set", "Status", "Summary"], setRows)}
 
-Pi and the command line run the recommended sets unless you [choose others](findings.md#choosing-and-pinning-sets).
+Pi, the command line and lab run the recommended sets unless you
+[choose others](findings.md#choosing-and-pinning-sets).
 
 Only findings of high confidence can become guidance. The recommended sets give no finding that is worth under a
 second. \`slowCallMs\` is 5 s unless you set it. A call *mutates* unless it is

@@ -77,6 +77,10 @@ if (set?.text.includes("Status::Stable")) {
   const newest = Math.max(...sets.filter((set) => set.name === name).map((set) => set.version));
   refuse(`${id} is stable, so it keeps its codes. Start ${name}@${newest + 1}, or a set of your own.`);
 }
+const successor = sets.find(
+  (set) => set.name === name && set.text.includes(`replaces!(SET, version ${version})`),
+);
+if (successor) refuse(`${id} has been replaced by ${name}@${successor.version}, so it cannot come back.`);
 for (const path of set ? [file] : [file, setFile]) {
   if (existsSync(join(packageRoot, path))) refuse(`${path} already exists.`);
 }

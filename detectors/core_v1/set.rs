@@ -4,7 +4,7 @@ pub static SET: DetectorSet = DetectorSet {
     name: "core",
     version: 1,
     status: Status::Stable,
-    default: true,
+    default: false,
     summary: "Core v1's seven: repeats, whole-suite loops, broad and fruitless searches, and the wrong source.",
 };
 register_set!(SET);

@@ -1,12 +1,16 @@
 use crate::prelude::*;
 
 pub static DETECTOR: Detector = Detector {
+    code: "call.stalled",
+    title: "A long call that had to be aborted",
     confidences: &[High],
+    rule: &rules::BOUND_LONG_COMMANDS,
     finds: "A call aborted after 30 s or more. Where a log gives only the length of the call's whole batch, the \
             finding covers that batch. One finding per call or batch.",
+    why: "It would have hung for longer still, had nobody been watching.",
+    example: "`git fetch` waits on a dead connection until the user presses Escape.",
     quiet_on: "A quick abort, which is a change of mind, and an aborted subagent, which was still at work.",
     check,
-    ..crate::shell_v1::call_stalled::DETECTOR
 };
 register!(DETECTOR);
 

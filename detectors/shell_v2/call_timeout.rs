@@ -1,13 +1,18 @@
 use crate::prelude::*;
 
 pub static DETECTOR: Detector = Detector {
+    code: "call.timeout",
+    title: "A call that timed out",
+    confidences: &[High],
+    rule: &rules::BOUND_LONG_COMMANDS,
     finds: "A call that ran into a time limit: the shell tool's, an MCP server's, a script's, or that of the \
             `timeout` program, with exit code 124. One finding per call or batch.",
+    why: "The agent waits out the whole limit, and the work is cut off unfinished.",
+    example: "`npm run dev` in the foreground: `Command timed out after 120 seconds`.",
     quiet_on: "A loop that polls and a command that watches, which wait for something else; a server started \
                under `timeout`, or a program tried out under one of less than 30 s, which are meant to end that \
                way; and output that only mentions a timeout.",
     check,
-    ..crate::shell_v1::call_timeout::DETECTOR
 };
 register!(DETECTOR);
 

@@ -1,13 +1,18 @@
 use crate::prelude::*;
 
 pub static DETECTOR: Detector = Detector {
+    code: "rerun.refiltered",
+    title: "A slow command rerun to see other output",
+    confidences: &[High],
+    rule: &rules::CAPTURE_ONCE,
     finds: "A command run again with only its output filter or its log file changed and no change between, \
             when the later run lasts 2 s or more (or slowCallMs, if less). It costs that run and its round \
             trip. One finding per command.",
+    why: "The first run printed everything that the second is after, and the filter threw it away.",
+    example: "`cargo test | tail -5`, then `cargo test | grep FAILED`.",
     quiet_on: "The first run, a rerun after an edit or a build, other arguments, a poll, a rerun of something \
                that timed out, was aborted or was refused, and a look at files whose time may be a permission prompt's.",
     check,
-    ..crate::shell_v1::rerun_refiltered::DETECTOR
 };
 register!(DETECTOR);
 

@@ -1,11 +1,18 @@
 use crate::prelude::*;
 
 pub static DETECTOR: Detector = Detector {
+    code: "retry.unchanged-failure",
+    title: "A failure retried unchanged",
+    confidences: &[High],
+    rule: &rules::FIX_BEFORE_RETRY,
     finds: "A failed call, run again with no change between, that takes 2 s or more (or slowCallMs, if less) to \
             fail with the same result, durations and timestamps aside. It costs the retry and its round trip. \
             One finding per command.",
+    why: "The cause is still there, so the second wait ends in the same error.",
+    example: "`npm install` fails on a missing package, and is run again as it was.",
+    quiet_on: "A retry that succeeds or fails differently, a retry after a change or with another output \
+               filter, a poll that is slow only for its sleep, and calls that the user aborted.",
     check,
-    ..crate::shell_v1::retry_unchanged_failure::DETECTOR
 };
 register!(DETECTOR);
 

@@ -27,10 +27,11 @@ macro_rules! register_overhead {
     };
 }
 
-/// Makes a set part of the selection `recommended`.
-macro_rules! recommend {
-    ($set:path) => {
-        tooltime_core::inventory::submit!(tooltime_core::detect::Registration::Recommended(&$set));
+/// Says that a set stands in for a version of itself that has been removed. It must have all of that version's
+/// codes, with the same rules, so that stored traces keep their findings.
+macro_rules! replaces {
+    ($set:path, version $version:literal) => {
+        tooltime_core::inventory::submit!(tooltime_core::detect::Registration::Replaces(&$set, $version));
     };
 }
 

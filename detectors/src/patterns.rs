@@ -25,21 +25,8 @@ pub fn identical_reruns<'a>(calls: &'a [CallFacts<'a>]) -> impl Iterator<Item = 
     })
 }
 
-/// Each call with the last one of the same work, if no other work mutated between them.
-/// A build mutates, and can still be rerun for nothing.
-pub fn reruns_of_work<'a>(calls: &'a [CallFacts<'a>]) -> impl Iterator<Item = Rerun<'a>> {
-    let mut last_by_work = HashMap::new();
-    calls.iter().filter_map(move |later| {
-        let earlier = later.work.and_then(|work| last_by_work.remove(&work));
-        if later.mutates {
-            last_by_work.clear();
-        }
-        last_by_work.insert(later.work?, later);
-        Some(Rerun { earlier: earlier?, later })
-    })
-}
-
-/// As [`reruns_of_work`], but a run that is sent to a log is the same work as one that is not.
+/// Each call with the last one of the same work, if no other work mutated between them. A build mutates, and can
+/// still be rerun for nothing. A run that is sent to a log is the same work as one that is not.
 ///
 /// A linter or a build is no change to what it is run with. In a call of its own it may be, since the next
 /// run may use what it built.

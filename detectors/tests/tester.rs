@@ -1,11 +1,11 @@
 //! The tester must fail a case that does not hold.
 
 use tooltime_detectors::prelude::*;
-use tooltime_detectors::shell_v1::call_timeout::DETECTOR;
+use tooltime_detectors::shell_v2::call_timeout::DETECTOR;
 use tooltime_detectors::tester::{Step, Tester, bash};
 
 fn timeout() -> [Step; 1] {
-    [bash("npm start").fails("Command timed out after 5 seconds")]
+    [bash("npm start").secs(5).fails("Command timed out after 5 seconds")]
 }
 
 #[test]

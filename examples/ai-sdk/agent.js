@@ -38,7 +38,6 @@ export async function runAgent({ model, caseId, prompt, cwd }) {
     caseId,
     prompt,
     cwd,
-    detectorSets: "recommended",
   });
   // This tool returns its failures and doesn't throw them, so Tooltime has to be told which they are.
   const integrations = recordTo(recorder, { isFailure: (ran) => /** @type {Ran} */ (ran).exitCode !== 0 });

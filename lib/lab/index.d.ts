@@ -31,7 +31,7 @@ export type LabDecodeResult =
   | { readonly ok: false; readonly issues: readonly Core.DecodeIssue[] };
 
 export interface LabRecorderOptions extends Core.RecorderOptions {
-  /** Default: `core@1,shell@1`. */
+  /** Default: `recommended`. */
   detectorSets?: DetectorSelection | undefined;
   /** What the model was given. The trace records its policy, and `mode` then defaults to `coach`. */
   guidance?: Guidance | undefined;

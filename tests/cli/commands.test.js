@@ -131,10 +131,7 @@ test("the team's commands and tools reach the classifier", (t) => {
 test("detectors lists the sets, or shows one page", (t) => {
   const { run, json } = scratchFolder(t);
   assert.deepEqual(json(["detectors"]), lab.listDetectorSets());
-  assert.match(
-    run(["detectors"]).stdout,
-    /core@1 \(stable, default in lab\)[\s\S]*core@2 \(stable, recommended, selected\)/,
-  );
+  assert.match(run(["detectors"]).stdout, /core@1 \(stable\)[\s\S]*core@2 \(stable, recommended, selected\)/);
   assert.match(
     run(["detectors", "search.broad-scope"]).stdout,
     /In core@1[\s\S]*Rule target-first[\s\S]*In core@2/,
@@ -145,11 +142,11 @@ test("diff gives findings and time gained and lost, and needs sessions", (t) => 
   const { run, json, file } = withSession(t);
   const three = (minutes) => ({ findingCount: 3, suspectedWasteMs: minutes * MINUTE });
   assert.deepEqual(
-    json(["diff", file, "--from", "core@1", "--to", "shell@1"]).codes["call.timeout"].gained,
+    json(["diff", file, "--from", "core@1", "--to", "shell@2"]).codes["call.timeout"].gained,
     three(6),
   );
   assert.deepEqual(
-    json(["diff", file, "--from", "shell@1", "--to", "core"]).codes["rerun.refiltered"].lost,
+    json(["diff", file, "--from", "shell@2", "--to", "core"]).codes["rerun.refiltered"].lost,
     three(33),
   );
   const { status, stderr } = run(["diff", "-", "--from", "core", "--to", "shell"], {
@@ -213,6 +210,7 @@ test("a wrong call exits with 2, and says what is wrong", (t) => {
     [["report", "--from", "core"], /doesn't take --from/],
     [["traces", file, "--sets", "nope"], /"nope". This build has: core@1, core@2/],
     [["report", file, "--sets", "core@1,core@2"], /versions of one set/],
+    [["report", file, "--sets", "core,shell@1"], /shell@1 has been removed: use shell@2/],
     [["diff", "--from", "core"], /needs --from SETS and --to/],
     [["detectors", "nope"], /This build has: .*call\.timeout/],
     [["findings", "--limit", "0"], /--limit must be/],
@@ -221,7 +219,7 @@ test("a wrong call exits with 2, and says what is wrong", (t) => {
     assert.deepEqual([status, stdout], [2, ""], args.join(" "));
     assert.match(stderr, cause);
   }
-  assert.deepEqual(run(["--version"]), { status: 0, stdout: "1.1.0\n", stderr: "" });
+  assert.deepEqual(run(["--version"]), { status: 0, stdout: "1.2.0\n", stderr: "" });
   assert.match(run(["report", "--help"]).stdout, /^Usage: pi-tooltime/);
 });
 

@@ -152,11 +152,14 @@ test("cohorts judged by different sets get no verdict on suspected time", () => 
       ),
     );
   const verdicts = ({ metrics }) => [metrics.toolWallMs.verdict, metrics.suspectedWasteMs.verdict];
-  const reordered = looping({ detectorSets: ["shell@1", "core@1"] });
+  const reordered = looping({ detectorSets: ["turns@1", "shell@2", "setup@1", "core@2"] });
   assert.deepEqual(verdicts(compareTraces(reordered, cohort(QUICK))), ["lower", "lower"]);
   const comparison = compareTraces(looping({ detectorSets: ["core@1"] }), cohort(QUICK));
   assert.deepEqual(verdicts(comparison), ["lower", "inconclusive"]);
-  assert.match(comparison.warnings[0], /different detector sets \(core@1 against core@1,shell@1\)/);
+  assert.match(
+    comparison.warnings[0],
+    /different detector sets \(core@1 against core@2,setup@1,shell@2,turns@1\)/,
+  );
   assertSound(comparison);
 });
 

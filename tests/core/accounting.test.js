@@ -28,7 +28,8 @@ test("past the cap every call is counted and judged, and flagged calls are kept 
     [500, 24, 500, 525],
   );
   assert.deepEqual(capped.findings, whole.findings);
-  assert.equal(capped.suspectedWasteMs, 60_000);
+  // The two reruns of the suite, and the call of a program that is missing.
+  assert.equal(capped.suspectedWasteMs, 62_000);
   const totals = (trace) => {
     const { callCount, failureCount, tools, programs, findings, modelWallMs, turnCount } = lab.analyzeTraces([
       trace,

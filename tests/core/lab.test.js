@@ -19,11 +19,12 @@ test("the recorder runs the default sets, or those given", () => {
     const trace = recordTask([timedOut(9_000)], { api: lab, detectorSets });
     return [trace.detectorSets.join(), trace.findings.length, trace.calls[0].program];
   };
-  assert.deepEqual(judged(), ["core@1,shell@1", 1, "make"]);
+  assert.deepEqual(judged(), ["core@2,setup@1,shell@2,turns@1", 1, "make"]);
   assert.deepEqual(judged(["experimental", "core@2"]), ["core@2,experimental@1", 0, "make"]);
   assert.deepEqual(judged("shell, core"), ["core@2,shell@2", 1, "make"]);
   for (const sets of [[], ["nope"], "core@1,core@2"])
     assert.throws(() => judged(sets), /This build has: core@1/);
+  assert.throws(() => judged("shell@1"), /shell@1 has been removed: use shell@2/);
   assert.throws(() => judged([1]), TypeError);
 });
 
@@ -37,8 +38,10 @@ test("guidance is a heading and a line for each rule, and its version is their h
 });
 
 test("a rule needs three tasks and 30 seconds; the costliest comes first, and none twice", () => {
+  // Most of these traces are Core v1's.
+  const detectorSets = "core@1,shell@2";
   const observed = (traces, options) =>
-    idsOf(guidanceOn(traces, { includeBaselineGuidance: false, ...options }));
+    idsOf(guidanceOn(traces, { includeBaselineGuidance: false, detectorSets, ...options }));
   assert.deepEqual(observed(times(3, () => rootSearch(10_000))), ["target-first"]);
   assert.deepEqual(observed(times(3, () => rootSearch(9_999))), []);
   assert.deepEqual(observed(times(2, () => rootSearch(99_000))), []);
@@ -49,7 +52,7 @@ test("a rule needs three tasks and 30 seconds; the costliest comes first, and no
     misrouted("database", 15_000),
     recordTask([timedOut(60_000)], { api: lab }),
   ]).flat();
-  assert.deepEqual(idsOf(guidanceOn(mixed)), [
+  assert.deepEqual(idsOf(guidanceOn(mixed, { detectorSets })), [
     "bound-long-commands",
     "source-routing",
     "targeted-validation",

@@ -43,8 +43,8 @@ const step = fc.record({
   result,
 });
 
-// One version of each other set can run beside core@1.
-const otherSets = lab.listDetectorSets().filter(({ name, version }) => name !== "core" && version === 1);
+// Each other set can run beside core@1.
+const otherSets = lab.listDetectorSets().filter(({ name }) => name !== "core");
 const task = fc.record({
   tools,
   steps: fc.array(step, { maxLength: 60, size: "max" }),
@@ -89,7 +89,7 @@ test("the root's decoder reduces a lab trace to the trace that the root records"
   await fc.assert(property, { seed: 1, numRuns: 1_000 });
 
   // The tasks must have given the decoder findings of every kind, to keep and to drop.
-  const bundled = lab.listDetectorSets().filter(({ id }) => id === "core@1" || id === "shell@1");
+  const bundled = lab.listDetectorSets().filter(({ id }) => id === "core@1" || id === "shell@2");
   const codes = bundled.flatMap((set) => set.detectors.map(({ code }) => code));
   assert.deepEqual(
     codes.filter((code) => !fired.has(code)),

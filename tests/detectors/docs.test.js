@@ -27,7 +27,7 @@ test("every detector has a whole entry on the page", () => {
 });
 
 test("a page that has drifted fails the check until it is written again", () => {
-  writeFileSync(file, page.replace("60 s or more", "90 s or more"));
+  writeFileSync(file, page.replace("30 s or more", "90 s or more"));
   const { status, stderr } = check();
   assert.equal(status, 1);
   assert.match(stderr, /npm run docs/);

@@ -84,25 +84,48 @@ test("--csv has a row for every flagged call, and is a label file once it is fil
   });
 });
 
-test("diff counts model time, and shows a finding that changed as changed", (t) => {
-  const short = ["short", "bash", { command: "npm test | wc -l" }, 3_000];
-  const { run, json, file } = withSession(t, [...MIXED.slice(0, 2), short, ...MIXED.slice(2)]);
-  const args = ["diff", file, "--from", "shell@1", "--to", "shell@2,turns@1"];
-  const { codes } = json(args);
-  assert.deepEqual(codes["edit.failed"].gained, {
-    findingCount: 1,
-    suspectedWasteMs: 10,
-    modelWasteMs: 5_000,
-  });
-  const { gained, lost, changed } = codes["rerun.refiltered"];
-  assert.deepEqual(gained, { findingCount: 1, suspectedWasteMs: 3_000, modelWasteMs: 4_000 });
-  assert.deepEqual(lost, { findingCount: 1, suspectedWasteMs: 0 });
-  assert.deepEqual(changed, { findingCount: 1, fromMs: 20_000, toMs: 27_000 });
-  assert.match(run(args).stdout, /rerun\.refiltered +1 · 20s +1 · 27s +- +- +1 · 20s → 27s/);
+test("diff counts model time, and counts a finding that changed only as changed", (t) => {
+  const failed = { text: "1 failed\n\nCommand exited with code 1", isError: true };
+  const suite = (id, result) => [id, "bash", { command: "npm test" }, 20_000, result];
+  const steps = [
+    suite("a", failed),
+    ...MIXED.slice(2, 4),
+    suite("b", failed),
+    ["c", "edit", { path: "b.ts" }, 10],
+    suite("d"),
+  ];
+  const { run, json, file } = withSession(t, steps);
+  const args = ["diff", file, "--from", "core@1", "--to", "core@2,turns@1"];
+  const { codes, total } = json(args);
+  const failedEdit = { findingCount: 1, suspectedWasteMs: 10, modelWasteMs: 5_000 };
+  assert.deepEqual([codes["edit.failed"].gained, total.gained], [failedEdit, failedEdit]);
+  const { gained, lost, changed } = codes["test.full-suite-loop"];
+  assert.deepEqual([gained, lost, total.lost], Array(3).fill({ findingCount: 0, suspectedWasteMs: 0 }));
+  assert.deepEqual(changed, { findingCount: 1, fromMs: 40_000, toMs: 20_000 });
+  assert.match(run(args).stdout, /test\.full-suite-loop +1 · 40s +1 · 20s +- +- +1 · 40s → 20s/);
 });
 
 test("a finding with the same calls and a new price is neither gained nor lost", (t) => {
-  const { json, file } = withSession(t, MIXED.slice(0, 2));
-  const { gained, lost, changed } = json(["diff", file, "--from", "shell@1", "--to", "shell@2"]).total;
-  assert.deepEqual([gained.findingCount, lost.findingCount, changed.findingCount], [0, 0, 1]);
+  const { json, file, write } = withSession(t, MIXED.slice(0, 1));
+  const modules = [[], [1]].flatMap((roundTrips, at) => [
+    "--detectors",
+    write(
+      `${at}.mjs`,
+      `export default { name: "own", version: ${at + 1}, detectors: [{
+        code: "own.first", title: "First", confidences: ["high"], rule: { id: "own", text: "Be quick." },
+        check: () => [{ confidence: "high", calls: [1], roundTrips: [${roundTrips}] }],
+      }] };`,
+    ),
+  ]);
+  const { gained, lost, changed } = json([
+    "diff",
+    file,
+    ...modules,
+    "--from",
+    "own@1",
+    "--to",
+    "own@2",
+  ]).total;
+  assert.deepEqual([gained.findingCount, lost.findingCount], [0, 0]);
+  assert.deepEqual(changed, { findingCount: 1, fromMs: 20_000, toMs: 22_000 });
 });

@@ -4,11 +4,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as lab from "pi-tooltime/lab";
 import { fixture, scratchFolder } from "../support/cli.js";
-import { edit, jsonLines, recordTask, START, shell } from "../support/tasks.js";
-import { NOT_FOUND, session } from "./sessions.js";
+import { jsonLines, recordTask, START, shell } from "../support/tasks.js";
+import { MIXED, NOT_FOUND, session } from "./sessions.js";
 
-const detectorSets = ["recommended"];
-const tracesOf = (path) => Array.fromAsync(lab.readTraces(path, { detectorSets }));
+const tracesOf = (path) => Array.fromAsync(lab.readTraces(path));
 const promoted = ({ rules }) => rules.filter(({ source }) => source === "observed").map(({ id }) => id);
 
 // Each finding is its code, its calls, and its time in tools and in the model.
@@ -65,17 +64,36 @@ test("model time alone promotes a rule, and an overhead never does", (t) => {
 
 test("findings that were recorded under a set's old version promote nothing under its new one", (t) => {
   const { write, json, run } = scratchFolder(t);
-  const timedOut = shell("make", 60_000, { isError: true, result: "Command timed out after 60 seconds" });
-  const calls = [shell("npm test", 40_000), edit(), shell("npm test", 40_000), timedOut];
+  const calls = [shell("find / -name x", 40_000)];
   const stored = (name, options) =>
     write(name, jsonLines([1, 2, 3].map(() => recordTask(calls, { api: lab, ...options }))));
-  const old = stored("old.jsonl");
+  const old = stored("old.jsonl", { detectorSets: "core@1" });
   assert.deepEqual(promoted(json(["prompt", old])), []);
-  assert.match(run(["prompt", old]).stdout, /Not counted: 6 findings recorded under other/);
-  assert.deepEqual(promoted(json(["prompt", old, "--sets", "core@2,shell@1"])), ["bound-long-commands"]);
-  assert.deepEqual(promoted(json(["prompt", stored("new.jsonl", { detectorSets })])), [
-    "bound-long-commands",
-  ]);
+  assert.match(run(["prompt", old]).stdout, /Not counted: 3 findings recorded under other/);
+  assert.deepEqual(promoted(json(["prompt", old, "--sets", "core@1,shell@2"])), ["target-first"]);
+  assert.deepEqual(promoted(json(["prompt", stored("new.jsonl")])), ["target-first"]);
+});
+
+test("with no options, lab's guidance from the command line's traces is the command line's", async (t) => {
+  const { write, json, run } = scratchFolder(t);
+  const files = [1, 2, 3].map((day) =>
+    write(`${day}.jsonl`, session(MIXED, { id: `s${day}`, at: START + day * 86_400_000 })),
+  );
+  const traces = await tracesOf(write("traces.jsonl", run(["traces", ...files]).stdout));
+  const { standings, ...guidance } = json(["prompt", ...files]);
+  assert.deepEqual(promoted(guidance), ["capture-once", "target-first"]);
+  assert.deepEqual(lab.buildGuidance(lab.analyzeTraces(traces)), guidance);
+});
+
+test("the variable may name a removed set, whose successor then runs", (t) => {
+  const { write, run } = scratchFolder(t);
+  const env = { PI_TOOLTIME_DETECTOR_SETS: "core@1,shell@1" };
+  const { stdout, stderr } = run(["traces", write("a.jsonl", session(MIXED))], { env });
+  assert.deepEqual(JSON.parse(stdout).detectorSets, ["core@1", "shell@2"]);
+  assert.match(
+    stderr,
+    /^pi-tooltime: PI_TOOLTIME_DETECTOR_SETS names shell@1, .* shell@2 runs in its place\n$/,
+  );
 });
 
 test("a long task is never charged more than it lasted", async (t) => {

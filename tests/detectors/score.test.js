@@ -63,8 +63,8 @@ test("a label with a code speaks only of that code, and one without counts once 
 });
 
 test("--sets chooses what is scored", (t) => {
-  const { total } = withSession(t).score([{ callId: "miss", avoidable: true }], "--sets", "shell@1");
-  assert.deepEqual(counts(total), [0, 0, 1, 1]);
+  const { total } = withSession(t).score([{ callId: "miss", avoidable: true }], "--sets", "shell@2");
+  assert.deepEqual(counts(total), [0, 0, 1, 2]);
 });
 
 test("an id that two sessions share is warned of, until a sessionId narrows it", (t) => {

@@ -25,7 +25,7 @@ test("a task is posted once, as the Core v1 view less what identifies it, even f
   const receiver = await startReceiver(t);
   const scratch = await tooltimeScratch(t, { mode: "coach" });
   const env = {
-    PI_TOOLTIME_DETECTOR_SETS: "core@1,shell@1",
+    PI_TOOLTIME_DETECTOR_SETS: "core@1,shell@2",
     PI_TOOLTIME_REMOTE_ENABLED: "TRUE",
     PI_TOOLTIME_REMOTE_ENDPOINT: ` ${receiver.remote.endpoint} `,
     PI_TOOLTIME_REMOTE_TOKEN: "abc.DEF-1_~+/==",
@@ -38,7 +38,7 @@ test("a task is posted once, as the Core v1 view less what identifies it, even f
   const [{ method, url, headers, body }, ...others] = receiver.requests;
   assert.deepEqual([method, url, others], ["POST", "/traces", []]);
   assert.equal(headers["content-type"], "application/json");
-  assert.equal(headers["user-agent"], "pi-tooltime/1.1.0");
+  assert.equal(headers["user-agent"], "pi-tooltime/1.2.0");
   assert.equal(headers.authorization, "Bearer abc.DEF-1_~+/==");
 
   const { taskId, sessionId, ...trace } = thawed(decodeTaskTrace(scratch.traces()[0]).value);

@@ -41,7 +41,9 @@ test("every link in the docs leads to a file and a heading", () => {
       .replace(/[^\w -]/g, "")
       .replaceAll(" ", "-");
   const broken = [];
-  for (const page of globSync(["README.md", "docs/*.md", "examples/*/README.md"], { cwd: packageRoot })) {
+  for (const page of globSync(["README.md", "CHANGELOG.md", "docs/*.md", "examples/*/README.md"], {
+    cwd: packageRoot,
+  })) {
     for (const [link, path, anchor] of read(page).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)/g)) {
       const target = path ? resolve(packageRoot, dirname(page), path) : resolve(packageRoot, page);
       const anchors = () => (read(target).match(/(?<=^#+ ).+/gm) ?? []).map(anchorOf);

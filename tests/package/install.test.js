@@ -34,6 +34,7 @@ test("from a tarball", needsSh, async (t) => {
       files.filter(({ path }) => /(^|\/)target\/|^tests\//.test(path)),
       [],
     );
+    assert.ok(files.some(({ path }) => path === "CHANGELOG.md"));
     run("npm", [...NPM_INSTALL, join(folder.root, filename)], project, noRust);
     assertWorksIn(project);
   });

@@ -18,6 +18,18 @@ test("traces, version 1, with and without the additions", async () => {
   assert.deepEqual(await open("traces-v1.jsonl"), parseJsonLines(read("traces-v1.jsonl")));
 });
 
+test("a trace of the removed set shell@1 keeps a finding of each of its codes", async (t) => {
+  const name = "traces-v1-shell-1.jsonl";
+  const [stored] = parseJsonLines(read(name));
+  assert.deepEqual(await open(name), [stored]);
+  const { run, json } = scratchFolder(t);
+  const report = ["report", fixture(`stored/${name}`)];
+  const codes = ({ findings }) => findings.map(({ code }) => code).sort();
+  assert.deepEqual([codes(json(report)), stored.findings.length], [codes(stored), 5]);
+  const { stdout, stderr } = run(report);
+  assert.doesNotMatch(stdout + stderr, /shell@1/);
+});
+
 test("envelopes, version 1", async () => {
   const [{ taskId, sessionId, ...trace }] = await open("envelopes-v1.jsonl");
   const less = (key) => (row) => Object.fromEntries(Object.entries(row).filter(([name]) => name !== key));
@@ -32,7 +44,10 @@ test("envelopes, version 1", async () => {
 test("a config with every key of version 1.0", async (t) => {
   const pi = await startPi(await tooltimeScratch(t, read("tooltime-v1.json")));
   const status = await pi.tooltime();
-  assert.doesNotMatch(status, /warning/);
+  const notice = /detectorSets names shell@1, which has been removed, so shell@2 runs in its place/;
+  assert.match(status, notice);
+  assert.equal(status.match(/warning/g).length, 1);
+  assert.match(pi.uiRequests("notify")[0].message, notice);
   const {
     remote,
     testCommands,
@@ -44,7 +59,7 @@ test("a config with every key of version 1.0", async (t) => {
     ...numbers
   } = JSON.parse(read("tooltime-v1.json"));
   for (const pair of Object.entries(numbers)) assert.ok(status.includes(pair.join(" ")), pair[0]);
-  assert.match(status, /Mode: coach .*Holdout: 20% .*sets: core@2, shell@1/);
+  assert.match(status, /Mode: coach .*Holdout: 20% .*sets: core@2, shell@2/);
 });
 
 test("a config that names a detector module", async (t) => {

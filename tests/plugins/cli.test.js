@@ -112,7 +112,7 @@ test("a module that doesn't load is named: an error for --detectors, and a warni
     "imports.mjs": ['import "no-such-package";', /no-such-package/],
     "empty.mjs": ["", /no default export/],
     "number.mjs": ["export default 1;", /must be an object/],
-    "clashes.mjs": [moduleOf("shell", { call: everyCall }), /both called shell@1/],
+    "clashes.mjs": [moduleOf("turns", { call: everyCall }), /both called turns@1/],
   };
   for (const [file, [source, cause]] of Object.entries(modules)) {
     if (source !== undefined) write(file, source);

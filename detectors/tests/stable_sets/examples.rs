@@ -6,7 +6,6 @@ use tooltime_detectors::tester::{Step, bash, compaction, edit, failed_turn, paus
 pub fn of(set_id: &str) -> Vec<(&'static str, Vec<Step>)> {
     match set_id {
         "core@1" => core_v1(),
-        "shell@1" => shell_v1(),
         "core@2" => core_v2(),
         "shell@2" => shell_v2(),
         "turns@1" => turns_v1(),
@@ -30,7 +29,7 @@ fn core_v1() -> Vec<(&'static str, Vec<Step>)> {
     ]
 }
 
-fn shell_v1() -> Vec<(&'static str, Vec<Step>)> {
+fn shell_steps() -> Vec<(&'static str, Vec<Step>)> {
     let install = || bash("npm install").secs(4).fails("404\n\nCommand exited with code 1");
     vec![
         (
@@ -74,8 +73,8 @@ fn shell_v2() -> Vec<(&'static str, Vec<Step>)> {
         bash("git fetch").secs(20).fails("Command aborted").batched().after(4),
         bash("cat README.md").secs(20).batched(),
     ];
-    let as_before = shell_v1().into_iter().map(|(prompt, steps)| (prompt, in_turns(steps)));
-    as_before.chain([("Ship it", more)]).collect()
+    let everyday = shell_steps().into_iter().map(|(prompt, steps)| (prompt, in_turns(steps)));
+    everyday.chain([("Ship it", more)]).collect()
 }
 
 fn turns_v1() -> Vec<(&'static str, Vec<Step>)> {

@@ -70,8 +70,8 @@ fn write_contract(text: &mut String, set: &SetEntry, selection: &Selection) -> R
         }
     }
     writeln!(text, "\n# Seeded tasks with findings\n")?;
-    // These two were released before tasks had turns.
-    let task = if set.id == "core@1" || set.id == "shell@1" { seeded::task } else { seeded::task_in_turns };
+    // It was released before tasks had turns.
+    let task = if set.id == "core@1" { seeded::task } else { seeded::task_in_turns };
     for seed in 0..seeded::TASK_COUNT {
         let (setting, steps) = task(seed);
         let verdicts = verdicts(selection, setting, &steps);
@@ -133,7 +133,7 @@ fn a_released_set_stays_stable() {
 
 #[test]
 fn no_recommended_finding_is_trivial_and_no_code_is_charged_more_than_was_measured() {
-    let selection = catalog().recommended();
+    let selection = catalog().default_selection();
     for seed in 0..seeded::TASK_COUNT * 4 {
         let (setting, steps) = seeded::task_in_turns(seed);
         let timeline = record(setting, &steps).unwrap();

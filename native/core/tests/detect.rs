@@ -184,6 +184,23 @@ fn a_wrong_selection_lists_what_exists() {
     }
 }
 
+#[test]
+fn a_removed_version_gives_way_to_its_successor_only_where_it_was_stored() {
+    let successor = leak(set("a", 2, Stable));
+    let mut all = vec![Registration::Set(successor), Registration::Replaces(successor, 1)];
+    let catalog = Catalog::new(&all).unwrap();
+    let (selection, replacements) = catalog.select_stored(&["a@1,a"]).unwrap();
+    assert_eq!(selection.to_string(), "a@2");
+    let [replacement] = &replacements[..] else { panic!("{replacements:?}") };
+    assert_eq!([replacement.removed.as_str(), replacement.successor.as_str()], ["a@1", "a@2"]);
+    assert!(catalog.knows(&replacement.removed) && !Catalog::default().knows(&replacement.removed));
+    let refusal = catalog.select(&["a@1"]).unwrap_err();
+    assert_eq!(refusal.to_string(), "a@1 has been removed: use a@2. This build has: a@2");
+
+    all.push(Registration::Set(leak(set("a", 1, Stable))));
+    assert!(Catalog::new(&all).unwrap_err().to_string().starts_with("a@1 has been replaced by a@2"));
+}
+
 fn span(sequence: u64, start: Ms, end: Ms) -> Span {
     Span { sequence, interval: Interval::new(start, end), ..Span::default() }
 }

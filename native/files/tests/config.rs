@@ -156,9 +156,15 @@ fn a_file_that_may_have_meant_to_keep_traces_longer_stops_their_deletion() {
 }
 
 #[test]
-fn a_config_of_the_first_release_loads_without_a_warning() {
+fn a_config_of_the_first_release_loads_with_the_successor_of_its_removed_set() {
     let scratch = Scratch::new(json!({}), json!({}));
     scratch.write("agent/tooltime.json", include_str!("../../../tests/fixtures/stored/tooltime-v1.json"));
     let config = scratch.load();
-    assert_eq!((config.mode, config.coach_holdout_percent, config.warnings.len()), (Mode::Coach, 20, 0));
+    assert_eq!((config.mode, config.coach_holdout_percent), (Mode::Coach, 20));
+    assert_eq!(config.selection.to_string(), "core@2, shell@2");
+    let notice = "detectorSets names shell@1, which has been removed, so shell@2 runs in its place";
+    assert_eq!(
+        config.warnings,
+        [format!("{}: {notice}", scratch.path("agent").join("tooltime.json").display())]
+    );
 }

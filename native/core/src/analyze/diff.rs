@@ -1,6 +1,6 @@
 //! What one selection of detector sets finds that another doesn't, on the same tasks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
 
@@ -9,6 +9,7 @@ use crate::model::interval::Union;
 use crate::model::names::{Code, SetId};
 use crate::model::time::Ms;
 use crate::model::trace::Finding;
+use crate::model::vocabulary::Confidence;
 use crate::record::Timeline;
 
 /// Some findings, and their time.
@@ -22,8 +23,7 @@ pub struct Found {
     pub model_waste_ms: Ms,
 }
 
-/// A finding is gained or lost unless the other side has one of the same code, confidence and calls.
-/// Time is gained or lost when only one side flags it.
+/// How the findings differ. Each is the same on both sides, or else it is one of gained, lost and changed.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Change {
     pub from: Found,
@@ -31,11 +31,6 @@ pub struct Change {
     pub gained: Found,
     pub lost: Found,
     pub changed: Changed,
-    /// Of the gained and the lost findings, those that are not merely changed.
-    #[serde(skip)]
-    pub new: Found,
-    #[serde(skip)]
-    pub gone: Found,
 }
 
 /// The findings that share their code and a call with one of the other side, but differ from it in their
@@ -120,38 +115,25 @@ impl<'a> Side<'a> {
         }
     }
 
-    fn beyond(&self, other: &Self) -> Found {
-        let is_shared = |it: &Finding| other.findings.iter().any(|other| has_same_verdict(it, other));
-        let extra_ms = |(turn, ms): (&u64, &Ms)| ms.saturating_sub(*other.model_time.get(turn).unwrap_or(&0));
-        Found {
-            finding_count: self.findings.iter().filter(|it| !is_shared(it)).count() as u64,
-            suspected_waste_ms: self.tool_time.length_outside(&other.tool_time),
-            model_waste_ms: self.model_time.iter().map(extra_ms).sum(),
-        }
-    }
-
     /// Its findings that the other side has in another form, and those that it doesn't have at all.
     fn changed_and_own(&self, other: &Self) -> [Found; 2] {
-        let flagged: BTreeSet<_> = other
+        let flagged: HashSet<_> = other
             .findings
             .iter()
             .flat_map(|it| it.call_sequences.iter().map(|call| (&it.code, call)))
             .collect();
-        let is_kept = |it: &Finding| {
-            other
-                .findings
-                .iter()
-                .any(|other| has_same_verdict(it, other) && it.avoidable_ms() == other.avoidable_ms())
-        };
+        let verdicts: HashSet<_> = other.findings.iter().copied().map(verdict).collect();
+        let is_kept = |it| verdicts.contains(&verdict(it));
         let (changed, own): (Vec<&Finding>, Vec<_>) =
-            (self.findings.iter().copied().filter(|it| !is_kept(it)))
+            (self.findings.iter().copied().filter(|&it| !is_kept(it)))
                 .partition(|it| it.call_sequences.iter().any(|call| flagged.contains(&(&it.code, call))));
         [self.part(&changed), self.part(&own)]
     }
 }
 
-fn has_same_verdict(a: &Finding, b: &Finding) -> bool {
-    (&a.code, a.confidence, &a.call_sequences) == (&b.code, b.confidence, &b.call_sequences)
+/// Two findings that agree in all of this are the same one.
+fn verdict(finding: &Finding) -> (&Code, Confidence, &[u64], Ms) {
+    (&finding.code, finding.confidence, &finding.call_sequences, finding.avoidable_ms())
 }
 
 fn is_zero(ms: &Ms) -> bool {
@@ -175,11 +157,9 @@ impl Change {
     fn add(&mut self, [from, to]: [Side<'_>; 2]) {
         self.from.add(from.part(&from.findings));
         self.to.add(to.part(&to.findings));
-        self.gained.add(to.beyond(&from));
-        self.lost.add(from.beyond(&to));
-        let ([before, gone], [after, new]) = (from.changed_and_own(&to), to.changed_and_own(&from));
-        self.new.add(new);
-        self.gone.add(gone);
+        let ([before, lost], [after, gained]) = (from.changed_and_own(&to), to.changed_and_own(&from));
+        self.gained.add(gained);
+        self.lost.add(lost);
         self.changed.finding_count += after.finding_count;
         self.changed.from_ms += before.avoidable_ms();
         self.changed.to_ms += after.avoidable_ms();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use once_cell::sync::Lazy;
 
 use super::{Clash, DetectorEntry, DetectorKind, Registration, Selection, SetEntry, clash};
+use crate::model::names::SetId;
 
 /// Sets that have been checked against each other. It is cheap to clone, and grows by [`Self::with_sets`].
 #[derive(Clone, Debug, Default)]
@@ -19,7 +20,7 @@ impl Catalog {
     }
 
     pub fn new(registrations: &[Registration]) -> Result<Self, Clash> {
-        let (mut sets, mut members, mut recommended) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut sets, mut members, mut replaced) = (Vec::new(), Vec::new(), Vec::new());
         for &registration in registrations {
             match registration {
                 Registration::Set(set) => sets.push(set),
@@ -27,7 +28,7 @@ impl Catalog {
                 Registration::OverheadMember(set, detector) => {
                     members.push((set, (detector, DetectorKind::Overhead)))
                 }
-                Registration::Recommended(set) => recommended.push(set),
+                Registration::Replaces(set, version) => replaced.push((set, version)),
             }
         }
         // The detectors of a set that forgot to register would otherwise vanish without a word.
@@ -39,7 +40,10 @@ impl Catalog {
         let entries = sets.iter().map(|set| {
             let own = members.iter().filter(|(owner, _)| owner.is(set)).map(|&(_, detector)| detector);
             let entry = SetEntry::of_plugin(set, &own.collect::<Vec<_>>())?;
-            Ok(SetEntry { recommended: recommended.iter().any(|other| other.is(set)), ..entry })
+            let versions = replaced.iter().filter(|(owner, _)| owner.is(set));
+            let ids = versions.map(|(_, version)| format!("{}@{version}", set.name));
+            let replaces = ids.map(|id| SetId::parse(&id).ok_or(Clash::BadName(id)));
+            Ok(SetEntry { replaces: replaces.collect::<Result<_, _>>()?, ..entry })
         });
         Self::default().with_sets(entries.collect::<Result<Vec<_>, _>>()?)
     }
@@ -69,6 +73,11 @@ impl Catalog {
     /// Every set, for reading traces. It may hold two versions of one set, so it is not for running.
     pub fn everything(&self) -> &Selection {
         &self.0
+    }
+
+    /// Whether a trace that was recorded under this set keeps its findings.
+    pub fn knows(&self, id: &SetId) -> bool {
+        self.sets().iter().any(|set| set.id == *id || set.replaces.contains(id))
     }
 
     /// The newest detector with this code.

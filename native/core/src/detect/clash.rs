@@ -12,6 +12,8 @@ use crate::model::names::{Code, RuleId, SetId};
 pub enum Clash {
     #[error("two detector sets are both called {0}")]
     SetTwice(SetId),
+    #[error("{0} has been replaced by {1}, and stored traces name it, so no set can be called that")]
+    Replaced(SetId, SetId),
     #[error("{0} and {1} are versions of one set, so only one can be a default")]
     TwoDefaults(SetId, SetId),
     #[error("the code {0} is in {1}, a set that is not registered")]
@@ -45,6 +47,9 @@ pub(super) fn check(sets: &[Arc<SetEntry>]) -> Result<(), Clash> {
     for set in sets {
         if set.name() == RECOMMENDED {
             return Err(Clash::ReservedName);
+        }
+        if let Some(successor) = sets.iter().find(|other| other.replaces.contains(&set.id)) {
+            return Err(Clash::Replaced(set.id.clone(), successor.id.clone()));
         }
         if let Some(pair) = set.detectors.windows(2).find(|pair| pair[0].code == pair[1].code) {
             return Err(Clash::CodeTwice(pair[0].code.clone(), set.id.clone()));

@@ -21,8 +21,8 @@ pub struct SetEntry {
     pub version: u32,
     pub status: Status,
     pub default: bool,
-    /// Whether it is part of the selection `recommended`.
-    pub recommended: bool,
+    /// The removed versions that it stands in for, in stored configs and traces.
+    pub replaces: Vec<SetId>,
     pub summary: Text,
     /// In order of code, once the set is in a catalog.
     pub detectors: Vec<DetectorEntry>,
@@ -75,7 +75,7 @@ impl SetEntry {
             version: set.version,
             status: set.status,
             default: set.default,
-            recommended: false,
+            replaces: Vec::new(),
             summary: set.summary.into(),
             detectors: detectors.collect::<Result<_, _>>()?,
             host: None,

@@ -25,4 +25,4 @@ pub use host::Host;
 pub use plugin::{Detector, DetectorSet, Registration, Rule, Status};
 pub use price::AvoidableTime;
 pub use run::{Detection, Fault, detect};
-pub use selection::{Selection, SelectionError};
+pub use selection::{Replacement, Selection, SelectionError};

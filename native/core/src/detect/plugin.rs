@@ -40,7 +40,7 @@ pub struct DetectorSet {
     pub name: &'static str,
     pub version: u32,
     pub status: Status,
-    /// Whether it runs when nothing is selected: in lab, and elsewhere unless another version is recommended.
+    /// Whether it is part of the selection `recommended`, which runs when nothing is selected.
     pub default: bool,
     pub summary: &'static str,
 }
@@ -64,8 +64,8 @@ pub enum Registration {
     Member(&'static DetectorSet, &'static Detector),
     /// A detector that finds overheads. Its rule is advice for the user, and never reaches the model.
     OverheadMember(&'static DetectorSet, &'static Detector),
-    /// A set that is part of the selection `recommended`.
-    Recommended(&'static DetectorSet),
+    /// A set that stands in for this version of itself, which has been removed.
+    Replaces(&'static DetectorSet, u32),
 }
 
 inventory::collect!(Registration);

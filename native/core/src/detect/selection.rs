@@ -20,28 +20,49 @@ pub struct SelectionError {
     available: String,
 }
 
+/// A name of a removed set, and the set that was selected in its place.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Replacement {
+    pub removed: SetId,
+    pub successor: SetId,
+}
+
 impl Catalog {
-    /// Lab's default.
+    /// The selection `recommended`.
     pub fn default_selection(&self) -> Selection {
         Selection::of(self.sets().iter().filter(|set| set.default).cloned().collect())
     }
 
-    /// The default in Pi and on the command line: the recommended sets, and the default sets of other names.
-    pub fn recommended(&self) -> Selection {
-        let is_replaced = |name| self.sets().iter().any(|set| set.recommended && set.name() == name);
-        let sets =
-            self.sets().iter().filter(|set| set.recommended || (set.default && !is_replaced(set.name())));
-        Selection::of(sets.cloned().collect())
-    }
-
     /// Each name is `recommended`, `core@2`, or `core` for its newest stable version, else its newest; or a comma list of these.
     pub fn select(&self, names: &[impl AsRef<str>]) -> Result<Selection, SelectionError> {
-        let refuse = |problem| SelectionError { problem, available: self.everything().to_string() };
+        let (selection, replacements) = self.select_stored(names)?;
+        match replacements.first() {
+            // Whoever pins a version wants its very findings, and can still choose again.
+            Some(Replacement { removed, successor }) => {
+                Err(self.refuse(format!("{removed} has been removed: use {successor}")))
+            }
+            None => Ok(selection),
+        }
+    }
+
+    /// As [`Self::select`], for names that a user has stored. A removed set gives way to its successor.
+    pub fn select_stored(
+        &self,
+        names: &[impl AsRef<str>],
+    ) -> Result<(Selection, Vec<Replacement>), SelectionError> {
+        let refuse = |problem| self.refuse(problem);
         let names = names.iter().flat_map(|list| list.as_ref().split(',')).map(str::trim);
         let mut chosen: Vec<Arc<SetEntry>> = Vec::new();
+        let mut replacements = Vec::new();
         for name in names.filter(|name| !name.is_empty()) {
             if name == RECOMMENDED {
-                chosen.extend_from_slice(self.recommended().sets());
+                chosen.extend_from_slice(self.default_selection().sets());
+                continue;
+            }
+            let mut removed = self.sets().iter().flat_map(|set| set.replaces.iter().map(move |id| (id, set)));
+            if let Some((id, set)) = removed.find(|(id, _)| **id == name) {
+                replacements.push(Replacement { removed: id.clone(), successor: set.id.clone() });
+                chosen.push(Arc::clone(set));
                 continue;
             }
             let versions = self.sets().iter().filter(|set| set.id == name || set.name() == name);
@@ -60,7 +81,11 @@ impl Catalog {
         if selection.0.is_empty() {
             return Err(refuse("No detector set is named".to_owned()));
         }
-        Ok(selection)
+        Ok((selection, replacements))
+    }
+
+    fn refuse(&self, problem: String) -> SelectionError {
+        SelectionError { problem, available: self.everything().to_string() }
     }
 }
 

@@ -14,9 +14,9 @@ pub struct SetInfo<'a> {
     name: &'a str,
     version: u32,
     status: Status,
-    /// Whether lab runs it when nothing is selected.
+    /// Whether it runs when nothing is selected.
     default: bool,
-    /// Whether it is part of `recommended`, the default in Pi and on the command line.
+    /// Whether it is part of `recommended`, which is the default selection.
     recommended: bool,
     summary: &'a str,
     detectors: Vec<DetectorInfo<'a>>,
@@ -48,7 +48,7 @@ pub fn list<'a>(catalog: &'a Catalog, code: Option<&str>) -> Vec<SetInfo<'a>> {
             version: set.version,
             status: set.status,
             default: set.default,
-            recommended: set.recommended,
+            recommended: set.default,
             summary: &set.summary,
             detectors: wanted.map(DetectorInfo::of).collect(),
         }

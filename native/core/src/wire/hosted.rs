@@ -107,7 +107,7 @@ pub fn add_set(catalog: &Catalog, declaration: &Value, exchange: Exchange) -> Re
         version,
         status: status.unwrap_or(Status::Experimental),
         default: false,
-        recommended: false,
+        replaces: Vec::new(),
         summary: summary.unwrap_or_default().into(),
         detectors: detectors.into_iter().map(|it| it.into_entry(catalog)).collect::<Result<_, _>>()?,
         host: Some(Arc::new(JsonHost(exchange))),

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 use tooltime_core::coach::Thresholds;
-use tooltime_core::detect::Catalog;
+use tooltime_core::detect::{Catalog, Replacement, SelectionError};
 use tooltime_core::model::count::count;
 use tooltime_core::model::time::{DAY, whole};
 use tooltime_core::model::trace::MAX_CALLS;
@@ -31,10 +31,7 @@ impl Config {
             "maxCallsPerTask" => self.limits.max_calls = integer(value, 10..=MAX_CALLS as u64)?,
             "slowCallMs" => self.limits.slow_call_ms = integer(value, 0..=MAX_SLOW_CALL_MS)?,
             "coachHoldoutPercent" => self.coach_holdout_percent = integer(value, 0..=50)?,
-            "detectorSets" => {
-                let names = value.as_str().map_or_else(|| texts(value), |list| Ok(vec![list.to_owned()]))?;
-                self.selection = catalog.select(&names).map_err(|error| format!("is refused: {error}"))?;
-            }
+            "detectorSets" => self.selection = catalog.select(&set_names(value)?).map_err(refused)?,
             "testCommands" => self.classifier.test_commands = texts(value)?,
             "readOnlyCommands" => self.classifier.read_only_commands = texts(value)?,
             "userTools" => self.classifier.user_tools = texts(value)?,
@@ -47,6 +44,28 @@ impl Config {
         }
         Ok(())
     }
+
+    /// Sets `detectorSets` as a user has stored it, and gives a notice if it names a set that has been removed.
+    pub(super) fn set_stored_selection(
+        &mut self,
+        value: &Value,
+        catalog: &Catalog,
+    ) -> Result<Option<String>, Refusal> {
+        let (selection, replacements) = catalog.select_stored(&set_names(value)?).map_err(refused)?;
+        self.selection = selection;
+        let notices = replacements.iter().map(|Replacement { removed, successor }| {
+            format!("names {removed}, which has been removed, so {successor} runs in its place")
+        });
+        Ok(notices.reduce(|first, next| format!("{first}; it also {next}")))
+    }
+}
+
+fn set_names(value: &Value) -> Result<Vec<String>, Refusal> {
+    value.as_str().map_or_else(|| texts(value), |list| Ok(vec![list.to_owned()]))
+}
+
+fn refused(error: SelectionError) -> Refusal {
+    format!("is refused: {error}")
 }
 
 fn set_threshold(thresholds: &mut Thresholds, key: &str, value: &Value) -> Result<(), Refusal> {

@@ -163,8 +163,7 @@ impl Config {
 
     pub fn load(environment: &Environment, purpose: Purpose, catalog: &Catalog) -> Self {
         let mut config = Self::defaults(environment.clone(), catalog);
-        // A library call stays on the default sets, so that a harness's figures don't move with a release.
-        config.selection = catalog.recommended().with(catalog.hosted());
+        config.selection = config.selection.with(catalog.hosted());
         let user_file = environment.absolute_agent_dir().join(FILE_NAME);
         // Relative, as warnings and `status` show it, and they never name the project's path.
         let project_file = Path::new(".pi").join(FILE_NAME);
@@ -189,9 +188,8 @@ impl Config {
                 ("remote.enabled", Ok(enabled)) => json!(enabled),
                 _ => json!(text),
             };
-            if let Err(refusal) = config.apply(key, &value, Layer::Environment, catalog) {
-                config.warnings.push(format!("{variable} {refusal}"));
-            }
+            let remark = config.apply(key, &value, Layer::Environment, catalog).unwrap_or_else(Some);
+            config.warnings.extend(remark.map(|remark| format!("{variable} {remark}")));
         }
         config
     }
@@ -247,21 +245,31 @@ impl Config {
                     .map(|(key, value)| (key.clone(), self.apply(&key, value, layer, catalog)))
                     .collect(),
                 ("remote", None, _) => vec![(key, Err("must be an object".to_owned()))],
-                ("detectorModules", ..) => vec![(key, self.set_modules(&value, path, layer))],
+                ("detectorModules", ..) => vec![(key, self.set_modules(&value, path, layer).map(|()| None))],
                 // Else a project could reach `remote.endpoint` by spelling it with a dot.
                 (dotted, ..) if dotted.contains('.') => vec![(key, Err("is not a known key".to_owned()))],
                 _ => vec![(key.clone(), self.apply(&key, &value, layer, catalog))],
             };
             for (key, outcome) in outcomes {
                 is_clear &= outcome.is_ok() || !key.to_ascii_lowercase().starts_with("retention");
-                self.warnings
-                    .extend(outcome.err().map(|refusal| format!("{}: {key:.80} {refusal}", path.display())));
+                let remark = outcome.unwrap_or_else(Some);
+                self.warnings.extend(remark.map(|remark| format!("{}: {key:.80} {remark}", path.display())));
             }
         }
         is_clear
     }
 
-    fn apply(&mut self, key: &str, value: &Value, layer: Layer, catalog: &Catalog) -> Result<(), String> {
+    /// A value that is taken may come with a notice. Like a refusal, that follows the key's name.
+    fn apply(
+        &mut self,
+        key: &str,
+        value: &Value,
+        layer: Layer,
+        catalog: &Catalog,
+    ) -> Result<Option<String>, String> {
+        if key == "detectorSets" {
+            return self.set_stored_selection(value, catalog);
+        }
         self.set(key, value, catalog)?;
         match (key, layer) {
             ("mode", _) => self.mode_layer = layer,
@@ -270,7 +278,7 @@ impl Config {
             }
             _ => {}
         }
-        Ok(())
+        Ok(None)
     }
 }
 

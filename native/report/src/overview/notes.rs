@@ -62,7 +62,7 @@ pub fn overlap(call_ms: Ms, wall_ms: Ms) -> Option<String> {
 /// Set names come from the traces, so a model isn't shown this.
 pub fn missing_sets(analysis: &Analysis, catalog: &Catalog) -> Option<String> {
     const NAMED: usize = 5;
-    let missing = analysis.detector_sets.iter().filter(|&id| catalog.sets().iter().all(|set| set.id != *id));
+    let missing = analysis.detector_sets.iter().filter(|&id| !catalog.knows(id));
     let mut missing: Vec<_> = missing.map(|id| id.to_string()).collect();
     if missing.len() > NAMED {
         let more = missing.split_off(NAMED).len();

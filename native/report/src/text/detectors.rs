@@ -25,11 +25,7 @@ fn list(catalog: &Catalog, selected: &Selection) -> Document {
     for set in catalog.sets() {
         let id = &set.id;
         let is_selected = selected.ids().contains(id);
-        let standing = match (set.recommended, set.default) {
-            (true, _) => Some("recommended"),
-            (_, true) if catalog.recommended().ids().contains(id) => Some("default"),
-            (_, is_default) => is_default.then_some("default in lab"),
-        };
+        let standing = set.default.then_some("recommended");
         let marks = [Some(set.status.as_str()), standing, is_selected.then_some("selected")];
         document.heading(format!("{id} ({})", marks.into_iter().flatten().collect::<Vec<_>>().join(", ")));
         if !set.summary.is_empty() {

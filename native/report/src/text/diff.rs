@@ -36,7 +36,7 @@ fn row(label: Cell, change: &Change) -> Vec<Cell> {
             Cell::plain(format!("{} · {} → {}", count(finding_count), duration(from_ms), duration(to_ms)))
         }
     };
-    vec![label, from, to, cell(change.new, Style::Accent), cell(change.gone, Style::Warning), changed]
+    vec![label, from, to, cell(change.gained, Style::Accent), cell(change.lost, Style::Warning), changed]
 }
 
 fn cell(found: Found, style: Style) -> Cell {
