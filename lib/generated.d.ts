@@ -54,6 +54,39 @@ unmeasured: Array<BudgetName>, };
 export type BudgetName = "taskWallMs" | "modelWallMs" | "toolWallMs" | "avoidableMs" | "turnCount" | "callCount" | "failureCount" | "costUsd";
 
 /**
+ * One use of a tool.
+ */
+export type Call = { toolName: ToolName, fingerprint: Fingerprint, family: Family, operation: Operation, scope?: Scope, mutates: boolean,
+/**
+ * Start order, from 1.
+ */
+sequence: number, startOffsetMs: number,
+/**
+ * The time billed to the call: none for waiting on the user, and for a parent what its children leave.
+ */
+durationMs: number, isError: boolean, resultKind: ResultKind,
+/**
+ * Its length or place is a guess.
+ */
+estimated?: boolean,
+/**
+ * For shell calls and subagents: a name from a fixed table, such as `cargo test`.
+ */
+program?: Program,
+/**
+ * The sequence of the turn that made it.
+ */
+turn?: number,
+/**
+ * The sequence of the call that it is nested in.
+ */
+parent?: number, failure?: Failure,
+/**
+ * What its result added to the context.
+ */
+tokens?: number, };
+
+/**
  * One use of a tool. Its digests are numbers from 1 that are equal, within a task, when their texts are.
  */
 export type CallFacts = {
@@ -292,9 +325,32 @@ units: Sides<number>, };
 export type Confidence = "high" | "medium";
 
 /**
+ * The tokens that one turn was sent, by source.
+ */
+export type ContextSize = { start?: number, summary?: number, prompts?: number, ownOutput?: number,
+/**
+ * The results of reads and of the other file tools.
+ */
+fileResults?: number, shellResults?: number, otherResults?: number,
+/**
+ * The part of all those that earlier tasks had put there.
+ */
+earlier?: number, };
+
+/**
+ * Who put something into the context.
+ */
+export type ContextSource = "start" | "summary" | "prompt" | "own-output" | "result";
+
+/**
+ * A cost, by the kind of token that it was paid for.
+ */
+export type Costs = { inputUsd?: Usd, cacheWriteUsd?: Usd, cacheReadUsd?: Usd, outputUsd?: Usd, };
+
+/**
  * What came of decoding a value.
  */
-export type Decoding = { "type": "unchanged" } | { "type": "normalized", trace: StoredTrace, } | { "type": "refused", code: Issue, };
+export type Decoding = { "type": "unchanged" } | { "type": "normalized", trace: Trace, } | { "type": "refused", code: Issue, };
 
 /**
  * Whether the same tasks ran on both sides.
@@ -332,6 +388,20 @@ export type DetectorKind = "finding" | "overhead";
  * A report with no width yet.
  */
 export type Document = Array<Block>;
+
+/**
+ * The calls of one tool and program that a trace has no room for, added up.
+ */
+export type DroppedCalls = { toolName: ToolName, family: Family, callCount: number, failureCount: number, callMs: number, program?: Program, };
+
+/**
+ * The entries that Pi has added to its session since the last time.
+ */
+export type Entries = { lines: Array<string>,
+/**
+ * The mode that they were added under.
+ */
+mode: Mode, };
 
 /**
  * Where the process runs. JavaScript says, because a worker thread's environment is its own.
@@ -404,6 +474,35 @@ session?: string,
 model?: string, };
 
 /**
+ * Some calls that a detector takes to be avoidable, with their time.
+ */
+export type Finding = { code: Code,
+/**
+ * The same as the code.
+ */
+signature: Code, confidence: Confidence, callSequences: Array<number>,
+/**
+ * The tools' share of its time.
+ */
+suspectedWasteMs: number,
+/**
+ * The rule of its detector, and that rule's text.
+ */
+guidanceId: RuleId, guidance: string,
+/**
+ * The model's share of its time.
+ */
+modelWasteMs?: number, wasteUsd?: Usd,
+/**
+ * The turns that are charged, whole or for their round trip.
+ */
+turnSequences?: Array<number>,
+/**
+ * The calls that explain it and are not charged, such as the first run of a repeat.
+ */
+relatedSequences?: Array<number>, };
+
+/**
  * A Local Fingerprint: HMAC-SHA-256 of a tool's name and input, under a key that dies with the process.
  */
 export type Fingerprint = string;
@@ -445,7 +544,7 @@ export type FullAnalysis = { userWaitMs: number, programs: Array<ProgramRow>, tu
 /**
  * The tasks that were recorded without turns, whose model time is unknown.
  */
-turnlessTaskCount: number, usage?: StoredUsage, modelWasteMs: number,
+turnlessTaskCount: number, usage?: Usage, modelWasteMs: number,
 /**
  * The time of all findings, in tools and in the model together.
  */
@@ -461,9 +560,9 @@ modelParts: ModelParts, callCount: number, failureCount: number, tools: Array<To
 export type FullFindingRow = { modelWasteMs?: number, wasteUsd?: Usd, code: Code, signature: Code, confidence: Confidence, guidanceId: RuleId, guidance: string, taskCount: number, occurrenceCount: number, totalWasteMs: number, lastSeenAt: Moment, };
 
 /**
- * What a report is divided by. `command` divides calls, and the others tasks.
+ * What a report is divided by.
  */
-export type Grouping = "day" | "week" | "project" | "session" | "model" | "agent" | "command";
+export type Grouping = "day" | "week" | "project" | "session" | "model" | "thinking" | "agent" | "command";
 
 /**
  * The lines that Coach Mode adds to the system prompt.
@@ -532,6 +631,31 @@ export type KnownTool = "shell" | "powershell" | "opaque-shell" | "read" | "list
 export type Layer = "default" | "user" | "project" | "environment";
 
 /**
+ * The turns of one task that were priced alike, or what one model was used for outside the task's turns.
+ */
+export type LedgerRow = { turnCount: number,
+/**
+ * The time in those turns while no tool ran.
+ */
+modelMs: number,
+/**
+ * Only a row of what was used outside the turns has one.
+ */
+purpose?: Purpose, model?: ModelName, thinkingLevel?: ThinkingLevel, serviceTier?: ServiceTier, usage?: Usage,
+/**
+ * The part of the cache writes that was to be kept for an hour, which costs more.
+ */
+longWriteTokens?: number,
+/**
+ * The parts of `usage.costUsd`, where the log gives them.
+ */
+costs?: Costs, sources?: Array<SourceTokens>,
+/**
+ * The part of the sources that earlier tasks had put into the context.
+ */
+earlier?: SentTokens, };
+
+/**
  * The tasks that a paired design found no partner for.
  */
 export type LeftOut = {
@@ -545,13 +669,13 @@ taskIds: Array<Id>,
 caseIds?: Array<CaseId>, baseline: number, candidate: number, };
 
 /**
- * Something that Pi has told the extension of. Every `input` is in packed form.
+ * Something that Pi has told the extension of. Every `input` crosses in packed form.
  */
 export type LiveEvent = { "type": "call-started", id: string, parentId?: string, name: string, tool: LiveTool, input: string, } | { "type": "call-returned", id: string, input: string, } | { "type": "call-ended", id: string, result: ResultExcerpt, isError: boolean,
 /**
  * Pi's own measure of the execution. It is absent if the tool never ran.
  */
-durationMs?: number, } | { "type": "dialog-opened" } | { "type": "dialog-closed" } | { "type": "turn-started" } | { "type": "turn-ended", response: LiveResponse, } | { "type": "compaction-started" } | { "type": "compaction-ended", hasReplacedContext: boolean, } | { "type": "used", usage: PiUsage, };
+durationMs?: number, } | { "type": "dialog-opened" } | { "type": "dialog-closed" } | { "type": "turn-started" } | { "type": "turn-ended", response: LiveResponse, } | { "type": "compaction-started" } | { "type": "compaction-ended" };
 
 /**
  * What is kept of a finished response.
@@ -579,6 +703,11 @@ isBuiltIn: boolean, readOnlyHint?: boolean, };
  * A figure of a task. A task that was recorded without turns or prices lacks those that rest on them.
  */
 export type Metric = "taskWallMs" | "toolWallMs" | "suspectedWasteMs" | "callCount" | "completedRate" | "modelWallMs" | "avoidableMs" | "turnCount" | "costUsd" | "score";
+
+/**
+ * Why a turn may not have found its context in the cache.
+ */
+export type MissCause = "idle" | "model" | "thinking" | "prefix" | "unknown";
 
 /**
  * What Tooltime did while a task ran. The words are in code-point order, as an analysis lists them.
@@ -609,7 +738,7 @@ editMs: number, otherCallMs: number, proseMs: number,
  */
 failedMs: number, };
 
-export type ModelRow = { model: string, turnCount: number, modelMs: number, medianTurnMs: number, usage?: StoredUsage, };
+export type ModelRow = { model: string, turnCount: number, modelMs: number, medianTurnMs: number, usage?: Usage, };
 
 /**
  * A wall-clock time from year 0 to 9999, written as JavaScript's `toISOString` writes it.
@@ -636,22 +765,35 @@ export type Outcome = "completed" | "error" | "aborted";
  */
 export type OutputFormat = { "type": "text", width: number, } | { "type": "json" } | { "type": "csv" };
 
-export type OverheadRow = { code: Code, taskCount: number, occurrenceCount: number, totalMs: number, totalUsd?: Usd, };
-
 /**
- * Where Pi keeps the running session.
+ * Time or money that the provider or the user's own set-up cost. The agent could not have avoided it.
  */
-export type OwnSession = { "file": string } | { "lines": Array<string> };
+export type Overhead = { code: Code, callSequences: Array<number>, turnSequences: Array<number>, ms: number, usd?: Usd,
+/**
+ * Why the cache was missed, if that is what it is about.
+ */
+cause?: MissCause, };
+
+export type OverheadRow = { code: Code, taskCount: number, occurrenceCount: number, totalMs: number, totalUsd?: Usd, };
 
 /**
  * Costs in dollars, as Pi reports them.
  */
-export type PiCost = { input?: number, cacheRead?: number, cacheWrite?: number, total?: number, };
+export type PiCost = { input?: number, cacheRead?: number, cacheWrite?: number, output?: number, total?: number, };
+
+/**
+ * Where Pi keeps the running session.
+ */
+export type PiLog = { "file": string } | { "lines": Array<string> };
 
 /**
  * Token counts and costs, as Pi reports them.
  */
-export type PiUsage = { input?: number, output?: number, reasoning?: number, cacheRead?: number, cacheWrite?: number, cost?: PiCost, };
+export type PiUsage = { input?: number, output?: number, reasoning?: number, cacheRead?: number, cacheWrite?: number,
+/**
+ * The part of the writes that is kept for an hour.
+ */
+cacheWrite1h?: number, cost?: PiCost, };
 
 /**
  * One part of the stream.
@@ -689,6 +831,11 @@ export type Program = "shell builtin" | "sleep" | "head" | "tail" | "wc" | "sort
 export type ProgramRow = { program: string, callCount: number, callMs: number, };
 
 /**
+ * What the model was used for, outside the turns of a task.
+ */
+export type Purpose = "compaction" | "cache-warming" | "tool" | "other";
+
+/**
  * One question, whether it was asked on the command line or inside Pi.
  */
 export type Query = { source: TaskSource, filter: Filter, view: View, };
@@ -717,7 +864,7 @@ sessionDir: string,
 /**
  * For a view of one task, which shows its prompt, commands and file names.
  */
-ownSession?: OwnSession, };
+ownSession?: PiLog, };
 
 /**
  * Core v1's options for a recorder, and lab's own.
@@ -791,6 +938,16 @@ export type RuleId = string;
  * How far a search, a file tool or a test run reaches.
  */
 export type Scope = "targeted" | "project" | "outside" | "root" | "full" | "unknown";
+
+/**
+ * Tokens that were sent, by whether they were read from the cache.
+ */
+export type SentTokens = { cachedTokens?: number, freshTokens?: number, };
+
+/**
+ * A way of being served that has a price of its own.
+ */
+export type ServiceTier = "priority" | "flex" | "fast";
 
 /**
  * The state of the store.
@@ -878,6 +1035,19 @@ export type Sides<T> = { baseline: T, candidate: T, };
 export type Source = "pi-session" | "claude-code-session" | "codex-session";
 
 /**
+ * How many tokens of one source the turns were sent. A token counts again for each turn.
+ */
+export type SourceTokens = { source: ContextSource,
+/**
+ * The tool of a result, or the part of the start.
+ */
+name?: ToolName, program?: Program,
+/**
+ * Those that were read from the cache.
+ */
+cachedTokens?: number, freshTokens?: number, };
+
+/**
  * Whether a set may still change. A stable version keeps its codes, rules and triggers for good.
  */
 export type Status = "stable" | "experimental";
@@ -895,125 +1065,6 @@ sessionDir: string, };
  * Why a response ended.
  */
 export type StopReason = "tool-use" | "stop" | "length" | "error" | "aborted";
-
-/**
- * One use of a tool.
- */
-export type StoredCall = { toolName: ToolName, fingerprint: Fingerprint, family: Family, operation: Operation, scope?: Scope, mutates: boolean,
-/**
- * Start order, from 1.
- */
-sequence: number, startOffsetMs: number, durationMs: number, isError: boolean, resultKind: ResultKind,
-/**
- * Its length or place is a guess.
- */
-estimated?: true,
-/**
- * For shell calls and subagents: a name from a fixed table, such as `cargo test`.
- */
-program?: string,
-/**
- * The sequence of the turn that made it.
- */
-turn?: number,
-/**
- * The sequence of the call that it is nested in.
- */
-parent?: number, failure?: Failure, };
-
-/**
- * The calls of one tool and program whose details were not stored.
- */
-export type StoredDroppedCalls = { toolName: ToolName, family: Family, program?: string, callCount: number, failureCount: number, callMs: number, };
-
-/**
- * Some calls that a detector takes to be avoidable.
- */
-export type StoredFinding = { code: Code, signature: Code, confidence: Confidence, callSequences: Array<number>, suspectedWasteMs: number, guidanceId: RuleId, guidance: string,
-/**
- * The model's share. `suspectedWasteMs` is the tools' share.
- */
-modelWasteMs?: number, wasteUsd?: Usd, turnSequences?: Array<number>,
-/**
- * Calls that explain it and are not charged.
- */
-relatedSequences?: Array<number>, };
-
-/**
- * What the provider or the user's set-up cost.
- */
-export type StoredOverhead = { code: Code, callSequences: Array<number>, turnSequences: Array<number>, ms: number, usd?: Usd, };
-
-/**
- * One task. All times are whole milliseconds.
- */
-export type StoredTrace = { schemaVersion: 1, taskId: Id, sessionId: Id, startedAt: Moment, completedAt: Moment, outcome: Outcome, mode: Mode, intent?: Intent, policyVersion?: PolicyVersion, injectedRuleIds: Array<RuleId>, taskWallMs: number,
-/**
- * Time during which at least one tool ran.
- */
-toolWallMs: number,
-/**
- * The sum of the calls, which counts overlap again.
- */
-toolCallMs: number,
-/**
- * Time during which at least one flagged call ran.
- */
-suspectedWasteMs: number, calls: Array<StoredCall>, findings: Array<StoredFinding>, droppedCallCount: number,
-/**
- * The sets that judged it.
- */
-detectorSets?: Array<SetId>,
-/**
- * Time spent waiting for a person while no tool ran.
- */
-userWaitMs?: number, source?: Source, arm?: Arm,
-/**
- * Another agent's call started this task.
- */
-subagent?: true,
-/**
- * A harness's own name for the case, and its own measure of the result.
- */
-caseId?: CaseId, score?: number,
-/**
- * It counts every turn, stored or not.
- */
-turnCount?: number,
-/**
- * Time in turns while no tool ran.
- */
-modelWallMs?: number,
-/**
- * The model's time in all findings together.
- */
-modelWasteMs?: number,
-/**
- * What the turns used, with compactions and tools.
- */
-usage?: StoredUsage, turns?: Array<StoredTurn>, overheads?: Array<StoredOverhead>,
-/**
- * The totals of the calls in `droppedCallCount`.
- */
-droppedCalls?: Array<StoredDroppedCalls>, };
-
-/**
- * One response of the model.
- */
-export type StoredTurn = { sequence: number, startOffsetMs: number, durationMs: number, stopReason: StopReason, model?: ModelName, thinkingLevel?: ThinkingLevel, usage?: StoredUsage,
-/**
- * This and the next three are the sizes of its output, by kind.
- */
-thinkingChars?: number, editChars?: number, otherCallChars?: number, proseChars?: number, };
-
-/**
- * Tokens and money. What isn't known is absent.
- */
-export type StoredUsage = {
-/**
- * The input that was not cached.
- */
-inputTokens?: number, outputTokens?: number, reasoningTokens?: number, cacheReadTokens?: number, cacheWriteTokens?: number, costUsd?: Usd, };
 
 /**
  * Which traces to stream.
@@ -1093,7 +1144,7 @@ export type TaskResult = { score?: number, };
 /**
  * Where the tasks come from.
  */
-export type TaskSource = { "type": "paths", paths: Array<string>, } | { "type": "sessions", allProjects: boolean, agent?: "pi" | "claude-code" | "codex" | "all", } | { "type": "store", allProjects: boolean, };
+export type TaskSource = { "type": "paths", paths: Array<string>, } | { "type": "sessions", allProjects: boolean, agent?: string, } | { "type": "store", allProjects: boolean, };
 
 /**
  * A run of the agent that is about to begin.
@@ -1134,6 +1185,104 @@ export type ToolName = string;
 export type ToolRow = { toolName: string, callCount: number, failureCount: number, callMs: number, };
 
 /**
+ * One task, from its prompt until the agent has settled. All times are whole milliseconds.
+ */
+export type Trace = { schemaVersion: 1, taskId: Id, sessionId: Id, startedAt: Moment, completedAt: Moment, outcome: Outcome, mode: Mode, intent?: Intent, policyVersion?: PolicyVersion, injectedRuleIds: Array<RuleId>, taskWallMs: number,
+/**
+ * The time during which at least one tool ran.
+ */
+toolWallMs: number,
+/**
+ * The sum of the calls, which counts overlap again.
+ */
+toolCallMs: number,
+/**
+ * The time during which at least one flagged call ran.
+ */
+suspectedWasteMs: number, calls: Array<Call>, findings: Array<Finding>, droppedCallCount: number,
+/**
+ * The sets that judged it.
+ */
+detectorSets?: Array<SetId>,
+/**
+ * The time spent waiting for a person while neither a tool nor the model worked.
+ */
+userWaitMs?: number, source?: Source, arm?: Arm,
+/**
+ * Another agent's call started this task.
+ */
+subagent?: boolean,
+/**
+ * It is no task, and only holds what its session spent between two tasks or after the last.
+ */
+betweenTasks?: boolean,
+/**
+ * A harness's own name for the case.
+ */
+caseId?: CaseId,
+/**
+ * A harness's own measure of the result.
+ */
+score?: number,
+/**
+ * It counts every turn, stored or not.
+ */
+turnCount?: number,
+/**
+ * The time in turns while no tool ran.
+ */
+modelWallMs?: number,
+/**
+ * The model's time in all findings together. A turn counts once, at its largest charge.
+ */
+modelWasteMs?: number,
+/**
+ * What the turns used, with compactions and tools.
+ */
+usage?: Usage,
+/**
+ * The turns that are stored. There are none in a trace that was recorded without them.
+ */
+turns?: Array<Turn>, overheads?: Array<Overhead>,
+/**
+ * The totals of the calls in `droppedCallCount`.
+ */
+droppedCalls?: Array<DroppedCalls>,
+/**
+ * All of `usage`, `turnCount` and `modelWallMs`, by model.
+ */
+ledger?: Array<LedgerRow>, };
+
+/**
+ * One response, whether or not it succeeded.
+ */
+export type Turn = {
+/**
+ * Start order, from 1.
+ */
+sequence: number, startOffsetMs: number, durationMs: number, stopReason: StopReason, model?: ModelName, thinkingLevel?: ThinkingLevel, usage?: Usage,
+/**
+ * This and the next three are the sizes of its output, by kind. They only serve to share out its time.
+ */
+thinkingChars?: number,
+/**
+ * The inputs of its edits and writes.
+ */
+editChars?: number, otherCallChars?: number, proseChars?: number,
+/**
+ * The index of the row of its task's ledger that it is counted in.
+ */
+ledgerRow?: number,
+/**
+ * What it was sent, by source.
+ */
+context?: ContextSize,
+/**
+ * The context was compacted since the turn before.
+ */
+followsCompaction?: boolean, };
+
+/**
  * What a harness knows of a finished turn, not yet checked.
  */
 export type TurnDetails = { model?: string, stopReason?: string, thinkingLevel?: string, usage?: UncheckedUsage, };
@@ -1154,7 +1303,7 @@ sequence: number, startOffsetMs: number, durationMs: number,
 /**
  * Its time while no tool ran, which is all that it can be charged.
  */
-modelMs: number, stopReason: StopReason, model?: ModelName, thinkingLevel?: ThinkingLevel, usage?: StoredUsage,
+modelMs: number, stopReason: StopReason, model?: ModelName, thinkingLevel?: ThinkingLevel, usage?: Usage,
 /**
  * This and the next three are the sizes of its output, by kind.
  */
@@ -1193,6 +1342,19 @@ harness?: HarnessOptions, };
  * A turn's usage, not yet checked.
  */
 export type UncheckedUsage = { inputTokens?: number, outputTokens?: number, reasoningTokens?: number, cacheReadTokens?: number, cacheWriteTokens?: number, costUsd?: number, };
+
+/**
+ * What one response used, or many together.
+ */
+export type Usage = {
+/**
+ * The input that was neither read from the cache nor written to it.
+ */
+inputTokens?: number, outputTokens?: number,
+/**
+ * These are part of the output.
+ */
+reasoningTokens?: number, cacheReadTokens?: number, cacheWriteTokens?: number, costUsd?: Usd, };
 
 /**
  * An amount of money, in whole billionths of a US dollar, so that sums don't depend on their order.

@@ -17,6 +17,8 @@ export type Cohort = Handle<"cohort">;
 export type TraceStream = Handle<"trace stream">;
 export type Config = Handle<"config">;
 export type NativeSession = Handle<"session">;
+export type LabSession = Handle<"lab session">;
+export type Timeline = Handle<"timeline">;
 export type Trace = Handle<"trace">;
 
 /** Where the addon leaves the slots of a trace that it hands over as a tape. */
@@ -27,6 +29,8 @@ export interface Holder {
 export interface Constants {
   words: string[];
   traceKeys: string[];
+  agents: string[];
+  groupings: Data.Grouping[];
   caps: { calls: number; findings: number; ruleIds: number };
   input: { inspectedKeys: string[]; budget: Data.Budget };
   result: { headChars: number; tailChars: number; items: number; longestEmptyChars: number };
@@ -70,6 +74,7 @@ interface CoreV1 {
 interface Lab {
   selectSets(request: Data.SetNames): Selection;
   detectorSets(): Data.SetInfo[];
+  createLabSession(): LabSession;
   finishTask(
     recorder: Recorder,
     sets: Selection,
@@ -77,7 +82,8 @@ interface Lab {
     now: number,
     wallNow: number,
     result: Data.TaskResult,
-  ): Data.StoredTrace;
+    ...session: [LabSession] | []
+  ): Data.Trace;
   recordTurn(recorder: Recorder, event: Data.TurnEvent, now: number): void;
   /** Says whether the cause is a known one. */
   stateFailure(recorder: Recorder, id: string, cause: string): boolean;
@@ -128,8 +134,11 @@ interface Extension {
   recordEvent(session: NativeSession, event: Data.TaskEvent): void;
   /** The running task's figures, for the footer. */
   taskProgress(session: NativeSession, offsetMs: number): string;
-  endTask(session: NativeSession, end: Data.TaskEnd): Maybe<Trace>;
-  traceInBrief(trace: Trace): string;
+  endTask(session: NativeSession, end: Data.TaskEnd): Maybe<Timeline>;
+  rebuildSession(session: NativeSession, log: Data.PiLog, leafId: string | null): Promise<null>;
+  followSession(session: NativeSession, entries: Data.Entries, ...task: [Timeline] | []): Promise<Trace[]>;
+  /** A trace that is no task has none. */
+  traceInBrief(trace: Trace): string | null;
   exportBody(trace: Trace, coreSets: Selection): Promise<string>;
   setClaim(session: NativeSession, isRunning: boolean): Promise<null>;
   saveTrace(session: NativeSession, trace: Trace): Promise<null>;

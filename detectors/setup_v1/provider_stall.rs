@@ -25,8 +25,7 @@ const MAX_CHARS_PER_TOKEN: u64 = 10;
 
 fn check(task: &TaskFacts) -> Vec<Flag> {
     let flags = task.turns.iter().filter(|turn| !turn.has_failed()).filter_map(|turn| {
-        let (tokens, sizes) = (turn.output_tokens()?, turn.sizes);
-        let chars = sizes.thinking + sizes.edits + sizes.other_calls + sizes.prose;
+        let (tokens, chars) = (turn.output_tokens()?, turn.output_chars());
         let ms_per_token =
             task.ms_per_token.filter(|&ms| ms > 0.0 && chars / MAX_CHARS_PER_TOKEN <= tokens)?;
         let expected_ms = task.round_trip_ms + (ms_per_token * tokens as f64).round() as Ms;

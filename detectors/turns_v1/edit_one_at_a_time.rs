@@ -23,7 +23,7 @@ fn check(task: &TaskFacts) -> Vec<Flag> {
     let mut flags = groups::one_at_a_time(task, High, changes_a_file, |_, _| false);
     flags.retain(|flag| {
         let turns = flag.round_trips.iter().filter_map(|&turn| task.turn(turn));
-        turns.map(|turn| turn.sizes.edits).sum::<u64>() < LONG_CHARS * flag.round_trips.len() as u64
+        turns.map(|turn| turn.edit_chars).sum::<u64>() < LONG_CHARS * flag.round_trips.len() as u64
     });
     flags
 }

@@ -1,11 +1,12 @@
 // The subcommands that put a question to the addon.
 
 /** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
-/** @import { OwnSession, Question, View } from "../../lib/generated.js" */
+/** @import { Question, View } from "../../lib/generated.js" */
 /** @import { Session } from "./session.js" */
 
 import { addon } from "../../lib/addon.js";
 import { ORDERS } from "./completion.js";
+import { logOf } from "./follower.js";
 
 /**
  * Asks with the store freshly read.
@@ -16,6 +17,7 @@ import { ORDERS } from "./completion.js";
  */
 export async function ask({ ctx, session }, name, words) {
   const question = { ...questionOf(name, words, ctx), sessionDir: ctx.sessionManager.getSessionDir() };
+  session.storeSpending();
   await session.store.load();
   return addon.answer(session.native, question);
 }
@@ -39,7 +41,7 @@ function questionOf(name, words, ctx) {
     case "show":
       return {
         view: word && word !== "last" ? { name: "show", task: word } : { name: "last" },
-        ownSession: ownSession(ctx),
+        ownSession: logOf(ctx.sessionManager),
       };
     case "tasks": {
       const sort = ORDERS.find((order) => words.some((typed) => typed.toLowerCase() === order));
@@ -49,13 +51,4 @@ function questionOf(name, words, ctx) {
     default:
       return { view: /** @type {View} */ ({ name }), scope: word };
   }
-}
-
-/** @type {(ctx: ExtensionContext) => OwnSession} */
-function ownSession({ sessionManager }) {
-  const file = sessionManager.getSessionFile();
-  if (file) return { file };
-  return {
-    lines: [sessionManager.getHeader(), ...sessionManager.getEntries()].map((entry) => JSON.stringify(entry)),
-  };
 }

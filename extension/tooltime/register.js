@@ -3,9 +3,11 @@
 /** @import { BeforeAgentStartEvent, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 
 import { registerRenderer } from "./documents.js";
+import { setGuidance } from "./guidance.js";
 import { MODE_ENTRY, savedModes } from "./mode.js";
 import { notify } from "./notify.js";
 import { Session } from "./session.js";
+import { forwardTaskEvents } from "./task-events.js";
 
 const OLD_PI = "Tooltime is not recording, as it needs Pi 1.3 or later to time calls. Run pi update.";
 
@@ -15,8 +17,6 @@ export function register(pi) {
   /** @type {Session | undefined} */
   let current;
   let whyNotRunning = "Tooltime did not start. Try /reload.";
-  /** Begun with the first task, so that Pi's start-up doesn't wait for it. @type {Promise<void> | undefined} */
-  let forwarding;
 
   /**
    * Keeps a fault of ours for `status`, and away from the agent.
@@ -63,7 +63,11 @@ export function register(pi) {
   });
   pi.on(
     "session_tree",
-    safely((session, _event, ctx) => session.followBranch(ctx)),
+    safely((session, _event, ctx) => session.moveInTree(ctx)),
+  );
+  pi.on(
+    "session_compact",
+    safely((session) => session.storeSpending()),
   );
   pi.on(
     "session_shutdown",
@@ -75,13 +79,9 @@ export function register(pi) {
     safely(async (session, event, ctx) => {
       if (!("messageType" in event)) return standDown(session, ctx);
       const guidance = await session.beginTask("prompt" in event ? event.prompt : undefined, ctx);
-      forwarding ??= import("./task-events.js").then(({ forwardTaskEvents }) =>
-        forwardTaskEvents(pi, onTask),
-      );
-      await forwarding;
+
       if (session.isChild) noteInheritedOff(pi, ctx, session.mode.name);
       if (!guidance && !session.isChild) return undefined;
-      const { setGuidance } = await import("./guidance.js");
       return setGuidance(event, guidance);
     }),
   );
@@ -95,19 +95,12 @@ export function register(pi) {
       if (returned.delete(toolCallId) && durationMs === undefined) standDown(session, ctx);
     }),
   );
-  // This must run before the next handler ends the task. It stands apart, so that a fault here can't stop that.
   pi.on(
     "agent_settled",
-    onTask((task, _event, ctx) => task.addOtherUsage(ctx.sessionManager.getEntries())),
-  );
-  pi.on(
-    "agent_settled",
-    safely((session, { aborted }, ctx) => {
-      session.endTask(aborted);
-      session.showFooter(ctx);
-    }),
+    safely((session, { aborted }, ctx) => session.settle(aborted, ctx)),
   );
 
+  forwardTaskEvents(pi, onTask);
   registerRenderer(pi);
   pi.registerCommand("tooltime", {
     description: "See where tool time goes, and coach the agent",

@@ -1,42 +1,33 @@
 // Tooltime's state for one Pi session.
 
 /** @import { ExtensionContext } from "@earendil-works/pi-coding-agent" */
-/** @import { Exporter } from "./remote.js" */
-/** @import { Task } from "./task.js" */
 /** @import { Arm } from "../../lib/generated.js" */
+/** @import { Timeline, Trace } from "../../lib/native.js" */
 /** @import { LoadedConfig } from "./config.js" */
 
 import { addon } from "../../lib/addon.js";
+import { constants } from "../../lib/crossing/constants.js";
 import { loadConfig } from "./config.js";
 import { Member } from "./family.js";
+import { Follower } from "./follower.js";
 import { followParent, ownMode } from "./mode.js";
 import { notify } from "./notify.js";
+import { Exporter, flushExports } from "./remote.js";
 import { Store } from "./store.js";
+import { Task } from "./task.js";
+import { waitAtMost } from "./wait.js";
 
 /** A first prompt goes ahead with baseline guidance if the evidence takes longer to load. */
 const EVIDENCE_WAIT_MS = 2_000;
+const JUDGING_WAIT_MS = 50;
 const FLUSH_WAIT_MS = 10_000;
 const FOOTER_EVERY_MS = 1_000;
-
-/** @type {typeof import("./wait.js").waitAtMost} Loaded on first use, which start-up never is. */
-const waitAtMost = async (work, limitMs) => (await import("./wait.js")).waitAtMost(work, limitMs);
 
 /** The kinds of loss that the user has been told of. Once in a process is enough; `status` keeps count. */
 const toldLosses = new Set();
 
-/** @type {typeof import("./remote.js") | undefined} Loaded only once a config asks for Remote Export. */
-let remoteExport;
-
-/** @param {LoadedConfig} config */
-async function exporterFor({ settings }) {
-  if (!settings.remote.enabled) return undefined;
-  remoteExport ??= await import("./remote.js");
-  return new remoteExport.Exporter();
-}
-
 export class Session {
-  /** @type {Exporter | undefined} */
-  exporter;
+  exporter = new Exporter();
   /** @type {Task | undefined} */
   task;
   /** @type {string | undefined} */
@@ -58,11 +49,11 @@ export class Session {
   #config;
   #ownMode;
   #member;
+  #follower;
 
   /** @param {ExtensionContext} ctx */
   static async open(ctx) {
-    const config = await loadConfig(ctx);
-    const session = new Session(config, await exporterFor(config), ctx);
+    const session = new Session(await loadConfig(ctx), ctx);
     session.#takeEffect(ctx);
     // A child in this process would only repeat its parent, and would write across the parent's screen.
     if (session.notices.length > 0 && !session.#member.parent) notify(ctx, session.notices, "warning");
@@ -71,18 +62,17 @@ export class Session {
 
   /**
    * @param {LoadedConfig} config
-   * @param {Exporter | undefined} exporter
    * @param {ExtensionContext} ctx
    */
-  constructor(config, exporter, ctx) {
+  constructor(config, ctx) {
     this.#config = config;
-    this.exporter = exporter;
     this.settings = config.settings;
     this.#ownMode = ownMode(this.settings, ctx);
     this.mode = this.#ownMode;
     this.native = addon.createSession(config.native, ctx.sessionManager.getSessionId());
     this.store = new Store(this.native, (cause) => this.#tellOfLoss("stored", cause));
     this.#member = new Member(ctx);
+    this.#follower = new Follower(this.native, ctx.sessionManager);
   }
 
   /** Whether another session started this one, in this process or in one above it. */
@@ -92,7 +82,7 @@ export class Session {
 
   /** What a user must be told whenever the config is read. */
   get notices() {
-    const { origin, refusal } = this.exporter ?? {};
+    const { origin, refusal } = this.exporter;
     const notices = [
       ...this.settings.warnings,
       refusal && `Remote Export is off, as ${refusal}`,
@@ -103,9 +93,7 @@ export class Session {
 
   /** @param {ExtensionContext} ctx */
   async reload(ctx) {
-    const config = await loadConfig(ctx);
-    this.exporter = await exporterFor(config);
-    this.#config = config;
+    this.#config = await loadConfig(ctx);
     this.settings = this.#config.settings;
     this.#hasExpired = false;
     this.restart(ctx);
@@ -115,17 +103,24 @@ export class Session {
   /** After a change of mode or config: the next task gets fresh guidance. @param {ExtensionContext} ctx */
   restart(ctx) {
     addon.configure(this.native, this.#config.native);
-    this.followBranch(ctx);
+    this.#followBranch(ctx);
   }
 
   /** @param {ExtensionContext} ctx */
-  followBranch(ctx) {
+  moveInTree(ctx) {
+    this.#followBranch(ctx);
+    this.#follower.skip();
+  }
+
+  /** @param {ExtensionContext} ctx */
+  #followBranch(ctx) {
     this.#ownMode = ownMode(this.settings, ctx);
     this.#takeEffect(ctx);
   }
 
   /** @param {ExtensionContext} ctx */
   #takeEffect(ctx) {
+    this.storeSpending();
     const parent = this.followsParent ? this.#member.inheritance : undefined;
     this.mode = followParent(this.#ownMode, parent);
     const isCoachedWithParent = this.mode.name === "coach" && parent?.mode === "coach";
@@ -133,7 +128,7 @@ export class Session {
     this.#member.passOn({ mode: this.mode.name, isChosen: this.mode.isChosen, arm: this.arm });
 
     const { remote } = this.settings;
-    this.exporter?.configure({ ...remote, enabled: remote.enabled && this.mode.name !== "off" });
+    this.exporter.configure({ ...remote, enabled: remote.enabled && this.mode.name !== "off" });
     if (this.mode.name === "off") {
       this.#releaseTask();
     } else if (!this.#hasExpired && !this.isChild) {
@@ -151,7 +146,7 @@ export class Session {
     const mode = `${this.mode.name}${this.arm === "holdout" ? " (held out)" : ""}`;
     const state = [
       mode,
-      this.exporter?.origin && "export on",
+      this.exporter.origin && "export on",
       this.store.failedWrites > 0 && `${this.store.failedWrites} not stored`,
     ];
     // A narrow terminal cuts the end off, so what is news comes first.
@@ -190,17 +185,15 @@ export class Session {
    */
   async beginTask(prompt, ctx) {
     const [startedAt, origin] = [Date.now(), performance.now()];
-    this.endTask(true);
+    this.#endTask(true);
     const isSelfAnalysis = this.#selfAnalysis && prompt?.includes(this.#selfAnalysis.report);
     this.#selfAnalysis?.onBegin();
     this.#selfAnalysis = undefined;
     // A parent's mode may have changed, and another session of an SDK host may have been the last to pass its own on.
     this.#takeEffect(ctx);
 
-    // Each module that waits for its first use takes half a millisecond off Pi's start-up.
-    const { Task } = await import("./task.js");
-    const { constants } = await import("../../lib/crossing/constants.js");
-    if (this.mode.name === "coach") await waitAtMost(this.store.loadOnce(), EVIDENCE_WAIT_MS);
+    if (this.mode.name === "coach")
+      await waitAtMost(Promise.all([this.store.loadOnce(), this.#follower.idle]), EVIDENCE_WAIT_MS);
     const mode = this.mode.name;
     const isRecorded = mode !== "off" && !isSelfAnalysis;
     const guidance = addon.beginTask(this.native, {
@@ -214,22 +207,60 @@ export class Session {
     if (isRecorded) {
       this.task = new Task(this.native, origin);
       this.store.setClaim(true);
+      this.#follower.catchUp();
       if (ctx.hasUI) this.#ticker = setInterval(() => this.#tick(ctx), FOOTER_EVERY_MS).unref();
     }
     return guidance;
   }
 
+  /**
+   * The agent has nothing more to do.
+   *
+   * @param {boolean} wasAborted
+   * @param {ExtensionContext} ctx
+   */
+  async settle(wasAborted, ctx) {
+    if (!this.task) return this.#follower.skip();
+    // Judging a task takes a millisecond, unless the log of a resumed session is still being read.
+    await waitAtMost(this.#endTask(wasAborted), JUDGING_WAIT_MS);
+    this.showFooter(ctx);
+  }
+
+  /** Stores what Pi has spent since the last task, as on a compaction or on keeping the cache warm. */
+  storeSpending() {
+    if (this.mode.name === "off") this.#follower.skip();
+    else if (!this.task) this.#follow();
+  }
+
   /** @param {boolean} wasAborted */
-  endTask(wasAborted) {
+  async #endTask(wasAborted) {
     const wasSwitchedOff =
       this.followsParent && followParent(this.#ownMode, this.#member.inheritance).name === "off";
-    const trace = wasSwitchedOff ? undefined : this.task?.end(wasAborted);
-    if (trace) {
-      this.#lastTask = addon.traceInBrief(trace);
-      this.store.save(trace);
-      this.exporter?.send(trace, (cause) => this.#tellOfLoss("exported", cause));
-    }
+    const timeline = wasSwitchedOff ? undefined : this.task?.end(wasAborted);
+    const judged = timeline && this.#follow(timeline);
+    if (wasSwitchedOff) this.#follower.skip();
     this.#releaseTask();
+    await judged;
+  }
+
+  /** @param {[Timeline] | []} task */
+  #follow(...task) {
+    const traces = this.#follower.follow(this.mode.name, ...task);
+    if (!traces) return undefined;
+    // The store tells of a failure.
+    const told = traces.then((all) => this.#tellOf(all)).catch(() => {});
+    this.store.save(told.then(() => traces));
+    return told;
+  }
+
+  /** @param {Trace[]} traces */
+  #tellOf(traces) {
+    for (const trace of traces) {
+      const brief = addon.traceInBrief(trace);
+      if (!brief) continue;
+      this.#lastTask = brief;
+      this.exporter.send(trace, (cause) => this.#tellOfLoss("exported", cause));
+    }
     this.tellOfFaults();
   }
 
@@ -280,10 +311,9 @@ export class Session {
     // A child that quits doesn't keep its parent waiting for the receiver.
     const mustFlush = isQuitting && !this.#member.hasOpenParent;
     this.#member.leave();
-    this.endTask(true);
-    await Promise.all([
-      waitAtMost(this.store.idle, FLUSH_WAIT_MS),
-      mustFlush && remoteExport?.flushExports(),
-    ]);
+    this.#endTask(true);
+    this.storeSpending();
+    await waitAtMost(this.store.idle, FLUSH_WAIT_MS);
+    if (mustFlush) await flushExports();
   }
 }

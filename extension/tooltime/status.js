@@ -16,7 +16,7 @@ const MAX_PROBLEMS = 5;
 export function statusOf({ settings, mode, arm, store, exporter, internalError }, facts) {
   const { slowCallMs, maxCallsPerTask, retentionDays, maxTasks, thresholds, coachHoldoutPercent } = settings;
   const side = arm === "holdout" ? "is held out, and runs as analytics" : "is coached";
-  const exportState = exporter?.origin ? `on, to ${exporter.origin}` : "off";
+  const exportState = exporter.origin ? `on, to ${exporter.origin}` : "off";
   const { pendingCount, droppedCount, failedCount, latestError } = exportCounts();
   const unlisted = store.problems.length - MAX_PROBLEMS;
 
@@ -43,7 +43,7 @@ export function statusOf({ settings, mode, arm, store, exporter, internalError }
       `Remote Export: ${exportState}; ${pendingCount} pending, ${droppedCount} dropped, ${failedCount} failed`,
     ],
     ...settings.warnings.map((warning) => warn(`Config warning: ${warning}`)),
-    warn(exporter?.refusal && `Remote Export is off, as ${exporter.refusal}`),
+    warn(exporter.refusal && `Remote Export is off, as ${exporter.refusal}`),
     warn(latestError && `Latest export error: ${latestError}`),
     warn(store.latestError && `Latest storage error: ${store.latestError}`),
     ...store.problems.slice(0, MAX_PROBLEMS).map((problem) => warn(`Store warning: ${problem}`)),

@@ -39,12 +39,12 @@ export class Store {
     return outcome;
   }
 
-  /** @param {Trace} trace */
-  save(trace) {
+  /** @param {Promise<Trace[]>} traces They are saved in their turn, though they may still be in the making. */
+  save(traces) {
     this.pendingWrites++;
     this.#queue(async () => {
       try {
-        await addon.saveTrace(this.#session, trace);
+        for (const trace of await traces) await addon.saveTrace(this.#session, trace);
       } catch (error) {
         this.failedWrites++;
         this.#onFailedWrite(/** @type {Error} */ (error).message);

@@ -24,7 +24,7 @@ export function forwardTaskEvents(pi, onTask) {
   pi.on("turn_start", onTask((task) => task.turnStarted()));
   pi.on("message_end", onTask((task, { message }) => task.messageEnded(message)));
   pi.on("session_before_compact", onTask((task) => task.compactionStarted()));
-  pi.on("session_compact", onTask((task) => task.compactionEnded(true)));
-  pi.on("session_compact_failed", onTask((task) => task.compactionEnded(false)));
+  pi.on("session_compact", onTask((task) => task.compactionEnded()));
+  pi.on("session_compact_failed", onTask((task) => task.compactionEnded()));
   pi.on("agent_end", onTask((task, event) => task.runEnded(event)));
 }

@@ -102,22 +102,8 @@ export class Task {
     this.#record({ type: "compaction-started" });
   }
 
-  /** @param {boolean} hasReplacedContext */
-  compactionEnded(hasReplacedContext) {
-    this.#record({ type: "compaction-ended", hasReplacedContext });
-  }
-
-  /**
-   * Takes what Pi's own totals take besides responses. No event tells of all of it, so it is read from the session.
-   *
-   * @param {Pi.SessionEntry[]} entries The whole session.
-   */
-  addOtherUsage(entries) {
-    const startedAt = new Date(Date.now() - this.#now()).toISOString();
-    for (const entry of entries.slice(entries.findLastIndex(({ timestamp }) => timestamp < startedAt) + 1)) {
-      const holder = entry.type === "message" ? entry.message.role === "toolResult" && entry.message : entry;
-      if (holder && "usage" in holder && holder.usage) this.#record({ type: "used", usage: holder.usage });
-    }
+  compactionEnded() {
+    this.#record({ type: "compaction-ended" });
   }
 
   /** A retry or a continuation may follow, so the latest run decides. @param {Pi.AgentEndEvent} event */

@@ -1,4 +1,4 @@
-// Packs a tool's input into one bounded string. native/core/src/classify/input.rs has the format.
+// Packs a tool's input into one bounded string. native/core/src/wire/packed_input.rs has the format.
 
 import { constants } from "./constants.js";
 import { isPlain, isProxy, ownValue, UNREADABLE } from "./own-properties.js";
@@ -100,8 +100,8 @@ function packValue(value, depth) {
 function packEntries(object, keys, depth) {
   if (keys.length === 0) return "{}";
   let packed = "{";
-  for (const key of sorted(keys)) {
-    if (nodesLeft <= 0) return packed + giveUp();
+  for (const key of keys.sort()) {
+    if (nodesLeft <= 0) return `${packed}${giveUp()}}`;
     packed += packText(key) + packValue(ownValue(object, key), depth + 1);
   }
   return `${packed}}`;
@@ -114,22 +114,10 @@ function packEntries(object, keys, depth) {
 function packItems(items, depth) {
   let packed = "[";
   for (let index = 0; index < items.length; index++) {
-    if (nodesLeft <= 0 || index === budget.items) return packed + giveUp();
+    if (nodesLeft <= 0 || index === budget.items) return `${packed}${giveUp()}]`;
     packed += packValue(ownValue(items, index), depth + 1);
   }
   return `${packed}]`;
-}
-
-/** By insertion: most inputs have two or three keys, and `sort` costs more to set up than that. @param {string[]} keys */
-function sorted(keys) {
-  if (keys.length > 8) return keys.sort();
-  for (let end = 1; end < keys.length; end++) {
-    const key = keys[end];
-    let place = end;
-    for (; place > 0 && keys[place - 1] > key; place--) keys[place] = keys[place - 1];
-    keys[place] = key;
-  }
-  return keys;
 }
 
 /** @param {object} object */

@@ -10,8 +10,8 @@ const KNOWN = new Set(traceKeys);
 const MAX_ITEMS = caps.calls + 1;
 /** Longer than any text that the decoder would keep whole. */
 const MAX_TEXT = 2_048;
-/** A trace, a list, an item of it, a list or object in that, and its values. */
-const MAX_DEPTH = 4;
+/** A trace, its ledger, a row of that, its sources, one of those, and its values. */
+const MAX_DEPTH = 5;
 /** No sound trace has this many values, though a cycle or a shared list can seem to. */
 const MAX_VALUES = 6_000_000;
 /** Stands for all the keys that no trace has. */

@@ -22,13 +22,22 @@ export type DetectorSelection = string | readonly string[];
 /** All that lab returns is frozen. */
 type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> } : T;
 
-export interface LabTrace extends Frozen<Data.StoredTrace> {}
-export type LabCall = Frozen<Data.StoredCall>;
+export interface LabTrace extends Frozen<Data.Trace> {}
+export type LabCall = Frozen<Data.Call>;
 export interface LabAnalysis extends Frozen<Data.FullAnalysis> {}
 
 export type LabDecodeResult =
   | { readonly ok: true; readonly value: LabTrace; readonly warnings: readonly Core.DecodeIssue[] }
   | { readonly ok: false; readonly issues: readonly Core.DecodeIssue[] };
+
+declare const isSession: unique symbol;
+
+/** What the tasks of one conversation leave to the next: the context, and the state of the cache. */
+export interface Session {
+  readonly [isSession]: true;
+}
+
+export function createSession(): Session;
 
 export interface LabRecorderOptions extends Core.RecorderOptions {
   /** Default: `recommended`. */
@@ -37,6 +46,8 @@ export interface LabRecorderOptions extends Core.RecorderOptions {
   guidance?: Guidance | undefined;
   /** Your own name for the case, such as `HumanEval/12`: any text of up to 200 characters. It is stored. */
   caseId?: string | undefined;
+  /** The conversation that the task continues. Without one, it begins with an empty context. */
+  session?: Session | undefined;
   /** Says what your own tools do, by the name of a known one: `{ runInSandbox: "bash" }`. */
   tools?: Readonly<Record<string, string>> | undefined;
   /** The prefixes of your own commands that run tests. */
@@ -51,7 +62,7 @@ export type StopReason = Data.StopReason;
 export type FailureCause = Data.Failure;
 
 /** Leave out what you don't know. `inputTokens` is the input that was not cached. */
-export type TurnUsage = { readonly [Key in keyof Data.StoredUsage]?: number | undefined };
+export type TurnUsage = { readonly [Key in keyof Data.Usage]?: number | undefined };
 
 /** A call belongs to the latest turn that had started. */
 export type LabEvent =

@@ -20,7 +20,7 @@ export { TooltimeLifecycleError } from "../core/recorder.js";
 export { registerDetectorSet } from "./detector-registry.js";
 export { steps } from "./detector-steps.js";
 export { testDetector } from "./detector-tester.js";
-export { createTaskRecorder } from "./recorder.js";
+export { createSession, createTaskRecorder } from "./recorder.js";
 
 /** @type {WeakMap<object, string>} Text is made from the addon's own figures, never from a caller's object. */
 const textOfComparison = new WeakMap();

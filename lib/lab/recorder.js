@@ -2,7 +2,7 @@
 
 /** @import { HarnessOptions, TurnEvent } from "../generated.js" */
 /** @import * as Lab from "./index.js" */
-/** @import { Recorder } from "../native.js" */
+/** @import { LabSession, Recorder } from "../native.js" */
 
 import { addon } from "../addon.js";
 import { readFields } from "../core/guard.js";
@@ -18,6 +18,7 @@ const OPTIONS = new Set([
   "detectorSets",
   "guidance",
   "caseId",
+  "session",
   "tools",
 ]);
 const USAGE = [
@@ -32,13 +33,24 @@ const USAGE = [
 /** A suite makes a recorder for each case, and should hear of each mistake once. @type {Set<string>} */
 const warned = new Set();
 
+/** @type {WeakMap<object, LabSession>} */
+const sessions = new WeakMap();
+
+/** @type {typeof Lab.createSession} */
+export function createSession() {
+  const session = /** @type {Lab.Session} */ (Object.freeze({}));
+  sessions.set(session, addon.createLabSession());
+  return session;
+}
+
 /** @type {typeof Lab.createTaskRecorder} */
 export function createTaskRecorder(options) {
-  const { keys, names, guidance, ...given } = readFields(options, "options", (own) => ({
+  const { keys, names, guidance, session, ...given } = readFields(options, "options", (own) => ({
     keys: Object.keys(own),
     names: own.detectorSets === undefined ? undefined : [own.detectorSets].flat(),
     // In a list, even what JSON has no form for comes back as something to refuse.
     guidance: own.guidance === undefined ? undefined : (JSON.parse(JSON.stringify([own.guidance]))[0] ?? {}),
+    session: own.session,
     caseId: own.caseId,
     tools: isObject(own.tools) && !Array.isArray(own.tools) ? { ...own.tools } : own.tools,
     lists: LISTS.map((name) => (Array.isArray(own[name]) ? [...own[name]] : own[name])),
@@ -48,12 +60,18 @@ export function createTaskRecorder(options) {
   }
   if (names && !isTexts(names)) throw new TypeError("detectorSets must be a string or a list of strings");
   const sets = addon.selectSets({ names });
+  const native = sessions.get(session);
+  if (!native && session !== undefined)
+    warn("The recorder ignores its option session, which is not from createSession.");
+  const inSession = /** @type {[LabSession] | []} */ (native ? [native] : []);
   const recorder = createRecorder(options, {
     harness: harnessOptions(given),
     guidance,
     intercept,
     finishTask: (recorder, outcome, now, wallNow, result) =>
-      deepFreeze(addon.finishTask(recorder, sets, outcome, now, wallNow, { score: scoreOf(result) })),
+      deepFreeze(
+        addon.finishTask(recorder, sets, outcome, now, wallNow, { score: scoreOf(result) }, ...inSession),
+      ),
   });
   return /** @type {Lab.LabRecorder} */ (recorder);
 }

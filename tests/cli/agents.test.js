@@ -125,7 +125,7 @@ test("a report says whose cost and whose estimates it shows, and advises each ag
   folder.write("logs/pi.jsonl", readFileSync(fixture("sessions/basic.jsonl")));
   assert.match(folder.run(["report", "logs"]).stdout, /worked .*, and the part that has prices cost \$/);
   const byAgent = folder.run(["report", "logs", "--by", "agent"]).stdout.replaceAll("\n", " ");
-  assert.match(byAgent, /The cost leaves out 4 tasks with no prices/);
+  assert.match(byAgent, /The cost leaves out 1\.4k tokens that have no price/);
   assert.match(byAgent, /may hide a wait for you: \d+% for claude-code/);
   assert.doesNotMatch(folder.run(["report", claude]).stdout, /\/tooltime|AGENTS\.md|\$/);
 });

@@ -6,6 +6,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import * as lab from "pi-tooltime/lab";
+import { constants } from "../../lib/crossing/constants.js";
 import { CLI, scratchFolder } from "../support/cli.js";
 import { parseJsonLines, waitUntil } from "../support/pi.js";
 import { Script } from "../support/session-script.js";
@@ -266,4 +267,14 @@ test("in a real terminal it fits the width, in colour unless NO_COLOR is set", a
   assert.ok(narrow.plain.split("\n").every((line) => line.trimEnd().length <= 36));
   assert.ok(narrow.styled.includes("\x1b[1m"));
   assert.ok(!(await screen(120, ["NO_COLOR=1"])).styled.includes("\x1b"));
+});
+
+test("the choices of --by and --agent are those that the engine has", (t) => {
+  const choicesOf = (flag) =>
+    scratchFolder(t)
+      .run(["report", flag, "?"])
+      .stderr.match(/one of (.*)\./)[1]
+      .split(", ");
+  assert.deepEqual(choicesOf("--by"), constants.groupings);
+  assert.deepEqual(choicesOf("--agent"), constants.agents);
 });

@@ -169,7 +169,7 @@ test("a file that is missing, empty or of no known kind is named", (t) => {
   assert.deepEqual([status, stdout], [1, ""]);
   assert.match(
     stderr,
-    /missing\.jsonl: No such file.*\n.*empty\.jsonl: is empty\n.*\\u001b\[2J\.jsonl: is not a Pi session/,
+    /missing\.jsonl: No such file.*\n.*empty\.jsonl: is empty\n.*\\u001b\[2J\.jsonl: is not a log of Pi/,
   );
   assert.equal(folder.json(["report", ...bad, folder.write("good.jsonl", session().text())]).taskCount, 1);
 });

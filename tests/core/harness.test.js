@@ -151,7 +151,7 @@ test("turns and calls divide the task, and a call belongs to the latest turn", (
   const trace = withTurns().task.finish("completed", { score: 0.5 });
   const usage = { inputTokens: 100, outputTokens: 10, costUsd: 0.25 };
   assert.deepEqual(
-    trace.turns.map(({ otherCallChars, ...turn }) => turn),
+    trace.turns.map(({ otherCallChars, context, ledgerRow, ...turn }) => turn),
     [
       { sequence: 1, startOffsetMs: 0, durationMs: 3_000, stopReason: "tool-use", model: "big", usage },
       { sequence: 2, startOffsetMs: 4_000, durationMs: 5_000, stopReason: "stop", usage },

@@ -46,7 +46,10 @@ test("no modules import each other, above the level of a folder's own files", ()
   };
   for (const module of imports.keys()) visit([module]);
   assert.deepEqual(cycles, []);
-  assert.equal(imports.get("core/model"), undefined);
+  assert.deepEqual(
+    [imports.get("core/model"), imports.get("core/json")],
+    [new Set(["core/json"]), undefined],
+  );
 });
 
 test("native/ knows no detector by name", () => {

@@ -52,6 +52,7 @@ test("lab has the same five, and more", () => {
     "buildGuidance",
     "checkBudget",
     "compareTraces",
+    "createSession",
     "formatComparison",
     "listDetectorSets",
     "readTraces",

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { inspect } from "node:util";
 import * as lab from "pi-tooltime/lab";
 import { fixture, scratchFolder } from "../support/cli.js";
 import { packageRoot, parseJsonLines } from "../support/pi.js";
@@ -88,12 +89,16 @@ test("traces --facts prints what a detector is given, with the ids of the task",
   assert.ok(given.some((task) => task.allCalls.length > task.calls.length));
 
   const lines = parseJsonLines(run(["traces", "--facts", ...folders]).stdout);
-  assert.deepEqual(
-    lines.map(({ taskId, sessionId, startedAt, ...facts }) => facts),
-    given,
-  );
+  // Logs are judged side by side, and a fork's copy of a task is judged too.
+  const inWords = (task) => inspect(task, { depth: null, sorted: true });
+  const seen = new Set(given.map(inWords));
+  assert.ok(lines.length > 40);
+  for (const { taskId, sessionId, startedAt, ...facts } of lines) assert.ok(seen.has(inWords(facts)), taskId);
   const idsOf = (tasks) =>
-    tasks.map(({ sessionId, taskId, startedAt }) => [sessionId, taskId, startedAt].join()).sort();
+    tasks
+      .filter((task) => !task.betweenTasks)
+      .map(({ sessionId, taskId, startedAt }) => [sessionId, taskId, startedAt].join())
+      .sort();
   assert.deepEqual(idsOf(lines), idsOf(parseJsonLines(run(["traces", ...folders]).stdout)));
 
   const stored = run(["traces", "--facts", fixture("stored/traces-v1.jsonl")]);

@@ -46,9 +46,10 @@ export function parseJsonLines(text) {
  * the test ends; without a test, call `cleanUp`.
  *
  * @param {import("node:test").TestContext} [t]
- * @param {{settings?: object, modelId?: string}} [options] `settings` adds to Pi's settings.json.
+ * @param {{settings?: object, modelId?: string, modelFields?: object}} [options] `settings` adds to Pi's
+ *   settings.json, and `modelFields` to its model in models.json.
  */
-export async function createScratch(t, { settings = {}, modelId = "model" } = {}) {
+export async function createScratch(t, { settings = {}, modelId = "model", modelFields = {} } = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "pi-test-")));
   const home = join(root, "home");
   const agentDir = join(root, "agent");
@@ -105,7 +106,7 @@ export async function createScratch(t, { settings = {}, modelId = "model" } = {}
   t?.after(scratch.cleanUp);
 
   const cost = { input: 3, output: 15, cacheRead: 0, cacheWrite: 0 };
-  const models = [{ id: modelId, cost, contextWindow: 1_000_000 }];
+  const models = [{ id: modelId, cost, contextWindow: 1_000_000, ...modelFields }];
   scratch.write("agent/models.json", {
     providers: { scripted: { baseUrl: model.url, api: "openai-completions", apiKey: "none", models } },
   });

@@ -17,7 +17,7 @@ import { setTimeout as sleep } from "node:timers/promises";
  * @property {boolean} [hang] Send the content, if any, and never finish.
  * @property {string} [finishReason]
  * @property {string} [model] The model that the response claims to come from.
- * @property {{input?: number, output?: number}} [usage]
+ * @property {{input?: number, cached?: number, output?: number}} [usage] `cached` is a part of `input`.
  */
 
 export async function startScriptedModel() {
@@ -79,8 +79,13 @@ async function answer(response, reply, serial) {
   if (reply.hang) return;
 
   await sleep(reply.finishDelayMs ?? 0, undefined, { ref: false });
-  const { input = 1000, output = 50 } = reply.usage ?? {};
-  const usage = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output };
+  const { input = 1000, cached = 0, output = 50 } = reply.usage ?? {};
+  const usage = {
+    prompt_tokens: input,
+    completion_tokens: output,
+    total_tokens: input + output,
+    prompt_tokens_details: { cached_tokens: cached },
+  };
   send({}, reply.finishReason ?? (reply.tools ? "tool_calls" : "stop"), usage);
   response.end("data: [DONE]\n\n");
 }

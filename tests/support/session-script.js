@@ -37,16 +37,16 @@ export class Script {
   }
 
   /** A response that takes `ms`. Each call is `[id, name, arguments]`. */
-  asks(calls, { ms = 0, stopReason = "toolUse" } = {}) {
+  asks(calls, { ms = 0, stopReason = "toolUse", ...more } = {}) {
     const content = calls.map(([id, name, input]) => ({ type: "toolCall", id, name, arguments: input }));
     return this.wait(ms).#message(
-      { role: "assistant", content, stopReason, ...(this.isTimed && { durationMs: ms }) },
+      { role: "assistant", content, stopReason, ...(this.isTimed && { durationMs: ms }), ...more },
       ms,
     );
   }
 
-  answer({ ms, stopReason = "stop" } = {}) {
-    return this.asks([], { ms, stopReason });
+  answer(options) {
+    return this.asks([], { stopReason: "stop", ...options });
   }
 
   result(toolCallId, durationMs, { text = "ok", isError = false, ...more } = {}) {

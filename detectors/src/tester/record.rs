@@ -2,15 +2,17 @@
 
 use serde_json::value::to_raw_value;
 use tooltime_core::classify::agents::PI;
-use tooltime_core::classify::{Classifier, ClassifierSettings, Tool, ToolInput, ToolResult, pack_json};
+use tooltime_core::classify::{Classifier, ClassifierSettings, Tool, ToolInput, ToolResult};
 use tooltime_core::model::interval::Interval;
+use tooltime_core::model::ledger::Costs;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::usage::{Usage, Usd};
 use tooltime_core::model::vocabulary::{Mode, Outcome, StopReason};
 use tooltime_core::record::{
-    CacheHistory, Ending, InputCosts, RecordError, Span, TaskHeader, Timeline, TimelineBuilder, TurnSpan,
+    Change, Ending, RecordError, Size, Span, TaskHeader, TimedTurn, Timeline, TimelineBuilder,
 };
+use tooltime_core::session::Session;
 
 use super::step::{Event, Step, Turn};
 
@@ -33,7 +35,7 @@ pub fn record(setting: Setting, steps: &[Step]) -> Result<Timeline, RecordError>
     header.limits.slow_call_ms = setting.slow_call_ms.unwrap_or(header.limits.slow_call_ms);
     let settings = ClassifierSettings { home: Some("/home/me".into()), ..ClassifierSettings::default() };
     let classifier = Classifier::new(&PI, "/project", &settings);
-    let (mut builder, mut cache) = (TimelineBuilder::new(header), CacheHistory::default());
+    let mut builder = TimelineBuilder::new(header);
 
     let mut now = 0;
     let mut next = |ms: Ms| {
@@ -46,46 +48,48 @@ pub fn record(setting: Setting, steps: &[Step]) -> Result<Timeline, RecordError>
             Event::Call(call) => {
                 if let Some(ms) = call.turn_ms {
                     let span = turn_span(Turn::ending(StopReason::ToolUse), next(ms));
-                    (turn, batch) = (Some(builder.add_turn(span, &mut cache)), None);
+                    (turn, batch) = (Some(builder.add_turn(span)), None);
                 }
                 sequence += 1;
                 batch = call.is_batched.then(|| batch.unwrap_or(sequence));
-                let input = pack_json(to_raw_value(&call.input).ok().as_deref());
+                let input = to_raw_value(&call.input).ok();
                 let (interval, estimated, never_ran) =
                     (next(step.ms), call.is_batched || call.is_estimated, call.never_ran);
                 let waits = Vec::from_iter(call.waits_for_user.then_some(interval));
                 builder.add_call(
-                    classifier.classify(Tool::named(&call.tool), &ToolInput::unpack(&input)),
+                    classifier.classify(Tool::named(&call.tool), &ToolInput::from_json(input.as_deref())),
                     classifier.read_result(ToolResult::text(&call.result), call.is_error),
                     Span { sequence, interval, turn, batch, waits, estimated, never_ran, parent: None },
                 );
             }
             &Event::Turn(response) => {
-                (turn, batch) =
-                    (Some(builder.add_turn(turn_span(response, next(step.ms)), &mut cache)), None);
+                (turn, batch) = (Some(builder.add_turn(turn_span(response, next(step.ms)))), None);
             }
             Event::Compaction => {
                 builder.add_compaction(next(step.ms));
-                cache.forget_context();
+                builder.add_change(Change::Compaction { summary: Size::default(), keeps_newest: false });
             }
             Event::Pause => _ = next(step.ms),
         }
     }
-    Ok(builder.finish(Ending { outcome: Outcome::Completed, completed_at: moment(now)?, wall_ms: now }))
+    let mut timeline =
+        builder.finish(Ending { outcome: Outcome::Completed, completed_at: moment(now)?, wall_ms: now });
+    Session::default().add(&mut timeline);
+    Ok(timeline)
 }
 
-fn turn_span(turn: Turn, interval: Interval) -> TurnSpan {
+fn turn_span(turn: Turn, interval: Interval) -> TimedTurn {
     let (uncached, cached) = turn.context.unwrap_or_default();
-    let input_costs = InputCosts {
-        uncached: uncached as f64 * UNCACHED_TOKEN_USD,
-        cache_read: cached as f64 * CACHED_TOKEN_USD,
-    };
-    let usage = Usage {
+    let price = |tokens: u64, usd: f64| Usd::from_dollars(tokens as f64 * usd).unwrap_or_default();
+    let (input, cache_read) = (price(uncached, UNCACHED_TOKEN_USD), price(cached, CACHED_TOKEN_USD));
+    let mut span = TimedTurn::new(interval, turn.stop_reason);
+    span.usage = Some(Usage {
         input_tokens: Some(uncached),
         cache_read_tokens: Some(cached),
         output_tokens: turn.output_tokens,
-        cost: Usd::from_dollars(input_costs.uncached + input_costs.cache_read),
+        cost: Usd::from_dollars((input + cache_read).dollars()),
         ..Usage::default()
-    };
-    TurnSpan { usage: Some(usage), input_costs, ..TurnSpan::new(interval, turn.stop_reason) }
+    });
+    span.costs = span.cost().map(|_| Costs { input, cache_read, ..Costs::default() });
+    span
 }

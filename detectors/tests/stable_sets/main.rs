@@ -40,7 +40,7 @@ fn finding_verdict(finding: &Finding) -> String {
     format!("{code} {confidence} {call_sequences:?} {suspected_waste_ms} ms{rest}")
 }
 
-fn overhead_verdict(Overhead { code, call_sequences, turn_sequences, ms, usd }: &Overhead) -> String {
+fn overhead_verdict(Overhead { code, call_sequences, turn_sequences, ms, usd, .. }: &Overhead) -> String {
     format!("{code} {call_sequences:?}, turns {turn_sequences:?} {ms} ms{}", money(*usd).unwrap_or_default())
 }
 

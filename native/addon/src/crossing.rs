@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use tooltime_core::detect::Catalog;
-use tooltime_core::wire::json::replace_lone_surrogates;
+use tooltime_core::json::replace_lone_surrogates;
 
 use crate::strings::to_utf8;
 

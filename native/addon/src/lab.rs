@@ -10,9 +10,9 @@ use tooltime_core::compare::Cohort;
 use tooltime_core::detect::Selection;
 use tooltime_core::model::trace::Trace;
 use tooltime_core::model::vocabulary::Failure;
+use tooltime_core::session::Session;
 use tooltime_core::wire::analysis::FullAnalysis;
 use tooltime_core::wire::eval_summary::EvalSummary;
-use tooltime_core::wire::stored::StoredTrace;
 use tooltime_core::wire::{self, Decoded, Decoder, Issue};
 use tooltime_report::text::summary;
 
@@ -23,6 +23,7 @@ use crate::strings::with_utf16;
 export! {
     "selectSets" => select_sets,
     "detectorSets" => detector_sets,
+    "createLabSession" => create_session,
     "recordTurn" => record_turn,
     "stateFailure" => state_failure,
     "finishTask" => finish_task,
@@ -50,6 +51,10 @@ fn detector_sets<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
     respond(cx, wire::detectors::list(&catalog, None))
 }
 
+fn create_session<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<RefCell<Session>>> {
+    Ok(cx.boxed(Held(RefCell::default())))
+}
+
 fn record_turn<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
     let (slot, event, now) = (held(cx, 0)?, request(cx, 1)?, number(cx, 2)?);
     with_recorder(cx, slot, |recorder| recorder.record_turn(event, now)).map(|()| cx.undefined())
@@ -63,8 +68,11 @@ fn state_failure<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsBoolean> {
 
 fn finish_task<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
     let score = request::<TaskResult>(cx, 5)?.score().or_else(|error| cx.throw_range_error(error))?;
-    let (trace, catalog) = (Trace { score, ..finished_trace(cx)? }, catalog(cx));
-    respond(cx, StoredTrace::of(&trace, &catalog))
+    let session = if cx.len() > 6 { held::<RefCell<Session>>(cx, 6)? } else { &RefCell::default() };
+    let mut session =
+        session.try_borrow_mut().or_else(|_| cx.throw_type_error("A session takes one task at a time"))?;
+    let trace = Trace { score, ..finished_trace(cx, &mut session)? };
+    respond(cx, trace)
 }
 
 fn decoded(cx: Cx<'_, '_>, index: usize) -> NeonResult<Result<Decoded, Issue>> {
@@ -72,13 +80,10 @@ fn decoded(cx: Cx<'_, '_>, index: usize) -> NeonResult<Result<Decoded, Issue>> {
 }
 
 fn decode<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
-    let (decoded, catalog) = (decoded(cx, 0)?, catalog(cx));
-    let decoding = match &decoded {
+    let decoding = match decoded(cx, 0)? {
         Ok(Decoded { normalized: false, .. }) => Decoding::Unchanged,
-        Ok(Decoded { trace, .. }) => {
-            Decoding::Normalized { trace: Box::new(StoredTrace::of(trace, &catalog)) }
-        }
-        Err(code) => Decoding::Refused { code: *code },
+        Ok(Decoded { trace, .. }) => Decoding::Normalized { trace: Box::new(trace) },
+        Err(code) => Decoding::Refused { code },
     };
     respond(cx, decoding)
 }
@@ -144,7 +149,7 @@ fn add_to_cohort<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
         return cx.throw_range_error("compareTraces takes at most 100,000 items a side");
     }
     match decoded(cx, 1)? {
-        Ok(decoded) => cohort.add(&decoded.trace),
+        Ok(decoded) => cohort.add(&decoded.trace.into()),
         Err(_) => cohort.rejected_trace_count += 1,
     }
     Ok(cx.undefined())

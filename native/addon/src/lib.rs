@@ -5,11 +5,11 @@
 
 mod core_v1;
 mod crossing;
+mod extension;
 mod hosted;
 mod lab;
 mod pin;
 mod query;
-mod session;
 mod strings;
 
 use neon::prelude::*;
@@ -26,5 +26,5 @@ fn main(mut cx: ModuleContext) -> NeonResult<()> {
     hosted::export(&mut cx)?;
     lab::export(&mut cx)?;
     query::export(&mut cx)?;
-    session::export(&mut cx)
+    extension::export(&mut cx)
 }

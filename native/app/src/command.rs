@@ -9,7 +9,7 @@ use tooltime_report::Line;
 use ts_rs::TS;
 
 use crate::query::{Query, QueryError};
-use crate::reader::Reader;
+use crate::reader::{Asker, Reader};
 use crate::views;
 
 /// Where a query's config comes from.
@@ -62,6 +62,7 @@ impl Setup {
     pub(crate) fn reader<'a>(
         &self,
         catalog: &Catalog,
+        is_a_program: bool,
         progress: Progress<'a>,
         warnings: &'a mut Vec<String>,
     ) -> Result<Reader<'a>, QueryError> {
@@ -77,19 +78,21 @@ impl Setup {
         if let Some(sets) = &self.sets {
             config.selection = catalog.select(&[sets]).map_err(QueryError::usage)?;
         }
-        let mut reader = Reader::new(config, catalog, progress, warnings);
-        reader.judges_anew = self.sets.is_some() || !added.is_empty();
-        Ok(reader)
+        let asker = Asker {
+            has_chosen_sets: self.sets.is_some() || !added.is_empty(),
+            is_a_program,
+            inside_pi: None,
+        };
+        Ok(Reader::new(config, asker, progress, warnings))
     }
 }
 
 impl Command {
     pub fn run(&self, catalog: &Catalog, progress: Progress<'_>) -> CommandResult {
         let mut warnings = Vec::new();
-        let output = (self.setup.reader(catalog, progress, &mut warnings)).and_then(|mut reader| {
-            reader.is_for_programs = !matches!(self.format, OutputFormat::Text { .. });
-            views::show(&self.query, &mut reader)
-        });
+        let is_a_program = !matches!(self.format, OutputFormat::Text { .. });
+        let reader = self.setup.reader(catalog, is_a_program, progress, &mut warnings);
+        let output = reader.and_then(|mut reader| views::show(&self.query, &mut reader));
         let result = output.and_then(|output| output.into_result(self.format));
         CommandResult {
             warnings,

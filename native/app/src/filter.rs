@@ -2,19 +2,17 @@
 
 use std::cell::Cell;
 
-use tooltime_core::analyze::main_model;
 use tooltime_core::model::count::counted;
 use tooltime_core::model::names::Id;
+use tooltime_core::model::task::Task;
 use tooltime_core::model::time::Moment;
-use tooltime_core::model::trace::Trace;
-use tooltime_files::scan::ScannedTask;
 
 use crate::agents::AgentChoice;
 use crate::query::{Filter, QueryError, TaskSource};
 use crate::when::{self, Edge};
 
 /// A [`Filter`] that has been checked, with a count of what came of it.
-pub struct Sieve<'a> {
+pub struct TaskFilter<'a> {
     filter: &'a Filter,
     /// The scan applies this one itself, so that it can pass over old files.
     pub since: Option<Moment>,
@@ -28,7 +26,7 @@ pub struct Sieve<'a> {
     projectless_count: Cell<u64>,
 }
 
-impl<'a> Sieve<'a> {
+impl<'a> TaskFilter<'a> {
     pub fn new(filter: &'a Filter, own_session: Option<&Id>) -> Result<Self, QueryError> {
         let moment = |name, text: &Option<String>, edge| {
             text.as_deref().map(|text| when::parse(name, text, edge)).transpose()
@@ -55,29 +53,22 @@ impl<'a> Sieve<'a> {
         })
     }
 
-    /// Everything but the model, so that a task need not be judged to be turned away.
-    pub fn may_admit(&self, task: &ScannedTask) -> bool {
-        let project = match task {
-            ScannedTask::Stored(_, text) => &text.project,
-            ScannedTask::Replayed(task) => &task.text.project,
-        };
+    pub fn admits(&self, task: &Task) -> bool {
+        let project = &task.text.project;
         let is_in_project = |wanted: &String| {
-            self.projectless_count.update(|count| count + u64::from(project.is_none()));
+            self.projectless_count.update(|count| count + task.count() * u64::from(project.is_none()));
             // With the slash, `/shop/` finds that folder and those below it, and not `/shop-old`.
             project.as_deref().is_some_and(|project| (as_folder(project) + "/").contains(wanted))
         };
-        let id = task.session_id().as_str();
+        let id = task.session_id.as_str();
         let is_in_session =
             |wanted: &str| if self.is_whole_session_id { id == wanted } else { id.starts_with(wanted) };
-        self.until.is_none_or(|until| task.completed_at() < until)
+        let has_model =
+            |wanted: &String| task.main_model().is_some_and(|model| model.to_lowercase().contains(wanted));
+        let is_admitted = self.until.is_none_or(|until| task.completed_at < until)
             && self.filter.session.as_deref().is_none_or(is_in_session)
             && self.project.as_ref().is_none_or(is_in_project)
-    }
-
-    /// The last step, for a task that may be admitted. `model` is only asked if the filter names one.
-    pub fn admits(&self, model: impl FnOnce() -> Option<String>) -> bool {
-        let is_admitted = (self.model.as_ref())
-            .is_none_or(|wanted| model().is_some_and(|model| model.to_lowercase().contains(wanted)));
+            && self.model.as_ref().is_none_or(has_model);
         self.admitted_count.update(|count| count + u64::from(is_admitted));
         is_admitted
     }
@@ -99,11 +90,6 @@ impl<'a> Sieve<'a> {
             named.map(|(name, _)| format!("No task matches. `report --by {name}` lists what there is."));
         projectless.into_iter().chain(unmatched)
     }
-}
-
-/// A task's model is the one that took longest in it.
-pub fn model_of(trace: &Trace) -> Option<String> {
-    main_model(trace).map(ToString::to_string)
 }
 
 fn as_folder(path: &str) -> String {
@@ -131,9 +117,9 @@ fn in_words(source: &TaskSource, filter: &Filter, named: fn(&str, &str) -> Strin
     let sessions;
     let place = match *source {
         TaskSource::Paths { .. } => None,
-        TaskSource::Sessions { all_projects, agent } => {
-            sessions = agent.unwrap_or(AgentChoice::Pi).describe(all_projects);
-            Some(&*sessions)
+        TaskSource::Sessions { all_projects, ref agent } => {
+            sessions = AgentChoice::new(agent.as_deref()).ok().map(|agents| agents.describe(all_projects));
+            sessions.as_deref()
         }
         TaskSource::Store { all_projects: false } => Some("this project's stored traces"),
         TaskSource::Store { all_projects: true } => Some("all stored traces"),

@@ -10,7 +10,6 @@ use tooltime_core::detect::{Catalog, Selection};
 use tooltime_core::model::trace::{MAX_SCORE, Trace};
 use tooltime_core::record::{RecordError, RecorderOptions};
 use tooltime_core::wire::Issue;
-use tooltime_core::wire::stored::StoredTrace;
 use tooltime_files::config::{Config, Environment, RefusedSetting};
 use tooltime_report::text::comparison;
 use tooltime_report::text::summary::Audience;
@@ -67,11 +66,11 @@ impl TaskResult {
 /// What came of decoding a value.
 #[derive(Serialize, TS)]
 #[serde(tag = "type", rename_all = "lowercase")]
-pub enum Decoding<'a> {
+pub enum Decoding {
     /// The value is a trace as it stands, so it need not cross back.
     Unchanged,
     Normalized {
-        trace: Box<StoredTrace<'a>>,
+        trace: Box<Trace>,
     },
     Refused {
         code: Issue,

@@ -2,19 +2,21 @@
 //!
 //! - A [`query::Query`] names a source of tasks, a filter and a view. The [`reader`] streams the tasks, and
 //!   one of the [`views`] makes the output. The command line and `/tooltime` differ only in their source.
-//! - A [`session::Session`] is all that the Pi extension keeps for one of Pi's sessions.
+//! - An [`extension::LiveSession`] is all that the Pi extension keeps for one of Pi's sessions.
 //! - [`lab`] has the requests of `pi-tooltime/lab`.
 //!
 //! Every type that crosses to JavaScript is declared in `lib/generated.d.ts`, by `tests/typescript.rs`.
 
 mod agents;
 pub mod command;
+pub mod extension;
 mod filter;
 pub mod lab;
 mod output_file;
 pub mod query;
 mod reader;
-pub mod session;
 pub mod stream;
 mod views;
 mod when;
+
+pub use agents::agent_words;

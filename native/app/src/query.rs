@@ -3,11 +3,9 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tooltime_report::text::groups::Grouping;
-use tooltime_report::text::tasks::TaskOrder;
+use tooltime_core::analyze::groups::Grouping;
+use tooltime_core::analyze::top_tasks::TaskOrder;
 use ts_rs::TS;
-
-use crate::agents::AgentChoice;
 
 /// One question, whether it was asked on the command line or inside Pi.
 #[derive(Clone, Deserialize, TS)]
@@ -26,8 +24,8 @@ pub enum TaskSource {
     /// An agent's own session files. Unless another is named, they are Pi's.
     Sessions {
         all_projects: bool,
-        #[ts(optional, inline)]
-        agent: Option<AgentChoice>,
+        #[ts(optional)]
+        agent: Option<String>,
     },
     /// The traces that the extension has stored.
     Store { all_projects: bool },

@@ -8,13 +8,11 @@ use serde::{Deserialize, Serialize};
 use tooltime_core::detect::Catalog;
 use tooltime_core::model::count::counted;
 use tooltime_core::wire::facts;
-use tooltime_core::wire::stored::StoredTrace;
-use tooltime_files::scan::ScannedTask;
 use ts_rs::TS;
 
 use crate::command::Setup;
 use crate::query::{Filter, QueryError, TaskSource};
-use crate::reader::{Reader, Task};
+use crate::reader::Reader;
 
 const PIECE_BYTES: usize = 256 << 10;
 
@@ -49,19 +47,19 @@ impl TraceStream {
         let (sender, receiver) = sync_channel(1);
         thread::Builder::new().spawn(move || {
             let (mut warnings, mut lines) = (Vec::new(), String::new());
-            let read = request.setup.reader(&catalog, &|_, _| {}, &mut warnings).and_then(|mut reader| {
-                let mut send = |line: String| {
-                    lines += &line;
-                    let is_unwanted = lines.len() >= PIECE_BYTES
-                        && sender.send(Piece::Lines(std::mem::take(&mut lines))).is_err();
-                    if is_unwanted { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-                };
-                if request.facts == Some(true) {
-                    return read_facts(&mut reader, &request, send);
-                }
-                let send = |task: Task| send(StoredTrace::of(&task.trace, &catalog).to_line());
-                reader.read_while(&request.source, &request.filter, send).map(drop)
-            });
+            let read =
+                request.setup.reader(&catalog, true, &|_, _| {}, &mut warnings).and_then(|mut reader| {
+                    let mut send = |line: String| {
+                        lines += &line;
+                        let is_unwanted = lines.len() >= PIECE_BYTES
+                            && sender.send(Piece::Lines(std::mem::take(&mut lines))).is_err();
+                        if is_unwanted { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                    };
+                    if request.facts == Some(true) {
+                        return read_facts(&mut reader, &request, send);
+                    }
+                    reader.read_traces(&request.source, &request.filter, |trace| send(trace.to_line()))
+                });
             let _ = sender.send(Piece::Lines(lines));
             let _ = sender.send(Piece::End { warnings, error: read.err() });
         })?;
@@ -74,16 +72,12 @@ fn read_facts(
     request: &StreamRequest,
     mut send: impl FnMut(String) -> ControlFlow<()>,
 ) -> Result<(), QueryError> {
-    let (mut has_facts, mut stored_count) = (false, 0);
-    reader.judges_anew = false;
-    reader.scan(&request.source, &request.filter, |task| {
-        let ScannedTask::Replayed(task) = task else {
-            stored_count += 1;
-            return ControlFlow::Continue(());
-        };
+    let mut has_facts = false;
+    let read = reader.read_timelines(&request.source, &request.filter, false, |timeline, _| {
         has_facts = true;
-        send(task.timeline.with_facts(|seen| facts::line(&task.timeline.header, seen)))
+        send(timeline.with_facts(|seen| facts::line(&timeline.header, seen)))
     })?;
+    let stored_count = read.task_count - read.replayed_count;
     let reason = "--facts needs session files: a trace lacks the facts that detectors judge";
     if !has_facts {
         return Err(QueryError::NoTasks(reason.to_owned()));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::{env, fs};
 
-use tooltime_app::{command, lab, session, stream};
+use tooltime_app::{command, extension, lab, stream};
 use tooltime_core::classify::input::Budget;
 use tooltime_core::coach::Guidance;
 use tooltime_core::compare::{Estimate, Metric};
@@ -44,16 +44,17 @@ fn the_declarations_are_up_to_date() {
     all.visit::<lab::Decoding>();
     all.visit::<lab::FormatRequest>();
     all.visit::<lab::Compared>();
-    all.visit::<session::Settings>();
-    all.visit::<session::TaskStart>();
-    all.visit::<session::TaskEvent>();
-    all.visit::<session::TaskEnd>();
-    all.visit::<session::Question>();
-    all.visit::<session::Answer>();
-    all.visit::<session::StatusRequest>();
-    all.visit::<session::Status>();
-    all.visit::<session::ImportRequest>();
-    all.visit::<session::Imported>();
+    all.visit::<extension::Settings>();
+    all.visit::<extension::TaskStart>();
+    all.visit::<extension::TaskEvent>();
+    all.visit::<extension::TaskEnd>();
+    all.visit::<extension::Entries>();
+    all.visit::<extension::Question>();
+    all.visit::<extension::Answer>();
+    all.visit::<extension::StatusRequest>();
+    all.visit::<extension::Status>();
+    all.visit::<extension::ImportRequest>();
+    all.visit::<extension::Imported>();
     all.visit::<wire::analysis::FullAnalysis>();
     all.visit::<wire::detectors::SetInfo>();
     all.visit::<wire::eval_summary::EvalSummary>();

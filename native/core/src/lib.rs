@@ -5,19 +5,21 @@
 //!
 //! 1. [`classify`] turns each prompt, input and result into facts.
 //! 2. [`record`] places the calls in time, and gives a [`record::Timeline`].
-//! 3. [`detect`] runs the selected detectors over the timeline, and prices what they flag.
-//! 4. The timeline and its findings become a [`model::trace::Trace`], which [`wire`] writes and reads.
+//! 3. The [`session`] adds what the tasks before it have left: the context and the state of the cache.
+//! 4. [`detect`] runs the selected detectors over the timeline, and prices what they flag. The timeline and its
+//!    findings become a [`model::task::Task`], whose trace is what is stored, and what [`wire`] reads.
 //! 5. [`analyze`], [`coach`] and [`compare`] work out figures from many traces.
 //!
 //! ```
 //! use tooltime_core::analyze::Analysis;
-//! use tooltime_core::classify::{ToolResult, pack_json};
-//! use tooltime_core::detect::{Catalog, detect};
+//! use tooltime_core::classify::{ToolInput, ToolResult};
+//! use tooltime_core::detect::Catalog;
 //! use tooltime_core::record::{Recorder, RecorderOptions};
+//! use tooltime_core::session::Session;
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! let options = RecorderOptions { session_id: "nightly".into(), cwd: "/project".into(), ..Default::default() };
-//! let input = pack_json(Some(serde_json::from_str(r#"{"command": "npm test | tail"}"#)?));
+//! let input = ToolInput::from_json(Some(serde_json::from_str(r#"{"command": "npm test | tail"}"#)?));
 //!
 //! // The numbers are clock readings in milliseconds.
 //! let mut recorder = Recorder::new(options, 0.0, 0.0)?;
@@ -28,9 +30,9 @@
 //!
 //! // The bundled detectors are in the crate `tooltime-detectors`, so this catalog is empty.
 //! let selection = Catalog::default().default_selection();
-//! let trace = detect(&timeline, &selection).into_trace(timeline);
+//! let task = Session::default().judge(timeline, &selection);
 //!
-//! let analysis = Analysis::from_iter([&trace]);
+//! let analysis = Analysis::from_iter([&task]);
 //! assert_eq!(analysis.totals.tool_wall_ms, 2_000);
 //! assert_eq!(analysis.programs()[0].0, "npm test");
 //! # Ok(())
@@ -42,8 +44,10 @@ pub mod classify;
 pub mod coach;
 pub mod compare;
 pub mod detect;
+pub mod json;
 pub mod model;
 pub mod record;
+pub mod session;
 pub mod wire;
 
 #[doc(hidden)]

@@ -35,7 +35,7 @@ impl World {
         let mut trace = traces::trace(task, session, (MEDIAN_MS * size * self.lognormal(NOISE_SIGMA)) as u64);
         trace.suspected_waste_ms = if self.0.random_bool(0.3) { trace.tool_wall_ms } else { 0 };
         trace.outcome = if self.0.random_bool(0.2) { Outcome::Error } else { Outcome::Completed };
-        cohort.add(&trace);
+        cohort.add(&trace.into());
     }
 
     fn sessions(&mut self, side: &str, count: usize, is_even: bool, factor: f64) -> Cohort {

@@ -1,11 +1,10 @@
 //! The catalog on made-up sets: clashes, selection, and what the engine makes of a detector's flags.
 
 use tooltime_core::classify::agents::PI;
-use tooltime_core::classify::{Classifier, ClassifierSettings, Tool, ToolInput, ToolResult, pack_json};
-use tooltime_core::detect::Status::{Experimental, Stable};
+use tooltime_core::classify::{Classifier, ClassifierSettings, Tool, ToolInput, ToolResult};
+use tooltime_core::detect::Status::{self, Experimental, Stable};
 use tooltime_core::detect::{
-    Catalog, Detector, DetectorKind, DetectorSet, Flag, Registration, Rule, SetEntry, Status, TaskFacts,
-    detect,
+    Catalog, Detector, DetectorKind, DetectorSet, Flag, Registration, Rule, SetEntry, TaskFacts, detect,
 };
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::names::Id;
@@ -214,12 +213,12 @@ fn judge(detectors: Vec<Detector>, spans: &[Span]) -> Trace {
     let mut builder = TimelineBuilder::new(header);
     let classifier = Classifier::new(&PI, "/project", &ClassifierSettings::default());
     for span in spans {
-        let call = classifier.classify(Tool::named("ls"), &ToolInput::unpack(&pack_json(None)));
+        let call = classifier.classify(Tool::named("ls"), &ToolInput::from_json(None));
         builder.add_call(call, classifier.read_result(ToolResult::text("ok"), false), span.clone());
     }
     let timeline =
         builder.finish(Ending { outcome: Outcome::Completed, completed_at: moment, wall_ms: 1_000 });
-    detect(&timeline, &catalog.default_selection()).into_trace(timeline)
+    detect(&timeline, &catalog.default_selection()).into_task(timeline).trace
 }
 
 fn verdicts(trace: &Trace) -> Vec<(&str, &[u64], Ms)> {

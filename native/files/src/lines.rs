@@ -29,7 +29,7 @@ impl Chunk {
         max_line_bytes: usize,
         follows_oversized_line: bool,
     ) -> Self {
-        tooltime_core::wire::json::replace_lone_surrogates(&mut bytes);
+        tooltime_core::json::replace_lone_surrogates(&mut bytes);
         Self { bytes, first_line_number, max_line_bytes, follows_oversized_line }
     }
 

@@ -7,8 +7,6 @@ use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use support::{folder, run, scan_of};
-use tooltime_core::detect::detect;
-use tooltime_core::wire::stored::StoredTrace;
 use tooltime_files::scan::ScannedTask;
 
 const LOGS: [&str; 4] = [
@@ -55,15 +53,13 @@ proptest! {
         damages.into_iter().for_each(|(kind, first, second)| damage(&mut rows, kind, first, second));
         let read = |text: String| run(&scan_of(folder(&[("file.jsonl", &text)]).path()));
 
-        let catalog = tooltime_detectors::catalog().unwrap();
-        let selection = catalog.select(&["recommended"]).unwrap();
         for task in read(rows.iter().map(|row| format!("{row}\n")).collect()).0 {
             let ScannedTask::Replayed(task) = task else { panic!("a log was read as traces") };
-            let timeline = task.timeline;
-            prop_assert!(timeline.model_wall_ms + timeline.tool_wall_ms + timeline.user_wait_ms <= timeline.ending.wall_ms);
-            let trace = detect(&timeline, &selection).into_trace(timeline);
-            let (stored, summary) = read(StoredTrace::of(&trace, catalog).to_line());
-            prop_assert!(matches!(&stored[..], [ScannedTask::Stored(same, _)] if **same == trace), "{:?}", summary.warnings);
+            let trace = task.task.trace;
+            let wall = trace.wall();
+            prop_assert!(wall.model_ms + wall.tool_ms + wall.user_wait_ms <= wall.task_ms);
+            let (stored, summary) = read(trace.to_line());
+            prop_assert!(matches!(&stored[..], [ScannedTask::Stored(same)] if same.trace == trace), "{:?}", summary.warnings);
         }
     }
 }

@@ -84,14 +84,14 @@ fn a_response_is_one_turn_with_its_largest_count() {
     let turns: Vec<_> =
         task.timeline.turns.iter().map(|turn| (turn.interval(), turn.output_tokens())).collect();
     assert_eq!(turns, [(Interval::new(0, 2_000), Some(100)), (Interval::new(2_500, 4_000), Some(100))]);
-    assert_eq!(task.timeline.usage.unwrap().cost, None);
+    assert_eq!(task.trace.usage.unwrap().cost, None);
 }
 
 #[test]
 fn a_count_from_the_start_of_a_stream_is_no_turn_s_own() {
     let task = prompted().says(60_000, "a").with(&["message", "stop_reason"], Value::Null).only_task();
     assert_eq!(task.timeline.turns[0].output_tokens(), None);
-    assert_eq!(task.timeline.usage.unwrap().output_tokens, Some(100));
+    assert_eq!(task.trace.usage.unwrap().output_tokens, Some(100));
 }
 
 #[test]

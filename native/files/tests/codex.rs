@@ -95,7 +95,7 @@ fn each_new_count_is_a_turn_whether_it_comes_before_or_after_the_outputs() {
     let turns: Vec<_> = task.timeline.turns.iter().map(|turn| turn.interval()).collect();
     assert_eq!(turns, [Interval::new(500, 2_000), Interval::new(3_000, 5_000)]);
     assert_eq!(task.timeline.calls.iter().map(|call| call.turn).collect::<Vec<_>>(), [Some(1), Some(2)]);
-    let usage = task.timeline.usage.unwrap();
+    let usage = task.trace.usage.unwrap();
     assert_eq!((usage.input_tokens, usage.cache_read_tokens, usage.cost), (Some(200), Some(1_800), None));
 }
 
@@ -125,7 +125,7 @@ fn polls_are_billed_to_their_command_and_repeat_nothing() {
     );
     assert!(calls.iter().all(|call| call.result.is_none()) && !calls[1].same_input(&calls[2]));
     assert_eq!(calls.iter().map(|call| call.failure).collect::<Vec<_>>(), [None, None, Some(Failure::Exit)]);
-    assert_eq!(task.text.command(3), Some("(poll) go test ./..."));
+    assert_eq!(task.text.label(3), Some("(poll) go test ./..."));
 }
 
 #[test]

@@ -2,27 +2,18 @@
 
 mod support;
 
-use std::ops::ControlFlow::Continue;
-
 use serde_json::json;
 use support::{HOUR, START, Script, folder, moment, run, scan_of};
-use tooltime_core::detect::detect;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::trace::Trace;
-use tooltime_core::wire::stored::StoredTrace;
-use tooltime_files::scan::{Preferred, ScannedTask, SeenTasks, TaskIdentity};
+use tooltime_files::scan::{ScannedTask, SeenTasks, TaskIdentity};
 
 fn session() -> Script {
     Script::new("s").user("First").bash("make", 5_000).answer(5).wait(HOUR).user("Second").bash("ls", 10)
 }
 
 fn traces_of(script: &Script) -> Vec<Trace> {
-    let selection = tooltime_detectors::catalog().unwrap().default_selection();
-    script
-        .replay()
-        .into_iter()
-        .map(|task| detect(&task.timeline, &selection).into_trace(task.timeline))
-        .collect()
+    script.replay().into_iter().map(|task| task.trace).collect()
 }
 
 /// The session's first task, as the extension would have recorded it.
@@ -39,16 +30,13 @@ fn live() -> Trace {
 }
 
 fn lines(traces: &[Trace]) -> String {
-    traces
-        .iter()
-        .map(|trace| StoredTrace::of(trace, tooltime_detectors::catalog().unwrap()).to_line())
-        .collect()
+    traces.iter().map(Trace::to_line).collect()
 }
 
 fn origin(task: &ScannedTask) -> &'static str {
     match task {
         ScannedTask::Replayed(_) => "log",
-        ScannedTask::Stored(trace, _) if trace.source.is_some() => "imported",
+        ScannedTask::Stored(trace) if trace.source.is_some() => "imported",
         ScannedTask::Stored(..) => "live",
     }
 }
@@ -101,20 +89,18 @@ fn the_live_trace_takes_the_words_of_its_log_if_their_calls_match() {
     let without_calls = Trace { calls: Vec::new(), dropped_call_count: 1, ..live() };
     for (trace, command) in [(live(), Some("make")), (without_calls, None)] {
         let files = folder(&[("a.jsonl", &lines(&[trace])), ("b.jsonl", &session().text())]);
-        let ScannedTask::Stored(_, text) = &run(&scan_of(files.path())).0[1] else { panic!("no trace") };
-        assert_eq!((text.prompt.as_deref(), text.command(1)), (Some("First"), command));
+        let ScannedTask::Stored(task) = &run(&scan_of(files.path())).0[1] else { panic!("no trace") };
+        let text = &task.text;
+        assert_eq!((text.prompt.as_deref(), text.label(1)), (Some("First"), command));
     }
 }
 
 #[test]
 fn whoever_judges_anew_can_have_the_log_instead() {
     let files = folder(&[("a.jsonl", &lines(&[live()])), ("b.jsonl", &session().text())]);
-    let mut origins = Vec::new();
-    scan_of(files.path()).run_preferring(Preferred::Log, &|_, _| {}, |task| {
-        origins.push(origin(&task));
-        Continue(())
-    });
-    assert_eq!(origins, ["log", "log"]);
+    let mut scan = scan_of(files.path());
+    scan.replay.details.timelines = true;
+    assert_eq!(run(&scan).0.iter().map(origin).collect::<Vec<_>>(), ["log", "log"]);
 }
 
 #[test]
@@ -133,7 +119,7 @@ fn a_long_live_task_is_not_hidden_by_a_short_one_inside_it() {
         |start, end| Trace { started_at: moment(START + start), completed_at: moment(START + end), ..live() };
     let mut seen = SeenTasks::default();
     for trace in [between(0, 2 * HOUR), between(10, 20_000)] {
-        assert!(seen.insert(TaskIdentity::of_trace(&trace)));
+        assert!(seen.insert(TaskIdentity::of(&trace)));
     }
-    assert!(session().replay().iter().all(|task| !seen.insert(TaskIdentity::of_timeline(&task.timeline))));
+    assert!(session().replay().iter().all(|task| !seen.insert(TaskIdentity::of(&task.trace))));
 }

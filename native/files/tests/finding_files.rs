@@ -24,7 +24,7 @@ fn read_since(content: &str, modified_at: i64) -> (Vec<String>, bool) {
     file.set_modified(UNIX_EPOCH + Duration::from_millis(modified_at as u64)).unwrap();
     let (tasks, summary) = run(&Scan { since: Some(moment(SINCE)), ..scan_of(files.path()) });
     assert!(summary.has_tasks);
-    (tasks.iter().map(|task| task.session_id().to_string()).collect(), summary.skipped_line_count > 0)
+    (tasks.iter().map(|task| task.task().session_id.to_string()).collect(), summary.skipped_line_count > 0)
 }
 
 #[test]

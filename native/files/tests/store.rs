@@ -12,7 +12,6 @@ use tooltime_core::model::trace::{Call, Trace};
 use tooltime_core::model::vocabulary::Source;
 use tooltime_core::wire::Decoder;
 use tooltime_core::wire::line::{self, TraceLine};
-use tooltime_core::wire::stored::StoredTrace;
 use tooltime_files::config::{Environment, Expiry, ProjectRetention};
 use tooltime_files::store::{Claimant, Store, Writer};
 
@@ -42,7 +41,7 @@ fn task(hour: u64) -> Trace {
 }
 
 fn save(writer: &mut Writer, trace: &Trace, max_tasks: u64) {
-    writer.append([StoredTrace::of(trace, catalog())], max_tasks).unwrap();
+    writer.append([trace], max_tasks).unwrap();
 }
 
 /// The traces, the problems, and whether that was all.
@@ -79,8 +78,7 @@ fn a_store_of_the_first_release_opens_whole_and_stays_as_it_is() {
     let (traces, problems, is_whole) = read(&store, u64::MAX);
     assert_eq!((problems.len(), is_whole), (0, true));
     let parsed = |line: &str| serde_json::from_str::<Value>(line).unwrap();
-    let rewritten: Vec<_> =
-        traces.iter().map(|trace| parsed(&StoredTrace::of(trace, catalog()).to_line())).collect();
+    let rewritten: Vec<_> = traces.iter().map(|trace| parsed(&trace.to_line())).collect();
     assert_eq!(rewritten, FIRST_RELEASE.lines().map(parsed).collect::<Vec<_>>());
     assert_eq!(fs::read_to_string(file).unwrap(), FIRST_RELEASE);
 }
@@ -114,7 +112,7 @@ fn an_import_too_large_for_one_file_is_kept_whole_and_does_not_displace_newer_ta
         trace
     };
     let imported: Vec<_> = (0..20).map(long_task).collect();
-    Writer::import(&store, &id("today"), &imported, catalog()).unwrap();
+    Writer::import(&store, &id("today"), &imported).unwrap();
     assert!(store.files(false, &mut Vec::new()).len() > 2, "the import should need several files");
     let (traces, problems, is_whole) = read(&store, u64::MAX);
     assert_eq!((traces.len(), problems.len(), is_whole), (21, 0, true));

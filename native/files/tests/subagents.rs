@@ -3,10 +3,9 @@
 mod support;
 
 use serde_json::json;
-use support::{HOUR, START, Script, case, folder, moment, replay};
-use tooltime_files::formats::Replayed;
+use support::{HOUR, Logged, START, Script, case, folder, moment, replay};
 
-fn marks(tasks: &[Replayed]) -> Vec<(&str, bool)> {
+fn marks(tasks: &[Logged]) -> Vec<(&str, bool)> {
     tasks
         .iter()
         .map(|task| (task.timeline.header.session_id.as_str(), task.timeline.header.subagent))
@@ -29,7 +28,7 @@ fn descendant(after_ms: i64, copied: usize) -> Script {
     script.user("Look").answer(5)
 }
 
-fn beside(parent: &Script, other: &Script) -> Vec<Replayed> {
+fn beside(parent: &Script, other: &Script) -> Vec<Logged> {
     replay(folder(&[("p.jsonl", &parent.text()), ("other.jsonl", &other.text())]).path())
 }
 

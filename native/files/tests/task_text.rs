@@ -5,7 +5,6 @@ mod support;
 use serde_json::json;
 use support::{Script, folder, run, scan_of};
 use tooltime_core::model::vocabulary::Mode;
-use tooltime_files::scan::ScannedTask;
 
 #[test]
 fn each_call_has_a_label_that_a_person_can_read() {
@@ -21,7 +20,7 @@ fn each_call_has_a_label_that_a_person_can_read() {
     ];
     for (name, arguments, label) in cases {
         let tasks = Script::new("s").user("Go").call(name, arguments, 5).replay();
-        assert_eq!(tasks[0].text.command(1), Some(label));
+        assert_eq!(tasks[0].text.label(1), Some(label));
     }
 }
 
@@ -41,8 +40,8 @@ fn runs_that_differ_only_in_their_filters_share_a_group() {
 fn no_text_is_kept_unless_it_is_asked_for() {
     let files = folder(&[("a.jsonl", &Script::new("s").user("Go").bash("make", 5).text())]);
     let mut scan = scan_of(files.path());
-    scan.replay.keeps_text = false;
-    let ScannedTask::Replayed(task) = &run(&scan).0[0] else { panic!("a session is replayed") };
+    scan.replay.details.text = false;
+    let task = run(&scan).0[0].task().clone();
     assert!(task.text.project.is_none() && task.text.prompt.is_none() && task.text.calls.is_empty());
 }
 

@@ -3,10 +3,9 @@
 mod support;
 
 use serde_json::json;
-use support::{Script, case, replay};
-use tooltime_files::formats::Replayed;
+use support::{Logged, Script, case, replay};
 
-fn names(tasks: &[Replayed]) -> Vec<&str> {
+fn names(tasks: &[Logged]) -> Vec<&str> {
     tasks.iter().flat_map(|task| &task.timeline.calls).map(|call| call.tool_name.as_str()).collect()
 }
 

@@ -3,17 +3,16 @@
 mod support;
 
 use serde_json::{Value, json};
-use support::{HOUR, START, Script, case, folder, moment, replay};
+use support::{HOUR, Logged, START, Script, case, folder, moment, replay};
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::vocabulary::{Outcome, StopReason, ThinkingLevel};
-use tooltime_files::formats::Replayed;
 
 fn used(input: u64, output: u64) -> Value {
     json!({"usage": {"input": input, "output": output, "cost": {"total": output as f64 / 1e3}}})
 }
 
-fn output_tokens(tasks: &[Replayed]) -> Vec<Option<u64>> {
-    tasks.iter().map(|task| task.timeline.usage?.output_tokens).collect()
+fn output_tokens(tasks: &[Logged]) -> Vec<Option<u64>> {
+    tasks.iter().map(|task| task.trace.usage?.output_tokens).collect()
 }
 
 #[test]
@@ -43,7 +42,7 @@ fn each_response_is_a_turn_with_its_time_model_level_and_sizes() {
     );
     let turn = &timeline.turns[1];
     assert_eq!(turn.model.as_deref(), Some("large-1"));
-    assert_eq!((turn.sizes.thinking, turn.sizes.prose, turn.sizes.edits / 100), (10, 3, 9));
+    assert_eq!((turn.thinking_chars, turn.prose_chars, turn.edit_chars / 100), (10, 3, 9));
     assert_eq!(turn.usage.unwrap().cost.unwrap().dollars(), 0.02);
     assert_eq!((timeline.calls[0].turn, timeline.model_wall_ms), (Some(2), 1_100));
 }
@@ -59,7 +58,10 @@ fn the_sum_takes_all_that_pis_own_totals_take() {
     let script =
         script.entry("custom", used(0, 1_000)).user("Unanswered").entry("branch_summary", used(0, 16));
     let script = script.wait(9).user("Second").answer(5).entry("usage", used(0, 32));
-    assert_eq!(output_tokens(&script.replay()), [Some(15), Some(48)]);
+    let tasks = script.replay();
+    assert_eq!(output_tokens(&tasks), [Some(1), Some(6), Some(8), Some(16), None, Some(32)]);
+    let is_task: Vec<_> = tasks.iter().map(|task| !task.trace.between_tasks).collect();
+    assert_eq!(is_task, [false, true, false, false, true, false]);
 }
 
 #[test]
@@ -68,7 +70,7 @@ fn a_forks_own_usage_is_not_lost_with_the_tasks_that_it_copied() {
     let mut fork = parent.clone().wait(HOUR).entry("compaction", used(0, 2)).user("Second").answer(5);
     fork.entries[0] = json!({"type": "session", "id": "fork", "timestamp": moment(START + HOUR), "parentSession": "a.jsonl"});
     let files = folder(&[("a.jsonl", &parent.text()), ("b.jsonl", &fork.text())]);
-    assert_eq!(output_tokens(&replay(files.path())), [Some(1), Some(2)]);
+    assert_eq!(output_tokens(&replay(files.path())), [None, Some(1), Some(2), None]);
 }
 
 #[test]
@@ -115,7 +117,7 @@ fn escape_is_an_abort_even_where_pi_wrote_it_as_an_error() {
 #[test]
 fn the_output_of_json_mode_is_a_session() {
     let tasks = replay(&case("json-mode-events.jsonl"));
-    let [Replayed { timeline, .. }] = &tasks[..] else { panic!("{} tasks", tasks.len()) };
+    let [Logged { timeline, .. }] = &tasks[..] else { panic!("{} tasks", tasks.len()) };
     assert_eq!((timeline.calls.len(), timeline.tool_wall_ms), (1, 1_121));
     assert_eq!((timeline.turns.len(), timeline.model_wall_ms), (2, 769 + 233));
     assert_eq!(timeline.ending.outcome, Outcome::Completed);
@@ -130,6 +132,6 @@ fn json_mode_tells_of_compactions_and_aborts_by_events() {
     let tasks = replay(folder(&[("a.jsonl", &events)]).path());
     assert_eq!(
         (output_tokens(&tasks), tasks[0].timeline.ending.outcome),
-        (vec![Some(before + 7)], Outcome::Aborted)
+        (vec![Some(before), Some(7)], Outcome::Aborted)
     );
 }

@@ -2,19 +2,17 @@
 
 #![no_main]
 
-use std::ops::ControlFlow::Continue;
 use std::{env, fs, process};
+use std::ops::ControlFlow::Continue;
 
-use tooltime_core::detect::detect;
 use tooltime_core::model::trace::Trace;
-use tooltime_core::wire::stored::StoredTrace;
-use tooltime_files::formats::ReplayOptions;
-use tooltime_files::scan::{Scan, ScannedTask};
+use tooltime_files::formats::{Details, ReplayOptions};
+use tooltime_files::scan::Scan;
 
 fn read(content: &[u8]) -> Vec<Trace> {
     let catalog = tooltime_detectors::catalog().unwrap();
     let selection = catalog.select(&["recommended,experimental"]).unwrap();
-    let replay = ReplayOptions { keeps_text: true, ..ReplayOptions::default() };
+    let replay = ReplayOptions { details: Details::TEXT, selection, ..ReplayOptions::default() };
 
     let file = env::temp_dir().join(format!("tooltime-fuzz-{}.jsonl", process::id()));
     fs::write(&file, content).unwrap();
@@ -22,10 +20,7 @@ fn read(content: &[u8]) -> Vec<Trace> {
     let scan =
         Scan { paths: vec![file], project: None, since: None, replay, known: catalog.everything().clone() };
     scan.run(&|_, _| {}, |task| {
-        traces.push(match task {
-            ScannedTask::Stored(trace, _) => *trace,
-            ScannedTask::Replayed(task) => detect(&task.timeline, &selection).into_trace(task.timeline),
-        });
+        traces.push(task.task().trace.clone());
         Continue(())
     });
     traces
@@ -41,10 +36,7 @@ const FIRST_LINES: [&str; 3] = [
 libfuzzer_sys::fuzz_target!(|content: &[u8]| {
     for first_line in FIRST_LINES {
         let traces = read(&[first_line.as_bytes(), b"\n", content].concat());
-        let lines: Vec<_> = traces
-            .iter()
-            .map(|trace| StoredTrace::of(trace, tooltime_detectors::catalog().unwrap()).to_line())
-            .collect();
+        let lines: Vec<_> = traces.iter().map(Trace::to_line).collect();
         assert_eq!(read(lines.concat().as_bytes()), traces);
     }
 });

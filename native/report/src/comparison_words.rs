@@ -2,20 +2,12 @@
 
 use tooltime_core::compare::{Comparison, Contrast, Design, Estimate, MIN_UNITS, Metric, Sides, Verdict};
 
-use crate::format::{count, counted, duration};
+use crate::format::{count, counted, duration, listed};
 
 pub const TITLE: &str = "Tooltime comparison";
 
 /// What the cohorts are called, unless more is known of them.
 pub const NAMES: Sides<&str> = Sides { baseline: "Baseline", candidate: "Candidate" };
-
-/// `a`, `a and b`, `a, b and c`.
-fn listed(items: &[&str]) -> String {
-    match items {
-        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => items.concat(),
-    }
-}
 
 /// The design, and how much it has to go on.
 pub fn extent(contrast: &Contrast) -> String {

@@ -6,21 +6,18 @@
 pub mod comparison_words;
 pub mod csv;
 mod document;
-mod figures;
 pub mod format;
 mod layout;
 pub mod overview;
 pub mod page;
 pub mod perfetto;
 pub mod text;
-mod words;
 
 pub use document::{Align, Block, Cell, Document, Style};
 use jiff::tz::TimeZone;
 pub use layout::{Line, plain_text};
 use tooltime_core::coach::Thresholds;
 use tooltime_core::detect::Catalog;
-pub use words::Words;
 
 /// What a view needs besides its figures.
 #[derive(Clone)]

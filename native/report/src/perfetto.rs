@@ -2,19 +2,19 @@
 
 use serde_json::{Value, json};
 use tooltime_core::model::interval::Interval;
+use tooltime_core::model::task::Task;
+use tooltime_core::model::text::TaskText;
 use tooltime_core::model::trace::{Call, Trace};
 use tooltime_core::model::turn::Turn;
-use tooltime_core::wire::stored::StoredUsage;
 
-use crate::Words;
-use crate::text::steps::call_text;
+use crate::text::step_table::call_text;
 
 const PROCESS: usize = 1;
 const MODEL_THREAD: usize = 1;
 const FIRST_TOOL_THREAD: usize = 2;
 
 /// The model has one thread, and calls have as many as ran at once. Times count from the task's start.
-pub fn trace_events(trace: &Trace, words: &Words<'_>) -> String {
+pub fn trace_events(Task { trace, text, .. }: &Task) -> String {
     let (mut slices, mut model_is_free_at) = (Vec::new(), 0);
     for turn in &trace.turns {
         let (start, end) = microseconds(turn.interval(), model_is_free_at);
@@ -30,7 +30,7 @@ pub fn trace_events(trace: &Trace, words: &Words<'_>) -> String {
         let lane = busy_until.iter().position(|&until| until <= start).unwrap_or(busy_until.len());
         busy_until.resize(busy_until.len().max(lane + 1), 0);
         busy_until[lane] = end;
-        slices.push(call_slice(call, FIRST_TOOL_THREAD + lane, (start, end), trace, words));
+        slices.push(call_slice(call, FIRST_TOOL_THREAD + lane, (start, end), trace, text));
     }
 
     let name = |kind: &str, thread: usize, name: String| json!({ "name": kind, "ph": "M", "pid": PROCESS, "tid": thread, "args": { "name": name } });
@@ -47,8 +47,8 @@ pub fn trace_events(trace: &Trace, words: &Words<'_>) -> String {
         "taskId": trace.task_id,
         "sessionId": trace.session_id,
         "startedAt": trace.started_at,
-        "project": words.project,
-        "prompt": words.prompt,
+        "project": text.project.as_deref(),
+        "prompt": text.prompt,
     });
     json!({ "traceEvents": events, "displayTimeUnit": "ms", "otherData": known(about) }).to_string()
 }
@@ -64,14 +64,14 @@ fn turn_slice(turn: &Turn, span: (u64, u64), trace: &Trace) -> Value {
         "turn": turn.sequence,
         "stopReason": turn.stop_reason,
         "thinkingLevel": turn.thinking_level,
-        "usage": turn.usage.map(StoredUsage::of),
+        "usage": turn.usage,
         "findings": codes(trace.findings.iter().map(|it| (&*it.code, &it.turn_sequences)), turn.sequence),
         "overheads": codes(trace.overheads.iter().map(|it| (&*it.code, &it.turn_sequences)), turn.sequence),
     });
     slice(turn.model.as_deref().unwrap_or("model"), "turn", MODEL_THREAD, span, args)
 }
 
-fn call_slice(call: &Call, thread: usize, span: (u64, u64), trace: &Trace, words: &Words<'_>) -> Value {
+fn call_slice(call: &Call, thread: usize, span: (u64, u64), trace: &Trace, text: &TaskText) -> Value {
     let args = json!({
         "call": call.sequence,
         "tool": call.tool_name,
@@ -84,7 +84,7 @@ fn call_slice(call: &Call, thread: usize, span: (u64, u64), trace: &Trace, words
         "findings": codes(trace.findings.iter().map(|it| (&*it.code, &it.call_sequences)), call.sequence),
         "overheads": codes(trace.overheads.iter().map(|it| (&*it.code, &it.call_sequences)), call.sequence),
     });
-    slice(&call_text(call, words), "call", thread, span, args)
+    slice(&call_text(call, text), "call", thread, span, args)
 }
 
 fn slice(name: &str, category: &str, thread: usize, (start, end): (u64, u64), args: Value) -> Value {

@@ -14,10 +14,9 @@ for (let number = 1; number <= Number(count); number++) {
     const event = { type: "call-started", id: `${call}`, name: "read", tool: {}, input: pack({}) };
     addon.recordEvent(session, { event, offsetMs: 0 });
   }
-  await addon.saveTrace(
-    session,
-    addon.endTask(session, { outcome: "completed", wallMs: number, completedAt: Date.now() }),
-  );
+  const timeline = addon.endTask(session, { outcome: "completed", wallMs: number, completedAt: Date.now() });
+  const [trace] = await addon.followSession(session, { lines: [], mode: "analytics" }, timeline);
+  await addon.saveTrace(session, trace);
   writeSync(1, `${number}\n`);
   await addon.expireStore(session);
 }

@@ -6,6 +6,7 @@ mod tape;
 
 use neon::prelude::*;
 use serde_json::json;
+use tooltime_core::analyze::groups::Grouping;
 use tooltime_core::classify::MAX_PROMPT_CHARS;
 use tooltime_core::classify::agents::CORE_V1;
 use tooltime_core::classify::excerpt::{HEAD_CHARS, MAX_CONTENT_ITEMS, TAIL_CHARS};
@@ -29,6 +30,8 @@ fn constants<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
         "caps": { "calls": MAX_CALLS, "findings": MAX_FINDINGS, "ruleIds": MAX_RULE_IDS },
         "input": { "inspectedKeys": INSPECTED_KEYS, "budget": BUDGET },
         "result": { "headChars": HEAD_CHARS, "tailChars": TAIL_CHARS, "items": MAX_CONTENT_ITEMS, "longestEmptyChars": CORE_V1.empty_results.iter().map(|text| text.len()).max() },
+        "agents": tooltime_app::agent_words(),
+        "groupings": Grouping::WORDS,
         "promptChars": MAX_PROMPT_CHARS,
     });
     respond(cx, constants)

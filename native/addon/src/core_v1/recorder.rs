@@ -6,10 +6,12 @@ use neon::prelude::*;
 use tooltime_app::lab::RecorderRequest;
 use tooltime_core::classify::ToolResult;
 use tooltime_core::classify::excerpt::ResultForm;
-use tooltime_core::detect::{Selection, detect};
+use tooltime_core::detect::Selection;
 use tooltime_core::model::trace::Trace;
 use tooltime_core::record::{RecordError, Recorder};
+use tooltime_core::session::Session;
 use tooltime_core::wire::core_v1::TaskTrace;
+use tooltime_core::wire::packed_input::unpack;
 
 use super::tape;
 use crate::crossing::{Boxed, Cx, Held, catalog, export, held, number, request};
@@ -71,13 +73,13 @@ fn create<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<Slot>> {
 
 fn start<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
     let (slot, id, tool, input, now): (Handle<Boxed<Slot>>, Text, Text, Text, f64) = cx.args()?;
-    let (tool, input) = (to_utf8(cx, tool), to_utf8(cx, input));
+    let (tool, input) = (to_utf8(cx, tool), unpack(&to_utf8(cx, input)));
     with_call(cx, &slot.0, id, |recorder, id| recorder.start(id, tool, input, now))
 }
 
 fn update<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
     let (slot, id, tool, input): (Handle<Boxed<Slot>>, Text, Option<String>, Option<String>) = cx.args()?;
-    with_call(cx, &slot.0, id, |recorder, id| recorder.update(id, tool, input))
+    with_call(cx, &slot.0, id, |recorder, id| recorder.update(id, tool, input.as_deref().map(unpack)))
 }
 
 fn finish_call<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
@@ -106,15 +108,15 @@ fn finish_nonempty<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
 }
 
 /// Takes five arguments: a recorder, the sets to judge its task with, the outcome, and two clock readings.
-pub fn finished_trace<'cx>(cx: Cx<'_, 'cx>) -> NeonResult<Trace> {
+pub fn finished_trace<'cx>(cx: Cx<'_, 'cx>, session: &mut Session) -> NeonResult<Trace> {
     let (slot, sets, outcome, now, wall_now): (Handle<Boxed<Slot>>, Sets, Option<String>, f64, f64) =
         cx.args()?;
     let ending = with_recorder(cx, &slot.0, |recorder| recorder.ending(outcome.as_deref(), now, wall_now))?;
     let timeline = slot.0.take().expect("it has just given its ending").finish(ending);
-    Ok(detect(&timeline, &sets.0).into_trace(timeline))
+    Ok(session.judge(timeline, &sets.0).trace)
 }
 
 fn finish<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsString> {
-    let (trace, sets) = (finished_trace(cx)?, held(cx, 1)?);
+    let (trace, sets) = (finished_trace(cx, &mut Session::default())?, held(cx, 1)?);
     tape::hand_over(cx, 5, &TaskTrace::of(&trace, sets), false)
 }

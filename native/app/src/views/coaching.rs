@@ -1,10 +1,9 @@
 //! Analytics against Coach Mode, from the traces of daily use.
 
-use std::sync::Arc;
-
 use tooltime_core::compare::{Cohort, Comparison, Sides};
 use tooltime_core::model::count::counted;
 use tooltime_core::model::vocabulary::{Arm, Mode};
+use tooltime_files::formats::Details;
 use tooltime_report::comparison_words::TITLE;
 use tooltime_report::text::comparison;
 use tooltime_report::{Document, Style};
@@ -20,8 +19,10 @@ const HOLDOUT_HINT: &str =
 /// Uses the drawn sessions if there are any, since only they make a fair comparison.
 pub fn show(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
     let mut traces = Vec::new();
-    reader.read(&query.source, &query.filter, |task| traces.push(task.trace))?;
-    let live = || traces.iter().map(Arc::as_ref).filter(|trace| trace.mode != Mode::Off);
+    reader.read(&query.source, &query.filter, Details::default(), |task| {
+        traces.extend((!task.between_tasks).then_some(task))
+    })?;
+    let live = || traces.iter().filter(|trace| trace.mode != Mode::Off);
     let is_drawn = live().any(|trace| trace.arm.is_some());
     let cohort = |arm, mode| -> Cohort {
         live().filter(|trace| if is_drawn { trace.arm == Some(arm) } else { trace.mode == mode }).collect()

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use tooltime_core::compare::{Cohort, Comparison, Sides};
+use tooltime_core::model::task::Task;
+use tooltime_files::formats::Details;
 use tooltime_files::scan::{STANDARD_INPUT, ScanSummary, name_of};
-use tooltime_report::Words;
 use tooltime_report::comparison_words::{NAMES, TITLE};
 use tooltime_report::page::{self, PageData};
 use tooltime_report::text::comparison;
@@ -14,7 +15,7 @@ use super::{Output, named_paths};
 use crate::filter::{describe, describe_without_names, titled};
 use crate::output_file::{OutputFile, PAGE};
 use crate::query::{CompareOptions, Query, QueryError, TaskSource};
-use crate::reader::{Reader, Task};
+use crate::reader::Reader;
 use crate::when::{self, Edge};
 
 const SPLIT_NAMES: Sides<&str> = Sides { baseline: "Earlier", candidate: "Later" };
@@ -29,16 +30,14 @@ struct Side {
 
 impl Side {
     fn new(input: String, options: &CompareOptions, reader: &Reader<'_>) -> Self {
-        let mut page = options.html.as_ref().map(|_| PageData::new(reader.context.clone()));
-        page.iter_mut().for_each(|page| page.with_commands = options.with_commands == Some(true));
+        let with_commands = options.with_commands == Some(true);
+        let page = options.html.as_ref().map(|_| PageData::new(reader.context.clone(), with_commands));
         Self { cohort: Cohort::default(), page, input }
     }
 
     fn add(&mut self, task: &Task) {
-        self.cohort.add(&task.trace);
-        if let Some(page) = &mut self.page {
-            page.add(&task.trace, &if page.with_commands { task.words() } else { Words::default() });
-        }
+        self.cohort.add(task);
+        self.page.iter_mut().for_each(|page| page.add(task));
     }
 
     fn note_damage(&mut self, read: &ScanSummary, warnings: &[String]) {
@@ -54,7 +53,6 @@ pub fn show(query: &Query, reader: &mut Reader<'_>, options: &CompareOptions) ->
     let gate = VerdictGate::new(options.fail_on.as_deref())?;
     let page_file =
         options.html.as_deref().map(|path| OutputFile::check(PAGE, path, named_paths(query))).transpose()?;
-    reader.keeps_text = options.with_commands == Some(true);
     let Sides { baseline, candidate } = match &options.split {
         Some(split) => read_split(query, reader, options, split)?,
         None => read_paths(query, reader, options)?,
@@ -80,6 +78,10 @@ pub fn show(query: &Query, reader: &mut Reader<'_>, options: &CompareOptions) ->
     Ok(Output { gate_failures: gate.failures(&figures), ..output })
 }
 
+fn details_for(options: &CompareOptions) -> Details {
+    Details { text: options.with_commands == Some(true), ..Details::default() }
+}
+
 fn read_split(
     query: &Query,
     reader: &mut Reader<'_>,
@@ -89,8 +91,8 @@ fn read_split(
     let (moment, point) = (when::parse("split", split, Edge::Start)?, when::point(split));
     let mut baseline = Side::new(format!("before {point}"), options, reader);
     let mut candidate = Side::new(format!("from {point} on"), options, reader);
-    let read = reader.read(&query.source, &query.filter, |task| {
-        if task.trace.completed_at < moment { &mut baseline } else { &mut candidate }.add(&task);
+    let read = reader.read(&query.source, &query.filter, details_for(options), |task| {
+        if task.completed_at < moment { &mut baseline } else { &mut candidate }.add(&task);
     })?;
     // What could not be read has no time, and so no side. It is told once.
     baseline.note_damage(&read, reader.warnings);
@@ -114,8 +116,9 @@ fn read_paths(
         let input = if options.with_commands == Some(true) { name_of(path) } else { place.to_owned() };
         let (mut side, earlier_warnings) = (Side::new(input, options, reader), reader.warnings.len());
         let source = TaskSource::Paths { paths: vec![path.to_owned()] };
-        let read =
-            reader.read(&source, &query.filter, |task| side.add(&task)).map_err(|error| match error {
+        let read = reader
+            .read(&source, &query.filter, details_for(options), |task| side.add(&task))
+            .map_err(|error| match error {
                 QueryError::NoTasks(why) => QueryError::NoTasks(format!("The {name} is empty. {why}")),
                 other => other,
             })?;

@@ -4,7 +4,6 @@ use std::ops::ControlFlow::Continue;
 
 use tooltime_core::analyze::diff::Diff;
 use tooltime_core::wire;
-use tooltime_files::scan::ScannedTask;
 use tooltime_report::text;
 
 use super::Output;
@@ -20,13 +19,11 @@ pub fn list(reader: &Reader<'_>, code: Option<&str>) -> Result<Output, QueryErro
 pub fn diff(query: &Query, reader: &mut Reader<'_>, from: &str, to: &str) -> Result<Output, QueryError> {
     let select = |sets| reader.context.catalog.select(&[sets]).map_err(QueryError::usage);
     let mut diff = Diff::new(select(from)?, select(to)?);
-    reader.judges_anew = true;
-    let read = reader.scan(&query.source, &query.filter, |task| {
-        if let ScannedTask::Replayed(task) = task {
-            diff.add(&task.timeline);
-        }
+    let read = reader.read_timelines(&query.source, &query.filter, false, |timeline, _| {
+        diff.add(timeline);
         Continue(())
     })?;
+    reader.warn_of_traces(&read, true);
     if read.replayed_count == 0 {
         let reason = "diff needs Pi's session files: a trace lacks the facts that detectors judge";
         return Err(QueryError::NoTasks(reason.to_owned()));

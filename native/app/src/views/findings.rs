@@ -1,12 +1,17 @@
 //! The costliest findings, one by one.
 
+use tooltime_core::analyze::top_findings::CostliestFindings;
 use tooltime_core::detect::DetectorKind;
+use tooltime_files::formats::Details;
+use tooltime_report::csv;
 use tooltime_report::text::detectors::unknown_code;
-use tooltime_report::text::findings::{CallWords, CostliestFindings, DEFAULT_LIMIT};
+use tooltime_report::text::findings;
 
 use super::Output;
 use crate::query::{Query, QueryError};
 use crate::reader::Reader;
+
+const DEFAULT_LIMIT: usize = 10;
 
 pub fn show(
     query: &Query,
@@ -25,14 +30,9 @@ pub fn show(
         }
     }
     let mut costliest = CostliestFindings::new(limit.unwrap_or(DEFAULT_LIMIT), code);
-    reader.keeps_text = true;
-    reader.read(&query.source, &query.filter, |task| {
-        costliest.add(&task.trace, task.text.project.as_deref(), |sequence| CallWords {
-            call_id: task.text.call(sequence).and_then(|call| call.call_id.as_deref()),
-            command: task.text.command(sequence),
-        });
-    })?;
+    reader.read(&query.source, &query.filter, Details::TEXT, |task| costliest.add(&task))?;
     costliest.rank();
-    let output = Output::new(costliest.document(&reader.context), &costliest.json(&reader.context));
-    Ok(Output { csv: Some(costliest.csv()), ..output })
+    let (headings, rows) = costliest.table();
+    let output = Output::new(findings::document(&costliest, &reader.context), &costliest.cases);
+    Ok(Output { csv: Some(csv::table(&headings, rows)), ..output })
 }

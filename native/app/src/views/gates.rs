@@ -54,6 +54,9 @@ impl BudgetGate {
     }
 
     pub fn add(&mut self, trace: &Trace) {
+        if trace.between_tasks {
+            return;
+        }
         let breaches = self.budget.check(trace);
         self.task_count += 1;
         self.breaching_task_count += u64::from(!breaches.is_empty());

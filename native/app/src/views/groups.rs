@@ -1,11 +1,10 @@
 //! What `report --by` divides a report into.
 
 use serde::Serialize;
-use tooltime_report::text::commands::{CommandGroups, CommandRow};
-use tooltime_report::text::groups::{GroupRow, Grouping, TaskGroups};
-use tooltime_report::{Context, Document};
-
-use crate::reader::Task;
+use tooltime_core::analyze::commands::{CommandGroups, CommandRow};
+use tooltime_core::analyze::groups::{GroupRow, Grouping, TaskGroups};
+use tooltime_core::model::task::Task;
+use tooltime_report::{Context, Document, csv, text};
 
 const COMMAND_ROWS: usize = 15;
 /// A month of days.
@@ -13,7 +12,7 @@ const TASK_GROUP_ROWS: usize = 31;
 
 /// Groups of tasks, or of calls.
 pub enum Groups {
-    Tasks(TaskGroups),
+    Tasks(Box<TaskGroups>),
     Commands(CommandGroups),
 }
 
@@ -27,18 +26,16 @@ pub enum Rows<'a> {
 
 impl Groups {
     pub fn new(by: Grouping, context: &Context) -> Self {
-        TaskGroups::new(by, context.zone.clone())
-            .map_or_else(|| Self::Commands(CommandGroups::default()), Self::Tasks)
+        match by {
+            Grouping::Command => Self::Commands(CommandGroups::default()),
+            _ => Self::Tasks(Box::new(TaskGroups::new(by, context.zone.clone()))),
+        }
     }
 
-    pub fn add(&mut self, Task { trace, text, dropped_calls }: &Task) {
+    pub fn add(&mut self, task: &Task) {
         match self {
-            Self::Tasks(groups) => groups.add(trace, text.project.as_deref()),
-            Self::Commands(groups) => {
-                groups.add(trace, dropped_calls, |sequence| {
-                    text.call(sequence).map(|call| (&*call.label, call.group))
-                });
-            }
+            Self::Tasks(groups) => groups.add(task),
+            Self::Commands(groups) => groups.add(task),
         }
     }
 
@@ -51,20 +48,24 @@ impl Groups {
 
     pub fn csv(&self) -> String {
         match self {
-            Self::Tasks(groups) => groups.csv(),
-            Self::Commands(groups) => groups.csv(),
+            Self::Tasks(groups) => csv::table(&groups.headings(), groups.rows()),
+            Self::Commands(groups) => csv::table(CommandRow::HEADINGS, groups.rows()),
         }
     }
 
     pub fn warning(&self) -> Option<String> {
-        if let Self::Commands(groups) = self { groups.warning() } else { None }
+        if let Self::Commands(groups) = self { text::commands::warning(groups) } else { None }
     }
 
     pub fn document(&self, title: &str, limit: Option<usize>) -> Document {
         let mut document = Document::titled(title);
         match self {
-            Self::Tasks(groups) => groups.add_to(&mut document, limit.unwrap_or(TASK_GROUP_ROWS)),
-            Self::Commands(groups) => groups.add_to(&mut document, limit.unwrap_or(COMMAND_ROWS)),
+            Self::Tasks(groups) => {
+                text::groups::add_to(&mut document, groups, limit.unwrap_or(TASK_GROUP_ROWS))
+            }
+            Self::Commands(groups) => {
+                text::commands::add_to(&mut document, groups, limit.unwrap_or(COMMAND_ROWS))
+            }
         }
         document
     }

@@ -38,7 +38,6 @@ impl Output {
 }
 
 pub fn show(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
-    reader.hides_fingerprints = matches!(query.view, View::Report(_) | View::Tasks { .. } | View::Compare(_));
     match &query.view {
         View::Report(options) => report::for_people(query, reader, options),
         View::Analyze => report::for_a_model(query, reader),

@@ -4,6 +4,7 @@ use serde::Serialize;
 use tooltime_core::analyze::{Analysis, FindingGroup};
 use tooltime_core::coach::{self, Guidance, RuleProgress};
 use tooltime_core::model::vocabulary::Confidence;
+use tooltime_files::formats::Details;
 use tooltime_report::text::promotion;
 
 use super::Output;
@@ -19,9 +20,9 @@ struct PromptJson<'a> {
 
 pub fn show(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
     let mut analysis = Analysis::default();
-    reader.read(&query.source, &query.filter, |task| analysis.add(&task.trace))?;
+    reader.read(&query.source, &query.filter, Details::default(), |task| analysis.add(&task))?;
     let (selection, thresholds) = (&reader.config.selection, &reader.config.thresholds);
-    let guidance = &match &reader.inside_pi {
+    let guidance = &match &reader.asker.inside_pi {
         Some(pi) => pi.guidance.clone(),
         None => Guidance::build(&analysis, selection, thresholds),
     };

@@ -2,11 +2,13 @@
 
 use serde::Serialize;
 use tooltime_core::analyze::Analysis;
+use tooltime_core::analyze::groups::Grouping;
+use tooltime_core::analyze::slowest::SlowestCommands;
 use tooltime_core::model::count::counted;
 use tooltime_core::wire::analysis::FullAnalysis;
+use tooltime_files::formats::Details;
 use tooltime_report::page::{self, PageData};
-use tooltime_report::text::groups::Grouping;
-use tooltime_report::text::summary::{self, Audience, DEFAULT_TITLE, SlowestCommands};
+use tooltime_report::text::summary::{self, Audience, DEFAULT_TITLE};
 use tooltime_report::{Document, Style};
 
 use super::gates::BudgetGate;
@@ -39,20 +41,18 @@ pub fn for_people(
     let mut gate = options.budget.as_deref().map(BudgetGate::new).transpose()?;
     let mut groups = options.by.map(|by| Groups::new(by, &reader.context));
     let with_commands = options.with_commands == Some(true);
-    let (mut data, mut slowest) = (PageData::new(reader.context.clone()), SlowestCommands::default());
-    data.with_commands = with_commands;
-    reader.keeps_text = true;
-    let read = reader.read(&query.source, &query.filter, |task| {
+    let (mut data, mut slowest) =
+        (PageData::new(reader.context.clone(), with_commands), SlowestCommands::default());
+
+    let read = reader.read(&query.source, &query.filter, Details::TEXT, |task| {
         if page_file.is_some() {
-            data.add(&task.trace, &task.words());
+            data.add(&task);
         } else {
-            data.analysis.add(&task.trace);
+            data.analysis.add(&task);
         }
         groups.iter_mut().for_each(|groups| groups.add(&task));
         gate.iter_mut().for_each(|gate| gate.add(&task.trace));
-        for call in task.trace.calls.iter().chain(&task.dropped_calls) {
-            task.text.command(call.sequence).into_iter().for_each(|command| slowest.offer(call, command));
-        }
+        slowest.add(&task);
     })?;
     data.analysis.rejected_trace_count = read.rejected_trace_count;
     (data.skipped_line_count, data.warnings) = (read.skipped_line_count, reader.warnings.clone());
@@ -87,7 +87,7 @@ pub fn for_people(
         file.write(&page::report(&titled(DEFAULT_TITLE, scope), &data))?;
     }
     // There can be very many groups, and people see only a few.
-    let all_groups = groups.as_ref().filter(|_| reader.is_for_programs);
+    let all_groups = groups.as_ref().filter(|_| reader.asker.is_a_program);
     let json = ReportJson {
         analysis,
         skipped_line_count: read.skipped_line_count,
@@ -104,7 +104,7 @@ pub fn for_people(
 /// A model's copy is laid out already, so the document is one block of text that is to be sent as it is.
 pub fn for_a_model(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
     let mut analysis = Analysis::default();
-    reader.read(&query.source, &query.filter, |task| analysis.add(&task.trace))?;
+    reader.read(&query.source, &query.filter, Details::default(), |task| analysis.add(&task))?;
     if analysis.totals.task_count == 0 {
         return Err(QueryError::NoTasks("There are no tasks to analyze.".to_owned()));
     }

@@ -10,7 +10,6 @@ use tooltime_core::detect::detect;
 use tooltime_core::model::count::counted;
 use tooltime_core::model::names::{Code, SetId};
 use tooltime_files::labels;
-use tooltime_files::scan::ScannedTask;
 use tooltime_report::text;
 
 use super::Output;
@@ -39,21 +38,20 @@ pub fn show(query: &Query, reader: &mut Reader<'_>, label_file: &Path) -> Result
 
     let (mut score, selection) = (Score::new(labels), reader.config.selection.clone());
     let mut faults = BTreeSet::new();
-    (reader.keeps_text, reader.judges_anew) = (true, true);
+
     // The timeline has every call of a task, where its trace would keep only the first few hundred.
-    let read = reader.scan(&query.source, &query.filter, |task| {
-        if let ScannedTask::Replayed(task) = task {
-            let detection = detect(&task.timeline, &selection);
-            faults.extend(detection.faults.iter().map(ToString::to_string));
-            let calls = (1..).zip(&task.text.calls).map(|(sequence, call)| LoggedCall {
-                sequence,
-                id: call.call_id.as_deref(),
-                command: &call.label,
-            });
-            score.add(&task.timeline.header.session_id, &detection.findings, calls);
-        }
+    let read = reader.read_timelines(&query.source, &query.filter, true, |timeline, text| {
+        let detection = detect(timeline, &selection);
+        faults.extend(detection.faults.iter().map(ToString::to_string));
+        let calls = (1..).zip(&text.calls).map(|(sequence, call)| LoggedCall {
+            sequence,
+            id: call.call_id.as_deref(),
+            command: &call.label,
+        });
+        score.add(&timeline.header.session_id, &detection.findings, calls);
         Continue(())
     })?;
+    reader.warn_of_traces(&read, true);
     reader.warnings.extend(faults);
     if read.replayed_count == 0 {
         return Err(QueryError::NoTasks("score needs session files: a trace keeps no call ids".to_owned()));
@@ -67,7 +65,7 @@ pub fn show(query: &Query, reader: &mut Reader<'_>, label_file: &Path) -> Result
     }
 
     let (sets, unmatched) = (selection.ids(), score.unmatched());
-    if reader.is_for_programs && !unmatched.is_empty() {
+    if reader.asker.is_a_program && !unmatched.is_empty() {
         reader.warnings.push(format!("{} matched no call.", counted(unmatched.len() as u64, "label")));
     }
     let json = ScoreJson {

@@ -4,23 +4,24 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::Value;
-use tooltime_core::detect::Catalog;
 use tooltime_core::model::count::counted;
 use tooltime_core::model::names::Id;
-use tooltime_core::wire::stored::StoredTrace;
+use tooltime_core::model::task::Task;
+use tooltime_files::formats::Details;
 use tooltime_report::text::tasks::short_ids;
-use tooltime_report::text::timeline::{self, Telling};
+use tooltime_report::text::timeline::{self, ShowOptions};
 use tooltime_report::{Document, perfetto};
 
 use super::{Output, named_paths};
 use crate::output_file::{OutputFile, PERFETTO};
 use crate::query::{Filter, Query, QueryError, TaskSource};
-use crate::reader::{Reader, Task};
+use crate::reader::Reader;
 
 /// The word that stands for the latest task, in place of an id.
 pub const LAST: &str = "last";
 /// Pi's transcript can't be paged or searched as a terminal's output can.
 const STEPS_INSIDE_PI: usize = 30;
+const DETAILS: Details = Details { text: true, fingerprints: true, timelines: false };
 const NAMED_MATCHES: usize = 5;
 
 /// `wanted` is [`LAST`], or the start of an id.
@@ -32,10 +33,9 @@ pub fn show(
     perfetto: Option<&Path>,
 ) -> Result<Output, QueryError> {
     let file = perfetto.map(|path| OutputFile::check(PERFETTO, path, named_paths(query))).transpose()?;
-    reader.keeps_text = true;
     // Nothing is stored here, so a log's task keeps all its turns and calls.
     reader.config.limits.max_calls = u64::MAX;
-    let is_inside_pi = reader.inside_pi.is_some();
+    let is_inside_pi = reader.asker.inside_pi.is_some();
     let task = match wanted {
         LAST => match latest(query, reader)? {
             Some(task) => task,
@@ -45,11 +45,10 @@ pub fn show(
         prefix => by_prefix(query, reader, prefix)?,
     };
 
-    let words = task.words();
     if let Some(file) = file {
-        file.write(&perfetto::trace_events(&task.trace, &words))?;
+        file.write(&perfetto::trace_events(&task))?;
     }
-    let telling = Telling {
+    let options = ShowOptions {
         is_last: wanted == LAST,
         limit: limit.unwrap_or(if is_inside_pi { STEPS_INSIDE_PI } else { usize::MAX }),
         to_unfold: if is_inside_pi {
@@ -58,19 +57,19 @@ pub fn show(
             "Without --limit, all are listed."
         },
     };
-    let document = timeline::document(&task.trace, &words, &telling, &reader.context);
-    Ok(Output::new(document, &json(&task, &reader.context.catalog)))
+    let document = timeline::document(&task, &options, &reader.context);
+    Ok(Output::new(document, &json(&task)))
 }
 
 /// The task that ended last. One that the user began, and in the session that asks, goes before any other.
 fn latest(query: &Query, reader: &mut Reader<'_>) -> Result<Option<Task>, QueryError> {
-    let own_session = reader.inside_pi.as_ref().map(|pi| pi.session_id.clone());
-    let rank = |Task { trace, .. }: &Task| {
+    let own_session = reader.asker.inside_pi.as_ref().map(|pi| pi.session_id.clone());
+    let rank = |trace: &Task| {
         (own_session.as_ref() == Some(&trace.session_id), !trace.is_beside_parent, trace.completed_at)
     };
     let mut latest = None;
-    reader.read(&query.source, &query.filter, |task| {
-        latest = latest.take().into_iter().chain([task]).max_by_key(rank);
+    reader.read(&query.source, &query.filter, DETAILS, |task| {
+        latest = latest.take().into_iter().chain((!task.between_tasks).then_some(task)).max_by_key(rank);
     })?;
     Ok(latest)
 }
@@ -94,9 +93,9 @@ impl Matches {
     ) -> Result<Self, QueryError> {
         let mut found = Self::default();
         let rank = |Task { trace, .. }: &Task| (trace.task_id.as_str() == prefix, trace.completed_at);
-        reader.read(source, filter, |task| {
+        reader.read(source, filter, DETAILS, |task| {
             let id = task.trace.task_id.clone();
-            if !id.starts_with(prefix) {
+            if task.between_tasks || !id.starts_with(prefix) {
                 return;
             }
             let earlier_id = found.best.as_ref().map(|best| best.trace.task_id.clone());
@@ -146,11 +145,11 @@ fn by_prefix(query: &Query, reader: &mut Reader<'_>, prefix: &str) -> Result<Tas
 }
 
 /// The trace, with the words of its log beside the fields that they explain.
-fn json(Task { trace, text, .. }: &Task, catalog: &Catalog) -> Value {
+fn json(Task { trace, text, .. }: &Task) -> Value {
     let add = |object: &mut Value, key: &str, text: Option<&str>| {
         text.into_iter().for_each(|text| object[key] = text.into())
     };
-    let mut json = serde_json::to_value(StoredTrace::of(trace, catalog)).expect("a trace is plain data");
+    let mut json = serde_json::to_value(trace).expect("a trace is plain data");
     add(&mut json, "project", text.project.as_deref());
     add(&mut json, "prompt", text.prompt.as_deref());
     for (at, call) in trace.calls.iter().enumerate() {

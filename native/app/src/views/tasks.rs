@@ -1,7 +1,10 @@
 //! The tasks that took most.
 
+use tooltime_core::analyze::top_tasks::{TaskOrder, TopTasks};
 use tooltime_core::model::count::{count, counted};
-use tooltime_report::text::tasks::{TaskOrder, TopTasks};
+use tooltime_files::formats::Details;
+use tooltime_report::csv;
+use tooltime_report::text::tasks;
 
 use super::Output;
 use crate::filter::describe;
@@ -18,29 +21,31 @@ pub fn list(
     order: Option<TaskOrder>,
     limit: Option<usize>,
 ) -> Result<Output, QueryError> {
-    let default_limit = if reader.is_for_programs { ROWS_FOR_PROGRAMS } else { ROWS_FOR_PEOPLE };
+    let default_limit = if reader.asker.is_a_program { ROWS_FOR_PROGRAMS } else { ROWS_FOR_PEOPLE };
     let mut top = TopTasks::new(order.unwrap_or(TaskOrder::Time), limit.unwrap_or(default_limit));
-    reader.keeps_text = true;
-    reader.read(&query.source, &query.filter, |task| {
-        top.add(&task.trace, task.text.project.as_deref(), task.text.prompt.as_deref());
-    })?;
+    reader.read(&query.source, &query.filter, Details::TEXT, |task| top.add(&task))?;
     top.rank();
 
-    if reader.is_for_programs {
+    if reader.asker.is_a_program {
         if limit.is_none() && top.all.task_count > default_limit as u64 {
             let (listed, all) = (count(default_limit as u64), counted(top.all.task_count, "task"));
             reader.warnings.push(format!("Only the top {listed} of {all} are listed. --limit gives more."));
         }
-        return Ok(Output { csv: Some(top.csv()), ..Output::new(Default::default(), &top.rows()) });
+        return Ok(Output {
+            csv: Some(csv::table(&TopTasks::headings(), top.rows())),
+            ..Output::new(Default::default(), &top.rows())
+        });
     }
     let scope = describe(&query.source, &query.filter);
-    let mut document = top.document(scope.as_deref(), &reader.context);
-    if let Some(id) = top.first_id() {
+    let mut document = tasks::document(&top, scope.as_deref(), &reader.context);
+    if let Some(id) = tasks::first_id(&top) {
         let (command, source) = match query.source {
-            _ if reader.inside_pi.is_some() => ("/tooltime", String::new()),
+            _ if reader.asker.inside_pi.is_some() => ("/tooltime", String::new()),
             TaskSource::Paths { .. } => ("pi-tooltime", " PATH...".to_owned()),
             TaskSource::Store { .. } => ("pi-tooltime", " --stored".to_owned()),
-            TaskSource::Sessions { agent: Some(agent), .. } => ("pi-tooltime", format!(" --agent {agent}")),
+            TaskSource::Sessions { agent: Some(ref agent), .. } => {
+                ("pi-tooltime", format!(" --agent {agent}"))
+            }
             _ => ("pi-tooltime", String::new()),
         };
         document.text(tooltime_report::Style::Dim, format!("To open one: {command} show {id}{source}"));

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use crate::model::time::whole;
+use crate::json::whole;
 use crate::model::trace::Trace;
 use crate::model::usage::Usd;
 use crate::model::vocabulary::vocabulary;

@@ -8,9 +8,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::model::Program;
 use crate::model::names::Id;
+use crate::model::task::Task;
 use crate::model::time::Moment;
 use crate::model::trace::Trace;
-use crate::model::usage::Usage;
+use crate::model::usage::{Usage, add_usage};
 
 /// A call that starts a subagent in the background can return before the child's first message is stamped.
 const START_UP_MS: i64 = 10_000;
@@ -26,8 +27,8 @@ pub fn subagent_session_id(parent: &str, agent_id: &str) -> Id {
 }
 
 /// Passes a stream of tasks through, and holds back each subagent's until its parent has been seen.
-/// A `Task` is a trace, or something that has one.
-pub struct Families<Task> {
+#[derive(Default)]
+pub struct Families {
     /// The subagent calls so far: by their start, their end and their session. Times are since the epoch.
     calls: BTreeMap<i64, Vec<(i64, Id)>>,
     longest_call_ms: i64,
@@ -44,17 +45,10 @@ pub struct Families<Task> {
     waiting: Vec<Task>,
 }
 
-impl<Task> Default for Families<Task> {
-    fn default() -> Self {
-        let (calls, possible_parents, parents, children, reported, waiting) = Default::default();
-        Self { calls, longest_call_ms: 0, possible_parents, parents, children, reported, waiting }
-    }
-}
-
-impl<Task: AsMut<Trace>> Families<Task> {
+impl Families {
     /// Gives the task back, with `is_beside_parent` set, unless it has to wait for [`Self::finish`].
     pub fn offer(&mut self, mut task: Task) -> Option<Task> {
-        let trace = task.as_mut();
+        let trace = &task.trace;
         for call in trace.calls.iter().filter(|call| call.program == Some(Program::Subagent)) {
             let start = trace.started_at.epoch_ms().saturating_add_unsigned(call.start_offset_ms);
             let length = START_UP_MS.saturating_add_unsigned(call.duration_ms);
@@ -73,9 +67,9 @@ impl<Task: AsMut<Trace>> Families<Task> {
         {
             self.reported.insert(trace.started_at, (trace.completed_at, usage));
         }
-        trace.is_beside_parent = trace.subagent && self.find_parent_of(trace);
-        self.claim_usage(trace);
-        if trace.subagent && !trace.is_beside_parent {
+        task.is_beside_parent = trace.subagent && self.find_parent_of(trace);
+        self.claim_usage(&mut task);
+        if task.subagent && !task.is_beside_parent {
             self.waiting.push(task);
             return None;
         }
@@ -84,17 +78,16 @@ impl<Task: AsMut<Trace>> Families<Task> {
 
     /// The tasks that were held back.
     pub fn finish(mut self) -> impl Iterator<Item = Task> {
-        let mut waiting = std::mem::take(&mut self.waiting);
-        waiting.iter_mut().for_each(|task| _ = self.find_parent_of(task.as_mut()));
+        let waiting = std::mem::take(&mut self.waiting);
+        waiting.iter().for_each(|task| _ = self.find_parent_of(task));
         waiting.into_iter().map(move |mut task| {
-            let trace = task.as_mut();
-            trace.is_beside_parent = self.children.contains(&trace.session_id);
-            self.claim_usage(trace);
+            task.is_beside_parent = self.children.contains(&task.session_id);
+            self.claim_usage(&mut task);
             task
         })
     }
 
-    fn claim_usage(&mut self, child: &mut Trace) {
+    fn claim_usage(&mut self, child: &mut Task) {
         let Some(usage) = child.usage.filter(|_| child.is_beside_parent) else { return };
         let earlier = self
             .reported
@@ -135,15 +128,8 @@ impl<Task: AsMut<Trace>> Families<Task> {
     }
 }
 
-/// It is only known if every turn is stored.
 fn usage_outside_turns(trace: &Trace) -> Option<Usage> {
-    let all = trace.usage.filter(|_| trace.turn_count == Some(trace.turns.len() as u64))?;
-    let turns = trace.turns.iter().filter_map(|turn| turn.usage);
-    Some(turns.fold(all, |rest, usage| rest.without(&usage))).filter(|rest| rest.output_tokens > Some(0))
-}
-
-impl AsMut<Trace> for Trace {
-    fn as_mut(&mut self) -> &mut Self {
-        self
-    }
+    let mut usage = None;
+    trace.ledger.iter().filter(|row| row.turn_count == 0).for_each(|row| add_usage(&mut usage, row.usage));
+    usage.filter(|usage| usage.output_tokens > Some(0))
 }

@@ -1,6 +1,7 @@
 //! The analysis of a caller's list, as `analyzeTraces` makes it.
 
 use super::{Analysis, Families};
+use crate::model::task::Task;
 use crate::model::trace::Trace;
 
 /// The most items that `analyzeTraces` takes. Files are streamed, and have no limit.
@@ -15,7 +16,7 @@ pub struct TooManyItems;
 #[derive(Default)]
 pub struct ListAnalysis {
     analysis: Analysis,
-    families: Families<Trace>,
+    families: Families,
     item_count: u64,
 }
 
@@ -27,7 +28,12 @@ impl ListAnalysis {
         }
         self.item_count += 1;
         match item {
-            Some(trace) => self.families.offer(trace).iter().for_each(|trace| self.analysis.add(trace)),
+            Some(trace) => {
+                self.families
+                    .offer(Task::from(trace).with_ledger())
+                    .iter()
+                    .for_each(|task| self.analysis.add(task));
+            }
             None => self.analysis.rejected_trace_count += 1,
         }
         Ok(())
@@ -35,7 +41,7 @@ impl ListAnalysis {
 
     /// The figures, once the last item has been added.
     pub fn finish(&mut self) -> &Analysis {
-        std::mem::take(&mut self.families).finish().for_each(|trace| self.analysis.add(&trace));
+        std::mem::take(&mut self.families).finish().for_each(|task| self.analysis.add(&task));
         &self.analysis
     }
 }

@@ -1,33 +1,51 @@
-//! Adds traces up. The result doesn't depend on their order.
+//! Every figure that a view shows. Each accumulator takes tasks one by one, and its result doesn't depend on their
+//! order. The text, the page, JSON and CSV only render what is worked out here.
 
+pub mod breakdown;
 pub mod budget;
+pub mod commands;
 pub mod diff;
 mod families;
 mod findings;
+pub mod groups;
 mod list;
+mod models;
 pub mod score;
+pub mod shortlist;
+pub mod slowest;
+pub mod spans;
+pub mod steps;
+pub mod top_findings;
+pub mod top_tasks;
 mod totals;
+mod trend;
 mod turns;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use families::{Families, subagent_session_id};
 use findings::FindingGroups;
-pub use findings::{FindingGroup, OverheadGroup};
 use foldhash::HashMap;
-pub use list::{ListAnalysis, MAX_ITEMS, TooManyItems};
 use totals::grow;
-pub use totals::{CallTotals, Totals};
-pub use turns::{ModelParts, ModelTotals, TurnTotals, main_model};
 
 use crate::classify::agents::CORE_V1;
 use crate::detect::Selection;
+use crate::json::MAX_SAFE_INTEGER;
 use crate::model::Program;
 use crate::model::names::{SetId, ToolName};
-use crate::model::time::{MAX_SAFE_INTEGER, Moment};
+use crate::model::task::Task;
+use crate::model::time::Moment;
 use crate::model::trace::Trace;
 use crate::model::vocabulary::{Family, Mode, Source};
+
+pub use families::{Families, subagent_session_id};
+pub use findings::{FindingGroup, OverheadGroup};
+pub use groups::UNKNOWN;
+pub use list::{ListAnalysis, MAX_ITEMS, TooManyItems};
+pub use models::ModelTotals;
+pub use totals::{CallTotals, TaskFigures, Totals};
+pub use trend::{Period, Trend};
+pub use turns::{ModelParts, TurnTotals};
 
 /// A sum has passed what JavaScript can hold exactly.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -65,37 +83,40 @@ pub struct Analysis {
     findings: FindingGroups,
 }
 
-impl<'a> FromIterator<&'a Trace> for Analysis {
-    fn from_iter<I: IntoIterator<Item = &'a Trace>>(traces: I) -> Self {
+impl<'a> FromIterator<&'a Task> for Analysis {
+    fn from_iter<I: IntoIterator<Item = &'a Task>>(tasks: I) -> Self {
         let mut analysis = Self::default();
-        traces.into_iter().for_each(|trace| analysis.add(trace));
+        tasks.into_iter().for_each(|task| analysis.add(task));
         analysis
     }
 }
 
 impl Analysis {
-    pub fn add(&mut self, trace: &Trace) {
-        self.totals.add(trace);
-        self.modes.entry(trace.mode).or_default().add(trace);
-        self.turns.add(trace);
-        self.findings.add(trace);
-        self.sources.insert(trace.source.unwrap_or(Source::PiSession));
-        grow(&mut self.subagent_call_ms, if trace.is_beside_parent { trace.tool_call_ms } else { 0 });
-        self.subagent_count += u64::from(trace.is_beside_parent);
-        self.longest_user_wait_ms = self.longest_user_wait_ms.max(trace.counted_wall().user_wait_ms);
-        let (first, last) = self.period.unwrap_or((trace.started_at, trace.completed_at));
-        self.period = Some((first.min(trace.started_at), last.max(trace.completed_at)));
-        self.detector_sets.extend(trace.detector_sets.iter().flatten().cloned());
+    pub fn add(&mut self, task: &Task) {
+        self.totals.add(task);
+        self.modes.entry(task.mode).or_default().add(task);
+        self.turns.add(task);
+        self.findings.add(task);
+        if task.between_tasks {
+            return;
+        }
+        self.sources.insert(task.source.unwrap_or(Source::PiSession));
+        grow(&mut self.subagent_call_ms, if task.is_beside_parent { task.tool_call_ms } else { 0 });
+        self.subagent_count += u64::from(task.is_beside_parent);
+        self.longest_user_wait_ms = self.longest_user_wait_ms.max(task.counted_wall().user_wait_ms);
+        let (first, last) = self.period.unwrap_or((task.started_at, task.completed_at));
+        self.period = Some((first.min(task.started_at), last.max(task.completed_at)));
+        self.detector_sets.extend(task.detector_sets.iter().flatten().cloned());
 
-        for call in &trace.calls {
+        for call in &task.calls {
             let totals = CallTotals::of(call);
             self.add_calls(&call.tool_name, call.family, call.program, totals);
             if call.estimated {
                 self.estimated.add(totals);
             }
         }
-        let mut unlisted = trace.dropped_call_count;
-        for row in &trace.dropped_calls {
+        let mut unlisted = task.dropped_call_count;
+        for row in &task.dropped_calls {
             let totals = CallTotals {
                 call_count: row.call_count,
                 failure_count: row.failure_count,
@@ -104,7 +125,7 @@ impl Analysis {
             self.add_calls(&row.tool_name, row.family, row.program, totals);
             unlisted = unlisted.saturating_sub(row.call_count);
         }
-        grow(&mut self.dropped_call_count, trace.dropped_call_count);
+        grow(&mut self.dropped_call_count, task.dropped_call_count);
         grow(&mut self.unlisted_call_count, unlisted);
     }
 

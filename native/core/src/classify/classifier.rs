@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::agents::{Agent, CORE_V1, ToolKind};
 use super::input::{Slot, ToolInput};
 use super::shell::{self, ShellCall};
-use super::{ClassifiedCall, ClassifiedResult, Project, ToolResult, custom_tool, pack_json};
+use super::{ClassifiedCall, ClassifiedResult, Project, ToolResult, custom_tool};
 use crate::model::Program;
 use crate::model::fingerprint::{Digest, Fingerprint};
 use crate::model::names::ToolName;
@@ -44,16 +44,21 @@ pub struct Classifier {
     cwd: String,
     project: Project,
     user_tools: Vec<String>,
-    fingerprint_of: fn(&str, &str) -> Fingerprint,
+    hides_fingerprints: bool,
 }
 
 impl Classifier {
     pub fn new(agent: &'static Agent, cwd: &str, settings: &ClassifierSettings) -> Self {
         let project = Project::new(cwd, settings.home.as_deref())
             .with_commands(&settings.test_commands, &settings.read_only_commands);
-        let fingerprint_of =
-            if settings.hides_fingerprints { Fingerprint::for_comparing } else { Fingerprint::of };
-        Self { agent, cwd: cwd.to_owned(), project, user_tools: settings.user_tools.clone(), fingerprint_of }
+        let hides_fingerprints = settings.hides_fingerprints;
+        Self {
+            agent,
+            cwd: cwd.to_owned(),
+            project,
+            user_tools: settings.user_tools.clone(),
+            hides_fingerprints,
+        }
     }
 
     pub fn agent(&self) -> &'static Agent {
@@ -69,11 +74,11 @@ impl Classifier {
         ClassifiedResult::of_exit(self.agent, output, exit_code)
     }
 
-    pub fn command_of<'a>(&self, input: &ToolInput<'a>) -> Slot<'a> {
+    pub fn command_of<'a>(&self, input: &'a ToolInput<'_>) -> Slot<'a> {
         input.first_of(self.agent.command_keys)
     }
 
-    pub fn path_of<'a>(&self, input: &ToolInput<'a>) -> Slot<'a> {
+    pub fn path_of<'a>(&self, input: &'a ToolInput<'_>) -> Slot<'a> {
         match input.first_of(self.agent.path_keys) {
             // Models copy the `@` of a file mention into the path, and Pi strips it.
             Slot::Text(path) => Slot::Text(path.strip_prefix('@').unwrap_or(path)),
@@ -90,7 +95,12 @@ impl Classifier {
 
     pub fn classify(&self, tool: Tool<'_>, input: &ToolInput<'_>) -> ClassifiedCall {
         let kind = tool.kind.or_else(|| self.agent.kind_of(tool.name));
-        let fingerprint = (self.fingerprint_of)(tool.name, input.canonical);
+        let hashed = (tool.name, &input.value);
+        let fingerprint = if self.hides_fingerprints {
+            Fingerprint::for_comparing(hashed)
+        } else {
+            Fingerprint::of(hashed)
+        };
         let call = |family, operation| plain_call(tool.name, kind, fingerprint, input, family, operation);
         let file_call = |operation| self.with_path(call(Family::Repository, operation), input);
         let shell_call = |classify: fn(&str, &Project) -> ShellCall| {
@@ -117,8 +127,6 @@ impl Classifier {
             }
         };
         match kind {
-            Some(ToolKind::Read) if self.is_core_v1() => file_call(Operation::Read),
-            Some(ToolKind::Shell) if self.is_core_v1() => shell_call(shell::classify_without_work),
             Some(ToolKind::Read) => ClassifiedCall {
                 read_offset: input.number("offset"),
                 read_limit: input.number("limit"),
@@ -131,16 +139,10 @@ impl Classifier {
             Some(ToolKind::PowerShell) => shell_call(shell::classify_powershell),
             Some(ToolKind::OpaqueShell) => shell_call(|_, _| ShellCall::opaque()),
             Some(ToolKind::McpProxy) => match input.get("tool") {
-                Slot::Text(name) => {
-                    // The arguments come as an object, or as JSON in a string.
-                    let packed =
-                        pack_json(input.get("args").text().and_then(|json| serde_json::from_str(json).ok()));
-                    let args = input.nested("args").unwrap_or(ToolInput::unpack(&packed));
-                    ClassifiedCall {
-                        proxied_tool: ToolName::parse(&name.to_ascii_lowercase()),
-                        ..custom_call(Tool::named(name), &args)
-                    }
-                }
+                Slot::Text(name) => ClassifiedCall {
+                    proxied_tool: ToolName::parse(&name.to_ascii_lowercase()),
+                    ..custom_call(Tool::named(name), &input.nested("args"))
+                },
                 // Without a tool to call, the proxy lists, finds or describes tools.
                 Slot::Absent if input.is_whole && input.get("action") == Slot::Absent => {
                     call(Family::Other, Operation::Read)
@@ -160,11 +162,6 @@ impl Classifier {
         }
     }
 
-    /// Core v1's detectors never change, so the package root need not work out the facts that they don't read.
-    fn is_core_v1(&self) -> bool {
-        std::ptr::eq(self.agent, &CORE_V1)
-    }
-
     /// A command that is run in another folder counts as one that begins with a `cd` to it.
     fn in_its_directory<'a>(&self, command: &'a str, input: &ToolInput<'_>) -> Cow<'a, str> {
         match input.first_of(self.agent.directory_keys).text() {
@@ -178,9 +175,7 @@ impl Classifier {
     fn with_path(&self, call: ClassifiedCall, input: &ToolInput<'_>) -> ClassifiedCall {
         let (scope, target) = match self.path_of(input) {
             Slot::Absent => (Scope::Project, None),
-            Slot::Text(path) => {
-                (self.project.scope_of(path), (!self.is_core_v1()).then(|| self.target_of(path)))
-            }
+            Slot::Text(path) => (self.project.scope_of(path), Some(self.target_of(path))),
             Slot::Unreadable => (Scope::Unknown, None),
         };
         ClassifiedCall { scope: Some(scope), target, ..call }
@@ -218,7 +213,7 @@ fn plain_call(
         mutates: operation.always_mutates(),
         program: None,
         is_whole: input.is_whole,
-        input_chars: input.canonical.len() as u64,
+        input_chars: input.chars(),
         work,
         bare_work: work,
         filters: None,

@@ -15,7 +15,7 @@ pub(super) struct CustomCall {
     pub program: Option<Program>,
 }
 
-type Words = SmallVec<[CompactString; 6]>;
+type NameWords = SmallVec<[CompactString; 6]>;
 
 /// A name or an action longer than this is a sentence, and we don't guess at those.
 const MAX_NAME_BYTES: usize = 256;
@@ -71,8 +71,8 @@ fn is_writing_method(method: &str) -> bool {
 }
 
 /// Splits `web_search`, `web-search` and `webSearch` alike.
-fn words_of(name: &str) -> Words {
-    let mut words = Words::new();
+fn words_of(name: &str) -> NameWords {
+    let mut words = NameWords::new();
     if name.len() > MAX_NAME_BYTES {
         return words;
     }
@@ -92,7 +92,7 @@ fn words_of(name: &str) -> Words {
 }
 
 /// The family of the most telling word: in `jira_fetch_file`, `jira` says more than `file` or `fetch`.
-fn family_of(words: &Words) -> Family {
+fn family_of(words: &NameWords) -> Family {
     let ranked = words.iter().filter_map(|word| {
         Some(match word.as_str() {
             "web" | "browser" | "browse" | "websearch" | "webfetch" | "playwright" | "puppeteer"
@@ -116,7 +116,7 @@ fn family_of(words: &Words) -> Family {
 }
 
 /// The first verb decides (`get_commit`), unless a word can only mean a change (`search_replace`).
-fn operation_of(words: &Words) -> Operation {
+fn operation_of(words: &NameWords) -> Operation {
     let changes_something = |word: &CompactString| {
         matches!(
             word.as_str(),
@@ -170,7 +170,7 @@ fn verb(word: &str) -> Option<Operation> {
     })
 }
 
-fn is_subagent(words: &Words) -> bool {
+fn is_subagent(words: &NameWords) -> bool {
     let words: SmallVec<[&str; 6]> = words.iter().map(CompactString::as_str).collect();
     words.iter().any(|word| matches!(*word, "subagent" | "subagents"))
         || matches!(

@@ -1,81 +1,24 @@
-//! Packs a tool input that is JSON text, as `lib/pack.js` packs one that is a JavaScript value.
+//! Parses a tool input that is JSON text, within the budget that `pack.js` keeps for a JavaScript value.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt::{self, Write};
+use std::fmt;
 
 use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::input::{BUDGET, INSPECTED_KEYS, split_at_utf16, utf16_length};
+use super::input::{BUDGET, INSPECTED_KEYS, ToolInput, Value, utf16_length};
 
 type Entries<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
 
-/// Gives the packed form that [`super::ToolInput::unpack`] reads. No input at all is `None`.
-pub fn pack_json(input: Option<&RawValue>) -> String {
-    let mut packer = Packer::new(input.map_or(0, |input| input.get().len()));
-    let entries = input.filter(|input| input.get().starts_with('{')).map(|input| packer.entries(input));
-    if let Some(mut entries) = entries {
-        for key in INSPECTED_KEYS {
-            match entries.get(key).copied().and_then(json_string) {
-                Some(text) => {
-                    entries.remove(key);
-                    packer.text(&text);
-                }
-                None => packer.packed.push('-'),
-            }
-        }
-        packer.object(entries, 0);
-    } else {
-        packer.packed.push_str(&"-".repeat(INSPECTED_KEYS.len()));
-        match input {
-            Some(input) => packer.value(input, 0),
-            None => packer.packed.push_str("undefined;"),
-        }
+impl<'a> ToolInput<'a> {
+    /// No input at all is `None`.
+    pub fn from_json(input: Option<&'a RawValue>) -> Self {
+        let mut parser = Parser { node_count: 0, characters: 0, is_whole: true };
+        let value = input.map_or(Value::Literal("undefined".into()), |input| parser.value(input, 0));
+        Self { value, is_whole: parser.is_whole && parser.characters <= BUDGET.characters }
     }
-    packer.finish()
-}
-
-/// A value in an input that a log's reader has put together itself.
-#[derive(Clone, Copy)]
-pub enum Scalar<'a> {
-    Text(Option<&'a str>),
-    Number(Option<u64>),
-    Flag(bool),
-}
-
-impl<'a> Scalar<'a> {
-    pub fn text(self) -> Option<&'a str> {
-        if let Self::Text(text) = self { text } else { None }
-    }
-}
-
-/// As [`pack_json`] for a flat object, without the cost of writing and reading it. The keys must be in order.
-pub fn pack_scalars(entries: &[(&str, Scalar<'_>)]) -> String {
-    debug_assert!(entries.is_sorted_by_key(|&(key, _)| key));
-    let mut packer =
-        Packer::new(entries.iter().map(|(key, value)| key.len() + value.text().map_or(0, str::len)).sum());
-    for inspected in INSPECTED_KEYS {
-        match entries.iter().find(|(key, _)| *key == inspected).and_then(|(_, value)| value.text()) {
-            Some(text) => packer.text(text),
-            None => packer.packed.push('-'),
-        }
-    }
-    packer.packed.push('{');
-    for (key, value) in
-        entries.iter().filter(|(key, value)| value.text().is_none() || !INSPECTED_KEYS.contains(key))
-    {
-        packer.text(key);
-        match *value {
-            Scalar::Text(Some(text)) => packer.text(text),
-            Scalar::Number(Some(number)) => packer.packed.extend([itoa::Buffer::new().format(number), ";"]),
-            Scalar::Flag(flag) => packer.packed.push_str(if flag { "true;" } else { "false;" }),
-            Scalar::Text(None) | Scalar::Number(None) => packer.packed.push_str("null;"),
-        }
-    }
-    packer.packed.push('}');
-    packer.finish()
 }
 
 /// The text of a value that is a string. Serde would copy each one, and would word an error for any other value.
@@ -87,81 +30,43 @@ pub fn json_string(value: &RawValue) -> Option<Cow<'_, str>> {
     serde_json::from_str(value.get()).ok().map(Cow::Owned)
 }
 
-struct Packer {
-    packed: String,
-    nodes: usize,
+struct Parser {
+    node_count: usize,
     characters: usize,
     is_whole: bool,
 }
 
-impl Packer {
-    /// `size` is about how long the input is.
-    fn new(size: usize) -> Self {
-        let packed = String::with_capacity(size.min(BUDGET.characters) + 8 * INSPECTED_KEYS.len());
-        Self { packed, nodes: BUDGET.nodes, characters: BUDGET.characters, is_whole: true }
-    }
-
-    fn finish(mut self) -> String {
-        self.packed.push(if self.is_whole { '=' } else { '~' });
-        self.packed
-    }
-
-    fn value(&mut self, value: &RawValue, depth: usize) {
+impl Parser {
+    fn value<'a>(&mut self, value: &'a RawValue, depth: usize) -> Value<'a> {
         let json = value.get();
-        let is_container = json.starts_with(['{', '[']);
-        if self.nodes == 0 || (is_container && depth >= BUDGET.depth) {
-            return self.give_up();
-        }
-        self.nodes -= 1;
-        if json.starts_with('{') {
-            let entries = self.entries(value);
-            self.object(entries, depth);
+        self.node_count += 1;
+        // A text at the top may decide the classification, however much comes before it.
+        let is_spared = depth <= 1 && json.starts_with('"');
+        if (self.node_count > BUDGET.nodes && !is_spared)
+            || (json.starts_with(['{', '[']) && depth >= BUDGET.depth)
+        {
+            self.is_whole = false;
+            Value::Unreadable
+        } else if json.starts_with('{') {
+            let (entries, is_whole) = value.deserialize_map(FirstEntries).unwrap_or_default();
+            self.is_whole &= is_whole;
+            Value::Object(
+                entries.into_iter().map(|(key, it)| (self.count(key), self.value(it, depth + 1))).collect(),
+            )
         } else if json.starts_with('[') {
             let (items, is_whole) = value.deserialize_seq(FirstItems).unwrap_or_default();
             self.is_whole &= is_whole;
-            self.packed.push('[');
-            items.into_iter().for_each(|item| self.value(item, depth + 1));
-            self.packed.push(']');
+            Value::List(items.into_iter().map(|item| self.value(item, depth + 1)).collect())
         } else if let Some(text) = json_string(value) {
-            self.text(&text);
-        } else if let Ok(number) = json.parse::<f64>() {
-            let _ = write!(self.packed, "{number};");
+            Value::Text(self.count(text))
         } else {
-            let _ = write!(self.packed, "{json};");
+            json.parse().map_or_else(|_| Value::Literal(self.count(json.into())), Value::number)
         }
     }
 
-    fn entries<'a>(&mut self, object: &'a RawValue) -> Entries<'a> {
-        let (entries, is_whole) = object.deserialize_map(FirstEntries).unwrap_or_default();
-        self.is_whole &= is_whole;
-        entries
-    }
-
-    fn object(&mut self, entries: Entries<'_>, depth: usize) {
-        self.packed.push('{');
-        for (key, value) in entries {
-            self.text(&key);
-            self.value(value, depth + 1);
-        }
-        self.packed.push('}');
-    }
-
-    fn text(&mut self, text: &str) {
-        let (kept, rest) = split_at_utf16(text, self.characters);
-        let units = utf16_length(kept);
-        self.characters -= units;
-        self.is_whole &= rest.is_empty();
-        self.packed.extend([
-            if rest.is_empty() { "s" } else { "c" },
-            itoa::Buffer::new().format(units),
-            ":",
-            kept,
-        ]);
-    }
-
-    fn give_up(&mut self) {
-        self.is_whole = false;
-        self.packed.push('?');
+    fn count<'a>(&mut self, text: Cow<'a, str>) -> Cow<'a, str> {
+        self.characters += utf16_length(&text);
+        text
     }
 }
 
@@ -213,26 +118,5 @@ impl<'de> Visitor<'de> for FirstItems {
             is_whole = false;
         }
         Ok((items, is_whole))
-    }
-}
-
-#[test]
-fn scalars_are_packed_as_their_json_would_be() {
-    let long = "é\n".repeat(BUDGET.characters);
-    for command in [None, Some(""), Some("echo \"😀\""), Some(&long)] {
-        for (timeout, workdir) in [(None, Some("/a b")), (Some(1_000), None)] {
-            let is_apart = timeout.is_some();
-            let json = serde_json::json!({"command": command, "is_apart": is_apart, "timeout": timeout, "workdir": workdir});
-            let entries = [
-                ("command", Scalar::Text(command)),
-                ("is_apart", Scalar::Flag(is_apart)),
-                ("timeout", Scalar::Number(timeout)),
-                ("workdir", Scalar::Text(workdir)),
-            ];
-            assert_eq!(
-                pack_scalars(&entries),
-                pack_json(Some(&serde_json::value::to_raw_value(&json).unwrap()))
-            );
-        }
     }
 }

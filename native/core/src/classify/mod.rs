@@ -19,7 +19,7 @@ pub use classifier::{Classifier, ClassifierSettings, Tool};
 pub use excerpt::{Excerpt, ToolResult};
 pub use input::ToolInput;
 pub use intent::{MAX_PROMPT_CHARS, infer_intent, infer_worded_intent};
-pub use json_input::{Scalar, json_string, pack_json, pack_scalars};
+pub use json_input::json_string;
 pub use project::Project;
 pub use result::ClassifiedResult;
 pub use sql::is_writing_sql;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::estimate::Unit;
 use super::{Design, Metric, Sides};
 use crate::model::names::{CaseId, Id, PolicyVersion, SetId};
-use crate::model::trace::Trace;
+use crate::model::task::Task;
 use crate::model::vocabulary::Arm;
 
 const METRICS: usize = Metric::ALL.len();
@@ -46,17 +46,20 @@ impl Observation {
     }
 }
 
-impl<'a> FromIterator<&'a Trace> for Cohort {
-    fn from_iter<I: IntoIterator<Item = &'a Trace>>(traces: I) -> Self {
+impl<'a> FromIterator<&'a Task> for Cohort {
+    fn from_iter<I: IntoIterator<Item = &'a Task>>(tasks: I) -> Self {
         let mut cohort = Self::default();
-        traces.into_iter().for_each(|trace| cohort.add(trace));
+        tasks.into_iter().for_each(|task| cohort.add(task));
         cohort
     }
 }
 
 impl Cohort {
-    pub fn add(&mut self, trace: &Trace) {
-        if trace.is_beside_parent {
+    pub fn add(&mut self, task: &Task) {
+        let trace = &task.trace;
+        if task.between_tasks {
+            return;
+        } else if task.is_beside_parent {
             return self.subagent_count += 1;
         }
         self.observations.push(Observation {

@@ -54,6 +54,9 @@ impl Timeline {
 
 pub fn detect(timeline: &Timeline, selection: &Selection) -> Detection {
     let mut detection = Detection { sets: selection.ids(), ..Detection::default() };
+    if timeline.header.between_tasks {
+        return detection;
+    }
     let mut findings = Vec::new();
     timeline.with_facts(|task| {
         let answers = selection.sets().iter().flat_map(|set| {
@@ -68,7 +71,7 @@ pub fn detect(timeline: &Timeline, selection: &Selection) -> Detection {
             });
             for flag in flags {
                 match detector.kind {
-                    DetectorKind::Finding => findings.extend(finding_of(&detector.code, flag, task)),
+                    DetectorKind::Finding => findings.extend(finding_of(detector, flag, task)),
                     DetectorKind::Overhead => {
                         detection.overheads.push(overhead_of(&detector.code, &flag, task))
                     }
@@ -113,14 +116,17 @@ fn checked(flags: Vec<Flag>, detector: &DetectorEntry, timeline: &Timeline) -> R
 }
 
 /// A flag that is left with no call makes no finding, since schema 1 demands one.
-fn finding_of(code: &Code, flag: Flag, task: &TaskFacts<'_>) -> Option<(Finding, Price)> {
+fn finding_of(detector: &DetectorEntry, flag: Flag, task: &TaskFacts<'_>) -> Option<(Finding, Price)> {
     let price = Some(task.pricer.price(&flag)).filter(|price| !price.calls.is_empty())?;
     let mut related_sequences = flag.related;
     related_sequences.sort_unstable();
     related_sequences.dedup();
     related_sequences.retain(|sequence| price.calls.binary_search(sequence).is_err());
     let finding = Finding {
-        code: code.clone(),
+        code: detector.code.clone(),
+        signature: detector.code.clone(),
+        guidance_id: detector.rule.id.clone(),
+        guidance: detector.rule.text.clone(),
         confidence: flag.confidence,
         call_sequences: price.calls.clone(),
         suspected_waste_ms: task.pricer.tool_ms(&price),
@@ -142,5 +148,6 @@ fn overhead_of(code: &Code, flag: &Flag, task: &TaskFacts<'_>) -> Overhead {
         turn_sequences,
         ms: ms.min(task.task_wall_ms),
         usd,
+        cause: None,
     }
 }

@@ -5,18 +5,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Detection;
 use crate::model::Program;
-use crate::model::trace::{Call, DroppedCalls, Finding, MAX_FINDINGS, Trace};
-use crate::model::usage::add_cost;
+use crate::model::task::Task;
+use crate::model::trace::{Call, DroppedCalls, Finding, MAX_FINDINGS, SCHEMA_VERSION, Trace};
+use crate::model::usage::{add_cost, add_usage};
 use crate::record::Timeline;
 
 impl Detection {
     /// Keeps what may be stored of the timeline that was judged. Its other facts end here.
-    pub fn into_trace(self, timeline: Timeline) -> Trace {
+    pub fn into_task(self, timeline: Timeline) -> Task {
         let Timeline { header, ending, .. } = timeline;
         let (policy_version, injected_rule_ids) =
             header.policy.map(|policy| (Some(policy.version), policy.rule_ids)).unwrap_or_default();
         let has_turns = !timeline.turns.is_empty();
+        let mut usage = None;
+        timeline.ledger.iter().for_each(|row| add_usage(&mut usage, row.usage));
         let mut trace = Trace {
+            schema_version: SCHEMA_VERSION,
             task_id: header.task_id,
             session_id: header.session_id,
             started_at: header.started_at,
@@ -40,24 +44,23 @@ impl Detection {
             turn_count: has_turns.then_some(timeline.turns.len() as u64),
             turns: timeline.turns.into_iter().map(|turn| turn.stored).collect(),
             model_wall_ms: has_turns.then_some(timeline.model_wall_ms),
-            usage: timeline.usage,
+            usage,
             model_waste_ms: has_turns.then(|| self.time.model_ms()),
             overheads: self.overheads,
             dropped_calls: Vec::new(),
             subagent: header.subagent,
             case_id: header.case_id,
             score: None,
-            is_beside_parent: false,
-            is_usage_in_parent: false,
+            between_tasks: header.between_tasks,
+            ledger: timeline.ledger,
         };
         if trace.findings.len().max(trace.overheads.len()) > MAX_FINDINGS {
             drop_cheapest(&mut trace, header.is_core_v1);
         }
         let limit = header.limits.max_calls as usize;
-        if trace.calls.len().max(trace.turns.len()) > limit {
-            drop_details(&mut trace, limit);
-        }
-        trace
+        let is_too_long = trace.calls.len().max(trace.turns.len()) > limit;
+        let unstored_calls = if is_too_long { drop_details(&mut trace, limit) } else { Vec::new() };
+        Task { unstored_calls, ..Task::from(trace) }
     }
 }
 
@@ -77,7 +80,8 @@ fn drop_cheapest(trace: &mut Trace, is_core_v1: bool) {
     }
 }
 
-fn drop_details(trace: &mut Trace, limit: usize) {
+/// Gives the calls that it has dropped.
+fn drop_details(trace: &mut Trace, limit: usize) -> Vec<Call> {
     let (findings, overheads) = (&trace.findings, &trace.overheads);
     // A finding needs a stored call, so each kind of finding gets one first, and then each finding.
     let mut kinds = BTreeSet::new();
@@ -106,13 +110,14 @@ fn drop_details(trace: &mut Trace, limit: usize) {
 
     let dropped: Vec<_> = trace.calls.extract_if(.., |call| !calls.contains(&call.sequence)).collect();
     trace.dropped_call_count = dropped.len() as u64;
-    trace.dropped_calls = added_up(dropped);
+    trace.dropped_calls = added_up(&dropped);
     trace.turns.retain(|turn| turns.contains(&turn.sequence));
     trace.findings.iter_mut().for_each(|finding| finding.call_sequences.retain(|call| calls.contains(call)));
     let orphans: Vec<_> =
         trace.findings.extract_if(.., |finding| finding.call_sequences.is_empty()).collect();
     orphans.iter().for_each(|orphan| pass_on(orphan, trace));
     trace.drop_dangling_references();
+    dropped
 }
 
 fn first_wanted<'a>(limit: usize, by_priority: impl Iterator<Item = &'a u64>) -> BTreeSet<u64> {
@@ -126,12 +131,12 @@ fn first_wanted<'a>(limit: usize, by_priority: impl Iterator<Item = &'a u64>) ->
     kept
 }
 
-fn added_up(calls: Vec<Call>) -> Vec<DroppedCalls> {
+fn added_up(calls: &[Call]) -> Vec<DroppedCalls> {
     let mut rows = BTreeMap::new();
-    for Call { tool_name, family, program, is_error, duration_ms, .. } in calls {
+    for &Call { ref tool_name, family, program, is_error, duration_ms, .. } in calls {
         let row = rows.entry((tool_name.clone(), family, program));
         let row = row.or_insert(DroppedCalls {
-            tool_name,
+            tool_name: tool_name.clone(),
             family,
             program,
             call_count: 0,

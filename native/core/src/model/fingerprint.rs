@@ -1,7 +1,7 @@
 //! Keyed hashes that can tell "the same again" within one process, and nothing else.
 
 use std::fmt;
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use hmac::{Hmac, KeyInit, Mac};
 use once_cell::sync::Lazy;
@@ -23,19 +23,17 @@ pub struct Fingerprint([u8; 32]);
 impl Fingerprint {
     const PREFIX: &str = "h1:";
 
-    pub fn of(tool_name: &str, canonical_input: &str) -> Self {
-        let mut hmac = KEYED_HMAC.clone();
-        hmac.update(&(tool_name.len() as u32).to_le_bytes());
-        hmac.update(tool_name.as_bytes());
-        hmac.update(canonical_input.as_bytes());
-        Self(hmac.finalize().into_bytes().into())
+    pub fn of(call: impl Hash) -> Self {
+        let mut hmac = HmacWriter(KEYED_HMAC.clone());
+        call.hash(&mut hmac);
+        Self(hmac.0.finalize().into_bytes().into())
     }
 
     /// Stands in for a fingerprint that will be compared but never shown or stored. On a processor without
     /// instructions for SHA-256, the real one is a tenth of the time to read a log.
-    pub fn for_comparing(tool_name: &str, canonical_input: &str) -> Self {
+    pub fn for_comparing(call: impl Hash) -> Self {
         let mut bytes = [0xff; 32];
-        bytes[24..].copy_from_slice(&Digest::of((tool_name, canonical_input)).0.to_be_bytes());
+        bytes[24..].copy_from_slice(&Digest::of(call).0.to_be_bytes());
         Self(bytes)
     }
 
@@ -55,6 +53,19 @@ impl Fingerprint {
 
     pub fn digest(&self) -> Digest {
         Digest::of(self.0)
+    }
+}
+
+/// Lets a value write itself into an HMAC.
+struct HmacWriter(Hmac<Sha256>);
+
+impl Hasher for HmacWriter {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        unreachable!("a value only writes to its hasher")
     }
 }
 

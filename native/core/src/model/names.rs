@@ -18,6 +18,9 @@ macro_rules! checked_name {
         pub struct $name(CompactString);
 
         impl $name {
+            /// The place of a name that has yet to be set.
+            pub(super) const BLANK: Self = Self(CompactString::const_new(""));
+
             pub fn parse(text: &str) -> Option<Self> {
                 let is_valid: fn(&str) -> bool = $is_valid;
                 is_valid(text).then(|| Self(text.into()))

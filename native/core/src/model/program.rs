@@ -104,3 +104,8 @@ programs! {
         CargoBench = "cargo bench", GhWatch = "gh watch",
     }
 }
+
+/// Whether a call with this program ran a shell command.
+pub fn is_command(program: Option<Program>) -> bool {
+    program.is_some_and(|program| program != Program::Subagent)
+}

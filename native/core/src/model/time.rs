@@ -9,16 +9,7 @@ use serde::{Serialize, Serializer};
 /// A length of time, or an offset from the start of a task, in milliseconds.
 pub type Ms = u64;
 
-/// JavaScript's `Number.MAX_SAFE_INTEGER`. Every number that we hand over stays within it.
-pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
-
 pub const DAY: Ms = 86_400_000;
-
-/// The number as a safe, non-negative integer, if it is one.
-pub fn whole(number: f64) -> Option<u64> {
-    let integer = number as u64;
-    (integer as f64 == number && integer <= MAX_SAFE_INTEGER).then_some(integer)
-}
 
 /// A wall-clock time from year 0 to 9999, written as JavaScript's `toISOString` writes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, ts_rs::TS)]

@@ -1,20 +1,28 @@
 //! The trace: all that is ever kept of a task.
 //!
-//! Nothing here can be serialized. Each shape that leaves the engine is a type in `wire` that names its
-//! fields, so a field that is added here goes nowhere until someone sends it there.
+//! These types are also the stored form: a line of the store, of `pi-tooltime traces`, and lab's trace. It is
+//! schema version 1, which Core v1 can read. So the required fields are Core v1's, every other field is optional,
+//! and one that has been released is never removed or changed. Core v1 and Remote Export have types of their own
+//! in `wire`, so a field that is added here reaches neither.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use super::Program;
 use super::fingerprint::Fingerprint;
 use super::interval::{Interval, Union};
-use super::names::{CaseId, Code, Id, PolicyVersion, RuleId, SetId, ToolName};
+use super::ledger::LedgerRow;
+use super::names::{CaseId, Code, Id, ModelName, PolicyVersion, RuleId, SetId, ToolName};
 use super::time::{Moment, Ms};
 use super::turn::Turn;
 use super::usage::{Usage, Usd};
 use super::vocabulary::{
-    Arm, Confidence, Failure, Family, Intent, Mode, Operation, Outcome, ResultKind, Scope, Source,
+    Arm, Confidence, Failure, Family, Intent, MissCause, Mode, Operation, Outcome, ResultKind, Scope, Source,
 };
+use crate::json::record;
 
-pub const SCHEMA_VERSION: u8 = 1;
+pub const SCHEMA_VERSION: u64 = 1;
 pub const MAX_CALLS: usize = 5_000;
 pub const MAX_FINDINGS: usize = 1_000;
 pub const MAX_RULE_IDS: usize = 100;
@@ -22,53 +30,64 @@ pub const MAX_SET_IDS: usize = 100;
 /// Either way from zero. It keeps the sums of a comparison exact.
 pub const MAX_SCORE: f64 = 1e9;
 
-/// One task, from its prompt until the agent has settled.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Trace {
-    pub task_id: Id,
-    pub session_id: Id,
-    pub started_at: Moment,
-    pub completed_at: Moment,
-    pub outcome: Outcome,
-    pub mode: Mode,
-    pub intent: Option<Intent>,
-    pub policy_version: Option<PolicyVersion>,
-    pub injected_rule_ids: Vec<RuleId>,
-    pub task_wall_ms: Ms,
-    pub tool_wall_ms: Ms,
-    pub tool_call_ms: Ms,
-    pub suspected_waste_ms: Ms,
-    pub calls: Vec<Call>,
-    pub findings: Vec<Finding>,
-    pub dropped_call_count: u64,
-
-    // The additions, which Core v1 does not show.
-    pub detector_sets: Option<Vec<SetId>>,
-    pub user_wait_ms: Option<Ms>,
-    pub source: Option<Source>,
-    pub arm: Option<Arm>,
-    /// The turns that are stored. There are none in a trace that was recorded without them.
-    pub turns: Vec<Turn>,
-    /// This and the next two cover every turn, stored or not.
-    pub turn_count: Option<u64>,
-    /// The time in turns while no tool ran.
-    pub model_wall_ms: Option<Ms>,
-    /// It also takes in what compactions and tools used.
-    pub usage: Option<Usage>,
-    /// The model's time in all findings together. A turn counts once, at its largest charge.
-    pub model_waste_ms: Option<Ms>,
-    pub overheads: Vec<Overhead>,
-    /// The totals of the calls whose details were dropped.
-    pub dropped_calls: Vec<DroppedCalls>,
-    /// Another agent's call started this task.
-    pub subagent: bool,
-    /// Only a caller of lab sets this and the score.
-    pub case_id: Option<CaseId>,
-    pub score: Option<f64>,
-    /// It is a subagent's, and its parent was read too. This is never stored: `analyze::Families` sets it.
-    pub is_beside_parent: bool,
-    /// Its parent's usage already holds its own. This too is set there, and never stored.
-    pub is_usage_in_parent: bool,
+record! {
+    /// One task, from its prompt until the agent has settled. All times are whole milliseconds.
+    Trace {
+        required {
+            #[ts(type = "1")]
+            schema_version: u64 = "schemaVersion",
+            task_id: Id = "taskId",
+            session_id: Id = "sessionId",
+            started_at: Moment = "startedAt",
+            completed_at: Moment = "completedAt",
+            outcome: Outcome = "outcome",
+            mode: Mode = "mode",
+            intent: Option<Intent> = "intent",
+            policy_version: Option<PolicyVersion> = "policyVersion",
+            injected_rule_ids: Vec<RuleId> = "injectedRuleIds",
+            task_wall_ms: Ms = "taskWallMs",
+            /// The time during which at least one tool ran.
+            tool_wall_ms: Ms = "toolWallMs",
+            /// The sum of the calls, which counts overlap again.
+            tool_call_ms: Ms = "toolCallMs",
+            /// The time during which at least one flagged call ran.
+            suspected_waste_ms: Ms = "suspectedWasteMs",
+            calls: Vec<Call> = "calls",
+            findings: Vec<Finding> = "findings",
+            dropped_call_count: u64 = "droppedCallCount",
+        }
+        optional {
+            /// The sets that judged it.
+            detector_sets: Option<Vec<SetId>> = "detectorSets",
+            /// The time spent waiting for a person while neither a tool nor the model worked.
+            user_wait_ms: Option<Ms> = "userWaitMs",
+            source: Option<Source> = "source",
+            arm: Option<Arm> = "arm",
+            /// Another agent's call started this task.
+            subagent: bool = "subagent",
+            /// It is no task, and only holds what its session spent between two tasks or after the last.
+            between_tasks: bool = "betweenTasks",
+            /// A harness's own name for the case.
+            case_id: Option<CaseId> = "caseId",
+            /// A harness's own measure of the result.
+            score: Option<f64> = "score",
+            /// It counts every turn, stored or not.
+            turn_count: Option<u64> = "turnCount",
+            /// The time in turns while no tool ran.
+            model_wall_ms: Option<Ms> = "modelWallMs",
+            /// The model's time in all findings together. A turn counts once, at its largest charge.
+            model_waste_ms: Option<Ms> = "modelWasteMs",
+            /// What the turns used, with compactions and tools.
+            usage: Option<Usage> = "usage",
+            /// The turns that are stored. There are none in a trace that was recorded without them.
+            turns: Vec<Turn> = "turns",
+            overheads: Vec<Overhead> = "overheads",
+            /// The totals of the calls in `droppedCallCount`.
+            dropped_calls: Vec<DroppedCalls> = "droppedCalls",
+            /// All of `usage`, `turnCount` and `modelWallMs`, by model.
+            ledger: Vec<LedgerRow> = "ledger",
+        }
+    }
 }
 
 /// How a task's length divides. The parts don't overlap.
@@ -103,9 +122,22 @@ impl Trace {
         }
     }
 
-    /// What the task adds to a total. A subagent beside its parent adds none: the parent's call holds its time.
-    pub fn counted_wall(&self) -> WallTimes {
-        if self.is_beside_parent { WallTimes::default() } else { self.wall() }
+    /// One line of JSON, with its line feed.
+    pub fn to_line(&self) -> String {
+        serde_json::to_string(self).expect("a trace is plain data") + "\n"
+    }
+
+    /// The model that took longest.
+    pub fn main_model(&self) -> Option<&ModelName> {
+        let mut times = BTreeMap::<_, Ms>::new();
+        for row in self.ledger.iter().filter(|row| row.turn_count > 0 || self.between_tasks) {
+            row.model.iter().for_each(|model| *times.entry(model).or_default() += row.model_ms);
+        }
+        // A trace from before there was a ledger has only its turns to tell.
+        for turn in self.turns.iter().filter(|_| self.ledger.is_empty()) {
+            turn.model.iter().for_each(|model| *times.entry(model).or_default() += turn.duration_ms);
+        }
+        times.into_iter().max_by_key(|&(model, ms)| (ms, Reverse(model))).map(|(model, _)| model)
     }
 
     /// The time of its findings, in tools and in the model together.
@@ -131,12 +163,28 @@ impl Trace {
         self.turns.binary_search_by_key(&sequence, |turn| turn.sequence).ok().map(|index| &self.turns[index])
     }
 
+    /// Each stored turn, with its time while none of the stored calls ran.
+    pub(crate) fn turns_with_own_time(&self) -> Vec<(&Turn, Ms)> {
+        let busy: Union = self.calls.iter().map(Call::interval).collect();
+        self.turns
+            .iter()
+            .map(|turn| (turn, busy.gaps_in(turn.interval()).map(Interval::length).sum()))
+            .collect()
+    }
+
     pub fn call(&self, sequence: u64) -> Option<&Call> {
         find_call(&self.calls, sequence)
     }
 
     /// Removes each optional reference to a call or turn that isn't stored, and says whether there was any.
     pub(crate) fn drop_dangling_references(&mut self) -> bool {
+        // Core v1's traces have no such references, and are decoded by the thousand.
+        let has_any = self.calls.iter().any(|call| call.turn.or(call.parent).is_some())
+            || self.findings.iter().any(|it| it.turn_sequences.len() + it.related_sequences.len() > 0)
+            || !self.overheads.is_empty();
+        if !has_any {
+            return false;
+        }
         let calls: Vec<_> = self.calls.iter().map(|call| call.sequence).collect();
         let turns: Vec<_> = self.turns.iter().map(|turn| turn.sequence).collect();
         let mut has_dropped = false;
@@ -167,41 +215,54 @@ impl Trace {
     }
 }
 
-/// One use of a tool.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Call {
-    pub tool_name: ToolName,
-    pub fingerprint: Fingerprint,
-    pub family: Family,
-    pub operation: Operation,
-    pub scope: Option<Scope>,
-    pub mutates: bool,
-    pub sequence: u64,
-    pub start_offset_ms: Ms,
-    /// The time billed to the call: none for waiting on the user, and for a parent what its children leave.
-    pub duration_ms: Ms,
-    pub is_error: bool,
-    pub result_kind: ResultKind,
-
-    // The additions, which Core v1 does not show.
-    pub estimated: bool,
-    pub program: Option<Program>,
-    /// The sequence of the turn that made it.
-    pub turn: Option<u64>,
-    /// The sequence of the call that it is nested in.
-    pub parent: Option<u64>,
-    pub failure: Option<Failure>,
+record! {
+    /// One use of a tool.
+    Call {
+        required {
+            tool_name: ToolName = "toolName",
+            fingerprint: Fingerprint = "fingerprint",
+            family: Family = "family",
+            operation: Operation = "operation",
+            scope: Option<Scope> = "scope",
+            mutates: bool = "mutates",
+            /// Start order, from 1.
+            sequence: u64 = "sequence",
+            start_offset_ms: Ms = "startOffsetMs",
+            /// The time billed to the call: none for waiting on the user, and for a parent what its children leave.
+            duration_ms: Ms = "durationMs",
+            is_error: bool = "isError",
+            result_kind: ResultKind = "resultKind",
+        }
+        optional {
+            /// Its length or place is a guess.
+            estimated: bool = "estimated",
+            /// For shell calls and subagents: a name from a fixed table, such as `cargo test`.
+            program: Option<Program> = "program",
+            /// The sequence of the turn that made it.
+            turn: Option<u64> = "turn",
+            /// The sequence of the call that it is nested in.
+            parent: Option<u64> = "parent",
+            failure: Option<Failure> = "failure",
+            /// What its result added to the context.
+            tokens: Option<u64> = "tokens",
+        }
+    }
 }
 
-/// The calls of one tool and program that a trace has no room for, added up.
-#[derive(Clone, Debug, PartialEq)]
-pub struct DroppedCalls {
-    pub tool_name: ToolName,
-    pub family: Family,
-    pub program: Option<Program>,
-    pub call_count: u64,
-    pub failure_count: u64,
-    pub call_ms: Ms,
+record! {
+    /// The calls of one tool and program that a trace has no room for, added up.
+    DroppedCalls {
+        required {
+            tool_name: ToolName = "toolName",
+            family: Family = "family",
+            call_count: u64 = "callCount",
+            failure_count: u64 = "failureCount",
+            call_ms: Ms = "callMs",
+        }
+        optional {
+            program: Option<Program> = "program",
+        }
+    }
 }
 
 impl Call {
@@ -229,23 +290,31 @@ pub(crate) fn time_of<'a>(calls: &[Call], sequences: impl IntoIterator<Item = &'
     named.map(Call::interval).collect::<Union>().length()
 }
 
-/// Some calls that a detector takes to be avoidable, with their time.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Finding {
-    pub code: Code,
-    pub confidence: Confidence,
-    pub call_sequences: Vec<u64>,
-    /// The tools' share of its time.
-    pub suspected_waste_ms: Ms,
-
-    // The additions, which Core v1 does not show.
-    /// The model's share of its time.
-    pub model_waste_ms: Option<Ms>,
-    pub waste_usd: Option<Usd>,
-    /// The turns that are charged, whole or for their round trip.
-    pub turn_sequences: Vec<u64>,
-    /// The calls that explain it and are not charged, such as the first run of a repeat.
-    pub related_sequences: Vec<u64>,
+record! {
+    /// Some calls that a detector takes to be avoidable, with their time.
+    Finding {
+        required {
+            code: Code = "code",
+            /// The same as the code.
+            signature: Code = "signature",
+            confidence: Confidence = "confidence",
+            call_sequences: Vec<u64> = "callSequences",
+            /// The tools' share of its time.
+            suspected_waste_ms: Ms = "suspectedWasteMs",
+            /// The rule of its detector, and that rule's text.
+            guidance_id: RuleId = "guidanceId",
+            guidance: Cow<'static, str> = "guidance",
+        }
+        optional {
+            /// The model's share of its time.
+            model_waste_ms: Option<Ms> = "modelWasteMs",
+            waste_usd: Option<Usd> = "wasteUsd",
+            /// The turns that are charged, whole or for their round trip.
+            turn_sequences: Vec<u64> = "turnSequences",
+            /// The calls that explain it and are not charged, such as the first run of a repeat.
+            related_sequences: Vec<u64> = "relatedSequences",
+        }
+    }
 }
 
 impl Finding {
@@ -254,14 +323,21 @@ impl Finding {
     }
 }
 
-/// Time or money that the provider or the user's own set-up cost. The agent could not have avoided it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Overhead {
-    pub code: Code,
-    pub call_sequences: Vec<u64>,
-    pub turn_sequences: Vec<u64>,
-    pub ms: Ms,
-    pub usd: Option<Usd>,
+record! {
+    /// Time or money that the provider or the user's own set-up cost. The agent could not have avoided it.
+    Overhead {
+        required {
+            code: Code = "code",
+            call_sequences: Vec<u64> = "callSequences",
+            turn_sequences: Vec<u64> = "turnSequences",
+            ms: Ms = "ms",
+        }
+        optional {
+            usd: Option<Usd> = "usd",
+            /// Why the cache was missed, if that is what it is about.
+            cause: Option<MissCause> = "cause",
+        }
+    }
 }
 
 /// What a trace records of the guidance that its task ran under.

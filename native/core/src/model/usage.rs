@@ -1,8 +1,11 @@
 //! Tokens and money. A figure that a log doesn't give is absent, never zero.
 
-use std::ops::Add;
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Sub};
 
 use serde::{Serialize, Serializer};
+
+use crate::json::{MAX_SAFE_INTEGER, record};
 
 /// An amount of money, in whole billionths of a US dollar, so that sums don't depend on their order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, ts_rs::TS)]
@@ -18,6 +21,15 @@ impl Usd {
     pub fn from_dollars(dollars: f64) -> Option<Self> {
         let amount = Self((dollars * Self::PER_DOLLAR).round() as u64);
         (amount.0 > 0 && dollars < Self::MAX_DOLLARS).then_some(amount)
+    }
+
+    pub fn from_billionths(billionths: u64) -> Self {
+        Self(billionths)
+    }
+
+    /// This amount times a factor that is not negative.
+    pub fn times(self, factor: f64) -> Self {
+        Self((self.0 as f64 * factor).round() as u64)
     }
 
     pub fn dollars(self) -> f64 {
@@ -37,6 +49,27 @@ impl Add for Usd {
     }
 }
 
+impl AddAssign for Usd {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+/// An amount never falls below zero.
+impl Sub for Usd {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+}
+
+impl Sum for Usd {
+    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
+        amounts.fold(Self::default(), Add::add)
+    }
+}
+
 impl Serialize for Usd {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_f64(self.dollars())
@@ -48,18 +81,28 @@ pub fn add_cost(sum: &mut Option<Usd>, cost: Option<Usd>) {
     *sum = sum.iter().copied().chain(cost).reduce(Usd::add);
 }
 
-/// What one response used, or many together.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Usage {
-    /// The input that was neither read from the cache nor written to it.
-    pub input_tokens: Option<u64>,
-    pub output_tokens: Option<u64>,
-    /// These are part of the output.
-    pub reasoning_tokens: Option<u64>,
-    pub cache_read_tokens: Option<u64>,
-    pub cache_write_tokens: Option<u64>,
-    /// The log's own figure. We keep no price list.
-    pub cost: Option<Usd>,
+/// Adds to a sum of usage, which stays absent until something has been used.
+pub fn add_usage(sum: &mut Option<Usage>, usage: Option<Usage>) {
+    usage.iter().for_each(|usage| sum.get_or_insert_default().add(usage));
+}
+
+record! {
+    /// What one response used, or many together.
+    #[derive(Copy, Default, Eq)]
+    Usage {
+        required {}
+        optional {
+            /// The input that was neither read from the cache nor written to it.
+            input_tokens: Option<u64> = "inputTokens",
+            output_tokens: Option<u64> = "outputTokens",
+            /// These are part of the output.
+            reasoning_tokens: Option<u64> = "reasoningTokens",
+            cache_read_tokens: Option<u64> = "cacheReadTokens",
+            cache_write_tokens: Option<u64> = "cacheWriteTokens",
+            cost: Option<Usd> = "costUsd",
+        }
+        sound_if Self::is_known
+    }
 }
 
 impl Usage {
@@ -76,14 +119,23 @@ impl Usage {
             .fold(0, u64::saturating_add)
     }
 
+    pub fn cached_tokens(&self) -> u64 {
+        self.cache_read_tokens.unwrap_or(0)
+    }
+
+    /// The input that was not read from the cache, whether or not it was written there.
+    pub fn fresh_tokens(&self) -> u64 {
+        self.context_tokens() - self.cached_tokens()
+    }
+
     pub fn add(&mut self, other: &Self) {
         add_cost(&mut self.cost, other.cost);
-        self.combine_tokens(other, |sum, part| sum.saturating_add(part).min(super::time::MAX_SAFE_INTEGER));
+        self.combine_tokens(other, |sum, part| sum.saturating_add(part).min(MAX_SAFE_INTEGER));
     }
 
     /// What is left of this sum without a part of it.
     pub fn without(mut self, part: &Self) -> Self {
-        self.cost = self.cost.map(|cost| Usd(cost.0.saturating_sub(part.cost.unwrap_or_default().0)));
+        self.cost = self.cost.map(|cost| cost - part.cost.unwrap_or_default()).filter(|left| left.0 > 0);
         self.combine_tokens(part, u64::saturating_sub);
         self
     }

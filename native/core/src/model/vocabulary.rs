@@ -179,3 +179,68 @@ vocabulary! {
         Other = "other",
     }
 }
+
+vocabulary! {
+    /// Who put something into the context.
+    ContextSource {
+        /// What the first turn held before its prompt: the system prompt and the tools.
+        Start = "start",
+        /// What a compaction wrote in place of the conversation.
+        Summary = "summary",
+        /// What the user or an extension said.
+        Prompt = "prompt",
+        /// The model's earlier responses.
+        OwnOutput = "own-output",
+        /// What a tool gave back.
+        Result = "result",
+    }
+}
+
+vocabulary! {
+    /// What the model was used for, outside the turns of a task.
+    Purpose {
+        /// A summary of the context, or of a branch that was left.
+        Compaction = "compaction",
+        CacheWarming = "cache-warming",
+        /// A tool asked a model of its own, as a subagent does.
+        Tool = "tool",
+        Other = "other",
+    }
+}
+
+vocabulary! {
+    /// A way of being served that has a price of its own.
+    ServiceTier { Priority = "priority", Flex = "flex", Fast = "fast" }
+}
+
+vocabulary! {
+    /// Why a turn may not have found its context in the cache.
+    MissCause {
+        /// The cache had run out during a pause.
+        Idle = "idle",
+        Model = "model",
+        Thinking = "thinking",
+        /// The tools or the system prompt had changed.
+        Prefix = "prefix",
+        Unknown = "unknown",
+    }
+}
+
+impl Failure {
+    /// As a view says it of a call.
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::TextNotFound => "failed: text not found",
+            Self::TextNotUnique => "failed: text not unique",
+            Self::NoChange => "failed: it changed nothing",
+            Self::InvalidInput => "failed: invalid input",
+            Self::ProgramMissing => "failed: no such program",
+            Self::PathMissing => "failed: no such path",
+            Self::Timeout => "failed: timed out",
+            Self::Aborted => "aborted",
+            Self::Refused => "refused",
+            Self::Exit => "failed: non-zero exit",
+            Self::Other => "failed",
+        }
+    }
+}

@@ -1,54 +1,20 @@
 //! The engine: classified calls and turns go in with their spans, and a timeline comes out.
 
+use super::Change;
 use super::billing::{Charge, Span, bill};
-use super::timeline::{Ending, TaskHeader, TimedCall, TimedTurn, Timeline};
-use super::{CacheFacts, CacheHistory, InputCosts};
+use super::timeline::{Ending, TaskHeader, TimedCall, TimedTurn, Timeline, add_row};
 use crate::classify::{ClassifiedCall, ClassifiedResult};
 use crate::model::interval::Interval;
-use crate::model::names::ModelName;
+use crate::model::ledger::LedgerRow;
 use crate::model::time::Ms;
 use crate::model::trace::Call;
-use crate::model::turn::{OutputSizes, Turn};
-use crate::model::usage::{Usage, Usd};
-use crate::model::vocabulary::{Failure, StopReason, ThinkingLevel};
+use crate::model::usage::Usage;
+use crate::model::vocabulary::Failure;
 
 /// The exit code of the `timeout` program when it has ended its command.
 const TIMED_OUT: i32 = 124;
 /// A hook refuses a call at once, so a failure that took longer than this was the command's own.
 const LONGEST_REFUSAL_MS: Ms = 1_000;
-
-/// One response of the model, as a front end has seen it.
-#[derive(Clone, Debug)]
-pub struct TurnSpan {
-    pub interval: Interval,
-    pub stop_reason: StopReason,
-    pub model: Option<ModelName>,
-    pub thinking_level: Option<ThinkingLevel>,
-    pub usage: Option<Usage>,
-    pub input_costs: InputCosts,
-    /// The lengths of its thinking and its prose. The sizes of its calls are taken from those calls.
-    pub thinking_chars: u64,
-    pub prose_chars: u64,
-}
-
-impl TurnSpan {
-    /// A turn that nothing else is known about.
-    pub fn new(interval: Interval, stop_reason: StopReason) -> Self {
-        Self {
-            interval,
-            stop_reason,
-            model: None,
-            thinking_level: None,
-            usage: None,
-            input_costs: InputCosts::default(),
-            thinking_chars: 0,
-            prose_chars: 0,
-        }
-    }
-}
-
-/// Growing the lists is a measurable part of recording a task, so they start with room for a typical one.
-const USUAL_CALLS: usize = 24;
 
 /// Gathers what happened in one task. Calls may come in any order.
 #[derive(Clone, Debug)]
@@ -60,21 +26,14 @@ pub struct TimelineBuilder {
     waits: Vec<Interval>,
     turns: Vec<TimedTurn>,
     compactions: Vec<Interval>,
-    usage: Option<Usage>,
+    changes: Vec<(usize, Change)>,
+    ledger: Vec<LedgerRow>,
 }
 
 impl TimelineBuilder {
     pub fn new(header: TaskHeader) -> Self {
-        let (spans, calls) = (Vec::with_capacity(USUAL_CALLS), Vec::with_capacity(USUAL_CALLS));
-        Self {
-            header,
-            spans,
-            calls,
-            waits: Vec::new(),
-            turns: Vec::new(),
-            compactions: Vec::new(),
-            usage: None,
-        }
+        let (spans, calls, waits, turns, compactions, changes, ledger) = Default::default();
+        Self { header, spans, calls, waits, turns, compactions, changes, ledger }
     }
 
     pub fn header(&mut self) -> &mut TaskHeader {
@@ -92,28 +51,16 @@ impl TimelineBuilder {
         self.waits.push(wait);
     }
 
-    /// Adds the task's next turn, and gives its sequence. `cache` is the session's, and outlives the task.
-    pub fn add_turn(&mut self, span: TurnSpan, cache: &mut CacheHistory) -> u64 {
-        let usage = span.usage.filter(Usage::is_known);
-        usage.into_iter().for_each(|usage| self.add_usage(&usage));
-        let cache = cache.observe(usage.as_ref(), span.input_costs);
-        let stored = Turn {
-            sequence: self.turns.len() as u64 + 1,
-            start_offset_ms: span.interval.start,
-            duration_ms: span.interval.length(),
-            stop_reason: span.stop_reason,
-            model: span.model,
-            thinking_level: span.thinking_level,
-            usage,
-            sizes: OutputSizes {
-                thinking: span.thinking_chars,
-                prose: span.prose_chars,
-                ..OutputSizes::default()
-            },
-        };
-        let round_trip_usd = usage.and_then(|usage| round_trip_usd(&usage, span.input_costs, cache));
-        self.turns.push(TimedTurn { stored, model_ms: 0, round_trip_usd, cache });
+    /// Adds the task's next turn, and gives its sequence.
+    pub fn add_turn(&mut self, mut turn: TimedTurn) -> u64 {
+        (turn.sequence, turn.usage) = (self.turns.len() as u64 + 1, turn.usage.filter(Usage::is_known));
+        self.turns.push(turn);
         self.turns.len() as u64
+    }
+
+    /// Adds what has happened to the context since the latest turn.
+    pub fn add_change(&mut self, change: Change) {
+        self.changes.push((self.turns.len(), change));
     }
 
     /// The turns so far.
@@ -122,24 +69,17 @@ impl TimelineBuilder {
     }
 
     /// Adds what was used outside any turn: by a compaction, by a tool, or to keep a cache warm.
-    pub fn add_usage(&mut self, usage: &Usage) {
-        if usage.is_known() {
-            self.usage.get_or_insert_default().add(usage);
-        }
+    pub fn add_usage(&mut self, row: LedgerRow) {
+        add_row(&mut self.ledger, row);
     }
 
-    /// What has been used so far.
-    pub fn usage(&self) -> Option<Usage> {
-        self.usage
-    }
-
-    /// Adds time that was spent compacting the context. The caller also tells its [`CacheHistory`].
+    /// Adds time that was spent compacting the context. If that has replaced the context, it is a [`Change`] too.
     pub fn add_compaction(&mut self, interval: Interval) {
         self.compactions.push(interval);
     }
 
     pub fn finish(self, ending: Ending) -> Timeline {
-        let Self { header, mut spans, calls, mut waits, mut turns, mut compactions, usage } = self;
+        let Self { header, mut spans, calls, mut waits, mut turns, mut compactions, changes, ledger } = self;
         let whole = Interval::new(0, ending.wall_ms);
         for span in &mut spans {
             span.interval = span.interval.within(whole);
@@ -151,14 +91,14 @@ impl TimelineBuilder {
         let bill = bill(&spans, &turn_intervals, &waits);
 
         for ((turn, interval), &model_ms) in turns.iter_mut().zip(turn_intervals).zip(&bill.turn_ms) {
-            (turn.stored.start_offset_ms, turn.stored.duration_ms) = (interval.start, interval.length());
+            turn.place(interval);
             turn.model_ms = model_ms;
         }
         for ((call, _), span) in calls.iter().zip(&spans).filter(|(_, span)| span.parent.is_none()) {
             let Some(turn) = span.turn else { continue };
-            let sizes = &mut turns[turn as usize - 1].stored.sizes;
+            let turn = &mut turns[turn as usize - 1].stored;
             let is_edit = call.kind.is_some_and(|kind| kind.changes_a_file());
-            *(if is_edit { &mut sizes.edits } else { &mut sizes.other_calls }) += call.input_chars;
+            *(if is_edit { &mut turn.edit_chars } else { &mut turn.other_call_chars }) += call.input_chars;
         }
 
         let calls = calls.into_iter().zip(spans.iter().zip(&bill.charges));
@@ -172,23 +112,15 @@ impl TimelineBuilder {
             calls,
             turns,
             compactions,
-            usage,
+            changes,
+            ledger,
+            earlier_calls: Vec::new(),
             model_wall_ms: bill.turn_ms.iter().sum(),
             tool_wall_ms: bill.tool_wall_ms,
             tool_call_ms: bill.charges.iter().fold(0, |sum, charge| sum.saturating_add(charge.duration_ms)),
             user_wait_ms: bill.user_wait_ms,
         }
     }
-}
-
-/// A turn that had been part of the one before would not have read the earlier context again. A miss of the
-/// cache is not the agent's doing, so that context is priced as cached wherever the session has a cache.
-fn round_trip_usd(usage: &Usage, costs: InputCosts, cache: CacheFacts) -> Option<Usd> {
-    let uncached = || {
-        Some(cache.uncached_token_usd? * cache.previous_context_tokens?.min(usage.context_tokens()) as f64)
-    };
-    let dollars = if cache.cached_token_usd.is_some() { costs.cache_read } else { uncached()? };
-    Usd::from_dollars(dollars).min(usage.cost)
 }
 
 fn failure_of(
@@ -258,6 +190,7 @@ fn timed_call(mut call: ClassifiedCall, result: ClassifiedResult, span: &Span, c
             turn: span.turn,
             parent: span.parent,
             failure,
+            tokens: None,
         },
     }
 }

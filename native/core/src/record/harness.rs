@@ -6,11 +6,12 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::RecordError::{self, Range, Type};
-use super::{CacheHistory, TimelineBuilder, TurnSpan};
+use super::{TimedTurn, TimelineBuilder};
 use crate::classify::agents::{HARNESS, ToolKind};
+use crate::json::whole;
 use crate::model::interval::Interval;
 use crate::model::names::ModelName;
-use crate::model::time::{Ms, whole};
+use crate::model::time::Ms;
 use crate::model::usage::{Usage, Usd};
 use crate::model::vocabulary::{StopReason, ThinkingLevel};
 
@@ -68,7 +69,7 @@ pub(super) struct Harness {
 }
 
 struct HarnessTurn {
-    span: TurnSpan,
+    span: TimedTurn,
     is_open: bool,
     /// If not, the reason follows from whether it made a call, which may come after its end.
     has_stated_reason: bool,
@@ -101,7 +102,7 @@ impl Harness {
             (TurnEvent::TurnStart, open) => {
                 // A harness that never reports the end of a turn has at least ended it by now.
                 open.into_iter().for_each(|turn| turn.close(now));
-                let span = TurnSpan::new(Interval::new(now, now), StopReason::Stop);
+                let span = TimedTurn::new(Interval::new(now, now), StopReason::Stop);
                 self.turns.push(HarnessTurn { span, is_open: true, has_stated_reason: false });
             }
             (TurnEvent::TurnFinish(_), None) => return Err(Type("turn-finish must follow a turn-start")),
@@ -131,20 +132,20 @@ impl Harness {
 
     /// A turn that is still open when its task ends was cut off.
     pub fn add_turns_to(self, builder: &mut TimelineBuilder, end: Ms) {
-        let mut cache = CacheHistory::default();
         for mut turn in self.turns {
             if turn.is_open {
                 turn.close(end);
                 turn.span.stop_reason = StopReason::Aborted;
             }
-            builder.add_turn(turn.span, &mut cache);
+            builder.add_turn(turn.span);
         }
     }
 }
 
 impl HarnessTurn {
     fn close(&mut self, now: Ms) {
-        (self.span.interval.end, self.is_open) = (now, false);
+        self.span.extend_to(now);
+        self.is_open = false;
     }
 }
 

@@ -5,8 +5,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::{
-    CacheHistory, Ending, PiUsage, Span, TaskHeader, Timeline, TimelineBuilder, TurnSpan, dialogs,
-    pi_stop_reason,
+    Ending, PiUsage, Span, TaskHeader, TimedTurn, Timeline, TimelineBuilder, dialogs, pi_stop_reason,
 };
 use crate::classify::excerpt::ResultExcerpt;
 use crate::classify::{ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput};
@@ -18,7 +17,7 @@ use crate::model::trace::label_of;
 use crate::model::usage::Usd;
 use crate::model::vocabulary::{ResultKind, StopReason, ThinkingLevel};
 
-/// Something that Pi has told the extension of. Every `input` is in packed form.
+/// Something that Pi has told the extension of. Every `input` crosses in packed form.
 #[derive(Deserialize, TS)]
 #[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum LiveEvent {
@@ -28,12 +27,14 @@ pub enum LiveEvent {
         parent_id: Option<String>,
         name: String,
         tool: LiveTool,
-        input: String,
+        #[ts(type = "string")]
+        input: ToolInput<'static>,
     },
     /// The tool has returned, and `input` is what it really ran with. Other hooks may still hold it up.
     CallReturned {
         id: String,
-        input: String,
+        #[ts(type = "string")]
+        input: ToolInput<'static>,
     },
     CallEnded {
         id: String,
@@ -51,13 +52,7 @@ pub enum LiveEvent {
     },
     CompactionStarted,
     /// It has ended, whether or not it has replaced the context.
-    CompactionEnded {
-        has_replaced_context: bool,
-    },
-    /// Something other than a turn has used the model.
-    Used {
-        usage: PiUsage,
-    },
+    CompactionEnded,
 }
 
 /// What is kept of a finished response.
@@ -118,12 +113,10 @@ pub struct LiveTask {
     dialog_opened_at: Option<Ms>,
     turn_started_at: Option<Ms>,
     compaction_started_at: Option<Ms>,
-    cache: CacheHistory,
 }
 
 impl LiveTask {
-    /// `cache` is the session's, as its last task left it.
-    pub fn new(header: TaskHeader, classifier: Classifier, cache: CacheHistory) -> Self {
+    pub fn new(header: TaskHeader, classifier: Classifier) -> Self {
         let index_by_id = HashMap::default();
         Self {
             builder: TimelineBuilder::new(header),
@@ -134,7 +127,6 @@ impl LiveTask {
             dialog_opened_at: None,
             turn_started_at: None,
             compaction_started_at: None,
-            cache,
         }
     }
 
@@ -153,19 +145,8 @@ impl LiveTask {
             LiveEvent::TurnStarted => self.turn_started_at = Some(now),
             LiveEvent::TurnEnded { response } => self.end_turn(&response, now),
             LiveEvent::CompactionStarted => self.compaction_started_at = Some(now),
-            LiveEvent::CompactionEnded { has_replaced_context } => {
-                self.end_compaction(now);
-                if has_replaced_context {
-                    self.cache.forget_context();
-                }
-            }
-            LiveEvent::Used { usage } => self.builder.add_usage(&usage.usage()),
+            LiveEvent::CompactionEnded => self.end_compaction(now),
         }
-    }
-
-    /// For the session's next task.
-    pub fn cache(&self) -> CacheHistory {
-        self.cache
     }
 
     pub fn progress(&self, now: Ms) -> Progress {
@@ -180,7 +161,7 @@ impl LiveTask {
         Progress {
             model_ms: self.builder.turns().iter().map(|turn| turn.duration_ms).sum::<Ms>() + answering,
             tool_ms: working().map(interval).collect::<Union>().length(),
-            cost: self.builder.usage().and_then(|usage| usage.cost),
+            cost: self.builder.turns().iter().filter_map(|turn| turn.cost()).reduce(|sum, cost| sum + cost),
             longest_running: running.map(|live| {
                 (label_of(live.call.program, &live.call.tool_name).to_owned(), interval(live).length())
             }),
@@ -191,16 +172,12 @@ impl LiveTask {
         let announced = self.turn_started_at.take().unwrap_or(now);
         let start = response.duration_ms.map_or(announced, |ms| now.saturating_sub(ms.round() as Ms));
         let stop_reason = pi_stop_reason(response.stop_reason.as_deref(), response.error_message.as_deref());
-        let span = TurnSpan {
-            model: response.model.as_deref().and_then(ModelName::of),
-            thinking_level: response.thinking_level.as_deref().and_then(ThinkingLevel::parse),
-            usage: response.usage.map(|usage| usage.usage()),
-            input_costs: response.usage.unwrap_or_default().input_costs(),
-            thinking_chars: response.thinking_chars,
-            prose_chars: response.prose_chars,
-            ..TurnSpan::new(Interval::new(start, now), stop_reason)
-        };
-        self.builder.add_turn(span, &mut self.cache);
+        let mut turn = TimedTurn::new(Interval::new(start, now), stop_reason);
+        turn.model = response.model.as_deref().and_then(ModelName::of);
+        turn.thinking_level = response.thinking_level.as_deref().and_then(ThinkingLevel::parse);
+        (turn.thinking_chars, turn.prose_chars) = (response.thinking_chars, response.prose_chars);
+        response.usage.iter().for_each(|usage| usage.add_to(&mut turn));
+        self.builder.add_turn(turn);
     }
 
     fn end_compaction(&mut self, now: Ms) {
@@ -215,7 +192,7 @@ impl LiveTask {
         parent_id: Option<&str>,
         name: &str,
         tool: LiveTool,
-        input: &str,
+        input: &ToolInput<'_>,
         now: Ms,
     ) {
         let name = name.to_ascii_lowercase();
@@ -241,7 +218,7 @@ impl LiveTask {
         });
     }
 
-    fn returned(&mut self, id: &str, input: &str, now: Ms) {
+    fn returned(&mut self, id: &str, input: &ToolInput<'_>, now: Ms) {
         if let Some(live) = open_call(&self.index_by_id, &mut self.calls, id) {
             live.call = classify(&self.classifier, &live.name, live.tool, input);
             live.returned_at = Some(now);
@@ -272,8 +249,8 @@ impl LiveTask {
         self.close_dialog(ending.wall_ms);
         self.end_compaction(ending.wall_ms);
         if let Some(start) = self.turn_started_at {
-            let cut_off = TurnSpan::new(Interval::new(start, ending.wall_ms), StopReason::Aborted);
-            self.builder.add_turn(cut_off, &mut self.cache);
+            let cut_off = TimedTurn::new(Interval::new(start, ending.wall_ms), StopReason::Aborted);
+            self.builder.add_turn(cut_off);
         }
         let turns: Union = self.builder.turns().iter().map(|turn| turn.interval()).collect();
         self.dialogs.retain(|&dialog| !dialogs::is_a_viewer(dialog, &turns));
@@ -323,8 +300,7 @@ fn open_call<'a>(
     calls.get_mut(*by_id.get(id)?).filter(|live| live.result.is_none())
 }
 
-fn classify(classifier: &Classifier, name: &str, tool: LiveTool, input: &str) -> ClassifiedCall {
-    let call = classifier
-        .classify(Tool { name, read_only_hint: tool.read_only_hint, kind: None }, &ToolInput::unpack(input));
+fn classify(classifier: &Classifier, name: &str, tool: LiveTool, input: &ToolInput<'_>) -> ClassifiedCall {
+    let call = classifier.classify(Tool { name, read_only_hint: tool.read_only_hint, kind: None }, input);
     if tool.is_registered { call } else { call.into_unknown_tool() }
 }

@@ -4,7 +4,7 @@
 
 mod billing;
 mod builder;
-mod cache;
+mod change;
 mod dialogs;
 mod harness;
 mod live;
@@ -13,10 +13,12 @@ mod recorder;
 mod timeline;
 
 pub use billing::Span;
-pub use builder::{TimelineBuilder, TurnSpan};
-pub use cache::{CacheFacts, CacheHistory, InputCosts};
+pub use builder::TimelineBuilder;
+pub use change::{Change, PromptPiece, Size, guess_tokens};
 pub use harness::{HarnessOptions, TurnDetails, TurnEvent, UncheckedUsage};
 pub use live::{LiveEvent, LiveTask, LiveTool, Progress};
 pub use pi_usage::{PiCost, PiUsage, pi_stop_reason};
 pub use recorder::{RecordError, Recorder, RecorderOptions};
-pub use timeline::{Ending, Limits, MAX_SLOW_CALL_MS, TaskHeader, TimedCall, TimedTurn, Timeline};
+pub use timeline::{
+    CacheFacts, Ending, Limits, MAX_SLOW_CALL_MS, TaskHeader, TimedCall, TimedTurn, Timeline,
+};

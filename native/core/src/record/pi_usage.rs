@@ -3,10 +3,12 @@
 use serde::Deserialize;
 use ts_rs::TS;
 
-use super::InputCosts;
-use crate::model::time::whole;
+use super::TimedTurn;
+use crate::json::whole;
+use crate::model::ledger::{Costs, LedgerRow};
+use crate::model::names::ModelName;
 use crate::model::usage::{Usage, Usd};
-use crate::model::vocabulary::StopReason;
+use crate::model::vocabulary::{Purpose, StopReason};
 
 /// Token counts and costs, as Pi reports them.
 #[derive(Clone, Copy, Debug, Default, Deserialize, TS)]
@@ -18,6 +20,8 @@ pub struct PiUsage {
     pub reasoning: Option<f64>,
     pub cache_read: Option<f64>,
     pub cache_write: Option<f64>,
+    /// The part of the writes that is kept for an hour.
+    pub cache_write1h: Option<f64>,
     pub cost: Option<PiCost>,
 }
 
@@ -29,6 +33,7 @@ pub struct PiCost {
     pub input: Option<f64>,
     pub cache_read: Option<f64>,
     pub cache_write: Option<f64>,
+    pub output: Option<f64>,
     pub total: Option<f64>,
 }
 
@@ -44,11 +49,26 @@ impl PiUsage {
         }
     }
 
-    pub fn input_costs(&self) -> InputCosts {
+    /// Makes this the usage of a turn.
+    pub fn add_to(&self, turn: &mut TimedTurn) {
         let cost = self.cost.unwrap_or_default();
-        let [input, cache_write, cache_read] =
-            [cost.input, cost.cache_write, cost.cache_read].map(|part| part.unwrap_or(0.0));
-        InputCosts { uncached: input + cache_write, cache_read }
+        let parts =
+            [cost.input, cost.cache_write, cost.cache_read, cost.output].map(|part| part.unwrap_or(0.0));
+        turn.usage = Some(self.usage());
+        turn.costs = turn.cost().and_then(|total| Costs::divide(total, parts));
+        turn.long_write_tokens = self.long_write_tokens();
+    }
+
+    /// As what was used outside any turn.
+    pub fn as_row(&self, purpose: Purpose, model: Option<ModelName>) -> LedgerRow {
+        LedgerRow {
+            long_write_tokens: self.long_write_tokens(),
+            ..LedgerRow::outside_turns(purpose, model, self.usage())
+        }
+    }
+
+    fn long_write_tokens(&self) -> u64 {
+        self.cache_write1h.and_then(whole).unwrap_or(0)
     }
 }
 

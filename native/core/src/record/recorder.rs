@@ -2,6 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
+use RecordError::{Range, Type};
 use foldhash::HashMap;
 use serde::Deserialize;
 use smallvec::SmallVec;
@@ -9,13 +10,15 @@ use ts_rs::TS;
 
 use super::harness::{Harness, snake_case};
 use super::{
-    Ending, HarnessOptions, Limits, MAX_SLOW_CALL_MS, Span, TaskHeader, Timeline, TimelineBuilder, TurnEvent,
+    Change, Ending, HarnessOptions, Limits, MAX_SLOW_CALL_MS, Size, Span, TaskHeader, Timeline,
+    TimelineBuilder, TurnEvent,
 };
 use crate::classify::agents::{CORE_V1, HARNESS};
 use crate::classify::{ClassifiedResult, Classifier, ClassifierSettings, Tool, ToolInput, ToolResult};
+use crate::json::{MAX_SAFE_INTEGER, whole};
 use crate::model::interval::Interval;
 use crate::model::names::{CaseId, Id};
-use crate::model::time::{MAX_SAFE_INTEGER, Moment, Ms, whole};
+use crate::model::time::{Moment, Ms};
 use crate::model::trace::{MAX_CALLS, Policy};
 use crate::model::vocabulary::{Failure, Intent, Mode, Outcome};
 
@@ -35,8 +38,6 @@ pub enum RecordError {
     #[error("The task has finished")]
     TaskFinished,
 }
-
-use RecordError::{Range, Type};
 
 /// A caller's options, not yet checked.
 #[derive(Default, Deserialize, TS)]
@@ -58,12 +59,12 @@ pub struct RecorderOptions {
     pub policy: Option<Policy>,
 }
 
-/// An `update` may change the tool or its packed input, so both are held until the call ends.
+/// An `update` may change the tool or its input, so both are held until the call ends.
 struct ActiveCall {
     sequence: u64,
     start: Ms,
     tool: String,
-    input: String,
+    input: ToolInput<'static>,
     turn: Option<u64>,
     /// The cause of its failure, if the harness has said.
     failure: Option<Failure>,
@@ -131,8 +132,13 @@ impl Recorder {
             read_only_commands: read_only_commands.unwrap_or_default(),
             ..ClassifierSettings::default()
         };
+        let mut builder =
+            TimelineBuilder::new(TaskHeader { case_id, is_core_v1: harness.is_none(), ..header });
+        builder.add_change(Change::Prompt(Size::of_text(
+            options.prompt.map_or(0, |prompt| prompt.len() as u64),
+        )));
         Ok(Self {
-            builder: TimelineBuilder::new(TaskHeader { case_id, is_core_v1: harness.is_none(), ..header }),
+            builder,
             classifier: Classifier::new(
                 if harness.is_some() { &HARNESS } else { &CORE_V1 },
                 &options.cwd,
@@ -147,7 +153,13 @@ impl Recorder {
         })
     }
 
-    pub fn start(&mut self, id: &[u16], tool: String, input: String, now: f64) -> Result<(), RecordError> {
+    pub fn start(
+        &mut self,
+        id: &[u16],
+        tool: String,
+        input: ToolInput<'static>,
+        now: f64,
+    ) -> Result<(), RecordError> {
         let start = self.offset_of(now);
         let Entry::Vacant(place) = self.active.entry(CallId::from_slice(id)) else {
             return Err(RecordError::DuplicateCall);
@@ -167,7 +179,7 @@ impl Recorder {
         &mut self,
         id: &[u16],
         tool: Option<String>,
-        input: Option<String>,
+        input: Option<ToolInput<'static>>,
     ) -> Result<(), RecordError> {
         let active = self.active.get_mut(id).ok_or(RecordError::UnknownCall)?;
         if let Some(tool) = tool {
@@ -228,7 +240,7 @@ impl Recorder {
     }
 
     fn close(&mut self, active: ActiveCall, mut result: ClassifiedResult, end: Ms) {
-        let (interval, input) = (Interval::new(active.start, end), ToolInput::unpack(&active.input));
+        let (interval, input) = (Interval::new(active.start, end), active.input);
         let mut span = Span { sequence: active.sequence, interval, turn: active.turn, ..Span::default() };
         let Some(harness) = &self.harness else {
             return self.builder.add_call(

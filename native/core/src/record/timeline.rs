@@ -1,18 +1,21 @@
 //! A finished task before any detector has seen it. No type here can hold raw text.
 
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
-use super::CacheFacts;
+use super::Change;
 use crate::classify::agents::ToolKind;
 use crate::classify::{infer_intent, infer_worded_intent};
+use crate::json::Field;
 use crate::model::fingerprint::Digest;
 use crate::model::interval::Interval;
+use crate::model::ledger::{Costs, LedgerRow};
 use crate::model::names::{CaseId, Id};
 use crate::model::time::{Moment, Ms};
 use crate::model::trace::{Call, Policy};
 use crate::model::turn::Turn;
-use crate::model::usage::{Usage, Usd};
-use crate::model::vocabulary::{Arm, Intent, Mode, Outcome, Source};
+use crate::model::usage::Usd;
+use crate::model::vocabulary::{Arm, Intent, Mode, Outcome, ServiceTier, Source, StopReason};
 
 pub const MAX_SLOW_CALL_MS: Ms = 3_600_000;
 
@@ -46,6 +49,8 @@ pub struct TaskHeader {
     pub arm: Option<Arm>,
     /// Another agent's call started this task.
     pub subagent: bool,
+    /// It is no task, and only holds what was spent between two.
+    pub between_tasks: bool,
     pub case_id: Option<CaseId>,
     /// The package root records it.
     pub is_core_v1: bool,
@@ -64,6 +69,7 @@ impl TaskHeader {
             intent: None,
             worded_intent: None,
             subagent: false,
+            between_tasks: false,
             is_core_v1: false,
             case_id: None,
             policy: None,
@@ -103,8 +109,12 @@ pub struct Timeline {
     /// In order of sequence. There are none if the front end knows of no turns.
     pub turns: Vec<TimedTurn>,
     pub compactions: Vec<Interval>,
-    /// Of the turns, and of whatever else used the model.
-    pub usage: Option<Usage>,
+    /// In order, each with the number of turns before it.
+    pub changes: Vec<(usize, Change)>,
+    /// At first only what was used outside the turns. The session adds their rows.
+    pub ledger: Vec<LedgerRow>,
+    /// The session's latest calls from earlier tasks that were in the context when this one began, oldest first.
+    pub earlier_calls: Vec<Arc<TimedCall>>,
     pub model_wall_ms: Ms,
     pub tool_wall_ms: Ms,
     pub tool_call_ms: Ms,
@@ -112,6 +122,11 @@ pub struct Timeline {
 }
 
 impl Timeline {
+    /// Adds what was used outside any turn: by a compaction, by a tool, or to keep a cache warm.
+    pub fn add_usage(&mut self, row: LedgerRow) {
+        add_row(&mut self.ledger, row);
+    }
+
     pub fn turn(&self, sequence: u64) -> Option<&TimedTurn> {
         self.turns.get(sequence.checked_sub(1)? as usize)
     }
@@ -200,6 +215,13 @@ impl Deref for TimedCall {
 #[derive(Clone, Debug)]
 pub struct TimedTurn {
     pub stored: Turn,
+    /// Its number in its log, by which a later [`Change::Branch`] can name it.
+    pub id: u64,
+    /// The parts of its cost, if its log gives them.
+    pub costs: Option<Costs>,
+    /// The part of its cache writes that was to be kept for an hour.
+    pub long_write_tokens: u64,
+    pub service_tier: Option<ServiceTier>,
     /// Its time while no tool ran, which is all that it can be charged.
     pub model_ms: Ms,
     /// What it paid to have the earlier context read again, which is the price of its round trip.
@@ -207,10 +229,68 @@ pub struct TimedTurn {
     pub cache: CacheFacts,
 }
 
+/// What the session knows of the cache at one turn.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CacheFacts {
+    /// The input of the session's turn before. It is absent at first, and after a compaction.
+    pub previous_context_tokens: Option<u64>,
+    /// An earlier turn of the session has read from a cache.
+    pub session_uses_cache: bool,
+    /// What this turn paid for a token that was not cached, in dollars.
+    pub uncached_token_usd: Option<f64>,
+    /// What the session last paid for a cached token.
+    pub cached_token_usd: Option<f64>,
+}
+
+impl TimedTurn {
+    /// A turn that nothing else is known about. A front end fills in what it has seen, but for the sizes of the
+    /// calls, which are taken from those calls.
+    pub fn new(interval: Interval, stop_reason: StopReason) -> Self {
+        let (start_offset_ms, duration_ms) = (interval.start, interval.length());
+        Self {
+            stored: Turn { start_offset_ms, duration_ms, stop_reason, ..Turn::blank() },
+            id: 0,
+            costs: None,
+            long_write_tokens: 0,
+            service_tier: None,
+            model_ms: 0,
+            round_trip_usd: None,
+            cache: CacheFacts::default(),
+        }
+    }
+
+    pub fn place(&mut self, interval: Interval) {
+        (self.start_offset_ms, self.duration_ms) = (interval.start, interval.length());
+    }
+
+    /// Makes it last at least until then.
+    pub fn extend_to(&mut self, end_ms: Ms) {
+        self.duration_ms = self.duration_ms.max(end_ms.saturating_sub(self.start_offset_ms));
+    }
+}
+
 impl Deref for TimedTurn {
     type Target = Turn;
 
     fn deref(&self) -> &Turn {
         &self.stored
+    }
+}
+
+impl DerefMut for TimedTurn {
+    fn deref_mut(&mut self) -> &mut Turn {
+        &mut self.stored
+    }
+}
+
+pub(super) fn add_row(ledger: &mut Vec<LedgerRow>, row: LedgerRow) {
+    let is_alike = |other: &&mut LedgerRow| {
+        (other.purpose, &other.model, other.cost().is_some())
+            == (row.purpose, &row.model, row.cost().is_some())
+    };
+    match ledger.iter_mut().find(is_alike) {
+        _ if !row.usage.is_some_and(|usage| usage.is_known()) => {}
+        Some(other) => other.add(&row),
+        None => ledger.push(row),
     }
 }

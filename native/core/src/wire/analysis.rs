@@ -3,24 +3,23 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::stored::StoredUsage;
 use crate::analyze::{Analysis, CallTotals, FindingGroup, ModelParts, Totals, UnsafeSum};
 use crate::detect::Selection;
 use crate::model::names::{Code, RuleId};
 use crate::model::time::{Moment, Ms};
-use crate::model::usage::Usd;
+use crate::model::usage::{Usage, Usd};
 use crate::model::vocabulary::{Confidence, Mode};
 
-/// The analysis of the package root. `Finding` is the row for the findings of one code and confidence.
+/// The analysis of the package root. `Row` is the row for the findings of one code and confidence.
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub struct CoreAnalysis<'a, Finding> {
+pub struct CoreAnalysis<'a, Row> {
     #[serde(flatten)]
     totals: TotalsRow,
     call_count: u64,
     failure_count: u64,
     tools: Vec<ToolRow<'a>>,
-    findings: Vec<Finding>,
+    findings: Vec<Row>,
     modes: Vec<ModeRow>,
     rejected_trace_count: u64,
     dropped_call_count: u64,
@@ -40,7 +39,7 @@ pub struct FullAnalysis<'a> {
     turnless_task_count: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
-    usage: Option<StoredUsage>,
+    usage: Option<Usage>,
     model_waste_ms: Ms,
     /// The time of all findings, in tools and in the model together.
     avoidable_ms: Ms,
@@ -72,7 +71,7 @@ struct ModelRow<'a> {
     model_ms: Ms,
     median_turn_ms: Ms,
     #[serde(skip_serializing_if = "Option::is_none")]
-    usage: Option<StoredUsage>,
+    usage: Option<Usage>,
 }
 
 #[derive(Serialize, TS)]
@@ -143,8 +142,8 @@ impl<'a> CoreAnalysis<'a, FindingRow<'a>> {
     }
 }
 
-impl<'a, Finding> CoreAnalysis<'a, Finding> {
-    fn with_findings(analysis: &'a Analysis, findings: Vec<Finding>) -> Result<Self, UnsafeSum> {
+impl<'a, Row> CoreAnalysis<'a, Row> {
+    fn with_findings(analysis: &'a Analysis, findings: Vec<Row>) -> Result<Self, UnsafeSum> {
         analysis.check_sums()?;
         let tool = |(tool_name, CallTotals { call_count, failure_count, call_ms })| ToolRow {
             tool_name,
@@ -184,7 +183,7 @@ impl<'a> FullAnalysis<'a> {
             turn_count: totals.turn_count,
             model_ms: totals.model_ms,
             median_turn_ms: totals.median_turn_ms(),
-            usage: totals.usage.map(StoredUsage::of),
+            usage: totals.usage,
         });
         let overheads = analysis.overheads().into_iter().map(|group| OverheadRow {
             code: &group.code,
@@ -201,7 +200,7 @@ impl<'a> FullAnalysis<'a> {
             turn_count: analysis.turns.count,
             model_wall_ms: analysis.totals.model_wall_ms,
             turnless_task_count: analysis.turns.turnless_task_count,
-            usage: analysis.totals.usage.map(StoredUsage::of),
+            usage: analysis.totals.usage,
             model_waste_ms: analysis.totals.model_waste_ms,
             avoidable_ms: analysis.totals.avoidable_ms(),
             models: models.collect(),

@@ -1,5 +1,7 @@
 //! What must hold between the parts of a trace.
 
+use crate::json::Field;
+use crate::model::ledger::LedgerRow;
 use crate::model::time::Ms;
 use crate::model::trace::{Finding, Trace};
 use crate::model::vocabulary::ResultKind;
@@ -36,4 +38,15 @@ pub(super) fn clamp_overshoot(trace: &mut Trace) {
     for finding in &mut trace.findings {
         clamp(&mut finding.suspected_waste_ms, trace.tool_wall_ms);
     }
+}
+
+/// Whether the ledger's rows are just the trace's turns, model time and usage, and each turn has its row.
+pub(super) fn ledger_adds_up(trace: &Trace) -> bool {
+    let mut sum = LedgerRow::blank();
+    trace.ledger.iter().for_each(|row| sum.add(row));
+    let fits = |row: &LedgerRow| row.costs.is_none_or(|costs| Some(costs.total()) <= row.cost());
+    (sum.turn_count, sum.model_ms, sum.usage)
+        == (trace.turn_count.unwrap_or(0), trace.wall().model_ms, trace.usage)
+        && trace.ledger.iter().all(fits)
+        && trace.turns.iter().all(|turn| turn.ledger_row < trace.ledger.len() as u64)
 }

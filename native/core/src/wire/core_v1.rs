@@ -1,53 +1,11 @@
 //! Core v1's trace. Programs depend on exactly these fields, so none is ever added, removed or changed.
 
-use super::raw::{CallField, FindingField, TraceField};
-use crate::detect::{RuleEntry, Selection};
+use crate::detect::Selection;
 use crate::model::fingerprint::Fingerprint;
 use crate::model::names::{Code, Id, PolicyVersion, RuleId, ToolName};
 use crate::model::time::{Moment, Ms};
 use crate::model::trace::{Call, Finding, Trace, time_of};
 use crate::model::vocabulary::{Confidence, Family, Intent, Mode, Operation, Outcome, ResultKind, Scope};
-
-/// The fields, other than lists, that Core v1's decoder reads of a trace, a call and a finding.
-pub const TRACE_FIELDS: [TraceField; 14] = {
-    use TraceField::*;
-    [
-        SchemaVersion,
-        TaskId,
-        SessionId,
-        StartedAt,
-        CompletedAt,
-        Outcome,
-        Mode,
-        Intent,
-        PolicyVersion,
-        TaskWallMs,
-        ToolWallMs,
-        ToolCallMs,
-        SuspectedWasteMs,
-        DroppedCallCount,
-    ]
-};
-pub const CALL_FIELDS: [CallField; 11] = {
-    use CallField::*;
-    [
-        ToolName,
-        Fingerprint,
-        Family,
-        Operation,
-        Scope,
-        Mutates,
-        Sequence,
-        StartOffsetMs,
-        DurationMs,
-        IsError,
-        ResultKind,
-    ]
-};
-pub const FINDING_FIELDS: [FindingField; 6] = {
-    use FindingField::*;
-    [Code, Signature, Confidence, SuspectedWasteMs, GuidanceId, Guidance]
-};
 
 /// A trace as the package root shows it.
 pub struct TaskTrace<'a> {
@@ -90,7 +48,8 @@ pub struct TaskFinding<'a> {
     pub confidence: Confidence,
     pub call_sequences: &'a [u64],
     pub suspected_waste_ms: Ms,
-    pub rule: &'a RuleEntry,
+    pub guidance_id: &'a RuleId,
+    pub guidance: &'a str,
 }
 
 impl<'a> TaskTrace<'a> {
@@ -144,12 +103,13 @@ impl<'a> ToolSpan<'a> {
 
 impl<'a> TaskFinding<'a> {
     fn of(finding: &'a Finding, known: &'a Selection) -> Option<Self> {
-        Some(Self {
+        known.detector(&finding.code).map(|_| Self {
             code: &finding.code,
             confidence: finding.confidence,
             call_sequences: &finding.call_sequences,
             suspected_waste_ms: finding.suspected_waste_ms,
-            rule: &known.detector(&finding.code)?.rule,
+            guidance_id: &finding.guidance_id,
+            guidance: &finding.guidance,
         })
     }
 }

@@ -30,16 +30,16 @@ pub struct Decoded {
 }
 
 impl Decoder<'_> {
-    pub fn decode(self, raw: &RawTrace<'_>) -> Result<Decoded, Issue> {
+    pub fn decode(self, raw: RawTrace<'_>) -> Result<Decoded, Issue> {
         self.decode_with(raw, |_| {})
     }
 
     /// As [`Self::decode`], but forgives the 1 ms by which a call in an older stored file may outlast its task.
-    pub fn decode_stored(self, raw: &RawTrace<'_>) -> Result<Decoded, Issue> {
+    pub fn decode_stored(self, raw: RawTrace<'_>) -> Result<Decoded, Issue> {
         self.decode_with(raw, consistency::clamp_overshoot)
     }
 
-    fn decode_with(self, raw: &RawTrace<'_>, mend: impl Fn(&mut Trace)) -> Result<Decoded, Issue> {
+    fn decode_with(self, raw: RawTrace<'_>, mend: impl Fn(&mut Trace)) -> Result<Decoded, Issue> {
         let mut normalizer = Normalizer::new(self.0);
         let mut trace = normalizer.trace(raw)?;
         mend(&mut trace);
@@ -51,11 +51,8 @@ impl Decoder<'_> {
             let left = trace.findings.iter().filter_map(|it| it.model_waste_ms).fold(0, u64::saturating_add);
             trace.model_waste_ms = trace.model_waste_ms.map(|ms| ms.min(left));
         }
-        // Only a trace with additions can have such references, and Core v1's hot path has none.
-        let has_additions = trace.calls.iter().any(|call| call.turn.or(call.parent).is_some())
-            || trace.findings.iter().any(|it| it.turn_sequences.len() + it.related_sequences.len() > 0)
-            || !trace.overheads.is_empty();
-        let normalized = (has_additions && trace.drop_dangling_references()) | normalizer.changed;
+        let normalized = trace.drop_dangling_references() | normalizer.changed;
+
         Ok(Decoded { trace, normalized })
     }
 }

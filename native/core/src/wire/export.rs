@@ -15,7 +15,7 @@ pub const TYPE: &str = "pi-tooltime.task-trace";
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Envelope<'a> {
-    schema_version: u8,
+    schema_version: u64,
     r#type: &'static str,
     sent_at: Moment,
     trace: ExportedTrace<'a>,
@@ -24,7 +24,7 @@ pub struct Envelope<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct ExportedTrace<'a> {
-    schema_version: u8,
+    schema_version: u64,
     started_at: Moment,
     completed_at: Moment,
     outcome: Outcome,
@@ -116,8 +116,10 @@ impl<'a> ExportedCall<'a> {
 
 impl<'a> ExportedFinding<'a> {
     fn of(
-        TaskFinding { code, confidence, call_sequences, suspected_waste_ms, rule }: TaskFinding<'a>,
+        TaskFinding { code, confidence, call_sequences, suspected_waste_ms, guidance_id, .. }: TaskFinding<
+            'a,
+        >,
     ) -> Self {
-        Self { code, signature: code, confidence, call_sequences, suspected_waste_ms, guidance_id: &rule.id }
+        Self { code, signature: code, confidence, call_sequences, suspected_waste_ms, guidance_id }
     }
 }

@@ -6,7 +6,6 @@ use foldhash::HashMap;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::stored::StoredUsage;
 use crate::classify::agents::ToolKind;
 use crate::detect::TaskFacts;
 use crate::model::Program;
@@ -14,8 +13,8 @@ use crate::model::fingerprint::Digest;
 use crate::model::names::{Id, ModelName, ToolName};
 use crate::model::time::{Moment, Ms};
 use crate::model::trace::Call;
-use crate::model::turn::{OutputSizes, Turn};
-use crate::model::usage::Usd;
+use crate::model::turn::Turn;
+use crate::model::usage::{Usage, Usd};
 use crate::model::vocabulary::{
     Failure, Family, Intent, Operation, ResultKind, Scope, StopReason, ThinkingLevel, vocabulary,
 };
@@ -177,7 +176,7 @@ struct TurnFacts<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     thinking_level: Option<ThinkingLevel>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    usage: Option<StoredUsage>,
+    usage: Option<Usage>,
     /// This and the next three are the sizes of its output, by kind.
     thinking_chars: u64,
     edit_chars: u64,
@@ -349,6 +348,7 @@ impl<'a> CallFacts<'a> {
             turn,
             parent,
             failure,
+            tokens: _,
         } = *stored;
         let fingerprint = numbering.of(fingerprint.digest());
         let [input, work, bare_work, filters, target, result] =
@@ -403,7 +403,7 @@ impl<'a> CallFacts<'a> {
 
 impl<'a> TurnFacts<'a> {
     fn of(turn: &'a TimedTurn) -> Self {
-        let TimedTurn { ref stored, model_ms, round_trip_usd, cache } = *turn;
+        let TimedTurn { ref stored, model_ms, round_trip_usd, cache, .. } = *turn;
         let Turn {
             sequence,
             start_offset_ms,
@@ -412,9 +412,15 @@ impl<'a> TurnFacts<'a> {
             ref model,
             thinking_level,
             usage,
-            sizes,
+            thinking_chars,
+            edit_chars,
+            other_call_chars,
+            prose_chars,
+            ledger_row: _,
+            context: _,
+            follows_compaction: _,
         } = *stored;
-        let OutputSizes { thinking, edits, other_calls, prose } = sizes;
+
         let CacheFacts { previous_context_tokens, session_uses_cache, uncached_token_usd, cached_token_usd } =
             cache;
         Self {
@@ -425,11 +431,11 @@ impl<'a> TurnFacts<'a> {
             stop_reason,
             model: model.as_ref(),
             thinking_level,
-            usage: usage.map(StoredUsage::of),
-            thinking_chars: thinking,
-            edit_chars: edits,
-            other_call_chars: other_calls,
-            prose_chars: prose,
+            usage,
+            thinking_chars,
+            edit_chars,
+            other_call_chars,
+            prose_chars,
             round_trip_usd,
             previous_context_tokens,
             session_uses_cache,

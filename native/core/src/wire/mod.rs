@@ -1,8 +1,7 @@
 //! Every shape in which data enters or leaves the engine.
 //!
-//! Each outgoing shape is a type that names what it holds: [`core_v1`] and [`export`] are fixed for good,
-//! while [`stored`] grows with the engine. Whatever comes in is read into a [`raw`] trace, and checked by
-//! the one [`Decoder`].
+//! [`core_v1`] and [`export`] name each field that they hold, and are fixed for good. The stored form is the
+//! trace itself. Whatever comes in is read into a [`raw`] trace, and checked by the one [`Decoder`].
 
 pub mod analysis;
 mod consistency;
@@ -13,10 +12,9 @@ pub mod eval_summary;
 pub mod export;
 pub mod facts;
 pub mod hosted;
-pub mod json;
 pub mod line;
 mod normalize;
+pub mod packed_input;
 pub mod raw;
-pub mod stored;
 
 pub use decode::{Decoded, Decoder, Issue};

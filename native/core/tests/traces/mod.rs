@@ -17,6 +17,6 @@ pub fn trace(task: &str, session: &str, ms: u64) -> Trace {
     Trace {
         tool_wall_ms: ms,
         tool_call_ms: ms,
-        ..detect(&timeline, &Selection::default()).into_trace(timeline)
+        ..detect(&timeline, &Selection::default()).into_task(timeline).trace
     }
 }

@@ -30,6 +30,14 @@ impl Environment {
         self.env.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 
+    /// Another agent's own folder: where its variable says, or else under its usual name in the home folder.
+    pub fn agent_home(&self, variable: &str, usual_name: &str) -> Option<PathBuf> {
+        match self.variable(variable) {
+            Some(folder) => Some(self.cwd.join(folder)),
+            None => self.home.as_ref().map(|home| PathBuf::from(home).join(usual_name)),
+        }
+    }
+
     pub fn absolute_agent_dir(&self) -> PathBuf {
         self.cwd.join(&self.agent_dir)
     }

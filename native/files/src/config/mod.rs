@@ -1,7 +1,6 @@
 //! Config in layers: defaults, the user's file, a trusted project's file, then the environment.
 //! Whatever is wrong in a layer gives a warning, and the layer below stands.
 
-mod agent_dirs;
 mod environment;
 mod keys;
 mod modules;
@@ -11,7 +10,6 @@ mod trust;
 
 use std::path::{Path, PathBuf};
 
-pub use agent_dirs::{claude_code_dirs, codex_dirs};
 pub use environment::Environment;
 pub use pi_dirs::{likely_session_files, sessions_dir};
 use serde::Serialize;

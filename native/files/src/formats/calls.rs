@@ -4,16 +4,14 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use serde_json::value::RawValue;
-use tooltime_core::classify::{
-    ClassifiedCall, ClassifiedResult, Classifier, Scalar, Tool, ToolInput, pack_json, pack_scalars,
-};
+use tooltime_core::classify::{ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput};
 use tooltime_core::model::Program;
 use tooltime_core::model::names::ToolName;
+use tooltime_core::model::text::{CallText, TaskText};
 use tooltime_core::model::time::Moment;
 use tooltime_core::record::{Span, TimelineBuilder};
 
-use super::text::{describe, describe_text};
-use super::{CallText, TaskText};
+use super::text::call_text;
 
 /// Reads calls, and keeps their text only if someone is going to look at it.
 #[derive(Clone, Copy)]
@@ -58,27 +56,13 @@ impl CallReader<'_> {
 
     /// The name of `tool` is in lower case.
     pub fn request_to(self, tool: Tool<'_>, id: Option<&str>, arguments: Option<&RawValue>) -> Request {
-        self.classify(tool, id, &pack_json(arguments), || describe(arguments?))
+        self.request_with(tool, id, &ToolInput::from_json(arguments))
     }
 
-    /// For an input that the reader has put into a form that the classifier knows. Its keys are in order.
-    pub fn request_with(self, tool: Tool<'_>, id: Option<&str>, input: &[(&str, Scalar<'_>)]) -> Request {
-        self.classify(tool, id, &pack_scalars(input), || {
-            input.iter().find_map(|(_, value)| describe_text(value.text()?))
-        })
-    }
-
-    fn classify(
-        self,
-        tool: Tool<'_>,
-        id: Option<&str>,
-        packed: &str,
-        describe: impl FnOnce() -> Option<Box<str>>,
-    ) -> Request {
-        let input = ToolInput::unpack(packed);
-        let call = self.classifier.classify(tool, &input);
-        let text =
-            self.keeps_text.then(|| CallText::new(self.classifier.agent(), &call, id, &input, describe));
+    /// For an input that the reader has put into a form that the classifier knows.
+    pub fn request_with(self, tool: Tool<'_>, id: Option<&str>, input: &ToolInput<'_>) -> Request {
+        let call = self.classifier.classify(tool, input);
+        let text = self.keeps_text.then(|| call_text(self.classifier.agent(), &call, id, input));
         Request { waits_for_user: self.classifier.waits_for_user(tool.name), call, text }
     }
 }

@@ -7,8 +7,8 @@ use serde_json::value::RawValue;
 use tooltime_core::classify::excerpt::MAX_CONTENT_ITEMS;
 use tooltime_core::classify::input::utf16_length;
 use tooltime_core::classify::{ClassifiedResult, Classifier, ToolResult};
-use tooltime_core::wire::json::{self, Fields, Object, Shape};
-use tooltime_core::wire::raw::Raw;
+use tooltime_core::json::{self, Fields, Object, Raw, Shape};
+use tooltime_core::record::Size;
 
 /// The most content blocks, or nested calls, that are read of one message.
 pub const MAX_BLOCKS: usize = 10_000;
@@ -64,6 +64,12 @@ impl<'a> Content<'a> {
         }
     }
 
+    /// How much of the context it takes, as a prompt.
+    pub fn size(&self) -> Size {
+        let images = self.blocks().iter().filter(|block| block.kind.text() == Some("image"));
+        Size { chars: self.prose_chars(), image_count: images.count() as u64 }
+    }
+
     pub fn text(&self) -> Cow<'_, str> {
         if let Self::Text(text) = self {
             return text.as_ref().into();
@@ -107,7 +113,7 @@ impl<'de> Fields<'de> for Block<'de> {
 }
 
 /// The length of a JSON string as JavaScript measures it, without the cost of unescaping it.
-fn unescaped_length(json: &RawValue) -> usize {
+pub fn unescaped_length(json: &RawValue) -> usize {
     let Some(text) = json.get().strip_prefix('"').and_then(|text| text.strip_suffix('"')) else { return 0 };
     let (mut length, mut rest) = (utf16_length(text), text.as_bytes());
     while let Some(at) = memchr::memchr(b'\\', rest) {

@@ -9,33 +9,38 @@ mod codex;
 mod content;
 mod draft;
 mod pi;
+mod replayed;
 mod task_id;
 mod text;
 
-use std::cmp::Reverse;
-use std::ops::RangeInclusive;
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use serde::de::MapAccess;
-pub use text::{CallText, TaskText};
 use tooltime_core::classify::ClassifierSettings;
-use tooltime_core::model::fingerprint::Digest;
+use tooltime_core::classify::agents::Agent;
+use tooltime_core::detect::Selection;
+use tooltime_core::json::{self, Fields};
 use tooltime_core::model::time::Moment;
-use tooltime_core::model::vocabulary::Mode;
-use tooltime_core::record::{Limits, Timeline};
-use tooltime_core::wire::json::{self, Fields};
+use tooltime_core::record::Limits;
+
+use crate::config::{Config, Environment};
+
+pub use replayed::{ParentLog, Relatives, Replayed, TaskKey};
+
+pub use pi::live::{follow_entries, rebuild_session};
 
 /// Every kind of log that can be replayed.
 pub static LOG_FORMATS: &[&LogFormat] = &[&pi::FORMAT, &claude_code::FORMAT, &codex::FORMAT];
 
 /// How to know one agent's log, and how to read it.
 pub struct LogFormat {
-    /// Such a file in a message: "a Pi session".
-    pub name: &'static str,
+    pub agent: &'static Agent,
+    /// Where the agent keeps its logs. The folders need not exist, and the list takes any warning.
+    pub folders: fn(&Environment, &mut Vec<String>) -> Vec<PathBuf>,
     /// Whether a line is one that only this kind of log has.
     pub recognizes: fn(&str) -> bool,
     /// It is asked of each line from the one that was recognized, until one gives `message_at`.
-    pub clue_in: fn(&str) -> Clue,
+    pub start_in: fn(&str) -> LogStart,
     pub reader: fn(&ReplayOptions) -> Box<dyn LogReader + '_>,
 }
 
@@ -72,7 +77,7 @@ impl<'de> Fields<'de> for SchemaVersion {
 
 /// What one line near the start of a log tells of that log.
 #[derive(Default)]
-pub struct Clue {
+pub struct LogStart {
     /// The folder that the session began in.
     pub cwd: Option<String>,
     /// When the line's message began. No task of the file begins before its first message.
@@ -84,8 +89,33 @@ pub struct Clue {
 pub struct ReplayOptions {
     pub limits: Limits,
     pub classifier: ClassifierSettings,
-    /// Whether anyone is going to look at the [`TaskText`].
-    pub keeps_text: bool,
+    /// The sets that judge the tasks.
+    pub selection: Selection,
+    pub details: Details,
+}
+
+/// What is wanted of a log's tasks besides their figures. Each costs time or memory.
+#[derive(Clone, Copy, Default)]
+pub struct Details {
+    /// Their prompts, commands and paths.
+    pub text: bool,
+    /// Real fingerprints, for a trace that will be shown or stored. A quicker hash will do for comparing calls.
+    pub fingerprints: bool,
+    /// Their timelines, for a caller who is going to judge them itself. The tasks then have no findings.
+    pub timelines: bool,
+}
+
+impl Details {
+    pub const TEXT: Self = Self { text: true, fingerprints: false, timelines: false };
+}
+
+impl ReplayOptions {
+    pub fn new(config: &Config, details: Details) -> Self {
+        let selection = if details.timelines { Selection::default() } else { config.selection.clone() };
+        let classifier =
+            ClassifierSettings { hides_fingerprints: !details.fingerprints, ..config.classifier.clone() };
+        Self { limits: config.limits, classifier, selection, details }
+    }
 }
 
 /// Replays one log, line by line.
@@ -99,41 +129,4 @@ pub trait LogReader {
     }
 
     fn finish(self: Box<Self>) -> Vec<Replayed>;
-}
-
-/// The time and id of a task's first entry, which its copies in forks share.
-pub type TaskKey = (Moment, Digest);
-
-/// One task of a log.
-pub struct Replayed {
-    pub key: TaskKey,
-    /// Of two copies the greater wins: the longer, then the one from the older session.
-    pub rank: (u64, Reverse<Option<Moment>>),
-    pub timeline: Timeline,
-    pub text: TaskText,
-    /// Its file ends in the middle of it.
-    pub is_open: bool,
-    /// The mode that the user had last chosen in the session, on the task's branch, when the task began.
-    /// It is `off` too if they switched off during the task.
-    pub mode_in_log: Option<Mode>,
-    /// The default will do for a log that says by itself whether it is a subagent's.
-    pub kinship: Kinship,
-}
-
-/// What a scan needs to tell a subagent's task from a fork's, when their logs look alike.
-#[derive(Default)]
-pub struct Kinship {
-    /// Absent if the log names no parent, or has only copied the task from it.
-    pub parent: Option<ParentLog>,
-    /// When each of the task's subagent calls was under way.
-    pub subagent_calls: Vec<RangeInclusive<Moment>>,
-}
-
-/// The log that another descends from.
-#[derive(Clone, PartialEq)]
-pub struct ParentLog {
-    /// As the descendant has it.
-    pub path: Arc<str>,
-    /// When the descendant's first task of its own began.
-    pub first_task_at: Moment,
 }

@@ -6,11 +6,12 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use tooltime_core::detect::Selection;
 use tooltime_core::model::time::Moment;
 
 use super::input::{InputFile, Probed};
 use super::paths::log_stem;
-use crate::formats::{Format, ParentLog, ReplayOptions};
+use crate::formats::{Details, Format, ParentLog, ReplayOptions};
 
 /// `pi-subagents` keeps a child three folders below its parent, and other packages keep it beside.
 const MAX_FOLDERS_UP: usize = 4;
@@ -28,7 +29,8 @@ pub struct Parents<'a> {
 impl<'a> Parents<'a> {
     /// `files` are those of the scan. A parent need not be among them.
     pub fn new(files: &'a [PathBuf], options: &ReplayOptions) -> Self {
-        let options = ReplayOptions { keeps_text: false, ..options.clone() };
+        let options =
+            ReplayOptions { selection: Selection::default(), details: Details::default(), ..options.clone() };
         Self { options, files, files_by_stem: OnceLock::new(), calls_by_file: Mutex::default() }
     }
 
@@ -67,6 +69,6 @@ impl<'a> Parents<'a> {
         let Ok(Probed::InputFile(input)) = InputFile::probe(path, None, None) else { return Vec::new() };
         let Format::Log(format) = input.format else { return Vec::new() };
         let (tasks, _) = input.replay(format, &self.options);
-        tasks.into_iter().flat_map(|task| task.kinship.subagent_calls).collect()
+        tasks.into_iter().flat_map(|task| task.relatives.subagent_calls).collect()
     }
 }

@@ -12,24 +12,24 @@ use crate::formats::{Replayed, TaskKey};
 
 /// The tasks that may yet turn up again in a later file.
 #[derive(Default)]
-pub struct ForkLedger {
+pub struct Unsettled {
     /// Each with the number of its file.
-    unsettled: BTreeMap<Moment, Vec<(Replayed, usize)>>,
+    by_start: BTreeMap<Moment, Vec<(Replayed, usize)>>,
     /// In case a clock stepped back, and a copy turns up after all.
     settled: HashSet<TaskKey>,
 }
 
-impl ForkLedger {
+impl Unsettled {
     pub fn offer(&mut self, task: Replayed, file: usize) {
         if self.settled.contains(&task.key) {
             return;
         }
-        let same_start = self.unsettled.entry(task.key.0).or_insert_with(|| Vec::with_capacity(1));
+        let same_start = self.by_start.entry(task.key.0).or_insert_with(|| Vec::with_capacity(1));
         // The output of `pi --mode json` lacks the ids that its session file has, so their keys differ.
-        let session_id = &task.timeline.header.session_id;
+        let session_id = &task.task.session_id;
         let is_same_run = |(other, its_file): &(Replayed, usize)| {
             *its_file != file
-                && other.timeline.header.session_id == *session_id
+                && (&other.task.session_id, other.task.between_tasks) == (session_id, task.task.between_tasks)
                 && *session_id != Id::LEGACY_SESSION
         };
         let copy = (same_start.iter().position(|(other, _)| other.key == task.key))
@@ -43,8 +43,8 @@ impl ForkLedger {
 
     /// The tasks that began before `moment`, oldest first; all of them if there is no such bound.
     pub fn settle_before(&mut self, moment: Option<Moment>) -> impl Iterator<Item = Replayed> {
-        let later = moment.map(|moment| self.unsettled.split_off(&moment)).unwrap_or_default();
-        let earlier = std::mem::replace(&mut self.unsettled, later);
+        let later = moment.map(|moment| self.by_start.split_off(&moment)).unwrap_or_default();
+        let earlier = std::mem::replace(&mut self.by_start, later);
         earlier.into_values().flatten().map(|(task, _)| task).inspect(|task| {
             self.settled.insert(task.key);
         })

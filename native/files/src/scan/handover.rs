@@ -3,11 +3,11 @@
 use std::collections::{HashMap, VecDeque};
 
 use tooltime_core::model::fingerprint::Digest;
-use tooltime_core::model::names::ToolName;
+use tooltime_core::model::task::Task;
+use tooltime_core::model::text::{CallText, TaskText};
 use tooltime_core::model::trace::Trace;
 
 use super::TaskIdentity;
-use crate::formats::{CallText, Replayed, TaskText};
 use crate::lines::MIB;
 
 /// Past this, the sessions that came first lose their words. Their traces count all the same.
@@ -29,9 +29,8 @@ struct Waiting {
 }
 
 impl TextHandover {
-    pub fn keep(&mut self, task: TaskIdentity, replayed: Replayed) {
-        let tools = digest_of(replayed.timeline.calls.iter().map(|call| (call.sequence, &call.tool_name)));
-        let waiting = Waiting { task, tools, text: replayed.text };
+    pub fn keep(&mut self, task: TaskIdentity, replayed: Task) {
+        let waiting = Waiting { task, tools: tools_of(&replayed), text: replayed.text };
         self.bytes += waiting.bytes();
         let of_session = self.by_session.entry(task.session).or_insert_with(|| {
             self.sessions_in_order.push_back(task.session);
@@ -52,7 +51,7 @@ impl TextHandover {
             return TaskText::default();
         };
         // Nested calls can be numbered otherwise in a log, and a wrong label is worse than none.
-        if *tools == digest_of(trace.calls.iter().map(|call| (call.sequence, &call.tool_name))) {
+        if *tools == tools_of(trace) {
             text.clone()
         } else {
             TaskText { project: text.project.clone(), prompt: text.prompt.clone(), calls: Vec::new() }
@@ -72,6 +71,6 @@ impl Waiting {
     }
 }
 
-fn digest_of<'a>(calls: impl Iterator<Item = (u64, &'a ToolName)>) -> Digest {
-    Digest::of(calls.collect::<Vec<_>>())
+fn tools_of(trace: &Trace) -> Digest {
+    Digest::of(Vec::from_iter(trace.calls.iter().map(|call| (call.sequence, &call.tool_name))))
 }

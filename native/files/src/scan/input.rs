@@ -11,7 +11,7 @@ use super::damage::Damage;
 use super::paths::{STANDARD_INPUT, name_of};
 use super::unreadable::Unreadable;
 use super::{MAX_LINE_BYTES, ProjectFilter};
-use crate::formats::{Format, LogFormat, ReplayOptions, Replayed};
+use crate::formats::{Format, LogFormat, LogReader, ReplayOptions, Replayed};
 use crate::lines::{Chunk, Chunks};
 
 const BLOCK_BYTES: usize = 256 << 10;
@@ -97,18 +97,18 @@ impl InputFile {
                 line_count += 1;
                 let Some(line) = line else { continue };
                 format = format.or_else(|| Format::shown_by(&line));
-                let clue = match format {
-                    Some(Format::Log(log)) => (log.clue_in)(&line),
+                let start = match format {
+                    Some(Format::Log(log)) => (log.start_in)(&line),
                     Some(Format::Traces) => break,
                     None => continue,
                 };
-                if let (Some(project), Some(cwd)) = (project, clue.cwd) {
+                if let (Some(project), Some(cwd)) = (project, start.cwd) {
                     is_in_project = project.holds(Path::new(&cwd));
                     if !is_in_project {
                         return Ok(Probed::OtherProject);
                     }
                 }
-                first_message_at = clue.message_at;
+                first_message_at = start.message_at;
                 if first_message_at.is_some() {
                     break;
                 }
@@ -144,11 +144,8 @@ impl InputFile {
     }
 
     pub fn replay(self, format: &LogFormat, options: &ReplayOptions) -> (Vec<Replayed>, Damage) {
-        let (mut reader, mut damage) = ((format.reader)(options), Damage::default());
-        for chunk in self.into_chunks() {
-            damage.read_lines(chunk, |_, _, line| reader.add_line(line));
-        }
-        damage.omission = reader.omission();
+        let mut reader = (format.reader)(options);
+        let damage = read_into(self.into_chunks(), &mut *reader);
         (reader.finish(), damage)
     }
 
@@ -165,4 +162,19 @@ impl InputFile {
             },
         }
     }
+}
+
+/// Hands each line of one log to a reader. A file that can't be read has none.
+pub fn read_log(path: &Path, reader: &mut dyn LogReader) {
+    read_into(
+        File::open(path).into_iter().flat_map(|file| Chunks::new(file, BLOCK_BYTES, MAX_LINE_BYTES)),
+        reader,
+    );
+}
+
+fn read_into(chunks: impl Iterator<Item = io::Result<Chunk>>, reader: &mut dyn LogReader) -> Damage {
+    let mut damage = Damage::default();
+    chunks.for_each(|chunk| damage.read_lines(chunk, |_, _, line| reader.add_line(line)));
+    damage.omission = reader.omission();
+    damage
 }

@@ -20,23 +20,26 @@ use std::path::{Path, PathBuf};
 
 use children::Parents;
 use damage::Damage;
-use forks::ForkLedger;
+use forks::Unsettled;
 use input::InputFile;
 use once::CountOnce;
-pub use paths::{STANDARD_INPUT, expand, name_of};
-pub use seen::{SeenTasks, TaskIdentity};
-pub use standard_input::has_piped_input;
 use survey::Survey;
 use tooltime_core::detect::Selection;
-use tooltime_core::model::names::Id;
+use tooltime_core::model::task::Task;
 use tooltime_core::model::time::Moment;
 use tooltime_core::model::trace::Trace;
 use tooltime_core::wire::Decoder;
 use tooltime_core::wire::line::{self, TraceLine};
 
-use crate::formats::{Format, LogFormat, ReplayOptions, Replayed, TaskText};
-pub use crate::lines::is_jsonl;
+use crate::formats::{Format, LogFormat, ReplayOptions, Replayed};
 use crate::lines::{Chunk, MIB};
+
+pub use input::read_log;
+pub use paths::{STANDARD_INPUT, expand, name_of};
+pub use seen::{SeenTasks, TaskIdentity};
+pub use standard_input::has_piped_input;
+
+pub use crate::lines::is_jsonl;
 
 /// A longer line is skipped whole and counted.
 pub const MAX_LINE_BYTES: usize = 32 * MIB;
@@ -71,23 +74,23 @@ impl ProjectFilter {
 /// A task as a file gave it.
 pub enum ScannedTask {
     /// It was judged when it was recorded. It has text only if its session's log was read too.
-    Stored(Box<Trace>, TaskText),
-    /// It comes from a log, and has yet to be judged.
+    Stored(Box<Task>),
+    /// It comes from a log.
     Replayed(Box<Replayed>),
 }
 
 impl ScannedTask {
-    pub fn session_id(&self) -> &Id {
+    pub fn task(&self) -> &Task {
         match self {
-            Self::Stored(trace, _) => &trace.session_id,
-            Self::Replayed(task) => &task.timeline.header.session_id,
+            Self::Stored(task) => task,
+            Self::Replayed(replayed) => &replayed.task,
         }
     }
 
-    pub fn completed_at(&self) -> Moment {
+    pub fn into_task(self) -> Task {
         match self {
-            Self::Stored(trace, _) => trace.completed_at,
-            Self::Replayed(task) => task.timeline.ending.completed_at,
+            Self::Stored(task) => *task,
+            Self::Replayed(replayed) => replayed.task,
         }
     }
 }
@@ -110,15 +113,6 @@ pub struct ScanSummary {
 /// Told how many files are done, of how many.
 pub type Progress<'a> = &'a dyn Fn(usize, usize);
 
-/// Which copy counts of a task that is both in a log and in a live trace.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Preferred {
-    /// The trace, which was measured and knows of dialogs.
-    Live,
-    /// The log, which can be judged anew.
-    Log,
-}
-
 enum Job {
     Log(usize, &'static LogFormat, InputFile),
     TraceChunk(usize, io::Result<Chunk>),
@@ -135,19 +129,10 @@ struct Output {
 
 impl Scan {
     /// Hands over each task once: those of logs, oldest first, and then traces in their files' order. A task
-    /// that was also recorded live is handed over as that trace.
+    /// that was also recorded live is handed over as that trace, which was measured and knows of dialogs. But a
+    /// caller who wants timelines gets the log's.
     pub fn run(
         &self,
-        progress: Progress<'_>,
-        sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
-    ) -> ScanSummary {
-        self.run_preferring(Preferred::Live, progress, sink)
-    }
-
-    /// As [`Self::run`], with a choice of the copy that counts.
-    pub fn run_preferring(
-        &self,
-        preferred: Preferred,
         progress: Progress<'_>,
         mut sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
     ) -> ScanSummary {
@@ -163,11 +148,11 @@ impl Scan {
             })
             .collect();
         let trace_files = inputs.iter().filter(|input| matches!(input.format, Format::Traces));
-        let unannounced = trace_files.filter(|_| preferred == Preferred::Live).filter_map(InputFile::again);
+        let unannounced = trace_files.filter(|_| !self.replay.details.timelines).filter_map(InputFile::again);
         let mut once = CountOnce::new(self, unannounced.collect());
 
         let parents = Parents::new(&survey.paths, &self.replay);
-        let mut ledger = ForkLedger::default();
+        let mut unsettled = Unsettled::default();
         parallel::map_in_order(
             jobs_of(inputs),
             |job| self.work(job, &parents),
@@ -175,20 +160,19 @@ impl Scan {
                 progress(output.file, files.len());
                 summary.envelope_count += output.envelope_count;
                 files[output.file].1.merge(output.damage);
-                output.replayed.into_iter().for_each(|task| ledger.offer(task, output.file));
-                let settled = ledger.settle_before(log_starts.get(output.file + 1).copied().flatten());
+                output.replayed.into_iter().for_each(|task| unsettled.offer(task, output.file));
+                let settled = unsettled.settle_before(log_starts.get(output.file + 1).copied().flatten());
                 let settled = settled.map(|task| ScannedTask::Replayed(Box::new(task)));
-                let stored = output
-                    .traces
-                    .into_iter()
-                    .map(|trace| ScannedTask::Stored(Box::new(trace), TaskText::default()));
+                let stored =
+                    output.traces.into_iter().map(|trace| ScannedTask::Stored(Box::new(trace.into())));
                 (stored.chain(settled))
                     .filter_map(|task| once.admit(task))
                     .inspect(|task| {
-                        summary.task_count += 1;
-                        summary.replayed_count += u64::from(matches!(task, ScannedTask::Replayed(_)));
+                        summary.task_count += task.task().count();
+                        summary.replayed_count +=
+                            task.task().count() * u64::from(matches!(task, ScannedTask::Replayed(_)));
                     })
-                    .filter(|task| self.since.is_none_or(|since| task.completed_at() >= since))
+                    .filter(|task| self.since.is_none_or(|since| task.task().completed_at >= since))
                     .try_for_each(&mut sink)
             },
         );
@@ -202,9 +186,12 @@ impl Scan {
             Job::Log(file, format, input) => {
                 let path = input.path.clone();
                 let (mut replayed, damage) = input.replay(format, &self.replay);
-                for tasks in replayed.chunk_by_mut(|task, next| task.kinship.parent == next.kinship.parent) {
-                    if tasks[0].kinship.parent.as_ref().is_some_and(|parent| parents.started(parent, &path)) {
-                        tasks.iter_mut().for_each(|task| task.timeline.header.subagent = true);
+                for tasks in
+                    replayed.chunk_by_mut(|task, next| task.relatives.parent == next.relatives.parent)
+                {
+                    if tasks[0].relatives.parent.as_ref().is_some_and(|parent| parents.started(parent, &path))
+                    {
+                        tasks.iter_mut().for_each(Replayed::mark_as_subagent);
                     }
                 }
                 Output { file, replayed, damage, ..Output::default() }

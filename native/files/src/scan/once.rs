@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::ControlFlow::Continue;
 
-use memchr::memmem;
+use tooltime_core::model::vocabulary::Source;
 use tooltime_core::wire::Decoder;
 use tooltime_core::wire::line::{self, TraceLine};
 
@@ -31,21 +31,20 @@ impl<'a> CountOnce<'a> {
 
     /// Gives the task back unless it is a copy.
     pub fn admit(&mut self, task: ScannedTask) -> Option<ScannedTask> {
-        let identity = match &task {
-            ScannedTask::Stored(trace, _) => TaskIdentity::of_trace(trace),
-            ScannedTask::Replayed(task) => TaskIdentity::of_timeline(&task.timeline),
-        };
+        let identity = TaskIdentity::of(task.task());
         if !identity.is_live && !self.unannounced.is_empty() {
             self.announce_live_traces();
         }
         match (self.seen.insert(identity), task) {
-            (true, ScannedTask::Stored(trace, _)) => {
-                let text = self.handover.text_of(identity, &trace);
-                Some(ScannedTask::Stored(trace, text))
+            (true, ScannedTask::Stored(mut task)) => {
+                task.text = self.handover.text_of(identity, &task);
+                Some(ScannedTask::Stored(task))
             }
             (true, replayed) => Some(replayed),
-            (false, ScannedTask::Replayed(task)) if self.scan.replay.keeps_text && self.has_trace_files => {
-                self.handover.keep(identity, *task);
+            (false, ScannedTask::Replayed(replayed))
+                if self.scan.replay.details.text && self.has_trace_files =>
+            {
+                self.handover.keep(identity, replayed.task);
                 None
             }
             (false, _) => None,
@@ -54,13 +53,14 @@ impl<'a> CountOnce<'a> {
 
     /// Damage is passed over here, and reported when the files are read for their tasks.
     fn announce_live_traces(&mut self) {
-        // Only a replayed trace has this key, and parsing such traces twice would be the larger part of the work.
-        let (source, decoder) = (memmem::Finder::new(br#""source":""#), Decoder(&self.scan.known));
+        // Only a replayed trace names a kind of log, and parsing such traces twice would be the larger part of the work.
+        let sources: Vec<_> = Source::WORDS.iter().map(|log| format!(r#""source":"{log}""#)).collect();
+        let decoder = Decoder(&self.scan.known);
         let identities_in = |chunk: io::Result<Chunk>| -> Vec<_> {
             let lines = chunk.iter().flat_map(Chunk::lines).filter_map(|(_, line)| line);
-            let maybe_live = lines.filter(|line| source.find(line.as_bytes()).is_none());
+            let maybe_live = lines.filter(|line| !sources.iter().any(|source| line.contains(source)));
             let identities = maybe_live.filter_map(|line| match line::read(&line, decoder) {
-                TraceLine::Trace(trace) => Some(TaskIdentity::of_trace(&trace)),
+                TraceLine::Trace(trace) => Some(TaskIdentity::of(&trace)),
                 _ => None,
             });
             identities.collect()

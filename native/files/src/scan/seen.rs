@@ -4,26 +4,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::names::Id;
-use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::trace::Trace;
-use tooltime_core::record::Timeline;
 
 /// The tasks that have been counted so far. It keeps a few dozen bytes for each, and never the task.
 ///
 /// Two traces are one task when their task ids, session ids and times are equal. A live trace and a
-/// replayed task share no id, so they are one task when they overlap in one session.
-///
-/// ```
-/// # use tooltime_core::{model::trace::Trace, record::Timeline};
-/// # use tooltime_files::scan::{SeenTasks, TaskIdentity};
-/// # let (stored, mut replayed): (Vec<Trace>, Vec<Timeline>) = (Vec::new(), Vec::new());
-/// // Which of the replayed tasks does a store lack?
-/// let mut seen = SeenTasks::default();
-/// for trace in &stored {
-///     seen.insert(TaskIdentity::of_trace(trace));
-/// }
-/// replayed.retain(|timeline| seen.insert(TaskIdentity::of_timeline(timeline)));
-/// ```
+/// replayed task share no id, so they are one task when they overlap in one session. What was spent between
+/// tasks has one id wherever it is found.
 #[derive(Default)]
 pub struct SeenTasks {
     keys: HashSet<Digest>,
@@ -45,12 +32,9 @@ pub struct TaskIdentity {
 }
 
 impl TaskIdentity {
-    pub fn of_trace(trace: &Trace) -> Self {
-        let Trace { task_id, session_id, started_at, completed_at, task_wall_ms, .. } = trace;
-        let replayed = Self::replayed(task_id, session_id, *started_at, *completed_at, *task_wall_ms);
-        if trace.source.is_some() {
-            return replayed;
-        }
+    pub fn of(trace: &Trace) -> Self {
+        let Trace { task_id, session_id, started_at, completed_at, .. } = trace;
+        let is_live = trace.source.is_none() && !trace.between_tasks;
         // An envelope has no ids, so its figures stand in for them.
         let figures = (*task_id == Id::LEGACY_TASK).then_some((
             trace.mode,
@@ -58,36 +42,21 @@ impl TaskIdentity {
             trace.tool_call_ms,
             trace.calls.len(),
         ));
-        Self { key: Digest::of((replayed.key, completed_at, figures)), is_live: true, ..replayed }
-    }
-
-    /// For a task that was replayed from a log.
-    pub fn of_timeline(Timeline { header, ending, .. }: &Timeline) -> Self {
-        Self::replayed(
-            &header.task_id,
-            &header.session_id,
-            header.started_at,
-            ending.completed_at,
-            ending.wall_ms,
-        )
-    }
-
-    /// The key leaves out the end, which moves when the log was first read in the middle of the task.
-    fn replayed(
-        task_id: &Id,
-        session_id: &Id,
-        started_at: Moment,
-        completed_at: Moment,
-        wall_ms: Ms,
-    ) -> Self {
+        let key = match is_live {
+            _ if trace.between_tasks => Digest::of(task_id),
+            true => Digest::of((task_id, session_id, started_at, completed_at, figures)),
+            // The end moves when the log was first read in the middle of the task.
+            false => Digest::of((task_id, session_id, started_at)),
+        };
         let start = started_at.epoch_ms();
         Self {
-            key: Digest::of((task_id, session_id, started_at)),
-            session: (*session_id != Id::LEGACY_SESSION).then(|| Digest::of(session_id)),
-            is_live: false,
+            key,
+            session: (*session_id != Id::LEGACY_SESSION && !trace.between_tasks)
+                .then(|| Digest::of(session_id)),
+            is_live,
             start,
             // The length is the greater if the clock stepped back.
-            end: completed_at.epoch_ms().max(start.saturating_add_unsigned(wall_ms)),
+            end: completed_at.epoch_ms().max(start.saturating_add_unsigned(trace.task_wall_ms)),
         }
     }
 

@@ -54,8 +54,8 @@ impl fmt::Display for Unreadable {
             ),
             Self::UnknownFormat => write!(
                 formatter,
-                "is not {}, traces or Remote Export envelopes, with one JSON object on each line",
-                LOG_FORMATS.iter().map(|format| format.name).collect::<Vec<_>>().join(", ")
+                "is not a log of {}, nor traces or Remote Export envelopes, with one JSON object on each line",
+                LOG_FORMATS.iter().map(|format| format.agent.name).collect::<Vec<_>>().join(", ")
             ),
         }
     }

@@ -22,7 +22,7 @@ pub fn recorded_count(file: &Path, max_tasks: u64) -> u64 {
         // A file that can't be read is reported when its tasks are wanted.
         _ = private_fs::open_to_read(file).and_then(|mut file| file.read_to_end(&mut bytes));
     }
-    let is_imported = memchr::memmem::find(&bytes, b"\"source\":").is_some();
+    let is_imported = memchr::memmem::find(&bytes, br#""source":"pi-session""#).is_some();
     if is_imported { 0 } else { memchr::memchr_iter(b'\n', &bytes).count() as u64 }
 }
 

@@ -4,10 +4,8 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use tooltime_core::detect::Catalog;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::trace::Trace;
-use tooltime_core::wire::stored::StoredTrace;
 
 use super::{MAX_LINE_BYTES, Store, StoreError, at, private_fs};
 use crate::lines::MIB;
@@ -37,7 +35,7 @@ impl Writer {
     /// When this returns, the traces survive the death of the process. The file keeps its last `max_tasks`.
     pub fn append<'a>(
         &mut self,
-        traces: impl IntoIterator<Item = StoredTrace<'a>>,
+        traces: impl IntoIterator<Item = &'a Trace>,
         max_tasks: u64,
     ) -> Result<(), StoreError> {
         self.store.ensure_dirs()?;
@@ -54,22 +52,17 @@ impl Writer {
 
     /// Stores tasks from the past, oldest first, in as many new files as they need. Each file is dated as its
     /// newest task is, because loading and expiry go by that date.
-    pub fn import(
-        store: &Store,
-        session_id: &Id,
-        traces: &[Trace],
-        catalog: &Catalog,
-    ) -> Result<(), StoreError> {
+    pub fn import(store: &Store, session_id: &Id, traces: &[Trace]) -> Result<(), StoreError> {
         let mut rest = traces;
         while !rest.is_empty() {
             let mut size = 0;
-            let overflows = |trace| {
-                size += StoredTrace::of(trace, catalog).to_line().len();
+            let overflows = |trace: &Trace| {
+                size += trace.to_line().len();
                 size > MAX_FILE_BYTES
             };
             let (batch, later) = rest.split_at(rest.iter().position(overflows).unwrap_or(rest.len()).max(1));
             let mut writer = Self::new(store, session_id);
-            writer.append(batch.iter().map(|trace| StoredTrace::of(trace, catalog)), u64::MAX)?;
+            writer.append(batch, u64::MAX)?;
             let newest = system_time(batch[batch.len() - 1].completed_at);
             private_fs::open_to_append(&writer.path)
                 .and_then(|file| file.set_modified(newest))

@@ -10,8 +10,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tooltime_core::model::text::TaskText;
 use tooltime_core::model::time::{Moment, Ms};
-use tooltime_files::formats::{ReplayOptions, Replayed};
+use tooltime_core::model::trace::Trace;
+use tooltime_core::model::vocabulary::Mode;
+use tooltime_core::record::Timeline;
+use tooltime_files::formats::{Details, ReplayOptions};
 use tooltime_files::scan::{Scan, ScanSummary, ScannedTask};
 
 pub const START: i64 = 1_796_119_200_000;
@@ -104,7 +108,7 @@ impl Script {
         self.entries.iter().map(|entry| format!("{entry}\n")).collect()
     }
 
-    pub fn replay(&self) -> Vec<Replayed> {
+    pub fn replay(&self) -> Vec<Logged> {
         replay(folder(&[("session.jsonl", &self.text())]).path())
     }
 }
@@ -128,7 +132,11 @@ pub fn scan_of(path: &Path) -> Scan {
         paths: vec![path.to_owned()],
         project: None,
         since: None,
-        replay: ReplayOptions { keeps_text: true, ..ReplayOptions::default() },
+        replay: ReplayOptions {
+            details: Details::TEXT,
+            selection: tooltime_detectors::catalog().unwrap().select(&["recommended"]).unwrap(),
+            ..ReplayOptions::default()
+        },
         known: tooltime_detectors::catalog().unwrap().everything().clone(),
     }
 }
@@ -142,17 +150,35 @@ pub fn run(scan: &Scan) -> (Vec<ScannedTask>, ScanSummary) {
     (tasks, summary)
 }
 
+/// A task of a log, with all that a test may look at.
+pub struct Logged {
+    pub timeline: Timeline,
+    /// It has no findings.
+    pub trace: Trace,
+    pub text: TaskText,
+    pub is_open: bool,
+    pub mode_in_log: Option<Mode>,
+}
+
 /// The tasks of the logs at `path`, which must give no warning.
-pub fn replay(path: &Path) -> Vec<Replayed> {
-    let (tasks, summary) = run(&scan_of(path));
+pub fn replay(path: &Path) -> Vec<Logged> {
+    let mut scan = scan_of(path);
+    scan.replay.details.timelines = true;
+    let (tasks, summary) = run(&scan);
     assert_eq!(summary.warnings, [""; 0]);
     let replayed = tasks.into_iter().filter_map(|task| match task {
-        ScannedTask::Replayed(task) => Some(*task),
+        ScannedTask::Replayed(it) => Some(Logged {
+            timeline: *it.timeline?,
+            trace: it.task.trace,
+            text: it.task.text,
+            is_open: it.is_open,
+            mode_in_log: it.mode_in_log,
+        }),
         _ => None,
     });
     replayed.collect()
 }
 
-pub fn lengths(tasks: &[Replayed]) -> Vec<Ms> {
+pub fn lengths(tasks: &[Logged]) -> Vec<Ms> {
     tasks.iter().map(|task| task.timeline.ending.wall_ms).collect()
 }

@@ -1,9 +1,8 @@
 //! Writes Claude Code and Codex logs row by row. Times are milliseconds from the start.
 
 use serde_json::{Value, json};
-use tooltime_files::formats::Replayed;
 
-use super::{START, folder, moment, replay};
+use super::{Logged, START, folder, moment, replay};
 
 /// A log that is being written.
 #[derive(Clone, Default)]
@@ -26,11 +25,11 @@ impl Rows {
         self.0.iter().map(|row| format!("{row}\n")).collect()
     }
 
-    pub fn replay(&self) -> Vec<Replayed> {
+    pub fn replay(&self) -> Vec<Logged> {
         replay(folder(&[("log.jsonl", &self.text())]).path())
     }
 
-    pub fn only_task(&self) -> Replayed {
+    pub fn only_task(&self) -> Logged {
         let mut tasks = self.replay();
         assert_eq!(tasks.len(), 1);
         tasks.remove(0)
@@ -38,11 +37,11 @@ impl Rows {
 }
 
 /// The start and the billed length of each call.
-pub fn spans(task: &Replayed) -> Vec<(u64, u64)> {
+pub fn spans(task: &Logged) -> Vec<(u64, u64)> {
     task.timeline.calls.iter().map(|call| (call.start_offset_ms, call.duration_ms)).collect()
 }
 
-pub fn recorded(name: &str) -> Vec<Replayed> {
+pub fn recorded(name: &str) -> Vec<Logged> {
     replay(
         &std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/agent-logs").join(name),
     )

@@ -1,13 +1,11 @@
 //! What the text report and the page both say of an analysis, before either has given it a form.
 
-mod breakdown;
+mod advice;
 mod notes;
-mod steps;
 
-pub use breakdown::{Breakdown, Row, Section};
+pub use advice::{Advice, advice};
 use jiff::tz::TimeZone;
 pub use notes::{caveats, missing_sets, overlap};
-pub use steps::{Step, next_steps};
 use tooltime_core::analyze::Analysis;
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::usage::Usd;

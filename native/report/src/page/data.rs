@@ -1,13 +1,11 @@
 //! What a page keeps of a stream of traces. It doesn't grow with their number.
 
-use tooltime_core::analyze::Analysis;
-use tooltime_core::model::trace::Trace;
+use tooltime_core::analyze::shortlist::Shortlist;
+use tooltime_core::analyze::{Analysis, Trend};
+use tooltime_core::model::task::Task;
 
-use super::history::History;
-use super::shortlist::Shortlist;
-use super::task::Task;
+use super::task::ListedTask;
 use crate::Context;
-use crate::Words;
 
 /// All that a page is made from.
 pub struct PageData {
@@ -20,28 +18,32 @@ pub struct PageData {
     /// Anything else that a reader must know of the input, in words that name no file.
     pub notes: Vec<String>,
     pub(super) context: Context,
-    pub(super) history: History,
-    pub(super) shortlist: Shortlist,
+    pub(super) trend: Trend,
+    pub(super) shortlist: Shortlist<ListedTask>,
 }
 
 impl PageData {
-    pub fn new(context: Context) -> Self {
+    pub fn new(context: Context, with_commands: bool) -> Self {
         Self {
             analysis: Analysis::default(),
-            with_commands: false,
+            with_commands,
             skipped_line_count: 0,
             warnings: Vec::new(),
             notes: Vec::new(),
             context,
-            history: History::default(),
-            shortlist: Shortlist::default(),
+            trend: Trend::default(),
+            shortlist: Shortlist::new(if with_commands {
+                ListedTask::with_text
+            } else {
+                ListedTask::without_text
+            }),
         }
     }
 
-    pub fn add(&mut self, trace: &Trace, words: &Words<'_>) {
-        self.analysis.add(trace);
-        self.history.add(trace, &self.context.zone);
-        self.shortlist.offer(trace, || Task::new(trace, self.with_commands.then_some(words)));
+    pub fn add(&mut self, task: &Task) {
+        self.analysis.add(task);
+        self.trend.add(task, &self.context.zone);
+        self.shortlist.add(task);
     }
 
     pub(super) fn has_tasks(&self) -> bool {

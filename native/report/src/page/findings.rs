@@ -3,16 +3,17 @@
 use std::cmp::Reverse;
 
 use maud::{Markup, html};
+use tooltime_core::analyze::shortlist::SLOWEST_CALLS;
 use tooltime_core::model::names::Code;
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::usage::Usd;
 use tooltime_core::model::vocabulary::Confidence;
 
 use super::PageData;
+use super::lines::Line;
 use super::listing::Listing;
 use super::marks::Role;
 use super::parts::{facts, folded, loss, moment, name, share};
-use super::steps::{SLOWEST_CALLS, Step};
 use super::tasks::clock;
 use crate::Context;
 use crate::format::{count, counted, percent};
@@ -155,7 +156,7 @@ pub fn entry(listing: Listing<'_>, index: usize, context: &Context) -> Markup {
 }
 
 /// The words of a link to a step.
-fn pointer(listing: Listing<'_>, step: Option<&Step>, about: &str) -> Markup {
+fn pointer(listing: Listing<'_>, step: Option<&Line>, about: &str) -> Markup {
     html! {
         span.what {
             span {

@@ -2,14 +2,14 @@
 //!
 //! A finding's link and the link on its first step point at each other, so Enter goes there and Enter comes back.
 
+use super::lines::Line;
 use super::marks::{Role, StepId};
-use super::steps::Step;
-use super::task::Task;
+use super::task::ListedTask;
 
 /// A task that is on the page.
 #[derive(Clone, Copy)]
 pub struct Listing<'a> {
-    pub task: &'a Task,
+    pub task: &'a ListedTask,
     /// It keeps the ids of two cohorts apart.
     pub prefix: &'a str,
     /// Its place by active time among the tasks on the page, from 1.
@@ -34,19 +34,19 @@ impl<'a> Listing<'a> {
     }
 
     /// Only an essential call has an id, since no link leads to another.
-    pub fn call_id(self, step: &Step) -> Option<String> {
+    pub fn call_id(self, step: &Line) -> Option<String> {
         match step.id {
             Some(StepId::Call(sequence)) if step.is_essential => Some(format!("{}c{sequence}", self.id())),
             _ => None,
         }
     }
 
-    pub fn steps(self) -> impl Iterator<Item = &'a Step> {
+    pub fn steps(self) -> impl Iterator<Item = &'a Line> {
         self.task.steps.iter().filter(move |step| step.is_essential || !self.is_brief)
     }
 
     /// The listed steps that belong to a mark.
-    pub fn steps_of(self, mark: usize) -> impl Iterator<Item = (&'a Step, Role)> {
+    pub fn steps_of(self, mark: usize) -> impl Iterator<Item = (&'a Line, Role)> {
         self.steps().filter_map(move |step| Some((step, step.roles.iter().find(|(of, _)| *of == mark)?.1)))
     }
 }

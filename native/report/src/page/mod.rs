@@ -1,21 +1,18 @@
 //! A report or a comparison as one web page, which makes no request and reads without its script.
 //!
-//! [`PageData`] takes the tasks one by one, and keeps the totals, a `history` and a `shortlist` of tasks, each
+//! [`PageData`] takes the tasks one by one, and keeps the totals, a trend and a shortlist of tasks, each
 //! cut down to a `task` of limited size. `budget` then decides which of those fit on the page. The users' own
-//! words get no further than `Task::new` unless they were asked for, and `maud` escapes every text.
+//! words get no further than `ListedTask::new` unless they were asked for, and `maud` escapes every text.
 
 mod budget;
 mod comparison;
 mod data;
 mod findings;
 mod frame;
-mod history;
+mod lines;
 mod listing;
 mod marks;
 mod parts;
-mod shortlist;
-mod spans;
-mod steps;
 mod summary;
 mod task;
 mod tasks;
@@ -52,7 +49,7 @@ fn bodies(data: &PageData, prefix: &str, cohorts: &[&PageData]) -> [Markup; 6] {
         html! { (summary::time(data)) (findings::slowest_calls(&data.context, &listings)) },
         findings::avoidable(data, &listings),
         findings::overheads(data, &listings),
-        summary::next_steps(data),
+        summary::advice(data),
         trend::charts(data, cohorts),
         tasks::list(data, &listings),
     ]

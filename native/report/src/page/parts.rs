@@ -2,12 +2,12 @@
 
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
+use tooltime_core::analyze::breakdown::Share;
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::trace::WallTimes;
 use tooltime_core::model::usage::Usd;
 
 use crate::format::{count, counted, day_and_time, duration, money, printable};
-use crate::overview::Row;
 
 const MAX_TEXT_CHARS: usize = 200;
 
@@ -72,7 +72,7 @@ pub fn split_bar(wall: WallTimes, whole: Ms) -> Markup {
 }
 
 /// The counts behind a row's time.
-pub fn row_facts(row: &Row) -> String {
+pub fn row_facts(row: &Share) -> String {
     let failures = row.calls.map(|calls| calls.failure_count).filter(|&failures| failures > 0);
     facts([
         row.turn_count.map(|turns| counted(turns, "turn")),
@@ -84,14 +84,14 @@ pub fn row_facts(row: &Row) -> String {
 }
 
 /// Rows of time, each over a bar on a scale that ends at `whole`. `kind` is the class that colours them.
-pub fn rows(kind: &str, rows: &[Row], whole: Ms, has_shares: bool) -> Markup {
+pub fn rows(kind: &str, rows: &[Share], whole: Ms, has_shares: bool) -> Markup {
     html! {
         ul.rows.(kind) {
             @for row in rows {
                 li style={ "--w:" (share(row.ms as f64, whole as f64)) } {
                     p { (name(&row.label)) " " small { (row_facts(row)) } }
                     b { (duration(row.ms)) }
-                    @if has_shares { " " small { (row.share()) } }
+                    @if has_shares { " " small { (row.percent_text()) } }
                 }
             }
         }

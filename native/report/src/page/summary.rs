@@ -1,11 +1,12 @@
 //! The totals: how long the agent worked, what that cost, where the time went, and what to do next.
 
 use maud::{Markup, html};
+use tooltime_core::analyze::breakdown::{Breakdown, Share};
 
 use super::PageData;
 use super::parts::{excerpt, row_facts, rows, share, split_bar};
 use crate::format::{count, counted, duration, percent};
-use crate::overview::{self, Breakdown, Row};
+use crate::overview;
 
 const MODEL_ROWS: usize = 6;
 const TOOL_ROWS: usize = 12;
@@ -43,7 +44,7 @@ pub fn headline(data: &PageData) -> Markup {
             @for (kind, row) in parts.chain(rest.iter().map(|row| ("other", row))) {
                 div {
                     dt { i.key.(kind) {} (row.label) }
-                    dd { b { (duration(row.ms)) } " " small { (row.share()) } }
+                    dd { b { (duration(row.ms)) } " " small { (row.percent_text()) } }
                 }
             }
             @if avoidable_ms > 0 {
@@ -79,9 +80,9 @@ pub fn warnings(data: &PageData) -> Markup {
 pub fn time(data: &PageData) -> Markup {
     let Breakdown { model, models, tools, .. } = breakdown(data);
     let all = model.iter().flat_map(|model| &model.rows).chain(&tools.rows);
-    let longest = |rows: &mut dyn Iterator<Item = &Row>| rows.map(|row| row.ms).max().unwrap_or(0);
+    let longest = |rows: &mut dyn Iterator<Item = &Share>| rows.map(|row| row.ms).max().unwrap_or(0);
     let scale = longest(&mut all.chain(&models));
-    let heading = |title: &str, total: &Row| html! { h3 { (title) " " small { (row_facts(total)) } } };
+    let heading = |title: &str, total: &Share| html! { h3 { (title) " " small { (row_facts(total)) } } };
     html! {
         .columns {
             @if let Some(model) = &model {
@@ -105,8 +106,8 @@ pub fn time(data: &PageData) -> Markup {
     }
 }
 
-pub fn next_steps(PageData { analysis, context, .. }: &PageData) -> Markup {
-    let steps = overview::next_steps(analysis, context);
+pub fn advice(PageData { analysis, context, .. }: &PageData) -> Markup {
+    let steps = overview::advice(analysis, context);
     html! {
         @if !steps.is_empty() {
             ol.next {

@@ -1,25 +1,26 @@
 //! What the page keeps of one task. Its size has a limit, however many turns and calls the task had.
 
 use maud::Markup;
-use tooltime_core::analyze::main_model;
+use tooltime_core::analyze::breakdown::{Breakdown, Share};
+use tooltime_core::analyze::shortlist::Listed;
+use tooltime_core::analyze::spans::Spans;
 use tooltime_core::model::names::ModelName;
+use tooltime_core::model::task::Task;
+use tooltime_core::model::text::TaskText;
 use tooltime_core::model::time::{Moment, Ms};
-use tooltime_core::model::trace::{Trace, WallTimes};
+use tooltime_core::model::trace::WallTimes;
 use tooltime_core::model::usage::Usd;
 use tooltime_core::model::vocabulary::Outcome;
 
+use super::lines::{self, Line};
 use super::marks::{self, Mark};
 use super::parts::excerpt;
-use super::spans::Spans;
-use super::steps::{self, Step};
 use super::timeline;
-use crate::Words;
-use crate::overview::{Breakdown, Row};
 
 const PROGRAM_ROWS: usize = 5;
 
 /// One task, ready to be shown.
-pub struct Task {
+pub struct ListedTask {
     pub started_at: Moment,
     pub outcome: Outcome,
     pub is_subagent: bool,
@@ -31,26 +32,34 @@ pub struct Task {
     pub call_count: u64,
     pub failure_count: u64,
     pub timeline: Markup,
-    pub programs: Vec<Row>,
+    pub programs: Vec<Share>,
     pub marks: Vec<Mark>,
     pub unlisted_mark_count: u64,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Line>,
     /// This and the next two are empty unless the user has asked for commands.
     pub prompt: Option<String>,
     pub project: Option<String>,
     pub ids: Vec<(&'static str, String)>,
 }
 
-impl Task {
-    /// Without `words`, nothing is kept that could tell what the task was about, or which it is in a log.
-    pub fn new(trace: &Trace, words: Option<&Words<'_>>) -> Self {
+impl ListedTask {
+    /// Nothing is kept that could tell what the task was about, or which it is in a log.
+    pub fn without_text(task: &Task) -> Self {
+        Self::new(task, None)
+    }
+
+    pub fn with_text(task: &Task) -> Self {
+        Self::new(task, Some(&task.text))
+    }
+
+    fn new(trace: &Task, text: Option<&TaskText>) -> Self {
         let (spans, marks) = (Spans::of(trace), marks::of(trace));
         let ids = [
             ("Task", Some(trace.task_id.as_str())),
             ("Session", Some(trace.session_id.as_str())),
             ("Case", trace.case_id.as_deref()),
         ];
-        let ids = ids.into_iter().filter_map(|(name, id)| Some((name, excerpt(words.and(id)?))));
+        let ids = ids.into_iter().filter_map(|(name, id)| Some((name, excerpt(text.and(id)?))));
         Self {
             started_at: trace.started_at,
             outcome: trace.outcome,
@@ -58,17 +67,17 @@ impl Task {
             wall: trace.wall(),
             avoidable_ms: trace.avoidable_ms(),
             cost: trace.cost(),
-            model: main_model(trace).cloned(),
+            model: trace.main_model().cloned(),
             turn_count: trace.turn_count,
             call_count: trace.call_count(),
             failure_count: trace.failure_count(),
             timeline: timeline::draw(trace, &spans),
             programs: Breakdown::of_task(trace, PROGRAM_ROWS).tools.rows,
             unlisted_mark_count: (trace.findings.len() + trace.overheads.len() - marks.len()) as u64,
-            steps: steps::of(trace, &spans, &marks, |sequence| words?.label(sequence).map(excerpt)),
+            steps: lines::of(trace, &spans, &marks, text.unwrap_or(&TaskText::default())),
             marks: marks.into_iter().map(|(mark, _)| mark).collect(),
-            prompt: words.and_then(|words| words.prompt).map(excerpt),
-            project: words.and_then(|words| words.project).map(excerpt),
+            prompt: text.and_then(|text| text.prompt.as_deref()).map(excerpt),
+            project: text.and_then(|text| text.project.as_deref()).map(excerpt),
             ids: ids.collect(),
         }
     }
@@ -76,5 +85,16 @@ impl Task {
     /// Its turns and calls, stored or not.
     pub fn step_count(&self) -> u64 {
         self.call_count.saturating_add(self.turn_count.unwrap_or(0))
+    }
+}
+
+impl Listed for ListedTask {
+    fn kept_step_count(&self) -> usize {
+        self.steps.len()
+    }
+
+    fn shorten(&mut self) {
+        self.steps.retain(|step| step.is_essential);
+        self.steps.shrink_to_fit();
     }
 }

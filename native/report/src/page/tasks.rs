@@ -5,10 +5,10 @@ use tooltime_core::model::time::Ms;
 use tooltime_core::model::vocabulary::Outcome;
 
 use super::PageData;
+use super::lines::Line;
 use super::listing::Listing;
 use super::marks::{Role, StepId};
 use super::parts::{facts, folded, loss, moment, name, rows, share, split_bar};
-use super::steps::Step;
 use crate::Context;
 use crate::format::{count, counted, duration, money};
 
@@ -187,7 +187,7 @@ fn left_out(steps: u64) -> Markup {
     html! { @if steps > 0 { li.skip { (counted(steps, "step")) " left out" } } }
 }
 
-fn line(listing: Listing<'_>, step: &Step, longest: Ms, tags: Markup) -> Markup {
+fn line(listing: Listing<'_>, step: &Line, longest: Ms, tags: Markup) -> Markup {
     let kind = match step.id {
         Some(StepId::Turn(_)) => "model",
         Some(StepId::Call(_)) => "tools",

@@ -6,11 +6,11 @@
 use std::collections::BTreeMap;
 
 use maud::{Markup, html};
+use tooltime_core::analyze::spans::{Gap, Spans};
 use tooltime_core::model::interval::{Interval, Union};
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::trace::Trace;
 
-use super::spans::{Gap, Spans};
 use crate::format::duration;
 
 /// A lane's size in the drawing's own units.

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use jiff::civil::DateTime;
 use maud::{Markup, html};
+use tooltime_core::analyze::{Period, Totals};
 use tooltime_core::model::usage::Usd;
 
 use super::PageData;
-use super::history::{Period, Sums};
 use super::parts::share;
 use crate::format::{count, counted, duration, money};
 
@@ -17,7 +17,7 @@ const MAX_TICKS: usize = 7;
 struct Measure {
     title: &'static str,
     /// A column's parts from the bottom up, each with the class that colours it. There are none if it isn't known.
-    parts: fn(&Sums) -> Vec<(&'static str, f64)>,
+    parts: fn(&Totals) -> Vec<(&'static str, f64)>,
     format: fn(f64) -> String,
     /// The round value, at or above this one, at which the scale ends.
     top: fn(f64) -> f64,
@@ -27,8 +27,8 @@ const MEASURES: [Measure; 4] = [
     Measure {
         title: "Time per task",
         parts: |sums| {
-            let other_ms = sums.active_ms.saturating_sub(sums.model_ms).saturating_sub(sums.tool_ms);
-            let parts = [("model", sums.model_ms), ("tools", sums.tool_ms), ("other", other_ms)];
+            let wall = sums.wall();
+            let parts = [("model", wall.model_ms), ("tools", wall.tool_ms), ("other", wall.other_ms())];
             parts.map(|(kind, ms)| (kind, ms as f64 / sums.task_count as f64)).into()
         },
         format: time,
@@ -36,14 +36,15 @@ const MEASURES: [Measure; 4] = [
     },
     Measure {
         title: "Avoidable per task",
-        parts: |sums| vec![("avoidable", sums.avoidable_ms as f64 / sums.task_count as f64)],
+        parts: |sums| vec![("avoidable", sums.avoidable_ms() as f64 / sums.task_count as f64)],
         format: time,
         top: round_time,
     },
     Measure {
         title: "Cost per task",
         parts: |sums| {
-            Vec::from_iter((sums.priced_count > 0).then(|| ("cost", sums.dollars / sums.priced_count as f64)))
+            let cost = sums.cost().filter(|_| sums.priced_task_count > 0);
+            Vec::from_iter(cost.map(|cost| ("cost", cost.dollars() / sums.priced_task_count as f64)))
         },
         format: |dollars| money(Usd::from_dollars(dollars).unwrap_or_default()),
         top: round_number,
@@ -57,11 +58,11 @@ const MEASURES: [Measure; 4] = [
 ];
 
 impl Measure {
-    fn value(&self, sums: &Sums) -> Option<f64> {
+    fn value(&self, sums: &Totals) -> Option<f64> {
         (self.parts)(sums).into_iter().map(|(_, part)| part).reduce(|sum, part| sum + part)
     }
 
-    fn text(&self, sums: &Sums) -> String {
+    fn text(&self, sums: &Totals) -> String {
         self.value(sums).map(self.format).unwrap_or_default()
     }
 }
@@ -86,9 +87,9 @@ fn round_time(ms: f64) -> f64 {
 
 /// The charts of all `cohorts` have the same scales. There is no trend in a single period.
 pub fn charts(data: &PageData, cohorts: &[&PageData]) -> Markup {
-    let (period, periods) = data.history.by_period();
+    let (period, periods) = data.trend.by_period();
     let Some(axis) = Axis::new(period, &periods) else { return html! {} };
-    let all: Vec<_> = cohorts.iter().flat_map(|cohort| cohort.history.by_period().1.into_values()).collect();
+    let all: Vec<_> = cohorts.iter().flat_map(|cohort| cohort.trend.by_period().1.into_values()).collect();
     let measures = MEASURES.iter().filter_map(|measure| {
         let highest = all.iter().filter_map(|sums| measure.value(sums)).fold(0.0, f64::max);
         (highest > 0.0).then(|| (measure, (measure.top)(highest)))
@@ -128,8 +129,8 @@ pub fn charts(data: &PageData, cohorts: &[&PageData]) -> Markup {
         }
         p.note {
             "Each column is the mean of the tasks that ended in one " (period.noun()) ", without waiting for you."
-            @if data.history.left_out_count > 0 {
-                " Left out: " (counted(data.history.left_out_count, "earlier task")) "."
+            @if data.trend.left_out_count > 0 {
+                " Left out: " (counted(data.trend.left_out_count, "earlier task")) "."
             }
         }
     }
@@ -143,7 +144,7 @@ struct Axis {
 }
 
 impl Axis {
-    fn new(period: Period, periods: &BTreeMap<DateTime, Sums>) -> Option<Self> {
+    fn new(period: Period, periods: &BTreeMap<DateTime, Totals>) -> Option<Self> {
         let mut starts = periods.keys().copied();
         Some(Self { period, start: starts.next()?, end: period.after(starts.next_back()?) })
     }
@@ -165,7 +166,7 @@ impl Axis {
         start.strftime(["%F %R", "%F", "%F", "%Y-%m", "%Y"][self.period as usize]).to_string()
     }
 
-    fn column(&self, start: DateTime, sums: &Sums, measure: &Measure, top: f64) -> Markup {
+    fn column(&self, start: DateTime, sums: &Totals, measure: &Measure, top: f64) -> Markup {
         html! {
             div style=(self.place(start)) title={ (self.name(start)) ": " (measure.text(sums)) } {
                 @for (kind, part) in (measure.parts)(sums) {

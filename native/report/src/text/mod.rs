@@ -10,7 +10,7 @@ pub mod promotion;
 pub mod score;
 mod shorten;
 mod slowest;
-pub(crate) mod steps;
+pub(crate) mod step_table;
 pub mod summary;
 pub mod tasks;
 pub mod timeline;

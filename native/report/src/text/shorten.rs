@@ -20,14 +20,3 @@ pub fn beginning(text: &str, columns: usize) -> String {
 pub fn folder_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
 }
-
-/// A command or a path without the project's folder at its start, where the call began anyway.
-pub fn within_project<'a>(label: &'a str, project: Option<&str>) -> &'a str {
-    let rest = project.and_then(|project| match label.strip_prefix("cd ") {
-        Some(command) => ["", "\"", "'"].into_iter().find_map(|quote| {
-            command.strip_prefix(quote)?.strip_prefix(project)?.strip_prefix(quote)?.strip_prefix(" && ")
-        }),
-        None => label.strip_prefix(project)?.strip_prefix(['/', '\\']),
-    });
-    rest.filter(|rest| !rest.is_empty()).unwrap_or(label)
-}

@@ -3,18 +3,19 @@
 
 use jiff::tz::TimeZone;
 use tooltime_core::analyze::Analysis;
+use tooltime_core::analyze::breakdown::{Breakdown, Share};
+use tooltime_core::analyze::slowest::SlowestCommands;
 use tooltime_core::classify::input::split_at_utf16;
 use tooltime_core::detect::Catalog;
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::usage::Usd;
 use tooltime_core::model::vocabulary::Confidence;
 
-pub use super::slowest::SlowestCommands;
 use crate::Align::{Left, Right, Whole, Wrap};
 use crate::format::{count, counted, duration, is_control, money, percent};
-use crate::overview::{self, Breakdown, Row};
+use crate::{Cell, Context, Document, Style, overview, plain_text};
+
 pub use crate::overview::{caveats, extent};
-use crate::{Cell, Context, Document, Style, plain_text};
 
 pub const DEFAULT_TITLE: &str = "Tooltime report";
 const MAX_TITLE_UNITS: usize = 120;
@@ -46,7 +47,7 @@ pub fn report(title: &str, analysis: &Analysis, slowest: &SlowestCommands, conte
             breakdown.tools.rows.clear();
         }
         add_breakdown(&mut document, &breakdown);
-        slowest.add_to(&mut document);
+        super::slowest::add_to(&mut document, slowest);
         add_findings(&mut document, analysis, context, FINDING_ROWS);
         add_overheads(&mut document, analysis, context, OVERHEAD_ROWS);
     }
@@ -98,19 +99,19 @@ fn add_opening(document: &mut Document, analysis: &Analysis, zone: &TimeZone) ->
 
 /// One table, so that all its numbers and bars line up.
 fn add_breakdown(document: &mut Document, breakdown: &Breakdown) {
-    let cells = |row: &Row, label: Cell, about: &str, bar: Style| {
+    let cells = |row: &Share, label: Cell, about: &str, bar: Style| {
         let style = if let Cell::Text { style, .. } = label { style } else { Style::Plain };
         let mut cells = vec![
             label,
             Cell::new(style, format!("{about}{}", duration(row.ms))),
-            Cell::new(if style == Style::Strong { style } else { Style::Dim }, row.share()),
+            Cell::new(if style == Style::Strong { style } else { Style::Dim }, row.percent_text()),
             Cell::bar(bar, 0, row.active_ms, breakdown.active_ms),
         ];
         cells.extend(details(row).into_iter().map(Cell::dim));
         cells
     };
-    let total = |row: &Row, bar| cells(row, Cell::new(Style::Strong, &row.label), "", bar);
-    let part = |row: &Row, about| cells(row, Cell::plain(format!("  {}", row.label)), about, Style::Dim);
+    let total = |row: &Share, bar| cells(row, Cell::new(Style::Strong, &row.label), "", bar);
+    let part = |row: &Share, about| cells(row, Cell::plain(format!("  {}", row.label)), about, Style::Dim);
 
     let mut rows = vec![vec![]];
     if let Some(model) = &breakdown.model {
@@ -126,7 +127,7 @@ fn add_breakdown(document: &mut Document, breakdown: &Breakdown) {
 }
 
 /// The two cells after a row's bar.
-fn details(row: &Row) -> [String; 2] {
+fn details(row: &Share) -> [String; 2] {
     match (row.calls, row.turn_count) {
         (Some(calls), _) => {
             let failed = (calls.failure_count > 0).then(|| format!("{} failed", count(calls.failure_count)));
@@ -268,7 +269,7 @@ fn add_notes(document: &mut Document, analysis: &Analysis, audience: Audience, c
 }
 
 fn add_steps(document: &mut Document, analysis: &Analysis, context: &Context) {
-    let steps = overview::next_steps(analysis, context);
+    let steps = overview::advice(analysis, context);
     if steps.is_empty() {
         return;
     }

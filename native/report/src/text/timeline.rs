@@ -4,19 +4,21 @@
 
 use std::cmp::Reverse;
 
+use tooltime_core::analyze::breakdown::{Breakdown, Share};
+use tooltime_core::analyze::steps::Step;
+use tooltime_core::model::task::Task;
+use tooltime_core::model::text::TaskText;
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::trace::Trace;
 use tooltime_core::model::turn::Turn;
 use tooltime_core::model::usage::Usd;
 
 use super::shorten::beginning;
-use super::steps::{self, Marks, call_text, clock, model_of, trouble_of};
+use super::step_table::{self, Marks, call_text, clock, model_of};
 use super::tasks::short_ids;
 use crate::Align::{Left, Right, Wrap};
-use crate::Words;
 use crate::format::{count, counted, day_and_time, duration, money, percent, tokens};
-use crate::overview::{self, Breakdown, Row};
-use crate::{Cell, Context, Document, Style};
+use crate::{Cell, Context, Document, Style, overview};
 
 const PROGRAM_ROWS: usize = 5;
 const LONGEST_ROWS: usize = 5;
@@ -25,8 +27,8 @@ const FEWEST_TO_RANK: usize = 15;
 const LONGEST_COLUMNS: usize = 180;
 const NAMED_SEQUENCES: usize = 8;
 
-/// How an account is to be told.
-pub struct Telling<'a> {
+/// How a task is to be shown.
+pub struct ShowOptions<'a> {
     /// The task was asked for as the last one, and not by its id.
     pub is_last: bool,
     /// The most steps that get a row of their own. The runs between them are folded.
@@ -35,8 +37,9 @@ pub struct Telling<'a> {
     pub to_unfold: &'a str,
 }
 
-pub fn document(trace: &Trace, words: &Words<'_>, telling: &Telling<'_>, context: &Context) -> Document {
-    let mut document = heading(trace, words, telling.is_last, context);
+pub fn document(task: &Task, options: &ShowOptions<'_>, context: &Context) -> Document {
+    let Task { trace, text, .. } = task;
+    let mut document = heading(trace, text, options.is_last, context);
     if trace.calls.is_empty() && trace.turns.is_empty() {
         document.text(Style::Plain, "It made no tool calls.");
         return document;
@@ -46,21 +49,21 @@ pub fn document(trace: &Trace, words: &Words<'_>, telling: &Telling<'_>, context
     add_overheads(&mut findings, &mut marks, trace, context);
 
     document.gap();
-    let folded_count = steps::add(&mut document, trace, words, &marks, telling.limit);
+    let folded_count = step_table::add(&mut document, task, &marks, options.limit);
     let folded = (folded_count > 0).then(|| {
-        format!("{} are folded (…). {}", counted(folded_count as u64, "shorter step"), telling.to_unfold)
+        format!("{} are folded (…). {}", counted(folded_count as u64, "shorter step"), options.to_unfold)
     });
     let notes: Vec<_> = folded.into_iter().chain(caveats(trace)).collect();
     if !notes.is_empty() {
         document.text(Style::Dim, notes.join(" "));
     }
-    add_shares(&mut document, trace);
-    add_longest(&mut document, trace, words);
+    add_shares(&mut document, task);
+    add_longest(&mut document, trace, text);
     document.0.extend(findings.0);
     document
 }
 
-fn heading(trace: &Trace, words: &Words<'_>, is_last: bool, context: &Context) -> Document {
+fn heading(trace: &Trace, text: &TaskText, is_last: bool, context: &Context) -> Document {
     let id = short_ids([trace.task_id.as_str()].into_iter())[0];
     let name = if is_last { format!("Last task, {id}") } else { format!("Task {id}") };
     let wall = trace.wall();
@@ -69,7 +72,7 @@ fn heading(trace: &Trace, words: &Words<'_>, is_last: bool, context: &Context) -
         title += &format!(" (and {} of waiting for you)", duration(wall.user_wait_ms));
     }
     let mut document = Document::titled(title);
-    words.prompt.into_iter().for_each(|prompt| document.text(Style::Accent, format!("> {prompt}")));
+    text.prompt.iter().for_each(|prompt| document.text(Style::Accent, format!("> {prompt}")));
 
     let failures = Some(trace.failure_count()).filter(|&failures| failures > 0);
     let failures = failures.map(|failures| format!(" ({} failed)", count(failures))).unwrap_or_default();
@@ -84,7 +87,7 @@ fn heading(trace: &Trace, words: &Words<'_>, is_last: bool, context: &Context) -
         Some(counted(trace.call_count(), "call") + &failures),
         trace.cost().map(money),
     ];
-    for line in [joined(place), words.project.unwrap_or_default().to_owned(), joined(size)] {
+    for line in [joined(place), text.project.as_deref().unwrap_or_default().to_owned(), joined(size)] {
         if !line.is_empty() {
             document.text(Style::Dim, line);
         }
@@ -112,18 +115,18 @@ fn caveats(trace: &Trace) -> impl Iterator<Item = String> {
 }
 
 /// The shares are worked out as the report's are.
-fn add_shares(document: &mut Document, trace: &Trace) {
+fn add_shares(document: &mut Document, trace: &Task) {
     let Breakdown { active_ms, model, tools, rest, .. } = Breakdown::of_task(trace, PROGRAM_ROWS);
-    let cells = |row: &Row, indent: &str, style| {
+    let cells = |row: &Share, indent: &str, style| {
         vec![
             Cell::plain(format!("{indent}{}", row.label)),
             Cell::plain(duration(row.ms)),
-            Cell::dim(row.share()),
+            Cell::dim(row.percent_text()),
             Cell::bar(style, 0, row.active_ms, active_ms),
         ]
     };
-    let total = |row: &Row| cells(row, "  ", Style::Accent);
-    let program = |row: &Row| {
+    let total = |row: &Share| cells(row, "  ", Style::Accent);
+    let program = |row: &Share| {
         let mut cells = cells(row, "    ", Style::Dim);
         cells.extend(row.calls.map(|calls| Cell::dim(counted(calls.call_count, "call"))));
         cells
@@ -141,7 +144,7 @@ fn add_shares(document: &mut Document, trace: &Trace) {
     }
 }
 
-fn add_longest(document: &mut Document, trace: &Trace, words: &Words<'_>) {
+fn add_longest(document: &mut Document, trace: &Trace, text: &TaskText) {
     if trace.turns.len() + trace.calls.len() < FEWEST_TO_RANK {
         return;
     }
@@ -149,7 +152,7 @@ fn add_longest(document: &mut Document, trace: &Trace, words: &Words<'_>) {
     let calls = trace
         .calls
         .iter()
-        .map(|call| (call.interval(), format!("#{} {}", call.sequence, call_text(call, words))));
+        .map(|call| (call.interval(), format!("#{} {}", call.sequence, call_text(call, text))));
     let mut all: Vec<_> = turns.chain(calls).collect();
     all.sort_by_key(|(interval, _)| Reverse(interval.length()));
     let rows = all.into_iter().take(LONGEST_ROWS).map(|(interval, text)| {
@@ -172,7 +175,12 @@ fn turn_text(turn: &Turn) -> String {
         format!("{} tokens out{}", tokens(output), thinking.unwrap_or_default())
     });
     let cost = turn.usage.and_then(|usage| usage.cost).map(money);
-    joined([Some(format!("turn {}", turn.sequence)), trouble_of(turn).map(str::to_owned), output, cost])
+    joined([
+        Some(format!("turn {}", turn.sequence)),
+        Step::Turn(turn).trouble().map(str::to_owned),
+        output,
+        cost,
+    ])
 }
 
 fn add_findings(document: &mut Document, marks: &mut Marks, trace: &Trace, context: &Context) {

@@ -1,13 +1,11 @@
 //! From a tape to a raw trace. A list is its length, whether it was cut, then its items; an object is its
-//! fields in the order that `wire::core_v1` lists them, then whether it had others.
-
-use std::ops::IndexMut;
+//! fields in the order that `wire::raw` lists them, then whether it had others.
 
 use neon::prelude::*;
 use neon::types::buffer::TypedArray;
 use tooltime_core::classify::input::split_at_utf16;
-use tooltime_core::wire::core_v1::{CALL_FIELDS, FINDING_FIELDS, TRACE_FIELDS};
-use tooltime_core::wire::raw::{Raw, RawFields, RawFinding, RawList, RawTrace};
+use tooltime_core::json::{Raw, RawList};
+use tooltime_core::wire::raw::{RawFields, RawFinding, RawTrace};
 
 use super::{ABSENT, FALSE, FIRST_WORD, TEXT, TRUE, WORDS};
 use crate::crossing::{Cx, text};
@@ -16,7 +14,7 @@ use crate::crossing::{Cx, text};
 pub fn with_raw_trace<T>(
     cx: Cx<'_, '_>,
     index: usize,
-    using: impl FnOnce(Option<&RawTrace<'_>>) -> T,
+    using: impl FnOnce(Option<RawTrace<'_>>) -> T,
 ) -> NeonResult<T> {
     let (slots, texts) = (cx.argument::<JsFloat64Array>(index)?, text(cx, index + 1)?);
     let mut tape =
@@ -24,15 +22,15 @@ pub fn with_raw_trace<T>(
     let mut trace = RawTrace::default();
     let is_object = tape.flag();
     if is_object {
-        tape.fields(&mut trace.header, TRACE_FIELDS);
+        tape.fields(&mut trace.header);
         trace.injected_rule_ids = tape.list(Tape::value);
-        trace.calls = tape.list(|tape, call| tape.fields(call, CALL_FIELDS));
+        trace.calls = tape.list(|tape, call| tape.fields(call));
         trace.findings = tape.list(|tape, finding: &mut RawFinding<'_>| {
-            tape.fields(&mut finding.fields, FINDING_FIELDS);
+            tape.fields(&mut finding.fields);
             finding.call_sequences = tape.list(Tape::value);
         });
     }
-    Ok(using(is_object.then_some(&trace)))
+    Ok(using(is_object.then_some(trace)))
 }
 
 /// Its methods fill values in place: a call's fields are too large to move about cheaply.
@@ -78,19 +76,13 @@ impl<'a> Tape<'a> {
         text
     }
 
-    fn fields<Field, const N: usize, const M: usize>(
-        &mut self,
-        fields: &mut RawFields<'a, Field, N>,
-        order: [Field; M],
-    ) where
-        RawFields<'a, Field, N>: IndexMut<Field, Output = Raw<'a>>,
-    {
-        let Some((slots, rest)) = self.slots.split_first_chunk::<M>() else { return };
+    fn fields<Key, Record, const N: usize>(&mut self, fields: &mut RawFields<'a, Key, Record, N>) {
+        let Some((slots, rest)) = self.slots.split_first_chunk::<N>() else { return };
         self.slots = rest;
-        for (field, &slot) in order.into_iter().zip(slots) {
-            self.fill(&mut fields[field], slot);
+        for (value, &slot) in fields.values.iter_mut().zip(slots) {
+            self.fill(value, slot);
         }
-        fields.has_unknown = self.flag();
+        fields.others.is_changed = self.flag();
     }
 
     fn list<T: Default>(&mut self, mut fill: impl FnMut(&mut Self, &mut T)) -> RawList<T> {

@@ -58,7 +58,7 @@ struct Tape {
 
 impl Tape {
     fn trace(&mut self, trace: &TaskTrace<'_>) {
-        self.number(SCHEMA_VERSION.into());
+        self.number(SCHEMA_VERSION);
         self.text(trace.task_id.as_str());
         self.text(trace.session_id.as_str());
         self.text(trace.started_at);
@@ -95,8 +95,8 @@ impl Tape {
         self.word(finding.confidence.as_str());
         self.list(finding.call_sequences, |tape, &sequence| tape.number(sequence));
         self.number(finding.suspected_waste_ms);
-        self.word(&finding.rule.id);
-        self.word(&finding.rule.text);
+        self.word(finding.guidance_id);
+        self.word(finding.guidance);
     }
 
     fn number(&mut self, number: u64) {

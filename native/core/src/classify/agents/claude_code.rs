@@ -2,11 +2,15 @@
 
 use super::Pattern::{FirstLineHas, SecondLineStarts};
 use super::{Agent, CORE_V1, ToolKind};
-use crate::model::vocabulary::Failure;
+use crate::model::vocabulary::{Failure, Source};
 
 /// Claude Code, from 1.0 on. Most of its own errors stand inside a `<tool_use_error>` tag, but not in every
 /// version, so their patterns look anywhere in the first line. A command's output never begins there.
 pub static CLAUDE_CODE: Agent = Agent {
+    id: "claude-code",
+    name: "Claude Code",
+    source: Source::ClaudeCodeSession,
+    instruction_file: "CLAUDE.md",
     tools: &[
         ("bash", ToolKind::Shell),
         ("read", ToolKind::Read),

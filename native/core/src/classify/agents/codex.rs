@@ -2,11 +2,14 @@
 
 use super::Pattern::{FirstLineHas, LastLineStarts};
 use super::{Agent, CORE_V1, ToolKind};
-use crate::model::vocabulary::Failure;
+use crate::model::vocabulary::{Failure, Source};
 
 /// Codex. Its reader takes the header off each output, and gives a shell call's input one form, whichever
 /// of Codex's shell tools it went to.
 pub static CODEX: Agent = Agent {
+    id: "codex",
+    name: "Codex",
+    source: Source::CodexSession,
     tools: &[
         ("exec_command", ToolKind::Shell),
         ("shell_command", ToolKind::Shell),

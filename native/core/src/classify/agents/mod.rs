@@ -11,7 +11,10 @@ pub use codex::CODEX;
 pub use harness::HARNESS;
 pub use pi::{CORE_V1, PI};
 
-use crate::model::vocabulary::Failure;
+use crate::model::vocabulary::{Failure, Source};
+
+/// Every agent whose logs can be read.
+pub static AGENTS: &[&Agent] = &[&PI, &CLAUDE_CODE, &CODEX];
 
 /// What a tool that the agent is known to have is for. Any other tool is judged by the words of its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +62,13 @@ impl ToolKind {
 /// The words of one agent.
 #[derive(Debug)]
 pub struct Agent {
+    /// Its name on the command line and in a table, and its name in a sentence.
+    pub id: &'static str,
+    pub name: &'static str,
+    /// What a trace that was replayed from its log says of that.
+    pub source: Source,
+    /// The file in which a project gives it instructions.
+    pub instruction_file: &'static str,
     /// Its own tools, in lower case.
     pub tools: &'static [(&'static str, ToolKind)],
     /// The input keys that may hold a shell command, and a file's path.
@@ -85,6 +95,11 @@ pub struct Agent {
 }
 
 impl Agent {
+    /// The agent of a trace. One that was recorded live counts as Pi's.
+    pub fn of(source: Option<Source>) -> &'static Self {
+        AGENTS.iter().find(|agent| Some(agent.source) == source).unwrap_or(&&PI)
+    }
+
     pub fn kind_of(&self, tool_name: &str) -> Option<ToolKind> {
         self.tools.iter().find(|(name, _)| *name == tool_name).map(|&(_, kind)| kind)
     }

@@ -2,7 +2,7 @@
 
 use super::Pattern::{FirstLine, FirstLineHas, LastLineIs, LastLineStarts};
 use super::{Agent, ToolKind};
-use crate::model::vocabulary::Failure;
+use crate::model::vocabulary::{Failure, Source};
 
 /// Pi, with the tools that its popular extensions and OpenClaw add.
 pub static PI: Agent = Agent {
@@ -28,6 +28,10 @@ pub static PI: Agent = Agent {
 
 /// The package root learns no new tool names, so that its traces never change.
 pub static CORE_V1: Agent = Agent {
+    id: "pi",
+    name: "Pi",
+    source: Source::PiSession,
+    instruction_file: "AGENTS.md",
     tools: &[
         ("bash", ToolKind::Shell),
         ("read", ToolKind::Read),

@@ -3,9 +3,9 @@
 use crate::model::Program;
 use crate::model::vocabulary::Scope;
 
-/// The rows of the classification table, lowest first. A compound command takes its highest.
+/// What a command can be classified as, lowest first. A compound command takes its highest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Row {
+pub enum Rank {
     Neutral,
     Sleep,
     Read,
@@ -99,7 +99,7 @@ impl Marks {
 /// What a command or a part of one does.
 #[derive(Clone, Copy, Debug)]
 pub struct Effect {
-    pub row: Row,
+    pub rank: Rank,
     pub mutates: bool,
     pub whole_suite: bool,
     pub slept_ms: u64,
@@ -112,7 +112,7 @@ const LIKELY_ROUNDS: u64 = 10;
 
 impl Effect {
     pub const NOTHING: Self = Self {
-        row: Row::Neutral,
+        rank: Rank::Neutral,
         mutates: false,
         whole_suite: false,
         slept_ms: 0,
@@ -120,23 +120,23 @@ impl Effect {
         marks: Marks::NONE,
     };
 
-    pub fn new(row: Row, program: Program) -> Self {
-        Self { row, ..Self::NOTHING }
-            .writing_if(row == Row::Command)
-            .marked_if(row != Row::Neutral, Marks::WORKS)
+    pub fn new(rank: Rank, program: Program) -> Self {
+        Self { rank, ..Self::NOTHING }
+            .writing_if(rank == Rank::Command)
+            .marked_if(rank != Rank::Neutral, Marks::WORKS)
             .named(program)
     }
 
     pub fn neutral() -> Self {
-        Self::new(Row::Neutral, Program::Builtin)
+        Self::new(Rank::Neutral, Program::Builtin)
     }
 
     pub fn read(program: Program) -> Self {
-        Self::new(Row::Read, program)
+        Self::new(Rank::Read, program)
     }
 
     pub fn command(program: Program) -> Self {
-        Self::new(Row::Command, program)
+        Self::new(Rank::Command, program)
     }
 
     pub fn unknown() -> Self {
@@ -144,23 +144,23 @@ impl Effect {
     }
 
     pub fn read_if(only_looks: bool, program: Program) -> Self {
-        Self::new(if only_looks { Row::Read } else { Row::Command }, program)
+        Self::new(if only_looks { Rank::Read } else { Rank::Command }, program)
     }
 
     pub fn test(program: Program, narrowing: Narrowing) -> Self {
-        Self { whole_suite: true, ..Self::new(Row::TestFull, program) }.narrowed(narrowing)
+        Self { whole_suite: true, ..Self::new(Rank::TestFull, program) }.narrowed(narrowing)
     }
 
     /// A sleep of unknown length is taken to be long enough to matter, but adds nothing to the time slept.
     pub fn sleep(ms: Option<u64>) -> Self {
         let slowest = Cost { program: Program::Sleep, ms: ms.unwrap_or(7_000).max(2) };
-        Self { row: Row::Sleep, slept_ms: ms.unwrap_or(0), slowest, ..Self::NOTHING }
+        Self { rank: Rank::Sleep, slept_ms: ms.unwrap_or(0), slowest, ..Self::NOTHING }
             .marked(Marks::SLEEPS)
             .marked(Marks::WORKS)
     }
 
     pub fn is_test(self) -> bool {
-        self.row >= Row::TestTargeted
+        self.rank >= Rank::TestTargeted
     }
 
     pub fn named(self, program: Program) -> Self {
@@ -219,7 +219,7 @@ impl Effect {
 
     /// A pipeline that would only look is a command once it writes. Higher rows stay what they are.
     pub fn settled(self) -> Self {
-        if self.mutates && self.row <= Row::Read { Self { row: Row::Command, ..self } } else { self }
+        if self.mutates && self.rank <= Rank::Read { Self { rank: Rank::Command, ..self } } else { self }
     }
 
     pub fn narrowed(self, narrowing: Narrowing) -> Self {
@@ -227,7 +227,7 @@ impl Effect {
             return self;
         }
         Self {
-            row: Row::TestTargeted,
+            rank: Rank::TestTargeted,
             whole_suite: self.whole_suite && narrowing == Narrowing::Package,
             ..self
         }
@@ -238,7 +238,7 @@ impl Effect {
         let slept_ms = self.slept_ms.saturating_add(other.slept_ms);
         let sleeps = Cost { program: Program::Sleep, ms: slept_ms };
         Self {
-            row: self.row.max(other.row),
+            rank: self.rank.max(other.rank),
             mutates: self.mutates || other.mutates,
             whole_suite: self.whole_suite || other.whole_suite,
             slept_ms,
@@ -255,7 +255,7 @@ impl Effect {
 
     /// The body of a loop. Its sleeps are blind only if it does nothing else, a known number of times.
     pub fn repeated(self, rounds: Option<u64>) -> Self {
-        let blind_rounds = rounds.filter(|_| self.row == Row::Sleep).unwrap_or(0);
+        let blind_rounds = rounds.filter(|_| self.rank == Rank::Sleep).unwrap_or(0);
         let ms = self.slowest.ms.saturating_mul(rounds.unwrap_or(LIKELY_ROUNDS).max(1));
         Self {
             slept_ms: self.slept_ms.saturating_mul(blind_rounds),
@@ -266,8 +266,8 @@ impl Effect {
 
     /// It still does what it does, but the call does not wait for it.
     pub fn in_background(self) -> Self {
-        let row = if self.row == Row::Sleep { Row::Neutral } else { self.row };
-        Self { row, slept_ms: 0, slowest: Cost::NONE, ..self }
+        let rank = if self.rank == Rank::Sleep { Rank::Neutral } else { self.rank };
+        Self { rank, slept_ms: 0, slowest: Cost::NONE, ..self }
             .unmarked(Marks::WATCHES)
             .unmarked(Marks::SERVES)
             .unmarked(Marks::SLEEPS)

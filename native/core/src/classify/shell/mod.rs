@@ -12,7 +12,7 @@ mod syntax;
 mod walk;
 mod work;
 
-use self::effect::{Marks, Row};
+use self::effect::{Marks, Rank};
 use self::state::Shell;
 use self::work::Work;
 use super::Project;
@@ -88,28 +88,18 @@ pub fn classify_powershell(command: &str, project: &Project) -> ShellCall {
 
 /// Classifies a command for bash or a shell like it.
 pub fn classify(command: &str, project: &Project) -> ShellCall {
-    classify_keeping(command, project, true)
-}
-
-/// As [`classify`], but quicker, since it leaves out `work`, `bare_work` and `filters`.
-pub fn classify_without_work(command: &str, project: &Project) -> ShellCall {
-    classify_keeping(command, project, false)
-}
-
-fn classify_keeping(command: &str, project: &Project, keeps_work: bool) -> ShellCall {
-    let work = if keeps_work { Work::for_command(command) } else { Work::muted() };
-    let (mut work, mut shell) = (work, Shell::new(project, walk::inner_script));
+    let (mut work, mut shell) = (Work::for_command(command), Shell::new(project, walk::inner_script));
     let Ok(effect) = walk::script(command, &mut shell, &mut work) else {
         return ShellCall::opaque();
     };
-    let (family, operation, scope) = match effect.row {
-        Row::TestFull => (Family::Test, Operation::TestFull, Some(Scope::Full)),
-        Row::TestTargeted => (Family::Test, Operation::TestTargeted, Some(Scope::Targeted)),
-        Row::Request => (Family::Web, Operation::Request, None),
-        Row::Query => (Family::Database, Operation::Query, None),
-        Row::Command | Row::Sleep => (Family::Shell, Operation::Command, None),
-        Row::Search(breadth) => (Family::Repository, Operation::Search, Some(breadth.into())),
-        Row::Read | Row::Neutral => (Family::Shell, Operation::Read, None),
+    let (family, operation, scope) = match effect.rank {
+        Rank::TestFull => (Family::Test, Operation::TestFull, Some(Scope::Full)),
+        Rank::TestTargeted => (Family::Test, Operation::TestTargeted, Some(Scope::Targeted)),
+        Rank::Request => (Family::Web, Operation::Request, None),
+        Rank::Query => (Family::Database, Operation::Query, None),
+        Rank::Command | Rank::Sleep => (Family::Shell, Operation::Command, None),
+        Rank::Search(breadth) => (Family::Repository, Operation::Search, Some(breadth.into())),
+        Rank::Read | Rank::Neutral => (Family::Shell, Operation::Read, None),
     };
     let (work, filters) = work.finish();
     ShellCall {
@@ -118,11 +108,11 @@ fn classify_keeping(command: &str, project: &Project, keeps_work: bool) -> Shell
         scope,
         mutates: effect.mutates || operation.always_mutates(),
         program: effect.slowest.program,
-        work: keeps_work.then_some(work),
+        work: Some(work),
         filters,
         slept_ms: effect.slept_ms,
         time_limit_ms: shell.time_limit_ms,
-        only_sleeps: effect.row == Row::Sleep,
+        only_sleeps: effect.rank == Rank::Sleep,
         whole_suite: effect.whole_suite,
         changes_sources: effect.has(Marks::CHANGES_SOURCES),
         watches: effect.has(Marks::WATCHES),
@@ -131,7 +121,7 @@ fn classify_keeping(command: &str, project: &Project, keeps_work: bool) -> Shell
             && !effect.has(Marks::WORKS)
             && !effect.has(Marks::CHANGES_SOURCES),
         is_gate: effect.is_test() && effect.has(Marks::GATES),
-        bare_work: if keeps_work && effect.has(Marks::LOGS) { bare_work(command, project) } else { None },
+        bare_work: if effect.has(Marks::LOGS) { bare_work(command, project) } else { None },
     }
 }
 

@@ -3,9 +3,9 @@
 
 use tooltime_core::classify::Tool;
 use tooltime_core::classify::agents::ToolKind;
+use tooltime_core::json;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::time::Ms;
-use tooltime_core::wire::json;
 
 use super::row::Input;
 use crate::formats::calls::Request;

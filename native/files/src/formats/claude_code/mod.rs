@@ -7,30 +7,37 @@ mod response;
 mod row;
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
 use prompt::{Prompt, UserRow};
 use response::Response;
 use row::Row;
 use tooltime_core::analyze::subagent_session_id;
-use tooltime_core::classify::agents::CLAUDE_CODE;
-use tooltime_core::classify::agents::ToolKind;
+use tooltime_core::classify::agents::{CLAUDE_CODE, ToolKind};
+use tooltime_core::json;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::{Moment, Ms};
-use tooltime_core::model::vocabulary::{Outcome, Source, StopReason};
-use tooltime_core::wire::json;
+use tooltime_core::model::vocabulary::{Outcome, StopReason};
 
 use super::content::Block;
 use super::draft::{Drafts, RunningCommands, moment};
-use super::{Clue, LogFormat, LogReader, ReplayOptions, Replayed};
+use super::{LogFormat, LogReader, LogStart, ReplayOptions, Replayed};
+use crate::config::Environment;
 
 pub static FORMAT: LogFormat = LogFormat {
-    name: "a Claude Code log",
+    agent: &CLAUDE_CODE,
+    folders,
     recognizes,
-    clue_in,
+    start_in,
     reader: |options| Box::new(Replay::new(options)),
 };
+
+/// A folder for each project is in it, named after the project's path.
+fn folders(environment: &Environment, _: &mut Vec<String>) -> Vec<PathBuf> {
+    Vec::from_iter(environment.agent_home("CLAUDE_CONFIG_DIR", ".claude").map(|home| home.join("projects")))
+}
 
 fn recognizes(line: &str) -> bool {
     json::parse::<Row>(line).is_some_and(|row| match row.kind.text() {
@@ -42,9 +49,9 @@ fn recognizes(line: &str) -> bool {
     })
 }
 
-fn clue_in(line: &str) -> Clue {
-    let Some(row) = json::parse::<Row>(line).filter(Row::is_message) else { return Clue::default() };
-    Clue { cwd: row.cwd.text().map(str::to_owned), message_at: moment(&row.timestamp) }
+fn start_in(line: &str) -> LogStart {
+    let Some(row) = json::parse::<Row>(line).filter(Row::is_message) else { return LogStart::default() };
+    LogStart { cwd: row.cwd.text().map(str::to_owned), message_at: moment(&row.timestamp) }
 }
 
 /// Where a call that awaits its result is, and the longest that it can run.
@@ -70,6 +77,7 @@ struct Replay<'a> {
     /// When a note came while the model had stopped.
     woken_at: Option<Moment>,
     compacted_at: Option<Moment>,
+    summary_chars: u64,
     /// When the last hook ended. The model is asked only after that.
     hooks_ended_at: Option<Moment>,
     /// The last response made calls, so the model will go on without being prompted.
@@ -79,7 +87,7 @@ struct Replay<'a> {
 impl<'a> Replay<'a> {
     fn new(options: &'a ReplayOptions) -> Self {
         Self {
-            drafts: Drafts::new(&CLAUDE_CODE, Source::ClaudeCodeSession, options),
+            drafts: Drafts::new(&CLAUDE_CODE, options),
             session: None,
             seen_rows: HashSet::new(),
             seen_calls: HashSet::new(),
@@ -90,6 +98,7 @@ impl<'a> Replay<'a> {
             prompt: None,
             woken_at: None,
             compacted_at: None,
+            summary_chars: 0,
             hooks_ended_at: None,
             will_go_on: false,
         }
@@ -130,6 +139,7 @@ impl<'a> Replay<'a> {
                 self.stop(Outcome::Aborted);
                 (self.prompt, self.woken_at) = (None, None);
             }
+            UserRow::Summary(chars) => self.summary_chars = chars,
             UserRow::Note | UserRow::Context => {}
         }
     }
@@ -163,8 +173,7 @@ impl<'a> Replay<'a> {
         let task = &mut self.drafts.tasks[response.task];
         if is_current {
             let end_ms = task.reach(at);
-            let interval = &mut task.turns[response.turn].interval;
-            interval.end = interval.end.max(end_ms);
+            task.turns[response.turn].extend_to(end_ms);
         }
         response.add_row(row, &mut task.turns[response.turn]);
 
@@ -191,7 +200,9 @@ impl<'a> Replay<'a> {
         }
         let index = self.drafts.tasks.len() - 1;
         let task = &mut self.drafts.tasks[index];
-        self.compacted_at.take().inspect(|&compacted_at| task.add_compaction(compacted_at.min(at)));
+        self.compacted_at
+            .take()
+            .inspect(|&compacted_at| task.add_compaction(compacted_at.min(at), self.summary_chars));
         if let Some(hooks_ended_at) = self.hooks_ended_at.take().filter(|&ended_at| ended_at < at) {
             task.idle_from_ms = task.idle_from_ms.max(task.offset(hooks_ended_at));
         }

@@ -12,7 +12,9 @@ pub enum UserRow {
     /// A slash command has been dealt with, and the model will not be asked.
     LocalOutput,
     Interruption,
-    /// A compaction's summary, or a command that the user ran.
+    /// A compaction's summary of this length.
+    Summary(u64),
+    /// A command that the user ran.
     Context,
 }
 
@@ -28,10 +30,9 @@ impl UserRow {
         let text = row.message.content.text();
         let text = text.trim_start();
         let starts = |start| text.starts_with(start);
-        if row.is_compact_summary.boolean() == Some(true)
-            || starts("<local-command-caveat")
-            || starts("<bash-")
-        {
+        if row.is_compact_summary.boolean() == Some(true) {
+            Self::Summary(text.len() as u64)
+        } else if starts("<local-command-caveat") || starts("<bash-") {
             Self::Context
         } else if starts("<local-command-") {
             Self::LocalOutput

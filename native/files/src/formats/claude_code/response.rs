@@ -2,10 +2,11 @@
 
 use tooltime_core::classify::input::utf16_length;
 use tooltime_core::model::interval::Interval;
+use tooltime_core::model::ledger::LedgerRow;
 use tooltime_core::model::names::ModelName;
 use tooltime_core::model::usage::Usage;
-use tooltime_core::model::vocabulary::{StopReason, ThinkingLevel};
-use tooltime_core::record::TurnSpan;
+use tooltime_core::model::vocabulary::{Purpose, StopReason, ThinkingLevel};
+use tooltime_core::record::TimedTurn;
 
 use super::row::Row;
 use crate::formats::draft::DraftTask;
@@ -29,16 +30,15 @@ pub struct Response {
 impl Response {
     /// The request was sent when the prompt or the last result was in, which the log does not say itself.
     pub fn begin(row: &Row<'_>, task_index: usize, task: &mut DraftTask) -> Self {
-        task.turns.push(TurnSpan {
-            model: row.message.model.text().and_then(ModelName::of),
-            thinking_level: row.effort.text().and_then(ThinkingLevel::parse),
-            ..TurnSpan::new(Interval::new(task.idle_from_ms, 0), StopReason::Stop)
-        });
+        let mut turn = TimedTurn::new(Interval::new(task.idle_from_ms, 0), StopReason::Stop);
+        turn.model = row.message.model.text().and_then(ModelName::of);
+        turn.thinking_level = row.effort.text().and_then(ThinkingLevel::parse);
+        task.turns.push(turn);
         let turn = task.turns.len() - 1;
         Self { task: task_index, turn, call_count: 0, call_chars: 0, has_thinking: false, is_counted: false }
     }
 
-    pub fn add_row(&mut self, row: &Row<'_>, turn: &mut TurnSpan) {
+    pub fn add_row(&mut self, row: &Row<'_>, turn: &mut TimedTurn) {
         let (message, usage) = (&row.message, row.message.usage.usage());
         if turn.usage.is_none_or(|earlier| usage.output_tokens >= earlier.output_tokens) {
             turn.usage = Some(usage);
@@ -60,12 +60,13 @@ impl Response {
     }
 
     pub fn finish(&self, task: &mut DraftTask) {
-        let turn = &mut task.turns[self.turn];
+        let turn = &mut task.turns[self.turn].stored;
         let Some(usage) = &mut turn.usage else { return };
         if !self.is_counted {
             // The count dates from the start of the stream, and is often 1. Beside the turn's time it would
             // make every response look stalled.
-            task.other_usage.add(&Usage { output_tokens: usage.output_tokens.take(), ..Usage::default() });
+            let output = Usage { output_tokens: usage.output_tokens.take(), ..Usage::default() };
+            task.other_usage.push(LedgerRow::outside_turns(Purpose::Other, turn.model.clone(), output));
         } else if self.has_thinking && turn.thinking_chars == 0 {
             // The thinking was withheld, so its size is the part of the output that nothing else explains.
             let shown_chars = (turn.prose_chars + self.call_chars) as f64;

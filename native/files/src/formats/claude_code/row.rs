@@ -1,8 +1,8 @@
 //! One line of a Claude Code log, with only the fields that tell time or kind.
 
-use tooltime_core::model::time::{Ms, whole};
+use tooltime_core::json::{Raw, whole};
+use tooltime_core::model::time::Ms;
 use tooltime_core::model::usage::Usage;
-use tooltime_core::wire::raw::Raw;
 
 use crate::formats::content::Content;
 use crate::formats::draft::fields::row_part;

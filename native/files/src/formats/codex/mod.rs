@@ -7,29 +7,39 @@ mod request;
 mod row;
 mod run;
 
+use std::path::PathBuf;
+
 use nested::{Ended, Work};
 use output::Unanswered;
 use row::{Payload, Row, Subagent};
 use run::Run;
 use tooltime_core::classify::agents::CODEX;
 use tooltime_core::classify::{ToolResult, json_string};
+use tooltime_core::json;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::names::{Id, ModelName};
 use tooltime_core::model::time::Moment;
-use tooltime_core::model::vocabulary::{Outcome, Source, StopReason, ThinkingLevel};
-use tooltime_core::record::TurnSpan;
-use tooltime_core::wire::json;
+use tooltime_core::model::vocabulary::{Outcome, StopReason, ThinkingLevel};
+use tooltime_core::record::TimedTurn;
 
 use super::draft::{Drafts, RunningCommands, moment};
-use super::{Clue, LogFormat, LogReader, ReplayOptions, Replayed};
+use super::{LogFormat, LogReader, LogStart, ReplayOptions, Replayed};
+use crate::config::Environment;
 
 pub static FORMAT: LogFormat = LogFormat {
-    name: "a Codex log",
+    agent: &CODEX,
+    folders,
     recognizes: |line| header_in(line).is_some(),
-    clue_in,
+    start_in,
     reader: |options| Box::new(Replay::new(options)),
 };
+
+/// Archiving a session moves its log from the first to the second.
+fn folders(environment: &Environment, _: &mut Vec<String>) -> Vec<PathBuf> {
+    let home = environment.agent_home("CODEX_HOME", ".codex");
+    home.iter().flat_map(|home| ["sessions", "archived_sessions"].map(|name| home.join(name))).collect()
+}
 
 fn header_in(line: &str) -> Option<Row<'_>> {
     json::parse::<Row>(line).filter(|row| match row.kind.text() {
@@ -40,9 +50,9 @@ fn header_in(line: &str) -> Option<Row<'_>> {
     })
 }
 
-fn clue_in(line: &str) -> Clue {
-    let Some(row) = header_in(line) else { return Clue::default() };
-    Clue { cwd: row.payload.cwd.text().map(str::to_owned), message_at: moment(&row.timestamp) }
+fn start_in(line: &str) -> LogStart {
+    let Some(row) = header_in(line) else { return LogStart::default() };
+    LogStart { cwd: row.payload.cwd.text().map(str::to_owned), message_at: moment(&row.timestamp) }
 }
 
 /// The reader of one Codex log.
@@ -60,7 +70,7 @@ struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     fn new(options: &'a ReplayOptions) -> Self {
-        let drafts = Drafts::new(&CODEX, Source::CodexSession, options);
+        let drafts = Drafts::new(&CODEX, options);
         let (run, running, copying_until, last_total, model, thinking_level) = Default::default();
         Self { drafts, run, running, copying_until, last_total, model, thinking_level }
     }
@@ -129,12 +139,9 @@ impl<'a> Replay<'a> {
             }
             "error" if self.run.is_open => task.outcome = Outcome::Error,
             "token_count" if is_new_count => {
-                let turn = TurnSpan {
-                    model: self.model.clone(),
-                    thinking_level: self.thinking_level,
-                    usage: Some(event.info.last.usage()),
-                    ..TurnSpan::new(Interval::default(), StopReason::Stop)
-                };
+                let mut turn = TimedTurn::new(Interval::default(), StopReason::Stop);
+                (turn.model, turn.thinking_level) = (self.model.clone(), self.thinking_level);
+                turn.usage = Some(event.info.last.usage());
                 self.run.add_count(task, turn, at);
             }
             "token_count" => self.run.settle_late_items(task),
@@ -235,7 +242,14 @@ impl LogReader for Replay<'_> {
             "turn_context" => self.add_settings(payload),
             "event_msg" => self.add_event(payload, at, is_new_count),
             "response_item" => self.add_item(payload, at),
-            "compacted" => _ = self.drafts.tasks.last_mut().map(|task| task.add_compaction(at)),
+            "compacted" => {
+                let summary_chars = payload.message.map_or(0, |summary| summary.get().len() as u64);
+                self.drafts
+                    .tasks
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|task| task.add_compaction(at, summary_chars));
+            }
             _ => {}
         }
         true

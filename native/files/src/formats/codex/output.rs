@@ -3,11 +3,10 @@
 
 use tooltime_core::classify::agents::ToolKind;
 use tooltime_core::classify::{ClassifiedResult, Classifier, ToolResult};
+use tooltime_core::json::{self, Raw, whole};
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
-use tooltime_core::model::time::{Ms, whole};
-use tooltime_core::wire::json;
-use tooltime_core::wire::raw::Raw;
+use tooltime_core::model::time::Ms;
 
 use super::request::{Handle, Manner};
 use crate::formats::content::Content;

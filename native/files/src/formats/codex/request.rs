@@ -5,10 +5,10 @@ use std::borrow::Cow;
 
 use serde_json::value::{RawValue, to_raw_value};
 use tooltime_core::classify::agents::{CODEX, ToolKind};
-use tooltime_core::classify::{Scalar, Tool, json_string};
+use tooltime_core::classify::input::Value;
+use tooltime_core::classify::{Tool, ToolInput, json_string};
+use tooltime_core::json::{self, Raw};
 use tooltime_core::model::fingerprint::Digest;
-use tooltime_core::wire::json;
-use tooltime_core::wire::raw::Raw;
 
 use super::row::Payload;
 use crate::formats::calls::Request;
@@ -114,7 +114,7 @@ pub fn edit(
     drafts.call_reader().request_with(
         tool,
         id,
-        &[("patch", Scalar::Text(Some(patch))), ("path", Scalar::Text(path))],
+        &ToolInput::of([("patch", Value::Text(patch.into())), ("path", Value::text_or_null(path))]),
     )
 }
 

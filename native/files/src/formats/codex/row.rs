@@ -1,9 +1,9 @@
 //! One line of a Codex log, with only the fields that tell time or kind.
 
 use serde_json::value::RawValue;
+use tooltime_core::json::Raw;
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::usage::Usage;
-use tooltime_core::wire::raw::Raw;
 
 use crate::formats::content::Content;
 use crate::formats::draft::fields::row_part;

@@ -7,7 +7,7 @@ use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::time::Moment;
 use tooltime_core::model::vocabulary::StopReason;
-use tooltime_core::record::TurnSpan;
+use tooltime_core::record::TimedTurn;
 
 use super::output::Unanswered;
 use crate::formats::draft::DraftTask;
@@ -50,11 +50,12 @@ impl Run {
     }
 
     /// Takes a new count, as a turn that has yet to be placed.
-    pub fn add_count(&mut self, task: &mut DraftTask, turn: TurnSpan, at: Moment) {
+    pub fn add_count(&mut self, task: &mut DraftTask, mut turn: TimedTurn, at: Moment) {
         let until_now = Interval::new(task.idle_from_ms, task.offset(at));
         let interval = self.uncounted.as_ref().map_or(until_now, |items| items.interval);
         task.idle_from_ms = task.idle_from_ms.max(interval.end);
-        task.turns.push(TurnSpan { interval, ..turn });
+        turn.place(interval);
+        task.turns.push(turn);
         self.is_counted_ahead = self.uncounted.is_none();
         self.give_items_to_last_turn(task);
     }

@@ -2,8 +2,9 @@
 
 use serde::de::MapAccess;
 use serde_json::value::RawValue;
-pub use tooltime_core::wire::json::fill as fields;
-use tooltime_core::wire::json::{self, Shape};
+use tooltime_core::json::{self, Shape};
+
+pub use tooltime_core::json::fill as fields;
 
 /// Declares a struct, and the key that each field is read from: by `value`, by `fields` if it is such a
 /// struct itself, or as `unparsed` JSON.
@@ -15,11 +16,11 @@ macro_rules! row_part {
         #[derive(Default)]
         pub struct $name<$life> { $($(#[$doc])* pub $field: $type),+ }
 
-        impl<$life> tooltime_core::wire::json::Fields<$life> for $name<$life> {
+        impl<$life> tooltime_core::json::Fields<$life> for $name<$life> {
             fn read<A: serde::de::MapAccess<$life>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
                 match key {
                     $($key => $crate::formats::draft::fields::$read(&mut self.$field, object)?,)+
-                    _ => tooltime_core::wire::json::skip(object)?,
+                    _ => tooltime_core::json::skip(object)?,
                 }
                 Ok(())
             }

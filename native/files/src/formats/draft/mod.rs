@@ -8,20 +8,24 @@ mod task;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-pub use running::RunningCommands;
-pub use task::{DraftCall, DraftTask};
 use tooltime_core::classify::agents::Agent;
-use tooltime_core::classify::{Classifier, Scalar, Tool};
+use tooltime_core::classify::input::Value;
+use tooltime_core::classify::{Classifier, Tool, ToolInput};
+use tooltime_core::json::Raw;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::{Moment, Ms};
-use tooltime_core::model::vocabulary::{Mode, Source};
-use tooltime_core::record::{CacheHistory, TaskHeader};
-use tooltime_core::wire::raw::Raw;
+use tooltime_core::model::vocabulary::Mode;
+use tooltime_core::record::TaskHeader;
+use tooltime_core::session::Session;
 
 use super::calls::{CallReader, Request};
 use super::task_id::stable_task_id;
-use super::{ReplayOptions, Replayed, TaskText};
+use super::text::task_text;
+use super::{ReplayOptions, Replayed};
+
+pub use running::RunningCommands;
+pub use task::{DraftCall, DraftTask};
 
 /// The tasks of one log so far, and what holds for the next.
 pub struct Drafts<'a> {
@@ -32,7 +36,6 @@ pub struct Drafts<'a> {
     pub created_at: Option<Moment>,
     pub classifier: Classifier,
     project: Option<Arc<str>>,
-    source: Source,
     options: &'a ReplayOptions,
 }
 
@@ -51,7 +54,7 @@ pub fn moment(timestamp: &Raw<'_>) -> Option<Moment> {
 }
 
 impl<'a> Drafts<'a> {
-    pub fn new(agent: &'static Agent, source: Source, options: &'a ReplayOptions) -> Self {
+    pub fn new(agent: &'static Agent, options: &'a ReplayOptions) -> Self {
         Self {
             tasks: Vec::new(),
             session_id: Id::normalize("", Id::LEGACY_SESSION),
@@ -60,7 +63,6 @@ impl<'a> Drafts<'a> {
             // Until a row says otherwise, only relative paths are in the project.
             classifier: Classifier::new(agent, "/unknown/project", &options.classifier),
             project: None,
-            source,
             options,
         }
     }
@@ -77,17 +79,17 @@ impl<'a> Drafts<'a> {
     }
 
     pub fn call_reader(&self) -> CallReader<'_> {
-        CallReader { classifier: &self.classifier, keeps_text: self.options.keeps_text }
+        CallReader { classifier: &self.classifier, keeps_text: self.options.details.text }
     }
 
     /// Reads a shell call in one form, whichever agent and tool it came from.
     pub fn shell_request(&self, tool: Tool<'_>, id: Option<&str>, input: ShellInput<'_>) -> Request {
-        let input = [
-            ("command", Scalar::Text(Some(input.command))),
-            ("is_set_apart", Scalar::Flag(input.is_set_apart)),
-            ("timeout", Scalar::Number(input.timeout)),
-            ("workdir", Scalar::Text(input.workdir)),
-        ];
+        let input = ToolInput::of([
+            ("command", Value::Text(input.command.into())),
+            ("is_set_apart", Value::number(u8::from(input.is_set_apart).into())),
+            ("timeout", input.timeout.map_or(Value::NULL, |ms| Value::number(ms as f64))),
+            ("workdir", Value::text_or_null(input.workdir)),
+        ]);
         self.call_reader().request_with(tool, id, &input)
     }
 
@@ -97,12 +99,12 @@ impl<'a> Drafts<'a> {
         let previous = self.tasks.last().filter(|task| task.header.session_id == self.session_id);
         let started_at = previous.map_or(at, |task| at.max(task.ended_at));
         let header = TaskHeader {
-            source: Some(self.source),
+            source: Some(self.classifier.agent().source),
             subagent: self.is_subagent,
             limits: self.options.limits,
             ..TaskHeader::new(stable_task_id(mark.0, mark.1), self.session_id.clone(), started_at, Mode::Off)
         };
-        let text = self.options.keeps_text.then(|| TaskText::new(self.project.clone(), None));
+        let text = self.options.details.text.then(|| task_text(self.project.clone(), None));
         let index = self.tasks.len();
         self.tasks.push(DraftTask::new((mark.0, Digest::of(mark.1)), header, text));
         &mut self.tasks[index]
@@ -114,14 +116,18 @@ impl<'a> Drafts<'a> {
         let answered = calls.filter(|call| call.reply.is_from_tool);
         let tools_that_ran = answered.map(|call| call.request.call.tool_name.clone()).collect();
 
-        let (mut cache, count) = (CacheHistory::default(), self.tasks.len());
+        let (mut session, count) = (Session::default(), self.tasks.len());
         let mut session_id = None;
         let tasks = (1..).zip(self.tasks).filter(|(_, task)| !task.is_empty()).map(|(number, task)| {
             if session_id.replace(task.header.session_id.clone()).as_ref() != Some(&task.header.session_id) {
-                cache = CacheHistory::default();
+                session = Session::default();
             }
             let rank = (task.size(), Reverse(self.created_at));
-            Replayed { rank, is_open: is_open && number == count, ..task.finish(&mut cache, &tools_that_ran) }
+            Replayed {
+                rank,
+                is_open: is_open && number == count,
+                ..task.finish(&mut session, &tools_that_ran, self.options)
+            }
         });
         tasks.collect()
     }

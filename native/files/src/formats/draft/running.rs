@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use tooltime_core::classify::ClassifiedCall;
 use tooltime_core::model::fingerprint::Digest;
+use tooltime_core::model::text::CallText;
 
-use crate::formats::CallText;
 use crate::formats::calls::Request;
 
 /// The calls that left something running, by the handle that the agent gave the model for it.

@@ -4,14 +4,17 @@ use std::collections::HashSet;
 
 use tooltime_core::classify::ClassifiedResult;
 use tooltime_core::model::interval::Interval;
+use tooltime_core::model::ledger::LedgerRow;
 use tooltime_core::model::names::ToolName;
+use tooltime_core::model::text::TaskText;
 use tooltime_core::model::time::{Moment, Ms};
-use tooltime_core::model::usage::Usage;
 use tooltime_core::model::vocabulary::{Failure, Outcome};
-use tooltime_core::record::{CacheHistory, Ending, Span, TaskHeader, TimelineBuilder, TurnSpan};
+use tooltime_core::record::{Change, Ending, Size, Span, TaskHeader, TimedTurn, Timeline, TimelineBuilder};
+use tooltime_core::session::Session;
 
 use crate::formats::calls::{CallLog, Reply, Request};
-use crate::formats::{Kinship, Replayed, TaskKey, TaskText};
+use crate::formats::text::task_text;
+use crate::formats::{ReplayOptions, Replayed, TaskKey};
 
 /// A task whose calls and turns can still be changed. The sequence of each is its index plus one.
 pub struct DraftTask {
@@ -19,13 +22,14 @@ pub struct DraftTask {
     pub ended_at: Moment,
     pub outcome: Outcome,
     pub calls: Vec<DraftCall>,
-    pub turns: Vec<TurnSpan>,
+    pub turns: Vec<TimedTurn>,
     /// What the task used that can't be trusted as any one turn's figure.
-    pub other_usage: Usage,
+    pub other_usage: Vec<LedgerRow>,
     /// When the model could first have been asked for its next response.
     pub idle_from_ms: Ms,
+    compactions: Vec<Interval>,
     /// Each with the number of turns before it.
-    compactions: Vec<(usize, Interval)>,
+    changes: Vec<(usize, Change)>,
     key: TaskKey,
     text: Option<TaskText>,
 }
@@ -48,9 +52,21 @@ impl DraftCall {
 
 impl DraftTask {
     pub(super) fn new(key: TaskKey, header: TaskHeader, text: Option<TaskText>) -> Self {
-        let (calls, turns, other_usage, compactions) = Default::default();
+        let (calls, turns, other_usage, compactions, changes) = Default::default();
         let (ended_at, outcome) = (header.started_at, Outcome::Completed);
-        Self { header, ended_at, outcome, calls, turns, other_usage, idle_from_ms: 0, compactions, key, text }
+        Self {
+            header,
+            ended_at,
+            outcome,
+            calls,
+            turns,
+            other_usage,
+            idle_from_ms: 0,
+            compactions,
+            changes,
+            key,
+            text,
+        }
     }
 
     pub fn offset(&self, at: Moment) -> Ms {
@@ -67,7 +83,8 @@ impl DraftTask {
     /// Takes the words that began the task. Only what a person wrote can ask for a source.
     pub fn set_prompt(&mut self, prompt: &str, is_typed: bool) {
         self.header = self.header.clone().with_prompt(is_typed.then_some(prompt));
-        self.text = self.text.take().map(|text| TaskText::new(text.project, Some(prompt)));
+        self.add_change(Change::Prompt(Size::of_text(prompt.len() as u64)));
+        self.text = self.text.take().map(|text| task_text(text.project, Some(prompt)));
     }
 
     /// Gives the call's index.
@@ -79,10 +96,15 @@ impl DraftTask {
     }
 
     /// The context was replaced at this time. If that was before the task began, it took none of its time.
-    pub fn add_compaction(&mut self, ended_at: Moment) {
+    pub fn add_compaction(&mut self, ended_at: Moment, summary_chars: u64) {
         let interval = Interval::new(self.idle_from_ms, self.offset(ended_at));
         self.idle_from_ms = interval.end;
-        self.compactions.push((self.turns.len(), interval));
+        self.compactions.push(interval);
+        self.add_change(Change::Compaction { summary: Size::of_text(summary_chars), keeps_newest: false });
+    }
+
+    pub fn add_change(&mut self, change: Change) {
+        self.changes.push((self.turns.len(), change));
     }
 
     pub(super) fn size(&self) -> u64 {
@@ -94,7 +116,12 @@ impl DraftTask {
         self.turns.is_empty() && self.calls.is_empty()
     }
 
-    pub(super) fn finish(self, cache: &mut CacheHistory, tools_that_ran: &HashSet<ToolName>) -> Replayed {
+    pub(super) fn finish(
+        self,
+        session: &mut Session,
+        tools_that_ran: &HashSet<ToolName>,
+        options: &ReplayOptions,
+    ) -> Replayed {
         let last_turn = self.turns.len() as u64;
         let mut last_calls =
             self.calls.iter().filter(|call| call.span.turn.is_none_or(|turn| turn == last_turn));
@@ -106,28 +133,14 @@ impl DraftTask {
         };
 
         let mut log = CallLog::new(TimelineBuilder::new(self.header), self.text.unwrap_or_default());
-        let mut turns = self.turns.into_iter();
-        for (turn_count, interval) in self.compactions {
-            for turn in turns.by_ref().take(turn_count - log.builder.turns().len()) {
-                log.builder.add_turn(turn, cache);
-            }
-            cache.forget_context();
-            if interval.length() > 0 && interval.start < ending.wall_ms {
-                log.builder.add_compaction(interval);
-            }
-        }
-        turns.for_each(|turn| _ = log.builder.add_turn(turn, cache));
-        log.builder.add_usage(&self.other_usage);
+        self.turns.into_iter().for_each(|turn| _ = log.builder.add_turn(turn));
+        let timed =
+            self.compactions.into_iter().filter(|time| time.length() > 0 && time.start < ending.wall_ms);
+        timed.for_each(|interval| log.builder.add_compaction(interval));
+        self.other_usage.into_iter().for_each(|row| log.builder.add_usage(row));
         self.calls.into_iter().for_each(|call| log.add_one(call.request, call.reply, call.span));
         log.settle_names(tools_that_ran);
-        Replayed {
-            key: self.key,
-            rank: Default::default(),
-            timeline: log.builder.finish(ending),
-            text: log.text,
-            is_open: false,
-            mode_in_log: None,
-            kinship: Kinship::default(),
-        }
+        let timeline = Timeline { changes: self.changes, ..log.builder.finish(ending) };
+        Replayed::judge(self.key, timeline, log.text, session, options)
     }
 }

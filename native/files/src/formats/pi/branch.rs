@@ -1,11 +1,11 @@
 //! A session is a tree: after `/tree`, an entry's parent is not the line before it. What holds at an entry
 //! is what was set among its ancestors.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::vocabulary::{Mode, ThinkingLevel};
-use tooltime_core::record::CacheHistory;
+use tooltime_core::record::Change;
 
 use super::entry::Entry;
 
@@ -14,7 +14,10 @@ use super::entry::Entry;
 pub struct BranchState {
     pub mode: Option<Mode>,
     pub thinking_level: Option<ThinkingLevel>,
-    pub cache: CacheHistory,
+    /// The id of the latest turn.
+    turn: Option<u64>,
+    /// The index of the latest change since that turn.
+    change: Option<u32>,
 }
 
 /// The state at each entry so far.
@@ -26,13 +29,25 @@ pub struct Branches {
     /// Before the first entry. The oldest files have their first thinking level in the header.
     root: BranchState,
     earlier: HashMap<Digest, BranchState>,
+    /// Each with the index of the one before it on its branch.
+    changes: Vec<(Change, Option<u32>)>,
+    /// The id of the latest turn, on whichever branch.
+    latest_turn: Option<u64>,
+    /// The ids of the turns that a later one has gone back to.
+    pub branch_points: HashSet<u64>,
 }
 
 impl Branches {
-    pub fn new(header: &Entry<'_>) -> Self {
+    /// Begins the tree of another session.
+    pub fn restart(&mut self, header: &Entry<'_>) {
         let thinking_level = header.chosen_thinking_level().and_then(ThinkingLevel::parse);
         let root = BranchState { thinking_level, ..BranchState::default() };
-        Self { current: root, root, ..Self::default() }
+        *self = Self {
+            current: root,
+            root,
+            branch_points: std::mem::take(&mut self.branch_points),
+            ..Self::default()
+        };
     }
 
     /// Makes `entry` the current one. With no known parent, as in the oldest files or after a damaged line,
@@ -50,5 +65,29 @@ impl Branches {
         if let Some(level) = entry.chosen_thinking_level() {
             self.current.thinking_level = ThinkingLevel::parse(level);
         }
+        if let Some(change) = entry.change() {
+            self.changes.push((change, self.current.change.replace(self.changes.len() as u32)));
+        }
+    }
+
+    /// Makes the entry with this id the current one again. Without an id, that is the place before the first.
+    pub fn return_to(&mut self, id: Option<&str>) {
+        let earlier = |id| self.earlier.get(&id).filter(|_| Some(id) != self.current_id);
+        self.current = id.map_or(self.root, |id| *earlier(Digest::of(id)).unwrap_or(&self.current));
+    }
+
+    /// Makes the current entry the turn with this id, and gives all that leads to it from the turn before it in
+    /// the file.
+    pub fn add_turn(&mut self, id: u64) -> Vec<Change> {
+        let places =
+            std::iter::successors(self.current.change.take(), |&place| self.changes[place as usize].1);
+        let mut changes: Vec<_> = places.map(|place| self.changes[place as usize].0.clone()).collect();
+        let parent = self.current.turn.replace(id);
+        if parent != self.latest_turn.replace(id) {
+            self.branch_points.extend(parent);
+            changes.push(Change::Branch(parent));
+        }
+        changes.reverse();
+        changes
     }
 }

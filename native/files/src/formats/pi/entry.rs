@@ -4,14 +4,16 @@
 use serde::de::MapAccess;
 use serde_json::value::RawValue;
 use tooltime_core::classify::{ClassifiedResult, Classifier};
-use tooltime_core::model::time::{Moment, Ms, whole};
-use tooltime_core::model::vocabulary::{Mode, StopReason, ThinkingLevel};
-use tooltime_core::record::{PiUsage, pi_stop_reason};
-use tooltime_core::wire::json::{self, Fields, Object};
-use tooltime_core::wire::raw::{Raw, RawList};
+use tooltime_core::json::{self, Fields, Object, Raw, RawList, whole};
+use tooltime_core::model::ledger::LedgerRow;
+use tooltime_core::model::names::ModelName;
+use tooltime_core::model::time::{Moment, Ms};
+use tooltime_core::model::vocabulary::{Mode, Purpose, StopReason, ThinkingLevel};
+use tooltime_core::record::{Change, PiUsage, Size, pi_stop_reason};
 
+use super::system_prompt::SystemPrompt;
 use super::usage;
-use crate::formats::content::{Content, MAX_BLOCKS};
+use crate::formats::content::{Content, MAX_BLOCKS, unescaped_length};
 
 /// What a line is to a replay.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,6 +43,12 @@ pub struct Entry<'a> {
     pub parent_session: Raw<'a>,
     thinking_level: Raw<'a>,
     usage: Option<PiUsage>,
+    /// What a `usage` entry was for, and which model it went to.
+    usage_kind: Raw<'a>,
+    model: Raw<'a>,
+    /// What a custom message says.
+    content: Content<'a>,
+    summary: Option<&'a RawValue>,
     /// What an event of JSON mode carries: a compaction's `result`, or an `entry` of the session.
     payload: Payload,
     aborted: Raw<'a>,
@@ -77,6 +85,8 @@ pub struct Message<'a> {
     pub is_error: Raw<'a>,
     duration_ms: Raw<'a>,
     pub nested_calls: Vec<NestedCall<'a>>,
+    /// What a system message sets.
+    system_prompt: SystemPrompt<'a>,
 }
 
 /// A call that another call made.
@@ -124,12 +134,39 @@ impl<'a> Entry<'a> {
     }
 
     /// What it adds to Pi's own totals, unless it is a response.
-    pub fn usage_outside_turns(&self) -> Option<PiUsage> {
-        match self.kind.text()? {
-            "usage" | "compaction" | "branch_summary" => self.usage,
-            "compaction_end" | "entry_appended" => self.payload.usage,
-            _ => self.message.usage.filter(|_| self.line_kind() == Some(LineKind::Result)),
-        }
+    pub fn usage_outside_turns(&self) -> Option<LedgerRow> {
+        let (usage, purpose) = match self.kind.text()? {
+            "usage" if self.warms_the_cache() => (self.usage, Purpose::CacheWarming),
+            "usage" => (self.usage, Purpose::Other),
+            "compaction" | "branch_summary" => (self.usage, Purpose::Compaction),
+            "compaction_end" => (self.payload.usage, Purpose::Compaction),
+            "entry_appended" => (self.payload.usage, Purpose::Other),
+            _ => (self.message.usage.filter(|_| self.line_kind() == Some(LineKind::Result)), Purpose::Tool),
+        };
+        Some(usage?.as_row(purpose, self.model.text().and_then(ModelName::of)))
+            .filter(|row| row.usage.is_some_and(|usage| usage.is_known()))
+    }
+
+    /// What it does to the context or the cache, unless it is a response or a result.
+    pub fn change(&self) -> Option<Change> {
+        let summary = || Size::of_text(self.summary.map_or(0, unescaped_length) as u64);
+        Some(match self.line_kind()? {
+            LineKind::Prompt | LineKind::CustomMessage if self.is_message() => {
+                Change::Prompt(self.message.content.size())
+            }
+            LineKind::CustomMessage => Change::Prompt(self.content.size()),
+            LineKind::Compaction => Change::Compaction { summary: summary(), keeps_newest: true },
+            LineKind::Other if self.message.role.text() == Some("system") => {
+                Change::SystemPrompt(self.message.system_prompt.pieces(self.message.content.prose_chars()))
+            }
+            LineKind::Other if self.kind.text() == Some("branch_summary") => Change::Summary(summary()),
+            LineKind::Other if self.warms_the_cache() => Change::CacheWarmed(self.written_at()?),
+            _ => return None,
+        })
+    }
+
+    fn warms_the_cache(&self) -> bool {
+        self.usage_kind.text() == Some("cache_warm")
     }
 
     /// The level that holds from here on, if it sets one.
@@ -217,6 +254,10 @@ impl<'de> Fields<'de> for Entry<'de> {
             "parentSession" => self.parent_session = json::value(object)?,
             "thinkingLevel" => self.thinking_level = json::value(object)?,
             "usage" => self.usage = usage::read(object)?,
+            "kind" => self.usage_kind = json::value(object)?,
+            "model" => self.model = json::value(object)?,
+            "content" => self.content = json::value(object)?,
+            "summary" => self.summary = object.next_value()?,
             "result" | "entry" => self.payload = json::fields(object)?,
             "aborted" => self.aborted = json::value(object)?,
             "cwd" => self.cwd = json::value(object)?,
@@ -264,7 +305,7 @@ impl<'de> Fields<'de> for Message<'de> {
             "isError" => self.is_error = json::value(object)?,
             "durationMs" => self.duration_ms = json::value(object)?,
             "nestedCalls" => self.nested_calls = json::fields::<NestedCalls, A>(object)?.0,
-            _ => json::skip(object)?,
+            _ => self.system_prompt.read(key, object)?,
         }
         Ok(())
     }

@@ -4,32 +4,44 @@ mod batch;
 mod branch;
 mod clock;
 mod entry;
+pub mod live;
 mod nested;
 mod run;
+mod spending;
+mod system_prompt;
 mod timing;
 mod usage;
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use branch::Branches;
 use entry::{Entry, LineKind};
-use run::{Run, Session};
+use run::{Header, Run};
+use spending::Spending;
 use tooltime_core::classify::Classifier;
 use tooltime_core::classify::agents::PI;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
-use tooltime_core::model::usage::Usage;
-use tooltime_core::model::vocabulary::Mode;
+use tooltime_core::model::vocabulary::{Mode, Purpose, Source};
+use tooltime_core::session::Session;
 
 use super::calls::CallReader;
-use super::{Clue, LogFormat, LogReader, ParentLog, ReplayOptions, Replayed};
+use super::text::task_text;
+use super::{LogFormat, LogReader, LogStart, ParentLog, ReplayOptions, Replayed};
+use crate::config::sessions_dir;
 
 /// Pi logs no more than this of one call's nested calls.
 const MOST_NESTED_CALLS: usize = 256;
 
-pub static FORMAT: LogFormat =
-    LogFormat { name: "a Pi session", recognizes, clue_in, reader: |options| Box::new(Replay::new(options)) };
+pub static FORMAT: LogFormat = LogFormat {
+    agent: &PI,
+    folders: |environment, warnings| vec![sessions_dir(environment, warnings)],
+    recognizes,
+    start_in,
+    reader: |options| Box::new(Replay::new(options)),
+};
 
 fn recognizes(line: &str) -> bool {
     Entry::parse(line).is_some_and(|entry| {
@@ -37,21 +49,23 @@ fn recognizes(line: &str) -> bool {
     })
 }
 
-fn clue_in(line: &str) -> Clue {
-    let Some(entry) = Entry::parse(line) else { return Clue::default() };
+fn start_in(line: &str) -> LogStart {
+    let Some(entry) = Entry::parse(line) else { return LogStart::default() };
     match entry.line_kind() {
-        Some(LineKind::Header) => Clue { cwd: entry.cwd.text().map(str::to_owned), ..Clue::default() },
-        Some(LineKind::Prompt | LineKind::CustomMessage | LineKind::Response | LineKind::Result) => {
-            Clue { message_at: entry.begun_at(), ..Clue::default() }
+        Some(LineKind::Header) => {
+            LogStart { cwd: entry.cwd.text().map(str::to_owned), ..LogStart::default() }
         }
-        _ => Clue::default(),
+        Some(LineKind::Prompt | LineKind::CustomMessage | LineKind::Response | LineKind::Result) => {
+            LogStart { message_at: entry.begun_at(), ..LogStart::default() }
+        }
+        _ => LogStart::default(),
     }
 }
 
 /// The reader of one Pi session file.
 struct Replay<'a> {
     options: &'a ReplayOptions,
-    session: Arc<Session>,
+    session: Arc<Header>,
     branches: Branches,
     classifier: Classifier,
     run: Option<Run>,
@@ -60,18 +74,39 @@ struct Replay<'a> {
     is_run_of_another_session: bool,
     /// When the context was compacted, if it was since the last response.
     compacted_at: Option<Moment>,
-    /// What was used while there was no task to bill it to. The next task takes it.
-    unbilled: Usage,
+    /// What was spent since the last response or prompt. The next shows whether that was within a task.
+    unsettled: Vec<Between>,
+    turn_count: u64,
+    /// The time of the latest message.
+    latest_at: Moment,
     /// Some result lists as many nested calls as Pi ever writes.
     may_lack_calls: bool,
     /// They become tasks at the end of the file, when it is known which tools the session had.
-    ended_runs: Vec<Run>,
+    ended: Vec<Ended>,
+}
+
+/// A part of a session that is over.
+enum Ended {
+    Run(Box<Run>),
+    Between(Box<Between>),
+}
+
+/// Some spending, with the session and the mode that it came under.
+struct Between(Spending, Arc<Header>, Option<Mode>);
+
+impl Ended {
+    fn header(&self) -> &Arc<Header> {
+        match self {
+            Self::Run(run) => &run.session,
+            Self::Between(between) => &between.1,
+        }
+    }
 }
 
 impl<'a> Replay<'a> {
     fn new(options: &'a ReplayOptions) -> Self {
         let session =
-            Session { id: Id::normalize("", Id::LEGACY_SESSION), created_at: None, cwd: None, parent: None };
+            Header { id: Id::normalize("", Id::LEGACY_SESSION), created_at: None, cwd: None, parent: None };
         Self {
             options,
             session: Arc::new(session),
@@ -82,9 +117,11 @@ impl<'a> Replay<'a> {
             possible_run: None,
             is_run_of_another_session: false,
             compacted_at: None,
-            unbilled: Usage::default(),
+            unsettled: Vec::new(),
+            turn_count: 0,
+            latest_at: Moment::default(),
             may_lack_calls: false,
-            ended_runs: Vec::new(),
+            ended: Vec::new(),
         }
     }
 
@@ -98,14 +135,14 @@ impl<'a> Replay<'a> {
         if let Some(cwd) = header.cwd.text() {
             self.classifier = Classifier::new(&PI, cwd, &self.options.classifier);
         }
-        self.session = Arc::new(Session {
+        self.session = Arc::new(Header {
             id,
             created_at: header.written_at(),
             cwd: header.cwd.text().map(Arc::from),
             parent: header.parent_session.text().map(Arc::from),
         });
-        (self.branches, self.compacted_at, self.is_run_of_another_session) =
-            (Branches::new(header), None, true);
+        self.branches.restart(header);
+        (self.compacted_at, self.is_run_of_another_session) = (None, true);
     }
 
     fn add_prompt(&mut self, entry: &Entry<'_>, begun_at: Moment, written_at: Moment) {
@@ -130,39 +167,36 @@ impl<'a> Replay<'a> {
         } else if !self.run.as_ref().is_some_and(|run| run.goes_on_at(begun_at)) {
             self.switch_to(Some(self.new_run(entry, begun_at)));
         }
-        let reader = CallReader { classifier: &self.classifier, keeps_text: self.options.keeps_text };
+        let reader = CallReader { classifier: &self.classifier, keeps_text: self.options.details.text };
         if let Some(run) = &mut self.run {
-            run.add_usage(&std::mem::take(&mut self.unbilled));
+            self.unsettled.drain(..).for_each(|Between(spending, ..)| run.add_usage(spending.row));
+            self.turn_count += 1;
             run.add_response(
                 entry,
                 (begun_at, written_at),
                 self.compacted_at.take(),
-                &mut self.branches.current,
+                (self.turn_count, &mut self.branches),
                 reader,
             );
         }
     }
 
     fn add_result(&mut self, entry: &Entry<'_>, _: Moment, written_at: Moment) {
-        let reader = CallReader { classifier: &self.classifier, keeps_text: self.options.keeps_text };
+        let reader = CallReader { classifier: &self.classifier, keeps_text: self.options.details.text };
         if let Some(run) = &mut self.run {
             run.add_result(entry, written_at, reader);
         }
         self.may_lack_calls |= entry.message.nested_calls.len() >= MOST_NESTED_CALLS;
     }
 
-    /// Usage between two tasks goes to the earlier. But a fork's own must not go to a task that it copied,
-    /// because that copy will yield to its original.
-    fn add_usage(&mut self, usage: &Usage, at: Option<Moment>) {
-        let session = &self.session;
-        let can_take_it = |run: &&mut Run| {
-            let is_stranger =
-                session.has_copied(run.started_at()) && !at.is_some_and(|at| session.has_copied(at));
-            run.is_answered() && Arc::ptr_eq(&run.session, session) && !is_stranger
-        };
-        match self.run.as_mut().filter(can_take_it) {
-            Some(run) => run.add_usage(usage),
-            None => self.unbilled.add(usage),
+    fn add_spending(&mut self, spending: Spending) {
+        match &mut self.run {
+            Some(run) if spending.row.purpose == Some(Purpose::Tool) && run.is_answered() => {
+                run.add_usage(spending.row)
+            }
+            _ => {
+                self.unsettled.push(Between(spending, Arc::clone(&self.session), self.branches.current.mode))
+            }
         }
     }
 
@@ -174,8 +208,22 @@ impl<'a> Replay<'a> {
         (self.possible_run, self.is_run_of_another_session) = (None, false);
         if let Some(mut run) = std::mem::replace(&mut self.run, next).filter(Run::is_answered) {
             run.end();
-            self.ended_runs.push(run);
+            self.ended.push(Ended::Run(Box::new(run)));
         }
+        self.ended.extend(self.unsettled.drain(..).map(|between| Ended::Between(Box::new(between))));
+    }
+
+    /// Takes every task through its session, and gives the last of those.
+    fn finish_into(mut self, mut sink: impl FnMut(Replayed)) -> Session {
+        self.switch_to(None);
+        let (mut session, mut ended) = (Session::default(), self.ended.into_iter().peekable());
+        while let Some(header) = ended.peek().map(|part| Arc::clone(part.header())) {
+            let parts =
+                std::iter::from_fn(|| ended.next_if(|part| Arc::ptr_eq(part.header(), &header))).collect();
+            session = Session::with_branch_points(self.branches.branch_points.iter().copied());
+            tasks_of(&header, parts, &mut session, self.options).for_each(&mut sink);
+        }
+        session
     }
 }
 
@@ -191,8 +239,8 @@ impl LogReader for Replay<'_> {
         if entry.chosen_mode() == Some(Mode::Off) {
             self.run.iter_mut().filter(|run| run.is_open()).for_each(Run::switch_off);
         }
-        if let Some(usage) = entry.usage_outside_turns() {
-            self.add_usage(&usage.usage(), entry.written_at());
+        if let Some(spending) = Spending::of(&entry, self.latest_at) {
+            self.add_spending(spending);
         }
         let add = match kind {
             LineKind::Prompt => Self::add_prompt,
@@ -201,7 +249,6 @@ impl LogReader for Replay<'_> {
             LineKind::Result => Self::add_result,
             LineKind::Compaction => {
                 self.compacted_at = entry.written_at();
-                self.branches.current.cache.forget_context();
                 return true;
             }
             LineKind::Abort => {
@@ -210,11 +257,10 @@ impl LogReader for Replay<'_> {
             }
             LineKind::Header | LineKind::Other => return true,
         };
-        entry
-            .begun_at()
-            .zip(entry.written_at())
-            .map(|(begun_at, written_at)| add(self, &entry, begun_at, written_at))
-            .is_some()
+        let Some((begun_at, written_at)) = entry.begun_at().zip(entry.written_at()) else { return false };
+        self.latest_at = written_at;
+        add(self, &entry, begun_at, written_at);
+        true
     }
 
     fn omission(&self) -> Option<&'static str> {
@@ -224,35 +270,48 @@ impl LogReader for Replay<'_> {
         )
     }
 
-    fn finish(mut self: Box<Self>) -> Vec<Replayed> {
+    fn finish(self: Box<Self>) -> Vec<Replayed> {
         let is_open = self.run.as_ref().is_some_and(|run| run.is_answered() && run.is_open());
-        self.switch_to(None);
-        if let Some(last) = self.ended_runs.last_mut() {
-            last.add_usage(&self.unbilled);
-        }
-        let mut tasks = Vec::with_capacity(self.ended_runs.len());
-        let mut runs = self.ended_runs.into_iter().peekable();
-        while let Some(session) = runs.peek().map(|run| Arc::clone(&run.session)) {
-            let of_session = std::iter::from_fn(|| runs.next_if(|run| Arc::ptr_eq(&run.session, &session)));
-            tasks.extend(tasks_of(&session, of_session.collect()));
-        }
-        if let Some(last) = tasks.last_mut() {
+        let mut tasks = Vec::with_capacity(self.ended.len() + 1);
+        self.finish_into(|task| tasks.push(task));
+        if let Some(last) = tasks.iter_mut().rfind(|it| !it.task.between_tasks) {
             last.is_open = is_open;
         }
         tasks
     }
 }
 
-fn tasks_of(session: &Session, mut runs: Vec<Run>) -> impl Iterator<Item = Replayed> {
-    let tools_that_ran: HashSet<_> = runs.iter_mut().flat_map(|run| run.log.tools_that_ran.drain()).collect();
-    let first_of_its_own = runs.iter().map(Run::started_at).find(|&at| !session.has_copied(at));
-    let parent = session
+fn tasks_of(
+    header: &Header,
+    mut parts: Vec<Ended>,
+    session: &mut Session,
+    options: &ReplayOptions,
+) -> impl Iterator<Item = Replayed> {
+    let (mut tools_that_ran, mut first_of_its_own) = (HashSet::new(), None);
+    for part in &mut parts {
+        let Ended::Run(run) = part else { continue };
+        tools_that_ran.extend(run.log.tools_that_ran.drain());
+        first_of_its_own = first_of_its_own.or(Some(run.started_at()).filter(|&at| !header.has_copied(at)));
+    }
+    let parent = header
         .parent
         .clone()
         .zip(first_of_its_own)
         .map(|(path, first_task_at)| ParentLog { path, first_task_at });
-    runs.into_iter().map(move |run| {
-        let parent = parent.clone().filter(|_| !session.has_copied(run.started_at()));
-        run.into_task(&tools_that_ran, parent)
+    parts.into_iter().map(move |part| match part {
+        Ended::Run(run) => {
+            let parent = parent.clone().filter(|_| !header.has_copied(run.started_at()));
+            run.into_task(&tools_that_ran, parent, session, options)
+        }
+        Ended::Between(between) => {
+            let Between(spending, _, mode_in_log) = *between;
+            let (key, text) = (spending.key, task_text(header.cwd.clone(), None));
+            let timeline = spending.between_tasks(header.id.clone(), Mode::Off, Some(Source::PiSession));
+            Replayed {
+                rank: (0, Reverse(header.created_at)),
+                mode_in_log,
+                ..Replayed::judge(key, timeline, text, session, options)
+            }
+        }
     })
 }

@@ -6,19 +6,21 @@ use std::sync::Arc;
 
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
+use tooltime_core::model::ledger::LedgerRow;
 use tooltime_core::model::names::{Id, ModelName, ToolName};
 use tooltime_core::model::time::{Moment, Ms};
-use tooltime_core::model::usage::Usage;
 use tooltime_core::model::vocabulary::{Mode, Outcome, Source, StopReason};
-use tooltime_core::record::{Ending, TaskHeader, TimelineBuilder, TurnSpan};
+use tooltime_core::record::{Ending, TaskHeader, TimedTurn, TimelineBuilder};
+use tooltime_core::session::Session;
 
 use super::batch::Batch;
-use super::branch::BranchState;
+use super::branch::Branches;
 use super::clock::{Clock, proven_ms, steps_back};
 use super::entry::{Entry, LineKind};
 use crate::formats::calls::{CallLog, CallReader};
 use crate::formats::task_id::stable_task_id;
-use crate::formats::{Kinship, ParentLog, ReplayOptions, Replayed, TaskKey, TaskText};
+use crate::formats::text::task_text;
+use crate::formats::{ParentLog, Relatives, ReplayOptions, Replayed, TaskKey};
 
 /// After a prompt or a result the model is asked next, so a pause there is something holding the run up: a
 /// compaction, or a hook. Past this it is a sleeping machine.
@@ -33,7 +35,7 @@ const LONGEST_WAKING_MS: Ms = 30_000;
 const LONGEST_WRITING_MS: Ms = 30_000;
 
 /// What a session's header says.
-pub struct Session {
+pub struct Header {
     pub id: Id,
     pub created_at: Option<Moment>,
     pub cwd: Option<Arc<str>>,
@@ -41,7 +43,7 @@ pub struct Session {
     pub parent: Option<Arc<str>>,
 }
 
-impl Session {
+impl Header {
     /// A fork begins with copies of entries that are older than itself.
     pub fn has_copied(&self, at: Moment) -> bool {
         self.parent.is_some() && self.created_at.is_some_and(|created_at| at < created_at)
@@ -50,7 +52,7 @@ impl Session {
 
 /// One run of Pi's agent, which becomes one task.
 pub struct Run {
-    pub session: Arc<Session>,
+    pub session: Arc<Header>,
     pub log: CallLog,
     key: TaskKey,
     mode_in_log: Option<Mode>,
@@ -74,7 +76,7 @@ impl Run {
     pub fn new(
         first: &Entry<'_>,
         started_at: Moment,
-        session: Arc<Session>,
+        session: Arc<Header>,
         mode_in_log: Option<Mode>,
         options: &ReplayOptions,
     ) -> Self {
@@ -90,7 +92,7 @@ impl Run {
             limits: options.limits,
             ..header.with_prompt(prompt.as_deref())
         };
-        let text = options.keeps_text.then(|| TaskText::new(session.cwd.clone(), prompt.as_deref()));
+        let text = options.details.text.then(|| task_text(session.cwd.clone(), prompt.as_deref()));
         Self {
             session,
             log: CallLog::new(TimelineBuilder::new(header), text.unwrap_or_default()),
@@ -157,13 +159,14 @@ impl Run {
         self.is_finished = false;
     }
 
-    /// `compacted_at` is when the context was compacted, if it was since the response before.
+    /// `compacted_at` is when the context was compacted, if it was since the response before. `id` is the
+    /// response's number in its file.
     pub fn add_response(
         &mut self,
         entry: &Entry<'_>,
         (begun_at, written_at): (Moment, Moment),
         compacted_at: Option<Moment>,
-        branch: &mut BranchState,
+        (id, branches): (u64, &mut Branches),
         reader: CallReader<'_>,
     ) {
         self.close_batch();
@@ -176,16 +179,14 @@ impl Run {
         }
 
         let stop_reason = message.stop_reason();
-        let span = TurnSpan {
-            model: message.model.text().and_then(ModelName::of),
-            thinking_level: message.thinking_level().or(branch.thinking_level),
-            usage: message.usage.map(|usage| usage.usage()),
-            input_costs: message.usage.unwrap_or_default().input_costs(),
-            thinking_chars: message.content.thinking_chars(),
-            prose_chars: message.content.prose_chars(),
-            ..TurnSpan::new(interval, stop_reason)
-        };
-        let turn = self.log.builder.add_turn(span, &mut branch.cache);
+        let mut turn = TimedTurn { id, ..TimedTurn::new(interval, stop_reason) };
+        turn.model = message.model.text().and_then(ModelName::of);
+        turn.thinking_level = message.thinking_level().or(branches.current.thinking_level);
+        (turn.thinking_chars, turn.prose_chars) =
+            (message.content.thinking_chars(), message.content.prose_chars());
+        message.usage.iter().for_each(|usage| usage.add_to(&mut turn));
+        branches.add_turn(id).into_iter().for_each(|change| self.log.builder.add_change(change));
+        let turn = self.log.builder.add_turn(turn);
 
         let batch = Batch::new(entry, turn, written_at, self.length_ms, reader);
         // An error may yet be retried, and so may a response that ran out of room.
@@ -220,8 +221,8 @@ impl Run {
         }
     }
 
-    pub fn add_usage(&mut self, usage: &Usage) {
-        self.log.builder.add_usage(usage);
+    pub fn add_usage(&mut self, row: LedgerRow) {
+        self.log.builder.add_usage(row);
     }
 
     /// The user switched Tooltime off while this ran, which discards the whole task.
@@ -256,19 +257,23 @@ impl Run {
         self.close_batch();
     }
 
-    pub fn into_task(mut self, ran_in_session: &HashSet<ToolName>, parent: Option<ParentLog>) -> Replayed {
+    pub fn into_task(
+        mut self,
+        ran_in_session: &HashSet<ToolName>,
+        parent: Option<ParentLog>,
+        session: &mut Session,
+        options: &ReplayOptions,
+    ) -> Replayed {
         self.log.settle_names(ran_in_session);
         let ending =
             Ending { outcome: self.outcome, completed_at: self.last_activity_at, wall_ms: self.length_ms };
         let CallLog { builder, text, subagent_calls, .. } = self.log;
         Replayed {
-            key: self.key,
             rank: (self.output_count, Reverse(self.session.created_at)),
-            is_open: false,
-            timeline: builder.finish(ending),
-            text,
+
             mode_in_log: self.mode_in_log,
-            kinship: Kinship { parent, subagent_calls },
+            relatives: Relatives { parent, subagent_calls },
+            ..Replayed::judge(self.key, builder.finish(ending), text, session, options)
         }
     }
 }

@@ -1,9 +1,8 @@
 //! The tokens and costs of an entry. A figure that is no number is absent, and spoils nothing else.
 
 use serde::de::MapAccess;
+use tooltime_core::json::{self, Fields, Raw};
 use tooltime_core::record::{PiCost, PiUsage};
-use tooltime_core::wire::json::{self, Fields};
-use tooltime_core::wire::raw::Raw;
 
 /// A `usage` object.
 #[derive(Default)]
@@ -30,6 +29,7 @@ impl<'de> Fields<'de> for UsageFields {
             "reasoning" => self.0.reasoning = number(object)?,
             "cacheRead" => self.0.cache_read = number(object)?,
             "cacheWrite" => self.0.cache_write = number(object)?,
+            "cacheWrite1h" => self.0.cache_write1h = number(object)?,
             "cost" => self.0.cost = Some(json::fields::<CostFields, A>(object)?.0),
             _ => json::skip(object)?,
         }
@@ -43,6 +43,7 @@ impl<'de> Fields<'de> for CostFields {
             "input" => self.0.input = number(object)?,
             "cacheRead" => self.0.cache_read = number(object)?,
             "cacheWrite" => self.0.cache_write = number(object)?,
+            "output" => self.0.output = number(object)?,
             "total" => self.0.total = number(object)?,
             _ => json::skip(object)?,
         }

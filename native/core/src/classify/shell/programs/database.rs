@@ -1,7 +1,7 @@
 //! Database clients, which change nothing only if all their statements can be seen and only read.
 
 use super::arguments::{Argument, Arguments, Words, skip_flags, words};
-use crate::classify::shell::effect::{Effect, Row};
+use crate::classify::shell::effect::{Effect, Rank};
 use crate::classify::shell::state::Shell;
 use crate::classify::sql::is_read_only_script;
 use crate::model::Program;
@@ -89,7 +89,7 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         "pg_isready" => (Program::DatabaseClient, true),
         _ => return None,
     };
-    Some(Effect::new(Row::Query, program).writing_if(!only_reads))
+    Some(Effect::new(Rank::Query, program).writing_if(!only_reads))
 }
 
 impl Client {

@@ -17,16 +17,17 @@ mod web;
 mod wrappers;
 
 use self::arguments::{Arguments, words};
-pub use self::builtins::printed_text;
-pub use self::logs::output_to;
 use self::runners::{compiled, javascript, jvm, node_packages, python, scripting, tasks};
-pub use self::utilities::{is_file, is_filter};
-pub use self::wrappers::timeout_words;
 use crate::classify::project::TeamKind;
-use crate::classify::shell::effect::{Effect, Marks, Row};
+use crate::classify::shell::effect::{Effect, Marks, Rank};
 use crate::classify::shell::state::Shell;
 use crate::classify::shell::syntax::{Unreadable, assignment};
 use crate::model::Program;
+
+pub use self::builtins::printed_text;
+pub use self::logs::output_to;
+pub use self::utilities::{is_file, is_filter};
+pub use self::wrappers::timeout_words;
 
 /// The effect of a simple command. Wrappers come back here with the command that they run.
 pub fn run(words: &[&str], shell: &mut Shell) -> Effect {
@@ -42,8 +43,8 @@ pub fn run(words: &[&str], shell: &mut Shell) -> Effect {
 /// The team's own prefixes overrule the tables.
 fn as_the_team_says(words: &[&str], effect: Effect, shell: &Shell) -> Effect {
     match shell.project.team_command(words) {
-        Some((TeamKind::ReadOnly, _)) if effect.row == Row::Command => {
-            Effect { row: Row::Read, mutates: false, ..effect }.keeping_sources_if(true)
+        Some((TeamKind::ReadOnly, _)) if effect.rank == Rank::Command => {
+            Effect { rank: Rank::Read, mutates: false, ..effect }.keeping_sources_if(true)
         }
         Some((TeamKind::ReadOnly, _)) => Effect { mutates: false, ..effect }.keeping_sources_if(true),
         Some((TeamKind::Test, rest)) => {

@@ -1,18 +1,18 @@
 //! What a command is for: to check or build the sources, to watch, to serve, or to find a program.
 //!
-//! This only marks an effect. Its row, its program and whether it mutates stay as the other tables have them.
+//! This only marks an effect. Its rank, its program and whether it mutates stay as the other tables have them.
 
 use super::arguments::{Argument, Arguments, Words, has_flag, subcommands, words};
-use crate::classify::shell::effect::{Effect, Marks, Row};
+use crate::classify::shell::effect::{Effect, Marks, Rank};
 use crate::model::Program;
 
 /// Marks a program's effect by its name and arguments.
 pub fn of_program(effect: Effect, name: &str, args: &[&str]) -> Effect {
-    match effect.row {
-        Row::Command if serves(name, args) && !args.contains(&"--help") => effect.marked(Marks::SERVES),
-        Row::Command if name == "git" => effect
+    match effect.rank {
+        Rank::Command if serves(name, args) && !args.contains(&"--help") => effect.marked(Marks::SERVES),
+        Rank::Command if name == "git" => effect
             .marked_if(matches!(effect.slowest.program, Program::GitCommit | Program::GitPush), Marks::GATES),
-        Row::Command => {
+        Rank::Command => {
             // `cargo watch` has its like among the programs that no table knows.
             let has_verb =
                 matches!(effect.slowest.program, Program::Other | Program::Cargo | Program::Dotnet)
@@ -20,7 +20,7 @@ pub fn of_program(effect: Effect, name: &str, args: &[&str]) -> Effect {
             let effect = effect.keeping_sources_if(keeps_sources(name, args));
             effect.marked_if(has_verb || watches(name, args), Marks::WATCHES)
         }
-        Row::Neutral | Row::Sleep | Row::Read => effect.marked_if(watches(name, args), Marks::WATCHES),
+        Rank::Neutral | Rank::Sleep | Rank::Read => effect.marked_if(watches(name, args), Marks::WATCHES),
         _ => effect,
     }
 }
@@ -62,7 +62,7 @@ pub fn by_watch_flag(effect: Effect, words: &[&str]) -> Effect {
         matches!(words[at], "--watch" | "--watchAll" | "--watch=true" | "--watchAll=true" | "--watch-all")
             && words.get(at + 1) != Some(&"false")
     };
-    effect.marked_if(effect.row >= Row::Command && (1..words.len()).any(is_on), Marks::WATCHES)
+    effect.marked_if(effect.rank >= Rank::Command && (1..words.len()).any(is_on), Marks::WATCHES)
 }
 
 /// Whether a script that runs tests is named for all that a change must pass.

@@ -3,7 +3,7 @@
 use super::arguments::{Argument, Arguments, Words, words};
 use super::utilities::is_file;
 use super::wrappers::run_on_files;
-use crate::classify::shell::effect::{Breadth, Effect, Row};
+use crate::classify::shell::effect::{Breadth, Effect, Rank};
 use crate::classify::shell::state::{Input, Shell};
 use crate::model::Program;
 
@@ -96,7 +96,7 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         "ag" | "ack" => AG.run(args, shell),
         "fd" | "fdfind" => fd(args, shell),
         "find" | "gfind" => find(args, shell),
-        "locate" | "plocate" | "mdfind" => Effect::new(Row::Search(Breadth::Root), Program::Find),
+        "locate" | "plocate" | "mdfind" => Effect::new(Rank::Search(Breadth::Root), Program::Find),
         "ast-grep" => match args {
             ["run", args @ ..] => AST_GREP.run(args, shell),
             [first, ..] if first.starts_with('-') => AST_GREP.run(args, shell),
@@ -147,11 +147,11 @@ impl Searcher {
         match paths.broadest {
             _ if acts => Effect::command(self.program),
             None if reads_input => match shell.input {
-                Input::File(breadth) => Effect::new(Row::Search(breadth), self.program),
+                Input::File(breadth) => Effect::new(Rank::Search(breadth), self.program),
                 _ => Effect::read(self.program),
             },
             broadest => {
-                Effect::new(Row::Search(broadest.unwrap_or_else(|| shell.breadth_of("."))), self.program)
+                Effect::new(Rank::Search(broadest.unwrap_or_else(|| shell.breadth_of("."))), self.program)
             }
         }
     }
@@ -199,7 +199,7 @@ fn find(args: &[&str], shell: &mut Shell) -> Effect {
         args.split_at(args.iter().take_while(|word| !word.starts_with(['-', '(', '!'])).count());
     let breadth =
         paths.iter().map(|path| shell.breadth_of(path)).max().unwrap_or_else(|| shell.breadth_of("."));
-    let mut effect = Effect::new(Row::Search(breadth), Program::Find);
+    let mut effect = Effect::new(Rank::Search(breadth), Program::Find);
     while let Some(&primary) = expression.split_off_first() {
         match primary {
             "-delete" => effect = effect.and(Effect::command(Program::Find)),

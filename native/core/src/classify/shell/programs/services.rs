@@ -3,7 +3,7 @@
 use super::arguments::{Argument, Arguments, Words, has_flag, skip_flags, subcommands, words, words_after};
 use super::run;
 use super::web::is_safe_method;
-use crate::classify::shell::effect::{Effect, Marks, Row};
+use crate::classify::shell::effect::{Effect, Marks, Rank};
 use crate::classify::shell::state::Shell;
 use crate::model::Program;
 
@@ -157,8 +157,8 @@ fn elsewhere(command: &[&str], program: Program, shell: &mut Shell) -> Effect {
         return Effect::command(program);
     }
     let effect = shell.within(None, |shell| run(command, shell));
-    match effect.row {
-        Row::Neutral | Row::Read | Row::Search(_) => {
+    match effect.rank {
+        Rank::Neutral | Rank::Read | Rank::Search(_) => {
             Effect::read(program).writing_as(effect).marked_if(effect.has(Marks::WATCHES), Marks::WATCHES)
         }
         _ => effect.or_named(program),

@@ -83,7 +83,7 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         }
         _ => return None,
     };
-    // A filter that writes leaves its pipeline's row alone, so `grep … | tee out` is still a search.
+    // A filter that writes leaves its pipeline's rank alone, so `grep … | tee out` is still a search.
     Some(if is_filter(&[name]) {
         Effect::read(program).writing_if(writes)
     } else {

@@ -3,7 +3,7 @@
 use super::arguments::{Argument, Arguments, has_flag, words};
 use super::logs::output_to;
 use super::utilities::is_file;
-use crate::classify::shell::effect::{Effect, Row};
+use crate::classify::shell::effect::{Effect, Rank};
 use crate::classify::shell::state::{Input, Shell};
 use crate::model::Program;
 
@@ -25,7 +25,7 @@ pub fn look_up(name: &str, args: &[&str], shell: &mut Shell) -> Option<Effect> {
         }
         _ => return None,
     };
-    Some(Effect::new(Row::Request, program).writing_if(mutates))
+    Some(Effect::new(Rank::Request, program).writing_if(mutates))
 }
 
 pub fn is_safe_method(method: &str) -> bool {
@@ -40,7 +40,7 @@ fn curl(args: &[&str], shell: &Shell) -> Effect {
     let takes_value = words!["-X" "--request" "-o" "--output" "-D" "--dump-header" "-c" "--cookie-jar"
         "--trace" "--trace-ascii" "--stderr" "-d" "--data" "--data-raw" "--data-binary" "--data-urlencode"
         "-H" "--header" "-A" "-b" "-e" "-u" "-w" "-m" "-x" "-r" "-E" "-C" "-U" "-y" "-Y" "-z"];
-    let mut effect = Effect::new(Row::Request, Program::Curl);
+    let mut effect = Effect::new(Rank::Request, Program::Curl);
     let (mut has_data, mut data_is_query) = (false, false);
     let acts = Arguments::clustered(args, takes_value).any(|argument| match argument {
         Argument::Flag("-X" | "--request", method) => !is_safe_method(method),

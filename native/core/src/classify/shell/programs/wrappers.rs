@@ -8,7 +8,7 @@ use super::arguments::{Arguments, Words, skip_flags, words, words_after};
 use super::builtins::duration_ms;
 use super::utilities::is_file;
 use super::{as_the_team_says, rtk, run, scripts};
-use crate::classify::shell::effect::{Effect, Marks, Row};
+use crate::classify::shell::effect::{Effect, Marks, Rank};
 use crate::classify::shell::state::{Input, Shell};
 use crate::classify::shell::syntax::assignment;
 use crate::model::Program;
@@ -140,13 +140,13 @@ fn xargs(args: &[&str], shell: &mut Shell) -> Effect {
     let takes_value = words!["-I" "-n" "-P" "-L" "-d" "-a" "-s" "-E" "-J" "--max-args" "--max-procs"
         "--delimiter" "--arg-file"];
     match skip_flags(args, takes_value) {
-        [] => Effect::new(Row::Neutral, Program::TextTool),
+        [] => Effect::new(Rank::Neutral, Program::TextTool),
         command => {
             let listed = shell.listed.take();
             let effect = run_on_files(command, shell);
-            match (effect.row, listed) {
-                (Row::Search(_), Some(breadth)) => {
-                    Effect { row: effect.row.max(Row::Search(breadth)), ..effect }
+            match (effect.rank, listed) {
+                (Rank::Search(_), Some(breadth)) => {
+                    Effect { rank: effect.rank.max(Rank::Search(breadth)), ..effect }
                 }
                 _ => effect,
             }

@@ -1,7 +1,7 @@
 //! Groups, conditionals, loops and function definitions.
 
 use super::{Walk, rounds};
-use crate::classify::shell::effect::{Effect, Marks, Row};
+use crate::classify::shell::effect::{Effect, Marks, Rank};
 use crate::classify::shell::syntax::{Operator, Token, Unreadable};
 use crate::model::Program;
 
@@ -84,7 +84,7 @@ impl Walk<'_, '_> {
         let may_stop_early = body_start[..body_start.len() - self.tokens.len()].iter().any(
             |token| matches!(token, Token::Word(word) if matches!(word.source, "break" | "exit" | "return")),
         );
-        let only_looks = body.row > Row::Sleep && !body.is_test() && !body.has(Marks::CHANGES_SOURCES);
+        let only_looks = body.rank > Rank::Sleep && !body.is_test() && !body.has(Marks::CHANGES_SOURCES);
         let polls = body.has(Marks::SLEEPS) && (may_stop_early || only_looks);
         Ok(header.and(body.repeated(count.filter(|_| !may_stop_early))).marked_if(polls, Marks::WATCHES))
     }

@@ -4,7 +4,7 @@ mod compound;
 mod rounds;
 mod simple;
 
-use crate::classify::shell::effect::{Effect, Marks, Row};
+use crate::classify::shell::effect::{Effect, Marks, Rank};
 use crate::classify::shell::state::{Input, Shell};
 use crate::classify::shell::syntax::{self, Operator, Token, Unreadable};
 use crate::classify::shell::work::Work;
@@ -113,7 +113,7 @@ impl<'w> Walk<'w, '_> {
         }
         if self.work.mark() > start {
             self.work.end_pipeline(filters_start);
-            if total.row < Row::Command && total.row != Row::Sleep && !total.mutates {
+            if total.rank < Rank::Command && total.rank != Rank::Sleep && !total.mutates {
                 self.work.drop_look_at_log(start);
             }
         }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::{Stage, Walk};
-use crate::classify::shell::effect::{Effect, Marks, Row};
+use crate::classify::shell::effect::{Effect, Marks, Rank};
 use crate::classify::shell::programs::{self, rtk};
 use crate::classify::shell::state::Input;
 use crate::classify::shell::syntax::{Operator, Redirect, Shape, Token, Unreadable, Word};
@@ -84,7 +84,7 @@ impl<'w> Walk<'w, '_> {
             _ => {
                 let writes =
                     if around.left_out_log { effect.has(Marks::CHANGES_SOURCES) } else { effect.mutates };
-                effect.row <= Row::Read && !writes && programs::is_filter(&words)
+                effect.rank <= Rank::Read && !writes && programs::is_filter(&words)
             }
         };
         Ok(Stage { effect, is_filter, output })

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::javascript::JEST_LIKE;
 use super::{is_test_task, narrowing_of_root, test_task};
-use crate::classify::shell::effect::{Effect, Narrowing, Row};
+use crate::classify::shell::effect::{Effect, Narrowing, Rank};
 use crate::classify::shell::programs::arguments::{Argument, Arguments, Words, has_flag, words, words_after};
 use crate::classify::shell::programs::{purpose, run, run_named, scripts};
 use crate::classify::shell::state::Shell;
@@ -250,7 +250,7 @@ fn turbo(args: &[&str], shell: &Shell) -> Effect {
             _ => {}
         }
     }
-    if effect.row == Row::Neutral { Effect::command(Program::Turbo) } else { effect.narrowed(narrowing) }
+    if effect.rank == Rank::Neutral { Effect::command(Program::Turbo) } else { effect.narrowed(narrowing) }
 }
 
 fn nx(args: &[&str], shell: &Shell) -> Effect {

@@ -1,0 +1,214 @@
+//! A project's traces, on disk and in memory.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tooltime_core::analyze::Analysis;
+use tooltime_core::coach::{Guidance, draw_arm};
+use tooltime_core::detect::Catalog;
+use tooltime_core::model::names::Id;
+use tooltime_core::model::time::Moment;
+use tooltime_core::model::trace::Trace;
+use tooltime_core::model::vocabulary::{Arm, Mode};
+use tooltime_core::wire::Decoder;
+use tooltime_files::config::Config;
+use tooltime_files::scan::{SeenTasks, TaskIdentity};
+use tooltime_files::store::gaps::compaction_warning;
+use tooltime_files::store::{Claim, Store, StoreError, Writer};
+
+/// How much of the store is read for Coach Mode's evidence, newest first.
+const MAX_EVIDENCE_BYTES: u64 = 32 << 20;
+/// How much is read for a report, which holds it in Pi's memory for a moment.
+const MAX_REPORT_BYTES: u64 = 256 << 20;
+
+/// The traces of a session's project, and the guidance that comes of them. Its clones share the traces.
+#[derive(Clone)]
+pub struct History {
+    pub(super) catalog: Catalog,
+    pub(super) config: Arc<Config>,
+    pub(super) session_id: Id,
+    pub(super) store: Store,
+    pub(super) guidance_in_use: Option<Guidance>,
+    /// Until the user asks for fresh guidance, that of the session's last trace counts as in use.
+    pub(super) may_be_resumed: bool,
+    /// Never locked on Pi's thread.
+    writer: Arc<Mutex<Writer>>,
+    /// Held from the start of a task until it is stored. Never locked on Pi's thread.
+    claim: Arc<Mutex<Option<Claim>>>,
+    /// Never held across I/O.
+    memory: Arc<Mutex<Memory>>,
+}
+
+/// Loading passes over this instance's own file, so no trace is in both lists.
+#[derive(Default)]
+struct Memory {
+    loaded: Vec<Arc<Trace>>,
+    own: VecDeque<Arc<Trace>>,
+    /// Whether the store had more than was loaded.
+    is_partial: bool,
+    was_erased: bool,
+}
+
+/// The project's traces of some period, oldest first.
+pub(super) struct Period {
+    pub traces: Vec<Arc<Trace>>,
+    /// What the user must be told is missing from them.
+    pub gaps: Vec<String>,
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(super) fn keep_newest<T: std::borrow::Borrow<Trace>>(traces: &mut Vec<T>, count: u64) {
+    traces.sort_by_key(|trace| trace.borrow().completed_at);
+    traces.drain(..traces.len().saturating_sub(count as usize));
+}
+
+/// Drops the copies among stored traces: two imports may race, or an import and the task's own Pi.
+fn drop_copies(stored: &mut Vec<Arc<Trace>>, own: &[Arc<Trace>]) {
+    let mut seen = SeenTasks::default();
+    own.iter().chain(&*stored).for_each(|trace| seen.announce(TaskIdentity::of(trace)));
+    own.iter().for_each(|trace| _ = seen.insert(TaskIdentity::of(trace)));
+    stored.retain(|trace| seen.insert(TaskIdentity::of(trace)));
+}
+
+impl History {
+    pub(super) fn new(config: Arc<Config>, session_id: Id, catalog: Catalog) -> Self {
+        let store = Store::new(&config.environment);
+        let writer = Arc::new(Mutex::new(Writer::new(&store, &session_id)));
+        let memory = Arc::default();
+        Self {
+            catalog,
+            config,
+            session_id,
+            store,
+            guidance_in_use: None,
+            may_be_resumed: true,
+            writer,
+            claim: Arc::default(),
+            memory,
+        }
+    }
+
+    /// Coach Mode's evidence: the newest `maxTasks`, oldest first.
+    pub(super) fn traces(&self) -> Vec<Arc<Trace>> {
+        let memory = lock(&self.memory);
+        let mut traces: Vec<_> = memory.loaded.iter().chain(&memory.own).cloned().collect();
+        drop(memory);
+        traces.retain(|trace| !trace.between_tasks);
+        keep_newest(&mut traces, self.config.max_tasks);
+        traces
+    }
+
+    fn own_traces(&self) -> Vec<Arc<Trace>> {
+        lock(&self.memory).own.iter().cloned().collect()
+    }
+
+    pub(super) fn remember(&self, trace: &Arc<Trace>) {
+        let own = &mut lock(&self.memory).own;
+        own.push_back(Arc::clone(trace));
+        own.drain(..own.len().saturating_sub(self.config.max_tasks as usize));
+    }
+
+    pub fn arm(&self, mode: Mode) -> Option<Arm> {
+        draw_arm(&self.session_id, self.config.coach_holdout_percent).filter(|_| mode == Mode::Coach)
+    }
+
+    /// A changed prompt costs the provider's cache, so the text in use stays until a new rule is promoted.
+    pub(super) fn next_guidance(&self, traces: &[Arc<Trace>]) -> Guidance {
+        let evidence = Analysis::of_findings(traces.iter().map(Arc::as_ref));
+        let fresh = Guidance::build(&evidence, &self.config.selection, &self.config.thresholds);
+        let before_resuming = || {
+            let last = traces.iter().rfind(|trace| trace.session_id == self.session_id);
+            fresh.reordered_as(&last.filter(|_| self.may_be_resumed)?.injected_rule_ids)
+        };
+        let in_use = self.guidance_in_use.clone().or_else(before_resuming);
+        in_use.filter(|in_use| !fresh.supersedes(in_use)).unwrap_or(fresh)
+    }
+
+    pub(super) fn was_erased(&self) -> bool {
+        lock(&self.memory).was_erased
+    }
+
+    /// Whether the store holds more than the evidence does.
+    pub(super) fn is_evidence_partial(&self) -> bool {
+        let memory = lock(&self.memory);
+        memory.is_partial || (memory.loaded.len() + memory.own.len()) as u64 > self.config.max_tasks
+    }
+
+    /// Reads the evidence that other instances have stored, and says what it had to pass over.
+    pub fn load(&self) -> Vec<String> {
+        let own_file = lock(&self.writer).path().to_owned();
+        let (mut problems, mut loaded) = (Vec::new(), Vec::new());
+        let decoder = Decoder(self.catalog.everything());
+        let is_whole = self.store.read(decoder, MAX_EVIDENCE_BYTES, &mut problems, |file, trace| {
+            loaded.extend((file != own_file).then(|| Arc::new(trace)));
+        });
+        drop_copies(&mut loaded, &self.own_traces());
+        let is_partial = !is_whole || loaded.len() as u64 > self.config.max_tasks;
+        keep_newest(&mut loaded, self.config.max_tasks);
+        let mut memory = lock(&self.memory);
+        memory.is_partial = is_partial;
+        std::mem::swap(&mut memory.loaded, &mut loaded);
+        drop(memory);
+        problems
+    }
+
+    /// Reads every task that ended since then, however many that is. Those of this instance are there even if
+    /// they could not be stored.
+    pub(super) fn period(&self, since: Moment) -> Period {
+        let (own_file, max_tasks) = (lock(&self.writer).path().to_owned(), self.config.max_tasks);
+        let (mut own, mut traces) = (self.own_traces(), Vec::new());
+        own.retain(|trace| trace.completed_at >= since);
+        let mut recorded_by_file = HashMap::from([(own_file.clone(), own.len() as u64)]);
+        let decoder = Decoder(self.catalog.everything());
+        let is_whole = self.store.read(decoder, MAX_REPORT_BYTES, &mut Vec::new(), |file, trace| {
+            if file != own_file && trace.completed_at >= since {
+                *recorded_by_file.entry(file.to_owned()).or_default() += u64::from(trace.source.is_none());
+                traces.push(Arc::new(trace));
+            }
+        });
+        drop_copies(&mut traces, &own);
+        traces.append(&mut own);
+        traces.sort_by_key(|trace| trace.completed_at);
+
+        let mut gaps = Vec::new();
+        if !is_whole {
+            let mebibytes = MAX_REPORT_BYTES >> 20;
+            gaps.push(format!(
+                "Only the newest {mebibytes} MiB of the store were read. pi-tooltime report --stored reads it all."
+            ));
+        }
+        let files = recorded_by_file.iter().map(|(file, &recorded)| (file.as_path(), recorded));
+        gaps.extend(compaction_warning(files, max_tasks));
+        Period { traces, gaps }
+    }
+
+    /// Tells other instances whether a task of this one is running, so that they don't import half of it. If
+    /// that fails, so will saving the task, which is reported.
+    pub fn set_claim(&self, is_running: bool) {
+        *lock(&self.claim) = is_running.then(|| self.store.claim(&self.session_id).ok()).flatten();
+    }
+
+    pub fn save(&self, trace: &Trace) -> Result<(), StoreError> {
+        lock(&self.writer).append([trace], self.config.max_tasks)?;
+        self.note_retention()
+    }
+
+    pub(super) fn note_retention(&self) -> Result<(), StoreError> {
+        self.store.note_retention(self.config.expiry.project)
+    }
+
+    pub fn expire(&self) {
+        self.store.expire(self.config.expiry);
+    }
+
+    /// Forgets and deletes this project's traces, and says what stood in the way.
+    pub fn erase(&self) -> Vec<String> {
+        let forgotten =
+            std::mem::replace(&mut *lock(&self.memory), Memory { was_erased: true, ..Memory::default() });
+        drop(forgotten);
+        self.store.erase()
+    }
+}

@@ -1,0 +1,168 @@
+//! All that outlives a task. A task is what a person waits for, but each of its turns pays again for what the
+//! tasks before it left in the context.
+//!
+//! Live Pi, lab and every log reader hand each finished timeline to one [`Session`], in order. The session says
+//! what each turn was sent and what it could have found in the cache, and writes the task's ledger.
+
+mod cache;
+mod context;
+mod ledger;
+mod results;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use cache::Cache;
+use context::{Context, Item};
+use foldhash::{HashMap, HashSet};
+use ledger::{Ledger, Sources};
+
+use crate::detect::{Selection, detect};
+use crate::model::task::Task;
+use crate::model::vocabulary::{ContextSource, Purpose};
+use crate::record::{Change, Size, TimedCall, TimedTurn, Timeline, guess_tokens};
+
+/// So many of the latest calls are remembered.
+pub const MAX_EARLIER_CALLS: usize = 200;
+
+/// One conversation with an agent.
+#[derive(Default)]
+pub struct Session {
+    branch: Branch,
+    sources: Sources,
+    /// The number of the task that is being added, or else of the next, from 0.
+    task: u32,
+    /// The number of the task that the latest turn was in. A summary stands for that task's work.
+    answered_task: u32,
+    /// The ids of the turns that the conversation will come back to, and how things stood after each.
+    branch_points: HashSet<u64>,
+    saved: HashMap<u64, Branch>,
+}
+
+/// What holds at one place in a conversation's tree.
+#[derive(Clone, Default)]
+struct Branch {
+    context: Context,
+    cache: Cache,
+    /// The latest calls, oldest first, each with the number of its task.
+    calls: VecDeque<(u32, Arc<TimedCall>)>,
+}
+
+impl Session {
+    /// For a log whose conversation goes back to these turns.
+    pub fn with_branch_points(turn_ids: impl IntoIterator<Item = u64>) -> Self {
+        Self { branch_points: turn_ids.into_iter().collect(), ..Self::default() }
+    }
+
+    /// Takes the session's next task, and judges it.
+    pub fn judge(&mut self, mut timeline: Timeline, selection: &Selection) -> Task {
+        self.add(&mut timeline);
+        detect(&timeline, selection).into_task(timeline)
+    }
+
+    /// Takes the session's next task, and fills in all that depends on the tasks before it.
+    pub fn add(&mut self, timeline: &mut Timeline) {
+        let Timeline { header, turns, calls, changes, ledger: rows, earlier_calls, .. } = timeline;
+        *earlier_calls = self.calls_in_context();
+
+        let mut changes = std::mem::take(changes).into_iter().peekable();
+        let mut results = results::by_turn(calls).into_iter().peekable();
+        let mut ledger = Ledger::default();
+        for (index, turn) in turns.iter_mut().enumerate() {
+            while let Some((_, change)) = changes.next_if(|(turn_count, _)| *turn_count <= index) {
+                self.apply(change);
+            }
+            self.add_turn(turn, calls, &mut ledger);
+            while let Some(result) = results.next_if(|result| result.turn <= turn.sequence) {
+                self.add_result(&mut calls[result.call], result.tokens);
+            }
+            if self.branch_points.contains(&turn.id) {
+                self.saved.insert(turn.id, self.branch.clone());
+            }
+        }
+        changes.for_each(|(_, change)| self.apply(change));
+
+        // A compaction doesn't say which model wrote its summary, but it is the one that was in use.
+        for row in
+            rows.iter_mut().filter(|row| row.purpose == Some(Purpose::Compaction) && row.model.is_none())
+        {
+            row.model = self.branch.cache.model().cloned();
+        }
+        rows.splice(..0, ledger.into_rows(&self.sources));
+        if !turns.is_empty() {
+            self.remember(calls);
+        }
+        self.task += u32::from(!header.between_tasks);
+    }
+
+    /// Takes something that has happened outside any task.
+    pub fn apply(&mut self, change: Change) {
+        let Self { branch: Branch { context, cache, .. }, sources, task, answered_task, .. } = self;
+        let mut item = |source, size: Size| {
+            let task = if source == ContextSource::Summary { *answered_task } else { *task };
+            Item::new(sources.plain(source), size.guess_tokens(), task)
+        };
+        match change {
+            Change::Prompt(size) => context.add(item(ContextSource::Prompt, size)),
+            Change::Summary(size) => context.add(item(ContextSource::Summary, size)),
+            Change::Compaction { summary, keeps_newest } => {
+                context.compact(item(ContextSource::Summary, summary), keeps_newest);
+                cache.forget_context();
+            }
+            Change::SystemPrompt(pieces) => {
+                for piece in pieces {
+                    context.set_start_piece(piece.key, sources.start(piece.name), guess_tokens(piece.chars));
+                }
+            }
+            Change::CacheWarmed(_) => {}
+            Change::Branch(None) => self.branch = Branch::default(),
+            Change::Branch(Some(turn)) => {
+                self.saved.get(&turn).into_iter().for_each(|saved| self.branch.clone_from(saved))
+            }
+        }
+    }
+
+    fn add_turn(&mut self, turn: &mut TimedTurn, calls: &mut [TimedCall], ledger: &mut Ledger) {
+        self.answered_task = self.task;
+        let Self { branch: Branch { context, cache, .. }, sources, task, .. } = self;
+        cache.observe(turn);
+        let size = turn.usage.map_or(0, |usage| usage.context_tokens());
+        if size == 0 {
+            return ledger.add(turn, None, *task);
+        }
+        turn.follows_compaction = context.is_compacted();
+        for item in context.fit(size as f64, sources.start(None)) {
+            let own = calls
+                .binary_search_by_key(&item.call, |call| call.sequence)
+                .ok()
+                .filter(|_| item.task == *task);
+            own.into_iter().for_each(|index| calls[index].stored.tokens = Some(item.tokens.round() as u64));
+        }
+        ledger.add(turn, Some(context), *task);
+        context.merge_oldest(*task);
+        let written = turn.output_tokens().map_or(guess_tokens(turn.output_chars()), |tokens| tokens as f64);
+        context.add(Item::new(sources.plain(ContextSource::OwnOutput), written, *task));
+    }
+
+    /// The size is a guess until the next turn's input has been counted.
+    fn add_result(&mut self, call: &mut TimedCall, tokens: f64) {
+        if self.branch.context.has_begun() {
+            call.stored.tokens = Some(tokens.round() as u64);
+            let item = Item::new(self.sources.result(call), tokens, self.task);
+            self.branch.context.add(Item { call: call.sequence, ..item });
+        }
+    }
+
+    fn remember(&mut self, calls: &[TimedCall]) {
+        let latest = &calls[calls.len().saturating_sub(MAX_EARLIER_CALLS)..];
+        let remembered = &mut self.branch.calls;
+        remembered.extend(latest.iter().map(|call| (self.task, Arc::new(call.clone()))));
+        remembered.drain(..remembered.len().saturating_sub(MAX_EARLIER_CALLS));
+    }
+
+    fn calls_in_context(&self) -> Vec<Arc<TimedCall>> {
+        let Branch { context, calls, .. } = &self.branch;
+        let kept = calls.iter().filter(|(task, call)| context.may_hold(*task, call.sequence));
+        kept.map(|(_, call)| Arc::clone(call)).collect()
+    }
+}
