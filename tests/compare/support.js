@@ -9,10 +9,15 @@ import { jsonLines } from "../support/tasks.js";
 export const sample = join(packageRoot, "examples/sample");
 
 /** Records `calls`, each `[start, end, command, isError]` in ms, and then sets `fields`. */
-export function record(calls, { at = "2026-03-01T12:00:00Z", toolName = "bash", ...fields } = {}) {
+export function record(calls, { at = "2026-03-01T12:00:00Z", toolName = "bash", judgedBy, ...fields } = {}) {
   let now = 0;
   const clock = { monotonicNow: () => now, wallNow: () => new Date(Date.parse(at) + now) };
-  const recorder = createTaskRecorder({ sessionId: "session", maxCalls: 5_000, clock });
+  const recorder = createTaskRecorder({
+    sessionId: "session",
+    maxCalls: 5_000,
+    clock,
+    detectorSets: judgedBy,
+  });
   const events = calls.flatMap(([start, end, command, isError = false], index) => [
     [start, { type: "start", callId: `${index}`, toolName, input: { command } }],
     [end, { type: "finish", callId: `${index}`, result: "output", isError }],

@@ -161,32 +161,43 @@ test("a file's traces are those that the decoder gives", async (t) => {
   assert.deepEqual(await Array.fromAsync(lab.readTraces(file, { onWarning() {} })), decoded);
 });
 
-test("a replayed session's calls and findings are those that the recorder gives", async (t) => {
-  const call = fc
-    .record({ request, answer, ms: fc.nat(50_000) })
-    .map(({ request, answer, ms }) => ({ ...request, ...answer, ms }));
-  const tasks = await fc.sample(fc.array(call, { maxLength: 12, size: "max" }), RUNS);
-  const script = new Script();
-  for (const calls of tasks) {
-    script.wait(10).user();
-    for (const { toolName, input, ms, result, isError } of calls)
-      script.call(toolName, input, ms, { text: result, isError });
-    script.answer();
-  }
-  const replayed = await Array.fromAsync(
-    lab.readTraces(scratchFolder(t).write("session.jsonl", script.text())),
-  );
-  const judged = ({ calls, findings, toolWallMs }) => ({
-    // Pi's shell ends every failure with a status, so there one without a status is taken for a refusal.
-    calls: calls.map(({ fingerprint, turn, failure, ...call }) => ({
-      ...call,
-      failure: failure?.replace("refused", "other"),
-    })),
-    findings,
-    toolWallMs,
+/** Pi's shell ends every failure with a status, so there one without a status is taken for a refusal. */
+const withStatus = (call) =>
+  call.isError && !/^Command .*$/m.test(call.result)
+    ? { ...call, result: `${call.result}\n\nCommand exited with code 1` }
+    : call;
+
+// Of these only core@1 judges a refusal as it does any other failure.
+for (const [detectorSets, asWritten] of [
+  ["core@1", (call) => call],
+  ["recommended", withStatus],
+]) {
+  test(`a replayed session's calls and findings are those that the recorder gives, under ${detectorSets}`, async (t) => {
+    const call = fc
+      .record({ request, answer, ms: fc.nat(50_000) })
+      .map(({ request, answer, ms }) => asWritten({ ...request, ...answer, ms }));
+    const tasks = await fc.sample(fc.array(call, { maxLength: 12, size: "max" }), RUNS);
+    const script = new Script();
+    for (const calls of tasks) {
+      script.wait(10).user();
+      for (const { toolName, input, ms, result, isError } of calls)
+        script.call(toolName, input, ms, { text: result, isError });
+      script.answer();
+    }
+    const replayed = await Array.fromAsync(
+      lab.readTraces(scratchFolder(t).write("session.jsonl", script.text()), { detectorSets }),
+    );
+    const judged = ({ calls, findings, toolWallMs }) => ({
+      calls: calls.map(({ fingerprint, failure, ...call }) => ({
+        ...call,
+        failure: failure?.replace("refused", "other"),
+      })),
+      findings,
+      toolWallMs,
+    });
+    assert.deepEqual(
+      replayed.map(judged),
+      tasks.map((calls) => judged(recordTask(calls, { api: lab, detectorSets, inTurns: true }))),
+    );
   });
-  assert.deepEqual(
-    replayed.map(judged),
-    tasks.map((calls) => judged(recordTask(calls, { api: lab }))),
-  );
-});
+}

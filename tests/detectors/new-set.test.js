@@ -94,7 +94,11 @@ test("it fires only when selected", () => {
   const trace = judgeInCopy("trial");
   assert.deepEqual(trace.detectorSets, ["trial@2"]);
   assert.deepEqual([codes(trace), trace.suspectedWasteMs], [["deploy.slow-failure"], 40_000]);
-  assert.deepEqual(codes(inCopy((calls) => recordTask(calls, { api: lab }), CALLS)), ["search.broad-scope"]);
+  const byDefault = inCopy((calls) => recordTask(calls, { api: lab }), CALLS);
+  assert.deepEqual(
+    [byDefault.detectorSets, codes(byDefault)],
+    [["core@2", "setup@1", "shell@2", "turns@1"], []],
+  );
 });
 
 test("its rule is promoted on the evidence of three tasks, and only when selected", () => {

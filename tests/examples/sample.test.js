@@ -12,7 +12,13 @@ test("the sample holds its script's tasks, and what a report should show", async
   assert.equal(analysis.taskCount, tasks.length);
   assert.equal(analysis.callCount, tasks.flatMap(({ turns }) => turns.flat()).length);
   const codes = analysis.findings.map(({ code }) => code).sort();
-  assert.deepEqual(codes, ["call.timeout", "rerun.refiltered", "test.full-suite-loop"]);
+  assert.deepEqual(codes, [
+    "call.timeout",
+    "edit.failed",
+    "edit.one-at-a-time",
+    "rerun.refiltered",
+    "test.full-suite-loop",
+  ]);
   assert.ok(analysis.userWaitMs > 0 && analysis.toolCallMs > analysis.toolWallMs);
 });
 

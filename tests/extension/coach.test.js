@@ -84,10 +84,10 @@ test("medium findings, too little time and unselected sets promote nothing", asy
   const scratch = await tooltimeScratch(t, { mode: "coach", detectorSets: ["core@1"] });
   const timedOut = shell("make", 60_000, { isError: true, result: "Command timed out after 60 seconds" });
   const calls = [shell("grep -r x /usr", 60_000), shell("find / -name x", 5_000), timedOut];
-  const seeded = [1, 2, 3, 4, 5].map(() => recordTask(calls, { api: lab }));
+  const seeded = [1, 2, 3, 4, 5].map(() => recordTask(calls, { api: lab, detectorSets: "core@1,shell@2" }));
   assert.deepEqual(
     seeded[0].findings.map(({ confidence }) => confidence),
-    ["high", "medium", "high"],
+    ["high", "medium", "medium", "high"],
   );
   scratch.seed(seeded);
   const pi = await startPi(scratch);

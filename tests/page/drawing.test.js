@@ -44,7 +44,7 @@ describe("what the page draws", { skip }, () => {
       [1_000, 3_000, "cargo build", true],
       [5_000, 9_000, "npm test"],
     ];
-    assert.deepEqual(await timeline(t, [record(calls)]), {
+    assert.deepEqual(await timeline(t, [record(calls, { judgedBy: "core@1" })]), {
       Tools: [100, 100, 100, 100, 0, 100, 100, 100, 100, 0],
       "In parallel": [0, 100, 100, 0, 0, 0, 0, 0, 0, 0],
       "Model or other": [0, 0, 0, 0, 100, 0, 0, 0, 0, 100],

@@ -17,15 +17,23 @@ export const shell = (command, ms = 100, more = {}) => ({
 });
 export const edit = (path = "a.js") => ({ toolName: "edit", input: { path } });
 
-/** Records calls one after another. `api` is the package root or lab; other options go to the recorder. */
-export function recordTask(calls, { api = core, at = START, outcome, ...options } = {}) {
+/**
+ * Records calls one after another. `api` is the package root or lab. With `inTurns`, which needs lab, a turn that
+ * takes no time asks for each call, and a last one answers. Other options go to the recorder.
+ */
+export function recordTask(calls, { api = core, at = START, outcome, inTurns, ...options } = {}) {
   const clock = fakeClock(at);
   const task = api.createTaskRecorder({ sessionId: "session", cwd: "/project", clock, ...options });
+  function turn() {
+    if (inTurns) for (const type of ["turn-start", "turn-finish"]) task.record({ type });
+  }
   for (const { toolName, input, ms = 100, result = "ok", isError = false } of calls) {
+    turn();
     task.record({ type: "start", callId: "call", toolName, input });
     clock.ms += ms;
     task.record({ type: "finish", callId: "call", result, isError });
   }
+  turn();
   return task.finish(outcome);
 }
 
