@@ -1,6 +1,60 @@
 // Generated from the Rust types by `npm run types`. Do not edit.
 
 /**
+ * One change, and what it would have saved on these tasks.
+ */
+export type Advice = {
+/**
+ * `compact-earlier`, or the id of a rule.
+ */
+code: string,
+/**
+ * What to do, and what the estimate assumes.
+ */
+text: string, usd?: Usd,
+/**
+ * From the least to the most. `usd` is its middle.
+ */
+usdRange?: [Usd, Usd], ms?: number,
+/**
+ * The size of the context to compact at.
+ */
+atTokens?: number, compactionCount?: number,
+/**
+ * A JSON merge patch for Pi's `settings.json`.
+ */
+settings?: Record<string, unknown>, };
+
+/**
+ * The analysis of lab and of `report --json`.
+ */
+export type AdvisedAnalysis = {
+/**
+ * What one change would have saved, the weightiest first. Each counts after those above it.
+ */
+advice: Array<Advice>, userWaitMs: number, programs: Array<ProgramRow>, turnCount: number, modelWallMs: number,
+/**
+ * The tasks that were recorded without turns, whose model time is unknown.
+ */
+turnlessTaskCount: number, usage?: Usage, modelWasteMs: number,
+/**
+ * The time of all findings, in tools and in the model together.
+ */
+avoidableMs: number, models: Array<ModelRow>, overheads: Array<OverheadRow>,
+/**
+ * Estimates, which add up to `modelWallMs`.
+ */
+modelParts: ModelParts, money?: MoneySplits,
+/**
+ * The part of `usage.costUsd` that comes from the price list, and not from a log.
+ */
+listPricedUsd: Usd,
+/**
+ * The tokens that have no price at all.
+ */
+unpricedTokens: number, callCount: number, failureCount: number, tools: Array<ToolRow>, findings: Array<FullFindingRow>, modes: Array<ModeRow>, rejectedTraceCount: number, droppedCallCount: number, taskCount: number, taskWallMs: number, toolWallMs: number, toolCallMs: number, suspectedWasteMs: number, };
+
+/**
  * How a column holds its text.
  */
 export type Align = "left" | "right" | "whole" | "wrap";
@@ -52,6 +106,8 @@ unmeasured: Array<BudgetName>, };
  * A figure of a task that a budget can limit.
  */
 export type BudgetName = "taskWallMs" | "modelWallMs" | "toolWallMs" | "avoidableMs" | "turnCount" | "callCount" | "failureCount" | "costUsd";
+
+export type ByPrice = { cacheReadUsd: Usd, cacheWriteUsd: Usd, inputUsd: Usd, outputUsd: Usd, otherUsd: Usd, };
 
 /**
  * One use of a tool.
@@ -216,6 +272,11 @@ isProbe: boolean, };
  * anything, so it never reaches a detector or a model.
  */
 export type CaseId = string;
+
+/**
+ * The misses of the cache that had one cause.
+ */
+export type CauseRow = { cause: MissCause, occurrenceCount: number, totalUsd?: Usd, };
 
 /**
  * One cell of a table.
@@ -494,6 +555,10 @@ guidanceId: RuleId, guidance: string,
  */
 modelWasteMs?: number, wasteUsd?: Usd,
 /**
+ * In place of `wasteUsd` where the log has no prices: its part of what the task's turns cost.
+ */
+costShare?: number,
+/**
  * The turns that are charged, whole or for their round trip.
  */
 turnSequences?: Array<number>,
@@ -538,23 +603,6 @@ spared?: Array<number>, };
 export type FormatRequest = { audience: Audience, title?: string, };
 
 /**
- * The analysis of lab and of `report --json`.
- */
-export type FullAnalysis = { userWaitMs: number, programs: Array<ProgramRow>, turnCount: number, modelWallMs: number,
-/**
- * The tasks that were recorded without turns, whose model time is unknown.
- */
-turnlessTaskCount: number, usage?: Usage, modelWasteMs: number,
-/**
- * The time of all findings, in tools and in the model together.
- */
-avoidableMs: number, models: Array<ModelRow>, overheads: Array<OverheadRow>,
-/**
- * Estimates, which add up to `modelWallMs`.
- */
-modelParts: ModelParts, callCount: number, failureCount: number, tools: Array<ToolRow>, findings: Array<FullFindingRow>, modes: Array<ModeRow>, rejectedTraceCount: number, droppedCallCount: number, taskCount: number, taskWallMs: number, toolWallMs: number, toolCallMs: number, suspectedWasteMs: number, };
-
-/**
  * As Core v1's row, with the model's share.
  */
 export type FullFindingRow = { modelWasteMs?: number, wasteUsd?: Usd, code: Code, signature: Code, confidence: Confidence, guidanceId: RuleId, guidance: string, taskCount: number, occurrenceCount: number, totalWasteMs: number, lastSeenAt: Moment, };
@@ -562,7 +610,7 @@ export type FullFindingRow = { modelWasteMs?: number, wasteUsd?: Usd, code: Code
 /**
  * What a report is divided by.
  */
-export type Grouping = "day" | "week" | "project" | "session" | "model" | "thinking" | "agent" | "command";
+export type Grouping = "day" | "week" | "project" | "session" | "model" | "thinking" | "agent" | "source" | "file" | "command";
 
 /**
  * The lines that Coach Mode adds to the system prompt.
@@ -641,7 +689,11 @@ modelMs: number,
 /**
  * Only a row of what was used outside the turns has one.
  */
-purpose?: Purpose, model?: ModelName, thinkingLevel?: ThinkingLevel, serviceTier?: ServiceTier, usage?: Usage,
+purpose?: Purpose, model?: ModelName, thinkingLevel?: ThinkingLevel, serviceTier?: ServiceTier,
+/**
+ * Its turns were all past a step in the model's price, at about this size of the context.
+ */
+aboveTokens?: number, usage?: Usage,
 /**
  * The part of the cache writes that was to be kept for an hour, which costs more.
  */
@@ -746,6 +798,11 @@ export type ModelRow = { model: string, turnCount: number, modelMs: number, medi
 export type Moment = string;
 
 /**
+ * The two splits, for programs.
+ */
+export type MoneySplits = { byPrice: ByPrice, bySource: Array<SourceRow>, earlierTasksUsd: Usd, };
+
+/**
  * What a call does.
  */
 export type Operation = "read" | "search" | "analyze" | "mutate" | "interact" | "query" | "request" | "command" | "test-targeted" | "test-full" | "report" | "unknown";
@@ -770,11 +827,23 @@ export type OutputFormat = { "type": "text", width: number, } | { "type": "json"
  */
 export type Overhead = { code: Code, callSequences: Array<number>, turnSequences: Array<number>, ms: number, usd?: Usd,
 /**
+ * As a finding's.
+ */
+costShare?: number,
+/**
  * Why the cache was missed, if that is what it is about.
  */
-cause?: MissCause, };
+cause?: MissCause,
+/**
+ * How long the cache had lain unused, if that was the cause.
+ */
+idleMs?: number,
+/**
+ * The size of the context above which it is paid, if it is a surcharge.
+ */
+aboveTokens?: number, };
 
-export type OverheadRow = { code: Code, taskCount: number, occurrenceCount: number, totalMs: number, totalUsd?: Usd, };
+export type OverheadRow = { code: Code, taskCount: number, occurrenceCount: number, totalMs: number, totalUsd?: Usd, causes?: Array<CauseRow>, };
 
 /**
  * Costs in dollars, as Pi reports them.
@@ -1033,6 +1102,12 @@ export type Sides<T> = { baseline: T, candidate: T, };
  * Where a trace came from, when it was not recorded live.
  */
 export type Source = "pi-session" | "claude-code-session" | "codex-session";
+
+export type SourceRow = {
+/**
+ * `start`, `prompt`, `own-output`, `summary`, `result:TOOL`, `writing` or `other`.
+ */
+source: string, usd: Usd, tokens: number, };
 
 /**
  * How many tokens of one source the turns were sent. A token counts again for each turn.
@@ -1325,6 +1400,14 @@ sessionUsesCache: boolean,
  */
 uncachedTokenUsd?: number,
 /**
+ * How long it is since the cache was last used, or kept warm.
+ */
+idleMs?: number,
+/**
+ * What would explain it, if the turn has missed the cache.
+ */
+missCause?: MissCause,
+/**
  * What the session last paid for a cached token.
  */
 cachedTokenUsd?: number, };
@@ -1369,7 +1452,7 @@ export type Verdict = "lower" | "higher" | "inconclusive";
 /**
  * What to make of the tasks.
  */
-export type View = { "name": "report" } & ReportOptions | { "name": "analyze" } | { "name": "findings", limit?: number, code?: string, } | { "name": "score", labels: string, } | { "name": "tasks", sort?: TaskOrder, limit?: number, } | { "name": "show",
+export type View = { "name": "report" } & ReportOptions | { "name": "advice" } | { "name": "analyze" } | { "name": "findings", limit?: number, code?: string, } | { "name": "score", labels: string, } | { "name": "tasks", sort?: TaskOrder, limit?: number, } | { "name": "show",
 /**
  * `last`, or the start of a task's id.
  */

@@ -92,7 +92,7 @@ interface Lab {
   checkBudget(trace: TraceJson, limits: object): Data.BudgetCheck;
   createAnalysis(): Analysis;
   addToAnalysis(analysis: Analysis, trace: TraceJson): void;
-  fullAnalysis(analysis: Analysis): Data.FullAnalysis;
+  fullAnalysis(analysis: Analysis): Data.AdvisedAnalysis;
   formatAnalysis(analysis: Analysis, request: Data.FormatRequest): string;
   buildGuidance(analysis: Analysis, settings: object): Data.Guidance;
   createCohort(): Cohort;

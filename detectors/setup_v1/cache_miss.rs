@@ -1,4 +1,6 @@
+use tooltime_core::detect::Reason;
 use tooltime_core::model::usage::Usd;
+use tooltime_core::model::vocabulary::MissCause;
 
 use crate::prelude::*;
 
@@ -12,10 +14,11 @@ pub static DETECTOR: Detector = Detector {
         baseline: None,
     },
     finds: "A turn that read under half of the previous context, of 10,000 tokens or more, from the cache. It \
-            costs what the missed tokens cost beyond the price of cached ones, and no time. One overhead a turn.",
+            costs what the missed tokens cost beyond the price of cached ones, and no time. One overhead a turn, \
+            with its likely cause.",
     why: "The whole conversation is paid for again, often at ten times the cached price.",
     example: "After a break of ten minutes, 80,000 tokens are written to the cache anew.",
-    quiet_on: "A session that has not read from a cache so far, a small context, a context that has shrunk, and \
+    quiet_on: "A model that has never reported a cache, a small context, a context that has shrunk, and \
                the turn after a compaction.",
     check,
 };
@@ -33,7 +36,15 @@ fn check(task: &TaskFacts) -> Vec<Flag> {
             let extra =
                 turn.cache.uncached_token_usd.map(|usd| usd - turn.cache.cached_token_usd.unwrap_or(0.0));
             let usd = extra.and_then(|extra| Usd::from_dollars(extra * (repeated - cached) as f64));
-            Flag::new(High).turns([turn.sequence]).costing(0, usd.min(usage.cost))
+            let reason =
+                Reason::Miss(turn.cache.miss_cause.unwrap_or(MissCause::Unknown), turn.cache.idle_ms);
+            // The dearer price past a step is an overhead of its own.
+            let step_share = turn
+                .price_step
+                .zip(usage.cost)
+                .map_or(0.0, |(step, cost)| step.surcharge.dollars() / cost.dollars());
+            let usd = usd.min(usage.cost).map(|usd| usd.times(1.0 - step_share));
+            Flag::new(High).turns([turn.sequence]).costing(0, usd).because(reason)
         })
     });
     flags.collect()

@@ -34,12 +34,13 @@ export function parseInvocation(args) {
   const { given, words } = parseWords(args);
   const asksForHelp = words[0] === "help";
   const [word, ...operands] = asksForHelp ? words.slice(1) : words;
-  const name = COMMAND_NAMES.find((name) => name === word);
-  if (asksForHelp || given.help) return name ? helpOf(name) : overview();
+  const named = COMMAND_NAMES.find((name) => name === word);
+  if (asksForHelp || given.help) return named ? helpOf(named) : overview();
   if (given.version) return version;
+  const name = word === undefined ? "report" : named;
   if (!name) {
-    const fault = word ? `Unknown command ${word}.` : "No command.";
-    throw new UsageError(`${fault} Use one of ${COMMAND_NAMES.join(", ")}.`);
+    const hint = /[/\\.]/.test(word) ? ` For a report on that path, run: pi-tooltime report ${word}` : "";
+    throw new UsageError(`Unknown command ${word}. Use one of ${COMMAND_NAMES.join(", ")}.${hint}`);
   }
 
   checkFlags(name, given);

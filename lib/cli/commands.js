@@ -16,13 +16,21 @@ const PATHS = ["[PATH...]"];
 /** In the order of the overview. @satisfies {Record<string, Command>} */
 const COMMANDS = {
   report: {
-    summary: "Where the time went, and what looks avoidable",
+    summary: "Where the money and the time went, and what to change",
     forms: PATHS,
     examples: [
       ["--all --since 7d", "The last week, in every project"],
-      ["--by model", "A row for each model"],
+      ["--by source", "What filled the context, and what that cost"],
       ["--html report.html", "Also a page to share"],
       ["runs/ --budget costUsd=0.5", "Fail if any task cost more than $0.50"],
+    ],
+  },
+  advice: {
+    summary: "Each change that would have saved, and how to make it",
+    forms: PATHS,
+    examples: [
+      ["--since 30d", "From the last 30 days of this project"],
+      ["--all --model opus --json", "For one model, with a patch for Pi's settings"],
     ],
   },
   tasks: {
@@ -34,12 +42,12 @@ const COMMANDS = {
     ],
   },
   show: {
-    summary: "One task's turns and calls; TASK is an id, or last",
+    summary: "Why one task cost what it did; TASK is an id, or last",
     forms: ["TASK [PATH...]"],
     subject: "task",
     examples: [
       ["last", "This project's latest task"],
-      ["8fc675c2 --limit 20", "A task that tasks has listed, in 20 rows"],
+      ["8fc675c2 --limit 200", "A task that tasks has listed, with 200 steps"],
       ["last --perfetto task.json", "Also a timeline for Perfetto"],
     ],
   },

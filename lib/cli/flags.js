@@ -72,7 +72,7 @@ const FLAGS = {
     part: "view",
     commands: ["report"],
     value: "GROUP",
-    choices: ["day", "week", "project", "session", "model", "thinking", "agent", "command"],
+    choices: ["day", "week", "project", "session", "model", "thinking", "agent", "source", "file", "command"],
     help: "Divide the report by",
   },
   sort: {

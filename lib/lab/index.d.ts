@@ -24,7 +24,7 @@ type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> 
 
 export interface LabTrace extends Frozen<Data.Trace> {}
 export type LabCall = Frozen<Data.Call>;
-export interface LabAnalysis extends Frozen<Data.FullAnalysis> {}
+export interface LabAnalysis extends Frozen<Data.AdvisedAnalysis> {}
 
 export type LabDecodeResult =
   | { readonly ok: true; readonly value: LabTrace; readonly warnings: readonly Core.DecodeIssue[] }

@@ -123,9 +123,12 @@ test("a report says whose cost and whose estimates it shows, and advises each ag
   const folder = scratchFolder(t);
   const claude = folder.write("logs/claude.jsonl", log("claude-main"));
   folder.write("logs/pi.jsonl", readFileSync(fixture("sessions/basic.jsonl")));
-  assert.match(folder.run(["report", "logs"]).stdout, /worked .*, and the part that has prices cost \$/);
+  assert.match(
+    folder.run(["report", "logs"]).stdout,
+    /worked .* and cost \$0.\d+ \(\$0.\d+ of it at list prices\)/,
+  );
   const byAgent = folder.run(["report", "logs", "--by", "agent"]).stdout.replaceAll("\n", " ");
-  assert.match(byAgent, /The cost leaves out 1\.4k tokens that have no price/);
+  assert.match(byAgent, /List prices are of \d{4}-/);
   assert.match(byAgent, /may hide a wait for you: \d+% for claude-code/);
-  assert.doesNotMatch(folder.run(["report", claude]).stdout, /\/tooltime|AGENTS\.md|\$/);
+  assert.doesNotMatch(folder.run(["report", claude]).stdout, /\/tooltime|AGENTS\.md/);
 });

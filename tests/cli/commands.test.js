@@ -42,17 +42,17 @@ test("report answers on one screen", (t) => {
   for (const line of [
     /^3 tasks · 12 tool calls \(3 failed\) · 2026-03-01$/m,
     /^The agent worked 1h 27m\nIt also waited 3m 00s for you\.$/m,
-    /^Model.* +18m 00s +21% +█/m,
-    /^Tools +1h 09m +79% +█/m,
-    /^ {2}cargo test +1h 03m +72% +█.* 6 calls$/m,
-    /^Slowest commands\n +11m 00s +cargo test \| grep/m,
-    /^Looks avoidable: 39m \d\ds, 45% of the work$/m,
+    /^ {2}Model +18m 00s +21% +█/m,
+    /^ {2}Tools +1h 09m +79% +█/m,
+    /^ {4}cargo test +1h 03m +72% +█.* 6 calls$/m,
+    /^ {2}Slowest +11m 00s +cargo test \| grep/m,
+    /^Findings and overheads: 39m \d\ds$/m,
     /^ {2}33m \d\ds .* rerun\.refiltered$/m,
-    /^Next steps\n.*AGENTS\.md:\n +- +Save a slow command's output/m,
+    /^What would have saved most.*\n +33m 00s .*AGENTS\.md: Save a slow command's output/m,
   ]) {
     assert.match(stdout, line);
   }
-  assert.ok(stdout.split("\n").length < 40);
+  assert.ok(stdout.split("\n").length <= 45);
 });
 
 test("report --json is lab's analysis of what traces prints, from a file, a folder or stdin", (t) => {
@@ -202,7 +202,7 @@ test("--since takes a length of time or a local date", (t) => {
 test("a wrong call exits with 2, and says what is wrong", (t) => {
   const { run, file } = withSession(t);
   for (const [args, cause] of [
-    [[], /No command/],
+    [["logs/a.jsonl"], /run: pi-tooltime report logs/],
     [["repot"], /Unknown command repot/],
     [["report", "--jsno"], /Unknown option '--jsno'/],
     [["report", "--since"], /argument missing/],

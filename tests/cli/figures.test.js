@@ -52,7 +52,7 @@ test("the totals and each row's time and share are the same in the text, the pag
   const [report, all] = [text("report"), json("report")];
   const [counts] = report.match(/\d+ tasks · \d+ tool calls \(\d+ failed\)/);
   assert.equal(counts, `${all.taskCount} tasks · ${all.callCount} tool calls (${all.failureCount} failed)`);
-  const [headline, worked, cost] = report.match(RegExp(`The agent worked (${DURATION}).*(\\$[\\d.]+)`));
+  const [headline, worked, cost] = report.match(RegExp(`The agent worked (${DURATION}).*?(\\$[\\d.]+)`));
   assertShows(worked, all.taskWallMs - all.userWaitMs);
   assertCosts(cost, all.usage.costUsd);
   assert.ok(page.includes(counts) && page.includes(headline));
@@ -107,10 +107,10 @@ test("the page's trend is the report by day, and its tasks are those of the list
   for (const [at, day] of days.entries())
     assertShows(trend[at][2], (day.taskWallMs - day.userWaitMs) / day.taskCount);
 
-  const tasks = json("tasks");
+  const tasks = json("tasks", "--limit", "99");
   const keys = ["taskId", "taskWallMs", "modelWallMs", "toolWallMs", "avoidableMs", "costUsd", "turnCount"];
   const picked = (task) => keys.map((key) => String(task[key] ?? ""));
-  assert.deepEqual(csv("tasks").map(picked), tasks.map(picked));
+  assert.deepEqual(csv("tasks", "--limit", "99").map(picked), tasks.map(picked));
   const listed = [...html.matchAll(/data-time="(\d+)" data-cost="(\d+)" data-avoidable="(\d+)"/g)];
   const figures = (task) => [
     task.taskWallMs - task.userWaitMs,
@@ -119,7 +119,10 @@ test("the page's trend is the report by day, and its tasks are those of the list
   ];
   const known = new Set(tasks.map((task) => figures(task).join()));
   assert.ok(listed.length >= 12);
-  for (const [, ...shown] of listed) assert.ok(known.has(shown.join()), shown.join());
+  // A subagent's time is its parent's in the list, so that the rows add up. The page shows its own.
+  const ofSubagents = tasks.filter(({ subagent }) => subagent).map((task) => `${figures(task)[1]}`);
+  for (const [, ...shown] of listed)
+    assert.ok(known.has(shown.join()) || ofSubagents.includes(shown[1]), shown.join());
 });
 
 test("each model of a long task has its own time and cost, from its log and from its trace", (t) => {
@@ -148,6 +151,6 @@ test("each model of a long task has its own time and cost, from its log and from
       groups.map((it) => [it.key, it.turnCount, it.modelWallMs, it.costUsd]),
       expected,
     );
-    assert.match(run(["report", path]).stdout, /second +11m 40s .*\$14\.00/);
+    assert.match(run(["report", path]).stdout, /second +\$14\.00 .*11m 40s/);
   }
 });

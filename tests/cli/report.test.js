@@ -11,7 +11,7 @@ function reportOn(t, text) {
   return run(["report", write("a.jsonl", text)]).stdout;
 }
 
-/** A Claude Code log of one call, which the model took 6 s to write and which ends 3 s later. */
+/** A Claude Code log of one call, which the model took 66 s to write and which ends 3 s later. */
 function claudeCodeLog(name, input, result) {
   const row = (second, type, message) => ({
     type,
@@ -23,32 +23,32 @@ function claudeCodeLog(name, input, result) {
   });
   return jsonLines([
     row(0, "user", { content: "Go" }),
-    row(6, "assistant", { content: [{ type: "tool_use", id: "call", name, input }] }),
-    row(9, "user", { content: [{ type: "tool_result", tool_use_id: "call", ...result }] }),
-    row(10, "assistant", { content: [{ type: "text", text: "Done" }], stop_reason: "end_turn" }),
+    row(66, "assistant", { content: [{ type: "tool_use", id: "call", name, input }] }),
+    row(69, "user", { content: [{ type: "tool_result", tool_use_id: "call", ...result }] }),
+    row(70, "assistant", { content: [{ type: "text", text: "Done" }], stop_reason: "end_turn" }),
   ]);
 }
 
 test("tools get rows of their own only if they took a share of the time", (t) => {
   const withCallOf = (ms) => reportOn(t, new Script().user().bash("make", ms).answer({ ms: 100_000 }).text());
-  assert.match(withCallOf(2_000), /^Tools +2.0s +2% .*\n {2}make +2.0s +2% /m);
-  assert.match(withCallOf(20), /^Tools +20ms +<1% .*1 call\n\n/m);
+  assert.match(withCallOf(2_000), /^ {2}Tools +2.0s +2% .*\n {4}make +2.0s +2% /m);
+  assert.match(withCallOf(20), /^ {2}Tools +20ms +<1% .*1 call\n\n/m);
 });
 
-test("a step must save five seconds, however short the session", (t) => {
+test("advice must save a minute, however short the session", (t) => {
   const withErrorOf = (ms) =>
     reportOn(t, new Script().user().answer({ ms, stopReason: "error" }).answer({ ms: 1_000 }).text());
-  assert.match(withErrorOf(5_000), /Next steps\n +1\. +Up to 5.0s\. Provider errors/);
-  assert.match(withErrorOf(4_000), /4.0s +Provider errors/);
-  assert.doesNotMatch(withErrorOf(4_000), /Next steps/);
+  assert.match(withErrorOf(60_000), /saved most.*\n +1m 00s +Provider errors/);
+  assert.match(withErrorOf(59_000), /59s +Provider errors/);
+  assert.doesNotMatch(withErrorOf(59_000), /saved most/);
 });
 
 test("an overhead's advice names the file that the agent reads", (t) => {
   const refusal = { content: "PreToolUse: rm is not allowed", is_error: true };
-  assert.match(reportOn(t, claudeCodeLog("Bash", { command: "rm -r a" }, refusal)), /Say in CLAUDE\.md/);
+  assert.match(reportOn(t, claudeCodeLog("Bash", { command: "rm -r a" }, refusal)), /Say in\s+CLAUDE\.md/);
 });
 
 test("a subagent has one name in the table and among the slowest commands", (t) => {
   const report = reportOn(t, claudeCodeLog("Task", { description: "Look around" }, { content: "ok" }));
-  assert.match(report, /^ {2}subagent +3.0s .*^Slowest commands\n +~?3.0s +subagent Look around$/ms);
+  assert.match(report, /^ {4}subagent +3.0s .*^ {2}Slowest +~?3.0s +subagent Look around$/ms);
 });

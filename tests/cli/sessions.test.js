@@ -320,7 +320,7 @@ test("a call with more nested calls than Pi logs is warned of", (t) => {
   assert.match(warningsOn(256), /a\.jsonl: Pi logs only the first 256 calls.*--stored/);
 });
 
-test("the next steps offer Coach Mode only for rules that it would give", (t) => {
+test("the advice offers Coach Mode only for rules that it would give", (t) => {
   const { run, write } = scratchFolder(t);
   const stepsAfter = (taskCount) => {
     const script = new Script();
@@ -328,12 +328,12 @@ test("the next steps offer Coach Mode only for rules that it would give", (t) =>
       script
         .wait(10_000)
         .user()
-        .bash("npm test | tail", 20_000)
-        .bash("npm test | grep FAIL", 20_000)
+        .bash("npm test | tail", 40_000)
+        .bash("npm test | grep FAIL", 40_000)
         .answer();
     }
-    return run(["report", write("a.jsonl", script.text())]).stdout.split("Next steps")[1];
+    return run(["report", write("a.jsonl", script.text())]).stdout;
   };
-  assert.match(stepsAfter(2), /Up to 40s\. Paste this line into AGENTS\.md/);
-  assert.match(stepsAfter(3), /Up to 1m 00s\. Run \/tooltime mode coach/);
+  assert.match(stepsAfter(2), /1m 20s +Add to AGENTS\.md/);
+  assert.match(stepsAfter(3), /2m 00s +Run \/tooltime mode coach/);
 });

@@ -15,11 +15,11 @@ test("an id from the list opens its task, from any folder", (t) => {
   const [{ taskId }] = json(["tasks", "--all", "--sort", "cost"]);
   const { stdout, stderr } = run(["show", taskId.slice(0, 6)], AT_80);
   assert.equal(stderr, "");
-  assert.match(stdout, /^Task \w{8}: 33s, completed\n> Fix the cart\n/);
-  assert.match(stdout, /big · 3 turns · 2 calls \(1 failed\) · \$0.75/);
+  assert.match(stdout, /^Task \w{8}: 33s, \$0.75, completed\n> Fix the cart\n/);
+  assert.match(stdout, /big · 3 turns · 2 calls \(1 failed\)\n/);
   assert.match(
     stdout,
-    /1 +1.0s +20s +#1 \$ make docs \| tail -5 +0:00\n +↳ failed: non-zero exit\n +2 +1.0s +10s +#2 (!\d )?\$ make docs +0:21\n +3 +1.0s +(!\d )?the model answered +0:32/,
+    /1 +1.0s +20s +\$0.25 +#1 \$ make docs \| tail -5 +0:00\n +↳ failed: non-zero exit\n +2 +1.0s +10s +\$0.25 +#2 (!\d )?\$ make docs +0:21\n +3 +1.0s +\$0.25 +(!\d )?the model answered +0:32/,
   );
 });
 
@@ -27,7 +27,7 @@ test("last is the task that ended last, with its findings marked", (t) => {
   const { json, run } = withHistory(t);
   assert.match(
     run(["show", "last", "--all"]).stdout,
-    /#1 !1 [^\n]*\$ find \/ -name x .*\n {2}!1 +1m 0\ds .*search\./s,
+    /\n {2}!1 +1m 0\ds [^\n]*search\..*#1 !1 [^\n]*\$ find \/ -name x /s,
   );
   const { prompt, project, calls, turns } = json(["show", "last", "--all", "--project", "shop"]);
   assert.deepEqual([prompt, project, turns.length], ["Past midnight", "/work/shop", 2]);
@@ -77,7 +77,7 @@ test("a whole id wins, a shared prefix is refused, and an unknown one finds noth
   }
 });
 
-test("a task of 600 calls has one line for each at 80 columns, and --limit folds the short ones", (t) => {
+test("a task of 600 calls fits 60 lines of 80 columns, and --limit says how many steps get a row", (t) => {
   const { run, write } = scratchFolder(t);
   const commands = Array.from({ length: 600 }, (_, index) => [
     `cd /p && echo ${index + 1} ${"long ".repeat(30)}`,
@@ -88,15 +88,19 @@ test("a task of 600 calls has one line for each at 80 columns, and --limit folds
     "a.jsonl",
     answeredBy(addTask(sessionAt("s", "/p", "2026-03-01"), "Go", commands), "m").text(),
   );
-  const lines = run(["show", "last", file], AT_80).stdout.split("\n");
+  const brief = run(["show", "last", file], AT_80).stdout.trimEnd().split("\n");
+  assert.ok(brief.length <= 60 && brief.some((line) => /1m 30s .*#550 \$ make slow/.test(line)));
+  const lines = run(["show", "last", file, "--limit", "999"], AT_80).stdout.split("\n");
   assert.ok(lines.every((line) => line.length <= 80));
-  assert.equal(lines.filter((line) => /^ *(\d+) +1.0s +10ms +#\1 \$ echo \1 long/.test(line)).length, 599);
-  assert.match(lines.slice(-12).join("\n"), /1m 30s +at 9:15 +#550 \$ make slow/);
+  assert.equal(
+    lines.filter((line) => /^ *(\d+) +1.0s +10ms +(\S+ +)?#\1 \$ echo \1 long/.test(line)).length,
+    599,
+  );
 
   const { stdout } = run(["show", "last", file, "--limit", "1"], AT_80);
   assert.match(
     stdout,
-    /9m 09s +5.5s +… 549 turns, 549 calls +0:00\n.*#550 \$ make slow +9:14\n.*… 51 turns, 50 calls +10:45\n600 shorter steps are folded/,
+    /9m 09s +5.5s +(\S+ +)?… 549 turns, 549 calls +0:00\n.*#550 \$ make slow +9:14\n.*… 51 turns, 50 calls +10:45\n600 smaller steps are folded/,
   );
 });
 

@@ -14,7 +14,9 @@ const blocks = (language) =>
   [...read("README.md").matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\``, "gm"))].map(([, it]) => it);
 
 test("the README's report is the sample's", (t) => {
-  assert.deepEqual(blocks("text"), [scratchFolder(t).run(["report", sample]).stdout]);
+  assert.deepEqual(blocks("text"), [
+    scratchFolder(t).run(["report", sample], { env: { COLUMNS: "80" } }).stdout,
+  ]);
 });
 
 test("the README's commands work", (t) => {

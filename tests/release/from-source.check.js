@@ -79,7 +79,7 @@ test("from git", needsSh, async (t) => {
         });
       const first = start();
       assert.equal(first.status, 0, first.stderr);
-      assert.match(first.stdout, /no Pi sessions yet[\s\S]*scripted model[\s\S]*Looks avoidable/);
+      assert.match(first.stdout, /no Pi sessions yet[\s\S]*scripted model[\s\S]*Findings and overheads/);
       folder.write(".pi/agent/sessions/a/a.jsonl", readFileSync(fixture("sessions/basic.jsonl")));
       assert.match(start().stdout, /^Tooltime report: all Pi sessions\n3 tasks/);
       assert.equal(start("--version").stdout, `${version}\n`);

@@ -74,13 +74,15 @@ pub fn record(setting: Setting, steps: &[Step]) -> Result<Timeline, RecordError>
     }
     let mut timeline =
         builder.finish(Ending { outcome: Outcome::Completed, completed_at: moment(now)?, wall_ms: now });
-    Session::default().add(&mut timeline);
+    Session::default().add(&mut timeline, &Default::default());
     Ok(timeline)
 }
 
 fn turn_span(turn: Turn, interval: Interval) -> TimedTurn {
     let (uncached, cached) = turn.context.unwrap_or_default();
-    let price = |tokens: u64, usd: f64| Usd::from_dollars(tokens as f64 * usd).unwrap_or_default();
+    let price = |tokens: u64, usd: f64| {
+        Usd::from_dollars(tokens as f64 * usd * turn.price_factor.unwrap_or(1.0)).unwrap_or_default()
+    };
     let (input, cache_read) = (price(uncached, UNCACHED_TOKEN_USD), price(cached, CACHED_TOKEN_USD));
     let mut span = TimedTurn::new(interval, turn.stop_reason);
     span.usage = Some(Usage {

@@ -44,6 +44,7 @@ pub(super) struct Turn {
     pub output_tokens: Option<u64>,
     /// Its uncached and its cached input tokens.
     pub context: Option<(u64, u64)>,
+    pub price_factor: Option<f64>,
 }
 
 /// `input` is JSON.
@@ -109,7 +110,7 @@ fn in_ms(seconds: impl Into<f64>) -> Ms {
 
 impl Turn {
     pub fn ending(stop_reason: StopReason) -> Self {
-        Self { stop_reason, output_tokens: None, context: None }
+        Self { stop_reason, output_tokens: None, context: None, price_factor: None }
     }
 }
 
@@ -163,6 +164,11 @@ impl Step {
         self.with_turn(|turn| turn.context = Some((uncached, cached)))
     }
 
+    /// The turn paid this many times the usual prices.
+    pub fn dearer(self, factor: f64) -> Self {
+        self.with_turn(|turn| turn.price_factor = Some(factor))
+    }
+
     /// The user cut the turn off.
     pub fn interrupted(self) -> Self {
         self.with_turn(|turn| turn.stop_reason = StopReason::Aborted)
@@ -214,7 +220,7 @@ impl fmt::Display for Step {
                 };
                 write!(formatter, "{tool} {input}, {ms} ms{share}, {ending} {result:?}")
             }
-            Event::Turn(Turn { stop_reason, output_tokens, context }) => {
+            Event::Turn(Turn { stop_reason, output_tokens, context, .. }) => {
                 write!(formatter, "turn, {ms} ms, {stop_reason}")?;
                 output_tokens.iter().try_for_each(|tokens| write!(formatter, ", writes {tokens}"))?;
                 context

@@ -3,18 +3,20 @@
 use std::cell::RefCell;
 
 use neon::prelude::*;
-use tooltime_app::lab::{self, BudgetCheck, Compared, Decoding, FormatRequest, SetNames, TaskResult};
+use tooltime_app::lab::{
+    self, AdvisedAnalysis, BudgetCheck, Compared, Decoding, FormatRequest, SetNames, TaskResult,
+};
 use tooltime_core::analyze::budget::Budget;
 use tooltime_core::analyze::{ListAnalysis, MAX_ITEMS};
 use tooltime_core::compare::Cohort;
 use tooltime_core::detect::Selection;
+use tooltime_core::model::task::Task;
 use tooltime_core::model::trace::Trace;
 use tooltime_core::model::vocabulary::Failure;
 use tooltime_core::session::Session;
-use tooltime_core::wire::analysis::FullAnalysis;
 use tooltime_core::wire::eval_summary::EvalSummary;
 use tooltime_core::wire::{self, Decoded, Decoder, Issue};
-use tooltime_report::text::summary;
+use tooltime_report::text::plain;
 
 use crate::core_v1::recorder::{finished_trace, with_recorder};
 use crate::crossing::{Boxed, Cx, Held, catalog, export, held, number, request, respond, text};
@@ -88,10 +90,14 @@ fn decode<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
     respond(cx, decoding)
 }
 
-/// A trace that must be sound.
+fn priced(trace: Trace) -> Task {
+    Task::from(trace).priced(&Default::default())
+}
+
+/// A trace that must be sound, with list prices where it has none.
 fn trace(cx: Cx<'_, '_>, index: usize) -> NeonResult<Trace> {
     let refuse = |cx: Cx<'_, '_>, issue| cx.throw_type_error(format!("The trace is refused: {issue}"));
-    decoded(cx, index)?.map(|decoded| decoded.trace).or_else(|issue| refuse(cx, issue))
+    decoded(cx, index)?.map(|decoded| priced(decoded.trace).trace).or_else(|issue| refuse(cx, issue))
 }
 
 fn summarize<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
@@ -117,7 +123,7 @@ fn add_to_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
 
 fn full_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
     let mut analysis = held::<RefCell<ListAnalysis>>(cx, 0)?.borrow_mut();
-    match FullAnalysis::of(analysis.finish(), catalog(cx).everything()) {
+    match AdvisedAnalysis::of(analysis.finish(), &tooltime_report::Context::plain(&catalog(cx))) {
         Ok(figures) => respond(cx, figures),
         Err(error) => cx.throw_range_error(error.to_string()),
     }
@@ -126,7 +132,7 @@ fn full_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
 fn format_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsString> {
     let FormatRequest { audience, title } = request(cx, 1)?;
     let mut analysis = held::<RefCell<ListAnalysis>>(cx, 0)?.borrow_mut();
-    let text = summary::format(analysis.finish(), audience, title.as_deref(), &catalog(cx));
+    let text = plain::format(analysis.finish(), audience, title.as_deref(), &catalog(cx));
     Ok(cx.string(text))
 }
 
@@ -149,7 +155,7 @@ fn add_to_cohort<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
         return cx.throw_range_error("compareTraces takes at most 100,000 items a side");
     }
     match decoded(cx, 1)? {
-        Ok(decoded) => cohort.add(&decoded.trace.into()),
+        Ok(decoded) => cohort.add(&priced(decoded.trace)),
         Err(_) => cohort.rejected_trace_count += 1,
     }
     Ok(cx.undefined())

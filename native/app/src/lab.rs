@@ -2,17 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use tooltime_core::analyze::Analysis;
 use tooltime_core::analyze::budget::{Breach, Budget, BudgetName};
+use tooltime_core::analyze::{Analysis, UnsafeSum};
 use tooltime_core::coach::{Guidance, policy_of};
 use tooltime_core::compare::{Cohort, Comparison};
 use tooltime_core::detect::{Catalog, Selection};
 use tooltime_core::model::trace::{MAX_SCORE, Trace};
 use tooltime_core::record::{RecordError, RecorderOptions};
 use tooltime_core::wire::Issue;
+use tooltime_core::wire::analysis::FullAnalysis;
 use tooltime_files::config::{Config, Environment, RefusedSetting};
+use tooltime_report::Context;
+use tooltime_report::overview::{self, WordedAdvice};
 use tooltime_report::text::comparison;
-use tooltime_report::text::summary::Audience;
+use tooltime_report::text::plain::Audience;
 use ts_rs::TS;
 
 /// Which detector sets are wanted.
@@ -83,6 +86,24 @@ pub enum Decoding {
 pub struct FormatRequest {
     pub audience: Audience,
     pub title: Option<String>,
+}
+
+/// The analysis of lab and of `report --json`.
+#[derive(Serialize, TS)]
+pub struct AdvisedAnalysis<'a> {
+    #[serde(flatten)]
+    figures: FullAnalysis<'a>,
+    /// What one change would have saved, the weightiest first. Each counts after those above it.
+    pub advice: Vec<WordedAdvice>,
+}
+
+impl<'a> AdvisedAnalysis<'a> {
+    pub fn of(analysis: &'a Analysis, context: &'a Context) -> Result<Self, UnsafeSum> {
+        Ok(Self {
+            figures: FullAnalysis::of(analysis, context.catalog.everything())?,
+            advice: overview::advice(analysis, context),
+        })
+    }
 }
 
 /// `settings` are config keys.

@@ -69,6 +69,8 @@ pub struct Filter {
 #[serde(tag = "name", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum View {
     Report(ReportOptions),
+    /// The advice of the report, in full.
+    Advice,
     /// The report in the fixed words that a model may see.
     Analyze,
     Findings {

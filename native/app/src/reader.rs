@@ -14,7 +14,7 @@ use tooltime_core::model::text::TaskText;
 use tooltime_core::model::time::Moment;
 use tooltime_core::model::trace::Trace;
 use tooltime_core::record::Timeline;
-use tooltime_files::config::Config;
+use tooltime_files::config::{Config, model_windows};
 use tooltime_files::formats::{Details, ReplayOptions};
 use tooltime_files::scan::{self, Progress, ProjectFilter, Scan, ScanSummary, ScannedTask};
 use tooltime_files::store::{Store, gaps};
@@ -56,10 +56,12 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(config: Config, asker: Asker, progress: Progress<'a>, warnings: &'a mut Vec<String>) -> Self {
+        let environment = config.environment.clone();
         let context = Context {
             catalog: config.catalog.clone(),
             zone: TimeZone::system(),
             thresholds: config.thresholds,
+            model_windows: Arc::new(move || model_windows(&environment)),
         };
         Self { config, context, asker, progress, warnings }
     }
@@ -72,9 +74,9 @@ impl<'a> Reader<'a> {
         details: Details,
         mut sink: impl FnMut(Task),
     ) -> Result<ScanSummary, QueryError> {
-        let mut families = Families::default();
+        let (mut families, prices) = (Families::default(), self.config.prices.clone());
         let read = self.scan(source, filter, details, |task| {
-            families.offer(task.into_task().with_ledger()).into_iter().for_each(&mut sink);
+            families.offer(task.into_task().priced(&prices)).into_iter().for_each(&mut sink);
             Continue(())
         })?;
         families.finish().for_each(sink);

@@ -55,7 +55,7 @@ fn the_declarations_are_up_to_date() {
     all.visit::<extension::Status>();
     all.visit::<extension::ImportRequest>();
     all.visit::<extension::Imported>();
-    all.visit::<wire::analysis::FullAnalysis>();
+    all.visit::<lab::AdvisedAnalysis>();
     all.visit::<wire::detectors::SetInfo>();
     all.visit::<wire::eval_summary::EvalSummary>();
     all.visit::<wire::hosted::SetDeclaration>();

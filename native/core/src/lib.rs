@@ -30,7 +30,7 @@
 //!
 //! // The bundled detectors are in the crate `tooltime-detectors`, so this catalog is empty.
 //! let selection = Catalog::default().default_selection();
-//! let task = Session::default().judge(timeline, &selection);
+//! let task = Session::default().judge(timeline, &selection, &Default::default());
 //!
 //! let analysis = Analysis::from_iter([&task]);
 //! assert_eq!(analysis.totals.tool_wall_ms, 2_000);
@@ -46,6 +46,7 @@ pub mod compare;
 pub mod detect;
 pub mod json;
 pub mod model;
+pub mod prices;
 pub mod record;
 pub mod session;
 pub mod wire;

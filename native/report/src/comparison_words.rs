@@ -150,6 +150,7 @@ pub fn amount(metric: Metric, value: f64) -> String {
         Metric::Cost if value > 0.0 && value < 0.1 => {
             format!("${value:.*}", if value < 0.01 { 4 } else { 3 })
         }
+        Metric::Cost if value == 0.0 => "$0".to_owned(),
         Metric::Cost => format!("${value:.2}"),
         Metric::Score => format!("{value:.*}", if value.abs() < 10.0 { 2 } else { 1 }),
         Metric::Completion => format!("{}%", decimal(100.0 * value)),

@@ -15,7 +15,22 @@ const SHORTEST_TEXT: usize = 17;
 /// Longer lines of prose are hard to read, however wide the terminal.
 const LONGEST_PROSE: usize = 110;
 
+/// The width of a terminal that a view has to fit.
+const USUAL_WIDTH: usize = 80;
+
 impl Document {
+    /// Of some ever shorter forms of a view, the first that has at most so many lines in a usual terminal, or else the last.
+    pub(crate) fn first_to_fit(max_lines: usize, forms: impl IntoIterator<Item = Self>) -> Self {
+        let mut shortest = Self::default();
+        for form in forms {
+            shortest = form;
+            if shortest.lay_out(USUAL_WIDTH).len() <= max_lines {
+                break;
+            }
+        }
+        shortest
+    }
+
     pub fn lay_out(&self, width: usize) -> Vec<Line> {
         let width = width.max(1);
         let mut lines = Vec::new();

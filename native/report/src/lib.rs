@@ -13,11 +13,15 @@ pub mod page;
 pub mod perfetto;
 pub mod text;
 
-pub use document::{Align, Block, Cell, Document, Style};
+use std::sync::Arc;
+
 use jiff::tz::TimeZone;
-pub use layout::{Line, plain_text};
 use tooltime_core::coach::Thresholds;
 use tooltime_core::detect::Catalog;
+use tooltime_core::prices::{ModelWindow, PriceList};
+
+pub use document::{Align, Block, Cell, Document, Style};
+pub use layout::{Line, plain_text};
 
 /// What a view needs besides its figures.
 #[derive(Clone)]
@@ -28,9 +32,21 @@ pub struct Context {
     pub zone: TimeZone,
     /// They tell which rules Coach Mode would give.
     pub thresholds: Thresholds,
+    /// The models' context windows. It may read files, and is only asked where there is a setting to advise.
+    pub model_windows: Arc<dyn Fn() -> Vec<ModelWindow> + Send + Sync>,
 }
 
 impl Context {
+    /// For a program, which has no zone, config or Pi of its own.
+    pub fn plain(catalog: &Catalog) -> Self {
+        Self {
+            catalog: catalog.clone(),
+            zone: TimeZone::UTC,
+            thresholds: Thresholds::default(),
+            model_windows: Arc::new(PriceList::windows),
+        }
+    }
+
     /// A few plain words for a code.
     pub fn title<'a>(&'a self, code: &'a str) -> &'a str {
         self.catalog.detector(code).map_or(code, |detector| &detector.title)

@@ -113,7 +113,7 @@ pub fn finished_trace<'cx>(cx: Cx<'_, 'cx>, session: &mut Session) -> NeonResult
         cx.args()?;
     let ending = with_recorder(cx, &slot.0, |recorder| recorder.ending(outcome.as_deref(), now, wall_now))?;
     let timeline = slot.0.take().expect("it has just given its ending").finish(ending);
-    Ok(session.judge(timeline, &sets.0).trace)
+    Ok(session.judge(timeline, &sets.0, &Default::default()).trace)
 }
 
 fn finish<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsString> {

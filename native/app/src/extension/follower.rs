@@ -57,9 +57,10 @@ impl Follower {
     /// Gives the traces of the task, if one has ended, and of what was spent outside it. They are evidence at once,
     /// and saving them is up to the caller.
     pub fn follow(&self, history: &History, entries: &Entries, task: Option<Timeline>) -> Vec<Arc<Trace>> {
-        let (session, selection) = (&mut lock(&self.0), &history.config.selection);
+        let (session, options) =
+            (&mut lock(&self.0), &ReplayOptions::new(&history.config, Details::default()));
         let tasks =
-            follow_entries(session, &entries.lines, task, (&history.session_id, entries.mode), selection);
+            follow_entries(session, &entries.lines, task, (&history.session_id, entries.mode), options);
         tasks.into_iter().map(|task| Arc::new(task.trace)).inspect(|trace| history.remember(trace)).collect()
     }
 }

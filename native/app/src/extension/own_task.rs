@@ -14,9 +14,6 @@ use tooltime_report::{Context, Document};
 use super::{History, PiLog};
 use crate::query::View;
 
-/// Pi's transcript can't be paged or searched as a terminal's output can.
-const MAX_STEPS: usize = 30;
-
 impl History {
     /// Shows the task that the view asks for among `traces`, if it is clearly one of this session's.
     pub(super) fn show_own_task(
@@ -44,10 +41,10 @@ impl History {
         };
         let options = ShowOptions {
             is_last: matches!(view, View::Last),
-            limit: MAX_STEPS,
+            limit: None,
             to_unfold: "In a shell, pi-tooltime show lists them all.",
         };
-        Some(timeline::document(&task.with_ledger(), &options, context))
+        Some(timeline::document(&task.priced(&self.config.prices), &options, context))
     }
 
     fn text_of(&self, trace: &Trace, session: PiLog) -> TaskText {

@@ -2,18 +2,23 @@
 
 use serde::Serialize;
 use tooltime_core::analyze::commands::{CommandGroups, CommandRow};
+use tooltime_core::analyze::files::{FileGroups, FileRow};
 use tooltime_core::analyze::groups::{GroupRow, Grouping, TaskGroups};
+use tooltime_core::analyze::money::{Money, SourceGroup};
 use tooltime_core::model::task::Task;
 use tooltime_report::{Context, Document, csv, text};
 
 const COMMAND_ROWS: usize = 15;
+const SOURCE_ROWS: usize = 12;
 /// A month of days.
 const TASK_GROUP_ROWS: usize = 31;
 
-/// Groups of tasks, or of calls.
+/// Groups of tasks, of calls, or of tokens.
 pub enum Groups {
     Tasks(Box<TaskGroups>),
     Commands(CommandGroups),
+    Sources(Money),
+    Files(FileGroups),
 }
 
 /// All the groups, for programs.
@@ -22,12 +27,16 @@ pub enum Groups {
 pub enum Rows<'a> {
     Tasks(Vec<GroupRow<'a>>),
     Commands(Vec<CommandRow>),
+    Sources(Vec<SourceGroup>),
+    Files(Vec<&'a FileRow>),
 }
 
 impl Groups {
     pub fn new(by: Grouping, context: &Context) -> Self {
         match by {
             Grouping::Command => Self::Commands(CommandGroups::default()),
+            Grouping::Source => Self::Sources(Money::default()),
+            Grouping::File => Self::Files(FileGroups::default()),
             _ => Self::Tasks(Box::new(TaskGroups::new(by, context.zone.clone()))),
         }
     }
@@ -36,6 +45,8 @@ impl Groups {
         match self {
             Self::Tasks(groups) => groups.add(task),
             Self::Commands(groups) => groups.add(task),
+            Self::Sources(money) => money.add(task),
+            Self::Files(groups) => groups.add(task),
         }
     }
 
@@ -43,6 +54,8 @@ impl Groups {
         match self {
             Self::Tasks(groups) => Rows::Tasks(groups.rows()),
             Self::Commands(groups) => Rows::Commands(groups.rows()),
+            Self::Sources(money) => Rows::Sources(money.groups()),
+            Self::Files(groups) => Rows::Files(groups.rows()),
         }
     }
 
@@ -50,6 +63,8 @@ impl Groups {
         match self {
             Self::Tasks(groups) => csv::table(&groups.headings(), groups.rows()),
             Self::Commands(groups) => csv::table(CommandRow::HEADINGS, groups.rows()),
+            Self::Sources(money) => csv::table(SourceGroup::HEADINGS, money.groups()),
+            Self::Files(groups) => csv::table(FileRow::HEADINGS, groups.rows()),
         }
     }
 
@@ -66,6 +81,8 @@ impl Groups {
             Self::Commands(groups) => {
                 text::commands::add_to(&mut document, groups, limit.unwrap_or(COMMAND_ROWS))
             }
+            Self::Sources(money) => text::sources::add_to(&mut document, money, limit.unwrap_or(SOURCE_ROWS)),
+            Self::Files(groups) => text::files::add_to(&mut document, groups, limit.unwrap_or(COMMAND_ROWS)),
         }
         document
     }

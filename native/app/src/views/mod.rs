@@ -40,6 +40,7 @@ impl Output {
 pub fn show(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
     match &query.view {
         View::Report(options) => report::for_people(query, reader, options),
+        View::Advice => report::advice(query, reader),
         View::Analyze => report::for_a_model(query, reader),
         View::Findings { limit, code } => findings::show(query, reader, *limit, code.as_deref()),
         View::Score { labels } => score::show(query, reader, labels),

@@ -1,20 +1,22 @@
-//! The report: where the time went.
+//! The report: where the money and the time went, and what would have saved some.
 
 use serde::Serialize;
 use tooltime_core::analyze::Analysis;
 use tooltime_core::analyze::groups::Grouping;
 use tooltime_core::analyze::slowest::SlowestCommands;
 use tooltime_core::model::count::counted;
-use tooltime_core::wire::analysis::FullAnalysis;
 use tooltime_files::formats::Details;
 use tooltime_report::page::{self, PageData};
-use tooltime_report::text::summary::{self, Audience, DEFAULT_TITLE};
-use tooltime_report::{Document, Style};
+use tooltime_report::text::advice;
+use tooltime_report::text::plain::{self, Audience};
+use tooltime_report::text::summary::{DEFAULT_TITLE, Report};
+use tooltime_report::{Document, Style, overview};
 
 use super::gates::BudgetGate;
 use super::groups::{Groups, Rows};
 use super::{Output, named_paths};
 use crate::filter::{describe, describe_without_names, titled};
+use crate::lab::AdvisedAnalysis;
 use crate::output_file::{OutputFile, PAGE};
 use crate::query::{Query, QueryError, ReportOptions};
 use crate::reader::Reader;
@@ -23,7 +25,7 @@ use crate::reader::Reader;
 #[serde(rename_all = "camelCase")]
 struct ReportJson<'a> {
     #[serde(flatten)]
-    analysis: FullAnalysis<'a>,
+    analysis: AdvisedAnalysis<'a>,
     skipped_line_count: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     groups: Option<Rows<'a>>,
@@ -44,7 +46,9 @@ pub fn for_people(
     let (mut data, mut slowest) =
         (PageData::new(reader.context.clone(), with_commands), SlowestCommands::default());
 
-    let read = reader.read(&query.source, &query.filter, Details::TEXT, |task| {
+    let details =
+        Details { carried: matches!(options.by, Some(Grouping::File | Grouping::Command)), ..Details::TEXT };
+    let read = reader.read(&query.source, &query.filter, details, |task| {
         if page_file.is_some() {
             data.add(&task);
         } else {
@@ -62,26 +66,34 @@ pub fn for_people(
         .extend(groups.iter().filter_map(Groups::warning).chain(gate.iter().flat_map(BudgetGate::warnings)));
 
     let scope = describe(&query.source, &query.filter);
+    if read.envelope_count > 0 {
+        let envelopes = counted(read.envelope_count, "Remote Export envelope");
+        let lack = "no programs, no waiting time, and only its findings";
+        data.notes.push(format!("Read {envelopes}, which hold only the Core v1 view: {lack}."));
+    }
+    let analysis = AdvisedAnalysis::of(&data.analysis, &reader.context)
+        .map_err(|error| QueryError::NoTasks(error.to_string()))?;
     let mut document = match (&groups, options.by) {
         (Some(groups), Some(by)) => {
-            groups.document(&titled(&format!("{DEFAULT_TITLE} by {by}"), scope.clone()), options.limit)
+            let mut document =
+                groups.document(&titled(&format!("{DEFAULT_TITLE} by {by}"), scope.clone()), options.limit);
+            data.notes
+                .iter()
+                .cloned()
+                .chain(overview::money::list_prices(&data.analysis))
+                .for_each(|note| document.text(Style::Dim, note));
+            document
         }
         _ => {
-            summary::report(&titled(DEFAULT_TITLE, scope.clone()), &data.analysis, &slowest, &reader.context)
+            let title = &titled(DEFAULT_TITLE, scope.clone());
+            let (advice, notes) = (&analysis.advice, &data.notes);
+            Report { title, analysis: &data.analysis, advice, slowest: &slowest, notes }
+                .document(&reader.context)
         }
     };
     if options.by == Some(Grouping::Project) && query.source.widened().is_some() {
         document.text(Style::Dim, "Add --all to see every project.");
     }
-    if read.envelope_count > 0 {
-        let envelopes = counted(read.envelope_count, "Remote Export envelope");
-        let lack = "no programs, no waiting time, and only its findings";
-        let note = format!("Read {envelopes}, which hold only the Core v1 view: {lack}.");
-        document.text(Style::Dim, &note);
-        data.notes.push(note);
-    }
-    let analysis = FullAnalysis::of(&data.analysis, reader.context.catalog.everything())
-        .map_err(|error| QueryError::NoTasks(error.to_string()))?;
     if let Some(file) = page_file {
         let scope = if with_commands { scope } else { describe_without_names(&query.source, &query.filter) };
         file.write(&page::report(&titled(DEFAULT_TITLE, scope), &data))?;
@@ -101,6 +113,14 @@ pub fn for_people(
     })
 }
 
+pub fn advice(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
+    let mut analysis = Analysis::default();
+    reader.read(&query.source, &query.filter, Details::TEXT, |task| analysis.add(&task))?;
+    let list = overview::advice(&analysis, &reader.context);
+    let title = titled("What would have saved most", describe(&query.source, &query.filter));
+    Ok(Output::new(advice::document(&title, &list), &list))
+}
+
 /// A model's copy is laid out already, so the document is one block of text that is to be sent as it is.
 pub fn for_a_model(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
     let mut analysis = Analysis::default();
@@ -108,6 +128,6 @@ pub fn for_a_model(query: &Query, reader: &mut Reader<'_>) -> Result<Output, Que
     if analysis.totals.task_count == 0 {
         return Err(QueryError::NoTasks("There are no tasks to analyze.".to_owned()));
     }
-    let text = summary::format(&analysis, Audience::Model, None, &reader.context.catalog);
+    let text = plain::format(&analysis, Audience::Model, None, &reader.context.catalog);
     Ok(Output::new(Document::titled(text), &()))
 }

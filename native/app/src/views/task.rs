@@ -19,9 +19,9 @@ use crate::reader::Reader;
 
 /// The word that stands for the latest task, in place of an id.
 pub const LAST: &str = "last";
-/// Pi's transcript can't be paged or searched as a terminal's output can.
-const STEPS_INSIDE_PI: usize = 30;
-const DETAILS: Details = Details { text: true, fingerprints: true, timelines: false };
+
+const DETAILS: Details = Details { fingerprints: true, ..Details::TEXT };
+pub const TO_UNFOLD: &str = "--limit N shows N steps.";
 const NAMED_MATCHES: usize = 5;
 
 /// `wanted` is [`LAST`], or the start of an id.
@@ -48,15 +48,7 @@ pub fn show(
     if let Some(file) = file {
         file.write(&perfetto::trace_events(&task))?;
     }
-    let options = ShowOptions {
-        is_last: wanted == LAST,
-        limit: limit.unwrap_or(if is_inside_pi { STEPS_INSIDE_PI } else { usize::MAX }),
-        to_unfold: if is_inside_pi {
-            "In a shell, pi-tooltime show lists them all."
-        } else {
-            "Without --limit, all are listed."
-        },
-    };
+    let options = ShowOptions { is_last: wanted == LAST, limit, to_unfold: TO_UNFOLD };
     let document = timeline::document(&task, &options, &reader.context);
     Ok(Output::new(document, &json(&task)))
 }

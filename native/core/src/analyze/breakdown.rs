@@ -79,8 +79,7 @@ impl Share {
 impl Breakdown {
     /// Of one task's own time, which a subagent has even where a total leaves it to its parent.
     pub fn of_task(task: &Task, tool_rows: usize) -> Self {
-        let alone = Task::from(task.trace.clone());
-        Self::new(&Analysis::from_iter([&alone]), 1, tool_rows, false)
+        Self::new(&Analysis::of_task(task), 1, tool_rows, false)
     }
 
     /// The last row of a longer list stands for the rest of it. `is_coarse` hides the names of custom tools.

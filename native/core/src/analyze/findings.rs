@@ -4,13 +4,16 @@ use std::borrow::Borrow;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::Serialize;
+use ts_rs::TS;
+
 use super::totals::grow;
 use crate::detect::Selection;
 use crate::model::names::{Code, SetId};
 use crate::model::time::{Moment, Ms};
 use crate::model::trace::Trace;
 use crate::model::usage::{Usd, add_cost};
-use crate::model::vocabulary::Confidence;
+use crate::model::vocabulary::{Confidence, MissCause};
 
 /// All findings of one code and confidence.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +37,28 @@ pub struct OverheadGroup {
     pub occurrence_count: u64,
     pub ms: Ms,
     pub usd: Option<Usd>,
+    by_cause: BTreeMap<MissCause, CauseRow>,
+    has_causes: bool,
+}
+
+/// The misses of the cache that had one cause.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct CauseRow {
+    pub cause: MissCause,
+    pub occurrence_count: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total_usd: Option<Usd>,
+}
+
+impl OverheadGroup {
+    /// The costliest come first. Once any has a cause, one that was stored without counts as unknown.
+    pub fn causes(&self) -> Vec<CauseRow> {
+        let mut rows: Vec<_> = self.by_cause.values().copied().filter(|_| self.has_causes).collect();
+        rows.sort_by_key(|row| Reverse((row.total_usd, row.occurrence_count)));
+        rows
+    }
 }
 
 type ByKind = BTreeMap<(Code, Confidence), FindingGroup>;
@@ -93,12 +118,23 @@ impl FindingGroups {
                 occurrence_count: 0,
                 ms: 0,
                 usd: None,
+                by_cause: BTreeMap::new(),
+                has_causes: false,
             };
             let group = self.overheads.entry(overhead.code.clone()).or_insert_with(none);
             group.task_count += u64::from(seen.insert(&overhead.code));
             group.occurrence_count += 1;
             grow(&mut group.ms, overhead.ms);
             add_cost(&mut group.usd, overhead.usd);
+            let cause = overhead.cause.unwrap_or(MissCause::Unknown);
+            let row = group.by_cause.entry(cause).or_insert(CauseRow {
+                cause,
+                occurrence_count: 0,
+                total_usd: None,
+            });
+            row.occurrence_count += 1;
+            add_cost(&mut row.total_usd, overhead.usd);
+            group.has_causes |= overhead.cause.is_some();
         }
     }
 

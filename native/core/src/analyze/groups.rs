@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
+use super::money::{Money, MoneySplits};
 use super::totals::grow;
 use super::{ModelTotals, Period, TaskFigures, Totals};
 use crate::classify::agents::Agent;
@@ -28,7 +29,9 @@ vocabulary! {
         Model = "model",
         Thinking = "thinking",
         Agent = "agent",
-        Command = "command",
+        Source = "source",
+File = "file",
+Command = "command",
     }
 }
 
@@ -60,6 +63,7 @@ pub struct Group {
     pub turns: ModelTotals,
     /// The time in calls whose length is a guess.
     pub estimated_ms: Ms,
+    pub money: Money,
 }
 
 /// One group, for programs.
@@ -71,6 +75,8 @@ pub struct GroupRow<'a> {
     figures: TaskFigures,
     #[serde(flatten)]
     turns: Option<TurnFigures>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    money: Option<MoneySplits>,
 }
 
 /// What a group of turns adds to the figures of a group of tasks.
@@ -113,6 +119,7 @@ impl TaskGroups {
         }
         let group = self.groups.entry(self.key_of(task)).or_default();
         group.totals.add(task);
+        group.money.add(task);
         task.calls
             .iter()
             .filter(|call| call.estimated)
@@ -142,6 +149,9 @@ impl TaskGroups {
         };
         let mut own = BTreeMap::<_, Group>::new();
         for (row, turns) in ModelTotals::of_rows(task) {
+            if !task.is_usage_in_parent {
+                self.groups.entry(key_of(row)).or_default().money.add_row(row);
+            }
             let group = own.entry(key_of(row)).or_default();
             group.turns.merge(&turns);
             let (usage, unpriced_tokens) =
@@ -178,6 +188,7 @@ impl TaskGroups {
             key,
             figures: TaskFigures::of(&group.totals),
             turns: self.by.divides_tasks().then(|| TurnFigures::of(&group.turns)),
+            money: group.money.splits(),
         });
         rows.collect()
     }

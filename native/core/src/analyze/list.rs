@@ -3,6 +3,7 @@
 use super::{Analysis, Families};
 use crate::model::task::Task;
 use crate::model::trace::Trace;
+use crate::prices::PriceList;
 
 /// The most items that `analyzeTraces` takes. Files are streamed, and have no limit.
 pub const MAX_ITEMS: u64 = 100_000;
@@ -30,7 +31,7 @@ impl ListAnalysis {
         match item {
             Some(trace) => {
                 self.families
-                    .offer(Task::from(trace).with_ledger())
+                    .offer(Task::from(trace).priced(&PriceList::default()))
                     .iter()
                     .for_each(|task| self.analysis.add(task));
             }

@@ -1,15 +1,21 @@
 //! Every figure that a view shows. Each accumulator takes tasks one by one, and its result doesn't depend on their
 //! order. The text, the page, JSON and CSV only render what is worked out here.
 
+pub mod advice;
+pub mod bill;
 pub mod breakdown;
 pub mod budget;
 pub mod commands;
+pub mod context_curve;
 pub mod diff;
 mod families;
+pub mod files;
 mod findings;
 pub mod groups;
 mod list;
+mod losses;
 mod models;
+pub mod money;
 pub mod score;
 pub mod shortlist;
 pub mod slowest;
@@ -39,9 +45,10 @@ use crate::model::trace::Trace;
 use crate::model::vocabulary::{Family, Mode, Source};
 
 pub use families::{Families, subagent_session_id};
-pub use findings::{FindingGroup, OverheadGroup};
+pub use findings::{CauseRow, FindingGroup, OverheadGroup};
 pub use groups::UNKNOWN;
 pub use list::{ListAnalysis, MAX_ITEMS, TooManyItems};
+pub use losses::Loss;
 pub use models::ModelTotals;
 pub use totals::{CallTotals, TaskFigures, Totals};
 pub use trend::{Period, Trend};
@@ -52,11 +59,12 @@ pub use turns::{ModelParts, TurnTotals};
 #[error("A total is too large to be a safe integer")]
 pub struct UnsafeSum;
 
-/// Any number of traces, added up. It does not grow with their number.
+/// Any number of traces, added up. It only grows with the turns that had a large context.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Analysis {
     pub totals: Totals,
     pub turns: TurnTotals,
+    pub money: money::Money,
     /// Every call but those in `unlisted_call_count`.
     pub calls: CallTotals,
     /// The stored calls whose timing is a guess.
@@ -81,6 +89,7 @@ pub struct Analysis {
     /// The family tells under which label a model is shown a custom tool.
     tools: HashMap<(ToolName, Family, Option<Program>), CallTotals>,
     findings: FindingGroups,
+    replay: advice::ReplayData,
 }
 
 impl<'a> FromIterator<&'a Task> for Analysis {
@@ -92,11 +101,18 @@ impl<'a> FromIterator<&'a Task> for Analysis {
 }
 
 impl Analysis {
+    /// Of one task alone, with the time and the money that a total would leave to its parent.
+    pub fn of_task(task: &Task) -> Self {
+        Self::from_iter([&Task { list_priced: task.list_priced, ..Task::from(task.trace.clone()) }])
+    }
+
     pub fn add(&mut self, task: &Task) {
         self.totals.add(task);
         self.modes.entry(task.mode).or_default().add(task);
         self.turns.add(task);
         self.findings.add(task);
+        self.money.add(task);
+        self.replay.add(task);
         if task.between_tasks {
             return;
         }

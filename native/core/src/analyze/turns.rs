@@ -23,10 +23,7 @@ pub struct TurnTotals {
     pub turnless_task_count: u64,
     /// Their active time outside tools, which may or may not have been the model's.
     pub turnless_ms: Ms,
-    /// The tasks that used tokens, and whose logs give them no price.
-    pub unpriced_task_count: u64,
-    /// Their active time.
-    pub unpriced_ms: Ms,
+
     pub parts: ModelParts,
     models: BTreeMap<Option<ModelName>, ModelTotals>,
 }
@@ -57,10 +54,6 @@ impl TurnTotals {
             return grow(&mut self.turnless_ms, wall.other_ms());
         };
         grow(&mut self.count, count);
-        if task.usage.is_some_and(|usage| usage.cost.is_none()) {
-            self.unpriced_task_count += 1;
-            grow(&mut self.unpriced_ms, wall.active_ms());
-        }
 
         self.parts.add(&task.turns_with_own_time(), wall.model_ms);
     }

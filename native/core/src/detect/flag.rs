@@ -3,7 +3,7 @@
 use super::CallFacts;
 use crate::model::time::Ms;
 use crate::model::usage::Usd;
-use crate::model::vocabulary::Confidence;
+use crate::model::vocabulary::{Confidence, MissCause};
 
 /// A detector's verdict on some calls and turns. Every list holds sequences.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,8 +21,19 @@ pub struct Flag {
     pub spared: Vec<u64>,
     /// For an overhead only: its time and money, in place of those of its calls and turns.
     pub cost: Option<(Ms, Option<Usd>)>,
+    /// For an overhead only: what kind of miss or surcharge it is.
+    pub reason: Option<Reason>,
     /// Whether it stands although the timing of its calls is estimated. If not, those calls are left out.
     pub takes_estimates: bool,
+}
+
+/// Why an overhead was paid, which decides what would have spared it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// The cache was missed, after it had lain unused so long.
+    Miss(MissCause, Option<Ms>),
+    /// The context was above this size.
+    Above(u64),
 }
 
 impl Flag {
@@ -38,6 +49,7 @@ impl Flag {
             related: none(),
             spared: none(),
             cost: None,
+            reason: None,
             takes_estimates: true,
         }
     }
@@ -69,6 +81,10 @@ impl Flag {
 
     pub fn costing(self, ms: Ms, usd: Option<Usd>) -> Self {
         Self { cost: Some((ms, usd)), ..self }
+    }
+
+    pub fn because(self, reason: Reason) -> Self {
+        Self { reason: Some(reason), ..self }
     }
 
     /// One finding that names all of `calls` whose timing is exact; none if there are none.

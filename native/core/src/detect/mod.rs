@@ -20,7 +20,7 @@ pub use catalog::Catalog;
 pub use clash::Clash;
 pub use entry::{Check, DetectorEntry, DetectorKind, RuleEntry, SetEntry};
 pub use facts::{CallFacts, TaskFacts};
-pub use flag::Flag;
+pub use flag::{Flag, Reason};
 pub use host::Host;
 pub use plugin::{Detector, DetectorSet, Registration, Rule, Status};
 pub use price::AvoidableTime;

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::price::{AvoidableTime, Price, Pricer};
-use super::{CallFacts, DetectorEntry, DetectorKind, Flag, Selection, TaskFacts};
+use super::{CallFacts, DetectorEntry, DetectorKind, Flag, Reason, Selection, TaskFacts};
 use crate::model::names::{Code, SetId};
 use crate::model::trace::{Finding, Overhead};
+use crate::model::vocabulary::MissCause;
 use crate::record::Timeline;
 
 /// What a selection made of one task.
@@ -132,6 +133,7 @@ fn finding_of(detector: &DetectorEntry, flag: Flag, task: &TaskFacts<'_>) -> Opt
         suspected_waste_ms: task.pricer.tool_ms(&price),
         model_waste_ms: (!price.model_time.is_empty()).then(|| price.model_ms()),
         waste_usd: price.usd,
+        cost_share: None,
         turn_sequences: price.model_time.keys().copied().collect(),
         related_sequences,
     };
@@ -142,12 +144,22 @@ fn overhead_of(code: &Code, flag: &Flag, task: &TaskFacts<'_>) -> Overhead {
     let price = task.pricer.price(flag);
     let (ms, usd) = flag.cost.unwrap_or((task.pricer.tool_ms(&price) + price.model_ms(), price.usd));
     let turn_sequences = price.model_time.into_keys().collect();
+    let (cause, idle_ms, above_tokens) = match flag.reason {
+        Some(Reason::Miss(cause, idle_ms)) => {
+            (Some(cause), idle_ms.filter(|_| cause == MissCause::Idle), None)
+        }
+        Some(Reason::Above(tokens)) => (None, None, Some(tokens)),
+        None => (None, None, None),
+    };
     Overhead {
         code: code.clone(),
         call_sequences: price.calls,
         turn_sequences,
         ms: ms.min(task.task_wall_ms),
         usd,
-        cause: None,
+        cost_share: None,
+        cause,
+        idle_ms,
+        above_tokens,
     }
 }

@@ -7,12 +7,14 @@ use super::Detection;
 use crate::model::Program;
 use crate::model::task::Task;
 use crate::model::trace::{Call, DroppedCalls, Finding, MAX_FINDINGS, SCHEMA_VERSION, Trace};
-use crate::model::usage::{add_cost, add_usage};
-use crate::record::Timeline;
+use crate::model::turn::Turn;
+use crate::model::usage::{Usd, add_cost, add_usage};
+use crate::record::{TimedTurn, Timeline};
 
 impl Detection {
     /// Keeps what may be stored of the timeline that was judged. Its other facts end here.
-    pub fn into_task(self, timeline: Timeline) -> Task {
+    pub fn into_task(self, mut timeline: Timeline) -> Task {
+        let listed_whole = forget_list_prices(&mut timeline.turns);
         let Timeline { header, ending, .. } = timeline;
         let (policy_version, injected_rule_ids) =
             header.policy.map(|policy| (Some(policy.version), policy.rule_ids)).unwrap_or_default();
@@ -59,9 +61,29 @@ impl Detection {
         }
         let limit = header.limits.max_calls as usize;
         let is_too_long = trace.calls.len().max(trace.turns.len()) > limit;
-        let unstored_calls = if is_too_long { drop_details(&mut trace, limit) } else { Vec::new() };
-        Task { unstored_calls, ..Task::from(trace) }
+        let (unstored_calls, unstored_turns) =
+            if is_too_long { drop_details(&mut trace, limit) } else { Default::default() };
+        if let Some(whole) = listed_whole {
+            trace.charges().for_each(|(usd, share)| *share = usd.take().map(|usd| share_of(usd, whole)));
+        }
+        Task { unstored_calls, unstored_turns, ..Task::from(trace) }
     }
+}
+
+/// List prices are never stored. If any turn had one, this gives what all the turns cost.
+fn forget_list_prices(turns: &mut [TimedTurn]) -> Option<Usd> {
+    let whole = turns
+        .iter()
+        .any(|turn| turn.is_list_priced)
+        .then(|| turns.iter().filter_map(|turn| turn.cost()).sum());
+    let listed = turns.iter_mut().filter(|turn| turn.is_list_priced);
+    listed.filter_map(|turn| turn.usage.as_mut()).for_each(|usage| usage.cost = None);
+    whole
+}
+
+/// To nine decimals, which survive JSON exactly.
+fn share_of(part: Usd, whole: Usd) -> f64 {
+    ((part.dollars() / whole.dollars()).min(1.0) * 1e9).round() / 1e9
 }
 
 /// Core v1 forgets the findings that it has no room for. Any other trace keeps their cost.
@@ -80,8 +102,8 @@ fn drop_cheapest(trace: &mut Trace, is_core_v1: bool) {
     }
 }
 
-/// Gives the calls that it has dropped.
-fn drop_details(trace: &mut Trace, limit: usize) -> Vec<Call> {
+/// Gives the calls and the turns that it has dropped.
+fn drop_details(trace: &mut Trace, limit: usize) -> (Vec<Call>, Vec<Turn>) {
     let (findings, overheads) = (&trace.findings, &trace.overheads);
     // A finding needs a stored call, so each kind of finding gets one first, and then each finding.
     let mut kinds = BTreeSet::new();
@@ -111,13 +133,13 @@ fn drop_details(trace: &mut Trace, limit: usize) -> Vec<Call> {
     let dropped: Vec<_> = trace.calls.extract_if(.., |call| !calls.contains(&call.sequence)).collect();
     trace.dropped_call_count = dropped.len() as u64;
     trace.dropped_calls = added_up(&dropped);
-    trace.turns.retain(|turn| turns.contains(&turn.sequence));
+    let dropped_turns = trace.turns.extract_if(.., |turn| !turns.contains(&turn.sequence)).collect();
     trace.findings.iter_mut().for_each(|finding| finding.call_sequences.retain(|call| calls.contains(call)));
     let orphans: Vec<_> =
         trace.findings.extract_if(.., |finding| finding.call_sequences.is_empty()).collect();
     orphans.iter().for_each(|orphan| pass_on(orphan, trace));
     trace.drop_dangling_references();
-    dropped
+    (dropped, dropped_turns)
 }
 
 fn first_wanted<'a>(limit: usize, by_priority: impl Iterator<Item = &'a u64>) -> BTreeSet<u64> {

@@ -25,6 +25,8 @@ record! {
             model: Option<ModelName> = "model",
             thinking_level: Option<ThinkingLevel> = "thinkingLevel",
             service_tier: Option<ServiceTier> = "serviceTier",
+            /// Its turns were all past a step in the model's price, at about this size of the context.
+            above_tokens: Option<u64> = "aboveTokens",
             usage: Option<Usage> = "usage",
             /// The part of the cache writes that was to be kept for an hour, which costs more.
             long_write_tokens: u64 = "longWriteTokens",
@@ -118,6 +120,11 @@ impl Costs {
         self.output += other.output;
     }
 
+    /// In the order that [`Self::divide`] takes them.
+    pub fn parts(&self) -> [Usd; 4] {
+        [self.input, self.cache_write, self.cache_read, self.output]
+    }
+
     /// What was paid for the input that was not read from the cache, whether or not it was written there.
     pub fn fresh(&self) -> Usd {
         self.input + self.cache_write
@@ -136,6 +143,17 @@ impl LedgerRow {
 
     pub fn cost(&self) -> Option<Usd> {
         self.usage?.cost
+    }
+
+    /// What it paid for one cached token, one fresh token and one of output, in dollars.
+    pub fn token_prices(&self) -> [Option<f64>; 3] {
+        let (costs, usage) = (self.costs.unwrap_or_default(), self.usage.unwrap_or_default());
+        let paid = [
+            (costs.cache_read, usage.cached_tokens()),
+            (costs.fresh(), usage.fresh_tokens()),
+            (costs.output, usage.output_tokens.unwrap_or(0)),
+        ];
+        paid.map(|(usd, tokens)| usd.per_token(tokens))
     }
 
     /// All its tokens if it has no cost, and else none.

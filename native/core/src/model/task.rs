@@ -4,7 +4,8 @@ use std::ops::Deref;
 use super::ledger::LedgerRow;
 use super::text::TaskText;
 use super::trace::{Call, Trace, WallTimes};
-use super::usage::Usage;
+use super::turn::Turn;
+use super::usage::{Usage, Usd};
 
 /// One task that has been read or recorded. Only its trace is ever stored.
 #[derive(Clone, Debug)]
@@ -13,6 +14,10 @@ pub struct Task {
     pub text: TaskText,
     /// The calls past `maxCallsPerTask`, which the trace only adds up. Only a log still has them.
     pub unstored_calls: Vec<Call>,
+    /// The same for its turns.
+    pub unstored_turns: Vec<Turn>,
+    /// The part of its cost that comes from the price list, and not from its log.
+    pub list_priced: Usd,
     /// It is a subagent's, and its parent was read too.
     pub is_beside_parent: bool,
     /// Its parent's usage already holds its own.
@@ -21,8 +26,16 @@ pub struct Task {
 
 impl From<Trace> for Task {
     fn from(trace: Trace) -> Self {
-        let (text, unstored_calls) = Default::default();
-        Self { trace, text, unstored_calls, is_beside_parent: false, is_usage_in_parent: false }
+        let (text, unstored_calls, unstored_turns, list_priced) = Default::default();
+        Self {
+            trace,
+            text,
+            unstored_calls,
+            unstored_turns,
+            list_priced,
+            is_beside_parent: false,
+            is_usage_in_parent: false,
+        }
     }
 }
 
@@ -35,12 +48,6 @@ impl Deref for Task {
 }
 
 impl Task {
-    /// Makes it ready to be added up. Its trace is then no longer as it was stored.
-    pub fn with_ledger(mut self) -> Self {
-        super::migrate::add_ledger(&mut self.trace);
-        self
-    }
-
     /// What it adds to the number of tasks.
     pub fn count(&self) -> u64 {
         u64::from(!self.between_tasks)
@@ -59,6 +66,13 @@ impl Task {
     /// The same as the rows of a ledger.
     pub fn counted_rows(&self) -> &[LedgerRow] {
         if self.is_usage_in_parent { &[] } else { &self.ledger }
+    }
+
+    /// Every turn whose details are known, stored or not, in order.
+    pub fn known_turns(&self) -> Vec<&Turn> {
+        let mut turns: Vec<_> = self.turns.iter().chain(&self.unstored_turns).collect();
+        turns.sort_by_key(|turn| turn.sequence);
+        turns
     }
 
     /// Every call whose details are known, stored or not.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::fingerprint::Digest;
+use super::usage::Usd;
 
 /// The words of one task. It is empty unless a view has asked for it, and always for a stored trace alone.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +14,10 @@ pub struct TaskText {
     pub prompt: Option<Box<str>>,
     /// In order of sequence, from 1.
     pub calls: Vec<CallText>,
+    /// What its turns paid for the results in their context, whichever task had made the calls.
+    pub carried: Vec<Carried>,
+    /// The models that answered, as Pi's settings name them: `provider/modelId`.
+    pub routes: Vec<Arc<str>>,
 }
 
 /// The words of one call.
@@ -25,6 +30,20 @@ pub struct CallText {
     pub label: Box<str>,
     /// Only a shell call has one. It is equal for runs that differ only in their output filters.
     pub group: Option<Digest>,
+    /// Only a call of a file tool has this: a digest that is equal for one file, and its path as it was written.
+    pub file: Option<(Digest, Box<str>)>,
+}
+
+/// What one result cost while it lay in the context of one task's turns.
+#[derive(Clone, Copy, Debug)]
+pub struct Carried {
+    /// The number of its task in the session, and the sequence of its call.
+    pub call: (u32, u64),
+    /// The [`CallText::group`] or the [`CallText::file`] of that call.
+    pub subject: Option<Digest>,
+    /// A token counts again for each turn.
+    pub tokens: u64,
+    pub usd: Option<Usd>,
 }
 
 impl TaskText {

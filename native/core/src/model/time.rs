@@ -51,6 +51,10 @@ impl Moment {
         (self.0 - earlier.0).max(0) as Ms
     }
 
+    pub fn after(self, duration: Ms) -> Self {
+        Self::from_epoch_ms(self.epoch_ms() as f64 + duration as f64).unwrap_or(self)
+    }
+
     pub fn minus(self, duration: Ms) -> Self {
         Self(self.0.saturating_sub_unsigned(duration)).max(Self::EARLIEST)
     }

@@ -149,6 +149,12 @@ impl Trace {
         self.usage?.cost
     }
 
+    /// The money of each finding and overhead, and the share that stands for it where the log has no prices.
+    pub(crate) fn charges(&mut self) -> impl Iterator<Item = (&mut Option<Usd>, &mut Option<f64>)> {
+        let findings = self.findings.iter_mut().map(|it| (&mut it.waste_usd, &mut it.cost_share));
+        findings.chain(self.overheads.iter_mut().map(|it| (&mut it.usd, &mut it.cost_share)))
+    }
+
     /// Dropped calls are included, here and in [`Self::failure_count`].
     pub fn call_count(&self) -> u64 {
         (self.calls.len() as u64).saturating_add(self.dropped_call_count)
@@ -309,6 +315,8 @@ record! {
             /// The model's share of its time.
             model_waste_ms: Option<Ms> = "modelWasteMs",
             waste_usd: Option<Usd> = "wasteUsd",
+            /// In place of `wasteUsd` where the log has no prices: its part of what the task's turns cost.
+            cost_share: Option<f64> = "costShare",
             /// The turns that are charged, whole or for their round trip.
             turn_sequences: Vec<u64> = "turnSequences",
             /// The calls that explain it and are not charged, such as the first run of a repeat.
@@ -334,8 +342,14 @@ record! {
         }
         optional {
             usd: Option<Usd> = "usd",
+            /// As a finding's.
+            cost_share: Option<f64> = "costShare",
             /// Why the cache was missed, if that is what it is about.
             cause: Option<MissCause> = "cause",
+            /// How long the cache had lain unused, if that was the cause.
+            idle_ms: Option<Ms> = "idleMs",
+            /// The size of the context above which it is paid, if it is a surcharge.
+            above_tokens: Option<u64> = "aboveTokens",
         }
     }
 }

@@ -32,6 +32,11 @@ impl Usd {
         Self((self.0 as f64 * factor).round() as u64)
     }
 
+    /// In dollars. There is no such price unless something was paid for some tokens.
+    pub fn per_token(self, tokens: u64) -> Option<f64> {
+        (self.0 > 0 && tokens > 0).then(|| self.dollars() / tokens as f64)
+    }
+
     pub fn dollars(self) -> f64 {
         self.0 as f64 / Self::PER_DOLLAR
     }

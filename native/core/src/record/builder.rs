@@ -114,6 +114,7 @@ impl TimelineBuilder {
             compactions,
             changes,
             ledger,
+            carried: Vec::new(),
             earlier_calls: Vec::new(),
             model_wall_ms: bill.turn_ms.iter().sum(),
             tool_wall_ms: bill.tool_wall_ms,

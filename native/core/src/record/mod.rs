@@ -20,5 +20,5 @@ pub use live::{LiveEvent, LiveTask, LiveTool, Progress};
 pub use pi_usage::{PiCost, PiUsage, pi_stop_reason};
 pub use recorder::{RecordError, Recorder, RecorderOptions};
 pub use timeline::{
-    CacheFacts, Ending, Limits, MAX_SLOW_CALL_MS, TaskHeader, TimedCall, TimedTurn, Timeline,
+    CacheFacts, Ending, Limits, MAX_SLOW_CALL_MS, PriceStep, TaskHeader, TimedCall, TimedTurn, Timeline,
 };

@@ -11,11 +11,12 @@ use crate::model::fingerprint::Digest;
 use crate::model::interval::Interval;
 use crate::model::ledger::{Costs, LedgerRow};
 use crate::model::names::{CaseId, Id};
+use crate::model::text::Carried;
 use crate::model::time::{Moment, Ms};
 use crate::model::trace::{Call, Policy};
 use crate::model::turn::Turn;
 use crate::model::usage::Usd;
-use crate::model::vocabulary::{Arm, Intent, Mode, Outcome, ServiceTier, Source, StopReason};
+use crate::model::vocabulary::{Arm, Intent, MissCause, Mode, Outcome, ServiceTier, Source, StopReason};
 
 pub const MAX_SLOW_CALL_MS: Ms = 3_600_000;
 
@@ -115,6 +116,8 @@ pub struct Timeline {
     pub ledger: Vec<LedgerRow>,
     /// The session's latest calls from earlier tasks that were in the context when this one began, oldest first.
     pub earlier_calls: Vec<Arc<TimedCall>>,
+    /// What its turns paid for each result in their context.
+    pub carried: Vec<Carried>,
     pub model_wall_ms: Ms,
     pub tool_wall_ms: Ms,
     pub tool_call_ms: Ms,
@@ -194,6 +197,11 @@ pub struct TimedCall {
 }
 
 impl TimedCall {
+    /// The command that it ran, or the file that it was given.
+    pub fn subject(&self) -> Option<Digest> {
+        if self.kind.is_some_and(ToolKind::is_shell) { self.work } else { self.target }
+    }
+
     pub fn same_input(&self, other: &Self) -> bool {
         self.input.is_some() && self.input == other.input
     }
@@ -219,6 +227,9 @@ pub struct TimedTurn {
     pub id: u64,
     /// The parts of its cost, if its log gives them.
     pub costs: Option<Costs>,
+    /// Its cost comes from the price list. Detectors see that cost, but it is not stored.
+    pub is_list_priced: bool,
+    pub price_step: Option<PriceStep>,
     /// The part of its cache writes that was to be kept for an hour.
     pub long_write_tokens: u64,
     pub service_tier: Option<ServiceTier>,
@@ -229,17 +240,30 @@ pub struct TimedTurn {
     pub cache: CacheFacts,
 }
 
+/// A step in a model's price that a turn was past.
+#[derive(Clone, Copy, Debug)]
+pub struct PriceStep {
+    /// Where no list names the step, this is the largest context that was seen below it.
+    pub above_tokens: u64,
+    /// What the turn cost beyond its price below the step.
+    pub surcharge: Usd,
+}
+
 /// What the session knows of the cache at one turn.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CacheFacts {
     /// The input of the session's turn before. It is absent at first, and after a compaction.
     pub previous_context_tokens: Option<u64>,
-    /// An earlier turn of the session has read from a cache.
+    /// Its model has a cache: this turn or an earlier one has read from it, or written to it.
     pub session_uses_cache: bool,
     /// What this turn paid for a token that was not cached, in dollars.
     pub uncached_token_usd: Option<f64>,
-    /// What the session last paid for a cached token.
+    /// What its model last charged for a cached token, or else what it should.
     pub cached_token_usd: Option<f64>,
+    /// How long it is since the cache was last used, or kept warm.
+    pub idle_ms: Option<Ms>,
+    /// What would explain it, if the turn has missed the cache. A front end sets this if the provider has said.
+    pub miss_cause: Option<MissCause>,
 }
 
 impl TimedTurn {
@@ -251,11 +275,29 @@ impl TimedTurn {
             stored: Turn { start_offset_ms, duration_ms, stop_reason, ..Turn::blank() },
             id: 0,
             costs: None,
+            is_list_priced: false,
+            price_step: None,
             long_write_tokens: 0,
             service_tier: None,
             model_ms: 0,
             round_trip_usd: None,
             cache: CacheFacts::default(),
+        }
+    }
+
+    /// It alone, as a row of a ledger.
+    pub fn as_row(&self) -> LedgerRow {
+        LedgerRow {
+            turn_count: 1,
+            model_ms: self.model_ms,
+            model: self.model.clone(),
+            thinking_level: self.thinking_level,
+            service_tier: self.service_tier,
+            above_tokens: self.price_step.map(|step| step.above_tokens),
+            usage: self.usage,
+            long_write_tokens: self.long_write_tokens,
+            costs: self.costs,
+            ..LedgerRow::blank()
         }
     }
 

@@ -6,9 +6,11 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::ledger::SourceId;
+use super::meter::{Meter, Reading};
 use crate::model::fingerprint::Digest;
+use crate::model::text::Carried;
 
-/// Every turn looks at every item, so past this many the oldest half are merged by source.
+/// A turn without a cache looks at every item, so past this many the oldest half are merged by source.
 const MAX_ITEMS: usize = 2_048;
 
 /// One message, or one part of the start.
@@ -20,6 +22,10 @@ pub struct Item {
     pub task: u32,
     /// For a result, the sequence of its call; else 0.
     pub call: u64,
+    /// The command or the file of that call.
+    pub subject: Option<Digest>,
+    /// How the meter stood when it was last settled.
+    pub since: Reading,
 }
 
 /// All that the next turn will be sent.
@@ -37,11 +43,15 @@ pub struct Context {
     is_compacted: bool,
     /// The task and the call of the newest result that a compaction has dropped.
     dropped_until: (u32, u64),
+    /// It is absent when the items have changed in any way but by growing.
+    meter: Option<Meter>,
+    /// What the results have cost, up to when each was last settled.
+    carried: Vec<Carried>,
 }
 
 impl Item {
     pub fn new(source: SourceId, tokens: f64, task: u32) -> Self {
-        Self { source, tokens, task, call: 0 }
+        Self { source, tokens, task, call: 0, subject: None, since: Reading::default() }
     }
 }
 
@@ -59,9 +69,27 @@ impl Context {
         !self.is_compacted && (task, call) > self.dropped_until
     }
 
-    /// All that the latest turn was sent, oldest first.
-    pub fn items(&self) -> impl Iterator<Item = &Item> {
-        self.start.iter().chain(&self.counted)
+    /// Charges a turn of this task to the items, and gives what it was sent. `prices` are those of a cached token and a
+    /// fresh one.
+    pub fn charge(&mut self, task: u32, fresh_tokens: f64, prices: [f64; 2]) -> &Meter {
+        let meter = self
+            .meter
+            .get_or_insert_with(|| Meter::new(task, self.start.iter_mut().chain(&mut self.counted)));
+        meter.charge(self.start.iter_mut().chain(&mut self.counted).rev(), fresh_tokens, prices);
+        meter
+    }
+
+    /// Gives what each result has cost since this was last asked. It comes at the end of a task or of a branch.
+    pub fn take_carried(&mut self) -> Vec<Carried> {
+        self.settle();
+        std::mem::take(&mut self.carried)
+    }
+
+    /// It comes before any change to the items that have been counted.
+    fn settle(&mut self) {
+        let Some(meter) = self.meter.take() else { return };
+        self.carried
+            .extend(self.counted.iter().filter(|item| item.call > 0).filter_map(|item| meter.carried(item)));
     }
 
     pub fn add(&mut self, item: Item) {
@@ -74,12 +102,14 @@ impl Context {
     pub fn set_start_piece(&mut self, key: Digest, source: SourceId, tokens: f64) {
         let before = self.pieces.insert(key, (source, tokens)).map_or(0.0, |(_, tokens)| tokens);
         if self.has_begun() {
+            self.settle();
             let part = part_of(&mut self.start, source);
             part.tokens = (part.tokens + tokens - before).max(0.0);
         }
     }
 
     pub fn compact(&mut self, summary: Item, keeps_newest: bool) {
+        self.settle();
         self.counted.append(&mut self.added);
         if !keeps_newest {
             self.keep_newest(0.0);
@@ -97,7 +127,8 @@ impl Context {
         if std::mem::take(&mut self.is_compacted) {
             self.keep_newest(size - sum(&self.start) - sum(&self.added));
         }
-        let growth = size - sum(&self.start) - sum(&self.counted);
+        let growth =
+            size - self.meter.as_ref().map_or_else(|| sum(&self.start) + sum(&self.counted), Meter::size);
         let is_own = |item: &Item| item.source.is_own_output();
         let written: f64 = self.added.iter().filter(|item| is_own(item)).map(|item| item.tokens).sum();
         let brought = sum(&self.added) - written;
@@ -107,12 +138,16 @@ impl Context {
             others.for_each(|item| item.tokens *= (growth - written) / brought);
         } else if growth > 0.0 && written + brought > 0.0 {
             scale(&mut self.added, growth);
+        } else if growth.abs() < 0.5 {
+            scale(&mut self.added, 0.0);
         } else {
+            self.settle();
             scale(&mut self.added, 0.0);
             let start = if sum(&self.counted) > 0.0 { size.min(sum(&self.start)) } else { size };
             scale(&mut self.start, start);
             scale(&mut self.counted, size - start);
         }
+        self.meter.iter_mut().for_each(|meter| self.added.iter_mut().for_each(|item| meter.add(item)));
         let known = self.counted.len();
         self.counted.append(&mut self.added);
         &self.counted[known..]
@@ -144,6 +179,7 @@ impl Context {
     /// Keeps the work for a turn from growing with the session. Merged results no longer know their calls.
     pub fn merge_oldest(&mut self, task: u32) {
         if self.counted.len() > MAX_ITEMS {
+            self.settle();
             let mut merged = BTreeMap::new();
             for item in self.counted.drain(..MAX_ITEMS / 2) {
                 merged

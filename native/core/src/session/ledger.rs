@@ -1,14 +1,14 @@
-//! Writes one task's ledger. On each turn the oldest tokens, as many as were read from the cache, count as cached
-//! and the others as fresh, so the sources add up to the bill.
+//! Writes one task's ledger. A source is counted in cached and in fresh tokens, so the sources add up to the bill.
 
 use foldhash::HashMap;
 
-use super::context::Context;
+use super::meter::{Meter, Sent};
 use crate::classify::agents::ToolKind;
-use crate::json::{Field, MAX_SAFE_INTEGER};
+use crate::json::MAX_SAFE_INTEGER;
 use crate::model::Program;
 use crate::model::ledger::{ContextSize, LedgerRow, SentTokens, SourceTokens};
 use crate::model::names::ToolName;
+use crate::model::usage::Usage;
 use crate::model::vocabulary::ContextSource;
 use crate::record::{TimedCall, TimedTurn};
 
@@ -40,21 +40,29 @@ type SourceKey = (ContextSource, Option<ToolName>, Option<Program>);
 #[derive(Default)]
 pub struct Sources {
     ids: HashMap<SourceKey, SourceId>,
-    keys: Vec<SourceKey>,
+    keys: Vec<(SourceKey, Layer)>,
 }
 
 /// The rows of the task that is being added.
 #[derive(Default)]
 pub struct Ledger(Vec<OpenRow>);
 
-/// A row, with its cached and its fresh tokens for each source.
+/// A row, with the tokens of each source.
 struct OpenRow {
     row: LedgerRow,
-    sent: Vec<[f64; 2]>,
-    earlier: [f64; 2],
+    sent: Vec<Sent>,
+    earlier: Sent,
 }
 
 impl SourceId {
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+
+    pub fn is_start(self) -> bool {
+        self.layer == Layer::Start
+    }
+
     pub fn is_own_output(self) -> bool {
         self.layer == Layer::OwnOutput
     }
@@ -90,48 +98,35 @@ impl Sources {
 
     fn id(&mut self, key: SourceKey, layer: Layer) -> SourceId {
         *self.ids.entry(key).or_insert_with_key(|key| {
-            self.keys.push(key.clone());
+            self.keys.push((key.clone(), layer));
             SourceId { index: self.keys.len() as u32 - 1, layer }
         })
     }
 }
 
 impl Ledger {
-    /// Counts a turn of the task with this number, and what it was sent, if its input was counted.
-    pub fn add(&mut self, turn: &mut TimedTurn, context: Option<&Context>, task: u32) {
-        let index = self.row_for(turn);
+    /// Counts a turn, and what it was sent, if its input was counted.
+    pub fn add(&mut self, turn: &mut TimedTurn, meter: Option<&Meter>, sources: &Sources) {
+        let mut own = turn.as_row();
+        if turn.is_list_priced {
+            (own.usage, own.costs) = (own.usage.map(|usage| Usage { cost: None, ..usage }), None);
+        }
+        let index = self.row_for(&own);
         turn.ledger_row = index as u64;
         let OpenRow { row, sent, earlier } = &mut self.0[index];
-        let TimedTurn { model_ms, long_write_tokens, costs, .. } = *turn;
-        row.add(&LedgerRow {
-            turn_count: 1,
-            model_ms,
-            usage: turn.usage,
-            long_write_tokens,
-            costs,
-            ..LedgerRow::blank()
-        });
+        row.add(&own);
 
-        let Some((context, usage)) = context.zip(turn.usage) else { return };
-        let (mut cached_left, mut layers, mut from_earlier) =
-            (usage.cached_tokens() as f64, [0.0; 7], [0.0; 2]);
-        for item in context.items() {
-            let cached = item.tokens.min(cached_left);
-            cached_left -= cached;
-            let source = item.source.index as usize;
-            if sent.len() <= source {
-                sent.resize(source + 1, [0.0; 2]);
-            }
-            grow(&mut sent[source], [cached, item.tokens - cached]);
-            layers[item.source.layer as usize] += item.tokens;
-            if item.task != task && item.source.layer != Layer::Start {
-                grow(&mut from_earlier, [cached, item.tokens - cached]);
-            }
+        let Some(meter) = meter else { return };
+        let mut layers = [0.0; 7];
+        sent.resize(sent.len().max(meter.by_source.len()), Sent::default());
+        for ((sum, &part), (_, layer)) in sent.iter_mut().zip(&meter.by_source).zip(&sources.keys) {
+            sum.add(part);
+            layers[*layer as usize] += part.all;
         }
-        grow(earlier, from_earlier);
+        earlier.add(meter.earlier);
         let [start, summary, prompts, own_output, file_results, shell_results, other_results] =
             layers.map(rounded);
-        let earlier = rounded(from_earlier[0] + from_earlier[1]);
+        let earlier = rounded(meter.earlier.all);
         turn.context = Some(ContextSize {
             start,
             summary,
@@ -144,19 +139,28 @@ impl Ledger {
         });
     }
 
-    fn row_for(&mut self, turn: &TimedTurn) -> usize {
-        let is_alike = |OpenRow { row, .. }: &OpenRow| {
-            (&row.model, row.thinking_level, row.service_tier)
-                == (&turn.model, turn.thinking_level, turn.service_tier)
-                && (row.cost().is_some(), row.costs.is_some())
-                    == (turn.cost().is_some(), turn.costs.is_some())
+    fn row_for(&mut self, turn: &LedgerRow) -> usize {
+        let kind = |row: &LedgerRow| {
+            (
+                row.thinking_level,
+                row.service_tier,
+                row.above_tokens,
+                row.cost().is_some(),
+                row.costs.is_some(),
+            )
         };
+        let is_alike = |OpenRow { row, .. }: &OpenRow| row.model == turn.model && kind(row) == kind(turn);
         self.0.iter().position(is_alike).unwrap_or_else(|| {
             if self.0.len() < MAX_ROWS {
-                let (model, thinking_level, service_tier) =
-                    (turn.model.clone(), turn.thinking_level, turn.service_tier);
-                let row = LedgerRow { model, thinking_level, service_tier, ..LedgerRow::blank() };
-                self.0.push(OpenRow { row, sent: Vec::new(), earlier: [0.0; 2] });
+                let row = LedgerRow {
+                    turn_count: 0,
+                    model_ms: 0,
+                    usage: None,
+                    long_write_tokens: 0,
+                    costs: None,
+                    ..turn.clone()
+                };
+                self.0.push(OpenRow { row, sent: Vec::new(), earlier: Sent::default() });
             }
             self.0.len() - 1
         })
@@ -164,7 +168,7 @@ impl Ledger {
 
     pub fn into_rows(self, sources: &Sources) -> impl Iterator<Item = LedgerRow> {
         self.0.into_iter().map(|OpenRow { row, sent, earlier }| {
-            let sent = sent.into_iter().map(|tokens| tokens.map(rounded)).zip(&sources.keys);
+            let sent = sent.into_iter().map(cached_and_fresh).zip(sources.keys.iter().map(|(key, _)| key));
             let mut sent: Vec<_> = sent.filter(|(tokens, _)| *tokens != [0; 2]).collect();
             sent.sort_by_key(|&(_, key)| key);
             let sources = sent.into_iter().map(|([cached, fresh], (source, name, program))| SourceTokens {
@@ -174,7 +178,7 @@ impl Ledger {
                 cached,
                 fresh,
             });
-            let [cached, fresh] = earlier.map(rounded);
+            let [cached, fresh] = cached_and_fresh(earlier);
             LedgerRow {
                 sources: sources.collect(),
                 earlier: (cached + fresh > 0).then_some(SentTokens { cached, fresh }),
@@ -184,8 +188,8 @@ impl Ledger {
     }
 }
 
-fn grow(sum: &mut [f64; 2], [cached, fresh]: [f64; 2]) {
-    *sum = [sum[0] + cached, sum[1] + fresh];
+fn cached_and_fresh(sent: Sent) -> [u64; 2] {
+    [sent.all - sent.fresh, sent.fresh].map(rounded)
 }
 
 fn rounded(tokens: f64) -> u64 {

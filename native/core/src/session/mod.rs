@@ -7,6 +7,8 @@
 mod cache;
 mod context;
 mod ledger;
+mod meter;
+mod models;
 mod results;
 
 use std::collections::VecDeque;
@@ -16,11 +18,18 @@ use cache::Cache;
 use context::{Context, Item};
 use foldhash::{HashMap, HashSet};
 use ledger::{Ledger, Sources};
+use models::ModelState;
 
 use crate::detect::{Selection, detect};
+use crate::model::names::ModelName;
 use crate::model::task::Task;
+use crate::model::time::Moment;
+use crate::model::usage::Usage;
 use crate::model::vocabulary::{ContextSource, Purpose};
+use crate::prices::{Price, PriceList};
 use crate::record::{Change, Size, TimedCall, TimedTurn, Timeline, guess_tokens};
+
+pub use cache::{CACHE_LIFE_MS, LONG_CACHE_LIFE_MS};
 
 /// So many of the latest calls are remembered.
 pub const MAX_EARLIER_CALLS: usize = 200;
@@ -30,6 +39,7 @@ pub const MAX_EARLIER_CALLS: usize = 200;
 pub struct Session {
     branch: Branch,
     sources: Sources,
+    models: HashMap<Option<ModelName>, ModelState>,
     /// The number of the task that is being added, or else of the next, from 0.
     task: u32,
     /// The number of the task that the latest turn was in. A summary stands for that task's work.
@@ -55,38 +65,50 @@ impl Session {
     }
 
     /// Takes the session's next task, and judges it.
-    pub fn judge(&mut self, mut timeline: Timeline, selection: &Selection) -> Task {
-        self.add(&mut timeline);
+    pub fn judge(&mut self, mut timeline: Timeline, selection: &Selection, prices: &PriceList) -> Task {
+        self.add(&mut timeline, prices);
+        self.detect(timeline, selection)
+    }
+
+    /// Judges the task that has just been added.
+    pub fn detect(&mut self, timeline: Timeline, selection: &Selection) -> Task {
         detect(&timeline, selection).into_task(timeline)
     }
 
     /// Takes the session's next task, and fills in all that depends on the tasks before it.
-    pub fn add(&mut self, timeline: &mut Timeline) {
-        let Timeline { header, turns, calls, changes, ledger: rows, earlier_calls, .. } = timeline;
+    pub fn add(&mut self, timeline: &mut Timeline, prices: &PriceList) {
+        let Timeline { header, turns, calls, changes, ledger: rows, earlier_calls, carried, .. } = timeline;
         *earlier_calls = self.calls_in_context();
 
         let mut changes = std::mem::take(changes).into_iter().peekable();
         let mut results = results::by_turn(calls).into_iter().peekable();
-        let mut ledger = Ledger::default();
+        let (mut ledger, mut listed) = (Ledger::default(), (None, None));
         for (index, turn) in turns.iter_mut().enumerate() {
             while let Some((_, change)) = changes.next_if(|(turn_count, _)| *turn_count <= index) {
+                carried.append(&mut self.branch.context.take_carried());
                 self.apply(change);
             }
+            if listed.0 != turn.model {
+                listed = (turn.model.clone(), turn.model.as_ref().and_then(|model| prices.find(model)));
+            }
+            self.observe(turn, header.started_at.after(turn.start_offset_ms), listed.1);
             self.add_turn(turn, calls, &mut ledger);
             while let Some(result) = results.next_if(|result| result.turn <= turn.sequence) {
                 self.add_result(&mut calls[result.call], result.tokens);
             }
             if self.branch_points.contains(&turn.id) {
+                carried.append(&mut self.branch.context.take_carried());
                 self.saved.insert(turn.id, self.branch.clone());
             }
         }
+        carried.append(&mut self.branch.context.take_carried());
         changes.for_each(|(_, change)| self.apply(change));
 
         // A compaction doesn't say which model wrote its summary, but it is the one that was in use.
         for row in
             rows.iter_mut().filter(|row| row.purpose == Some(Purpose::Compaction) && row.model.is_none())
         {
-            row.model = self.branch.cache.model().cloned();
+            row.model = self.branch.cache.model.clone();
         }
         rows.splice(..0, ledger.into_rows(&self.sources));
         if !turns.is_empty() {
@@ -110,11 +132,12 @@ impl Session {
                 cache.forget_context();
             }
             Change::SystemPrompt(pieces) => {
+                cache.has_new_prefix = true;
                 for piece in pieces {
                     context.set_start_piece(piece.key, sources.start(piece.name), guess_tokens(piece.chars));
                 }
             }
-            Change::CacheWarmed(_) => {}
+            Change::CacheWarmed(at) => cache.used_at = cache.used_at.max(Some(at)),
             Change::Branch(None) => self.branch = Branch::default(),
             Change::Branch(Some(turn)) => {
                 self.saved.get(&turn).into_iter().for_each(|saved| self.branch.clone_from(saved))
@@ -122,13 +145,21 @@ impl Session {
         }
     }
 
+    fn observe(&mut self, turn: &mut TimedTurn, began_at: Moment, listed: Option<&Price>) {
+        let Some(usage) = turn.usage.filter(Usage::is_known) else { return };
+        let model = self.models.entry(turn.model.clone()).or_default();
+        model.observe(turn, usage, listed);
+        if let Some(usage) = turn.usage.filter(|usage| usage.context_tokens() > 0) {
+            self.branch.cache.observe(turn, usage, began_at, model);
+        }
+    }
+
     fn add_turn(&mut self, turn: &mut TimedTurn, calls: &mut [TimedCall], ledger: &mut Ledger) {
         self.answered_task = self.task;
-        let Self { branch: Branch { context, cache, .. }, sources, task, .. } = self;
-        cache.observe(turn);
+        let Self { branch: Branch { context, .. }, sources, task, .. } = self;
         let size = turn.usage.map_or(0, |usage| usage.context_tokens());
         if size == 0 {
-            return ledger.add(turn, None, *task);
+            return ledger.add(turn, None, sources);
         }
         turn.follows_compaction = context.is_compacted();
         for item in context.fit(size as f64, sources.start(None)) {
@@ -138,7 +169,10 @@ impl Session {
                 .filter(|_| item.task == *task);
             own.into_iter().for_each(|index| calls[index].stored.tokens = Some(item.tokens.round() as u64));
         }
-        ledger.add(turn, Some(context), *task);
+        let fresh_tokens = turn.usage.map_or(0, |usage| usage.fresh_tokens());
+        let prices =
+            [turn.cache.cached_token_usd, turn.cache.uncached_token_usd].map(Option::unwrap_or_default);
+        ledger.add(turn, Some(context.charge(*task, fresh_tokens as f64, prices)), sources);
         context.merge_oldest(*task);
         let written = turn.output_tokens().map_or(guess_tokens(turn.output_chars()), |tokens| tokens as f64);
         context.add(Item::new(sources.plain(ContextSource::OwnOutput), written, *task));
@@ -149,7 +183,7 @@ impl Session {
         if self.branch.context.has_begun() {
             call.stored.tokens = Some(tokens.round() as u64);
             let item = Item::new(self.sources.result(call), tokens, self.task);
-            self.branch.context.add(Item { call: call.sequence, ..item });
+            self.branch.context.add(Item { call: call.sequence, subject: call.subject(), ..item });
         }
     }
 

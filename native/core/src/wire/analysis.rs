@@ -3,7 +3,8 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::analyze::{Analysis, CallTotals, FindingGroup, ModelParts, Totals, UnsafeSum};
+use crate::analyze::money::MoneySplits;
+use crate::analyze::{Analysis, CallTotals, CauseRow, FindingGroup, ModelParts, Totals, UnsafeSum};
 use crate::detect::Selection;
 use crate::model::names::{Code, RuleId};
 use crate::model::time::{Moment, Ms};
@@ -25,7 +26,7 @@ pub struct CoreAnalysis<'a, Row> {
     dropped_call_count: u64,
 }
 
-/// The analysis of lab and of `report --json`.
+/// The figures of lab's analysis and of `report --json`.
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct FullAnalysis<'a> {
@@ -47,6 +48,13 @@ pub struct FullAnalysis<'a> {
     overheads: Vec<OverheadRow<'a>>,
     /// Estimates, which add up to `modelWallMs`.
     model_parts: ModelParts,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    money: Option<MoneySplits>,
+    /// The part of `usage.costUsd` that comes from the price list, and not from a log.
+    list_priced_usd: Usd,
+    /// The tokens that have no price at all.
+    unpriced_tokens: u64,
 }
 
 /// As Core v1's row, with the model's share.
@@ -84,6 +92,8 @@ struct OverheadRow<'a> {
     total_ms: Ms,
     #[serde(skip_serializing_if = "Option::is_none")]
     total_usd: Option<Usd>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    causes: Option<Vec<CauseRow>>,
 }
 
 #[derive(Serialize, TS)]
@@ -191,6 +201,7 @@ impl<'a> FullAnalysis<'a> {
             occurrence_count: group.occurrence_count,
             total_ms: group.ms,
             total_usd: group.usd,
+            causes: Some(group.causes()).filter(|causes| !causes.is_empty()),
         });
         let program =
             |(program, CallTotals { call_count, call_ms, .. })| ProgramRow { program, call_count, call_ms };
@@ -206,6 +217,9 @@ impl<'a> FullAnalysis<'a> {
             models: models.collect(),
             overheads: overheads.collect(),
             model_parts: analysis.turns.parts,
+            money: analysis.money.splits(),
+            list_priced_usd: analysis.money.list_priced,
+            unpriced_tokens: analysis.totals.unpriced_tokens,
             programs: analysis.programs().into_iter().map(program).collect(),
         })
     }

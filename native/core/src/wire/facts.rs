@@ -16,7 +16,7 @@ use crate::model::trace::Call;
 use crate::model::turn::Turn;
 use crate::model::usage::{Usage, Usd};
 use crate::model::vocabulary::{
-    Failure, Family, Intent, Operation, ResultKind, Scope, StopReason, ThinkingLevel, vocabulary,
+    Failure, Family, Intent, MissCause, Operation, ResultKind, Scope, StopReason, ThinkingLevel, vocabulary,
 };
 use crate::record::{CacheFacts, TaskHeader, TimedCall, TimedTurn};
 
@@ -193,6 +193,12 @@ struct TurnFacts<'a> {
     /// What this turn paid for a token that was not cached.
     #[serde(skip_serializing_if = "Option::is_none")]
     uncached_token_usd: Option<f64>,
+    /// How long it is since the cache was last used, or kept warm.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    idle_ms: Option<Ms>,
+    /// What would explain it, if the turn has missed the cache.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    miss_cause: Option<MissCause>,
     /// What the session last paid for a cached token.
     #[serde(skip_serializing_if = "Option::is_none")]
     cached_token_usd: Option<f64>,
@@ -421,8 +427,14 @@ impl<'a> TurnFacts<'a> {
             follows_compaction: _,
         } = *stored;
 
-        let CacheFacts { previous_context_tokens, session_uses_cache, uncached_token_usd, cached_token_usd } =
-            cache;
+        let CacheFacts {
+            previous_context_tokens,
+            session_uses_cache,
+            uncached_token_usd,
+            cached_token_usd,
+            idle_ms,
+            miss_cause,
+        } = cache;
         Self {
             sequence,
             start_offset_ms,
@@ -441,6 +453,8 @@ impl<'a> TurnFacts<'a> {
             session_uses_cache,
             uncached_token_usd,
             cached_token_usd,
+            idle_ms,
+            miss_cause,
         }
     }
 }

@@ -10,11 +10,13 @@ use tooltime_core::model::count::count;
 use tooltime_core::model::time::DAY;
 use tooltime_core::model::trace::MAX_CALLS;
 use tooltime_core::model::vocabulary::Mode;
+use tooltime_core::prices::Price;
 use tooltime_core::record::MAX_SLOW_CALL_MS;
 
 use super::Config;
 
 const MAX_LIST_ITEMS: usize = 200;
+const NAMED_FAULTS: usize = 5;
 
 /// Why a value was refused, to follow the key's name. It never quotes the value, which may be a secret.
 pub type Refusal = String;
@@ -44,6 +46,18 @@ impl Config {
             _ => return set_threshold(&mut self.thresholds, key, value),
         }
         Ok(())
+    }
+
+    /// Takes each sound entry, and gives a notice of those that are not.
+    pub(super) fn set_prices(&mut self, value: &Value) -> Result<Option<String>, Refusal> {
+        let mut faults = Vec::new();
+        for (model, entry) in value.as_object().ok_or("must be an object, with an entry for each model")? {
+            match Price::parse(entry) {
+                Ok(price) => self.prices.set(model, price),
+                Err(fault) => faults.push(format!("entry {:?} {fault}", format!("{model:.80}"))),
+            }
+        }
+        Ok(faults.into_iter().take(NAMED_FAULTS).reduce(|first, next| format!("{first}; {next}")))
     }
 
     /// Sets `detectorSets` as a user has stored it, and gives a notice if it names a set that has been removed.

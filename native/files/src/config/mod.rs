@@ -3,6 +3,7 @@
 
 mod environment;
 mod keys;
+mod model_windows;
 mod modules;
 mod pi_dirs;
 mod settings_file;
@@ -10,16 +11,19 @@ mod trust;
 
 use std::path::{Path, PathBuf};
 
-pub use environment::Environment;
-pub use pi_dirs::{likely_session_files, sessions_dir};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use tooltime_core::classify::ClassifierSettings;
 use tooltime_core::coach::Thresholds;
 use tooltime_core::detect::{Catalog, Selection};
 use tooltime_core::model::vocabulary::Mode;
+use tooltime_core::prices::PriceList;
 use tooltime_core::record::Limits;
 use ts_rs::TS;
+
+pub use environment::Environment;
+pub use model_windows::model_windows;
+pub use pi_dirs::{likely_session_files, sessions_dir};
 
 const FILE_NAME: &str = "tooltime.json";
 
@@ -109,6 +113,7 @@ pub struct Config {
     pub detector_modules: Vec<PathBuf>,
     pub selection: Selection,
     pub limits: Limits,
+    pub prices: PriceList,
     pub thresholds: Thresholds,
     pub coach_holdout_percent: u64,
     pub classifier: ClassifierSettings,
@@ -130,6 +135,7 @@ impl Config {
             detector_modules: Vec::new(),
             selection: catalog.default_selection(),
             limits: Limits::default(),
+            prices: PriceList::default(),
             thresholds: Thresholds::default(),
             coach_holdout_percent: 0,
             classifier: ClassifierSettings {
@@ -267,6 +273,9 @@ impl Config {
     ) -> Result<Option<String>, String> {
         if key == "detectorSets" {
             return self.set_stored_selection(value, catalog);
+        }
+        if key == "prices" {
+            return self.set_prices(value);
         }
         self.set(key, value, catalog)?;
         match (key, layer) {

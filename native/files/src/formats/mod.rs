@@ -21,6 +21,7 @@ use tooltime_core::classify::agents::Agent;
 use tooltime_core::detect::Selection;
 use tooltime_core::json::{self, Fields};
 use tooltime_core::model::time::Moment;
+use tooltime_core::prices::PriceList;
 use tooltime_core::record::Limits;
 
 use crate::config::{Config, Environment};
@@ -91,6 +92,7 @@ pub struct ReplayOptions {
     pub classifier: ClassifierSettings,
     /// The sets that judge the tasks.
     pub selection: Selection,
+    pub prices: PriceList,
     pub details: Details,
 }
 
@@ -103,10 +105,12 @@ pub struct Details {
     pub fingerprints: bool,
     /// Their timelines, for a caller who is going to judge them itself. The tasks then have no findings.
     pub timelines: bool,
+    /// What each result has cost to keep in the context. It is part of their text.
+    pub carried: bool,
 }
 
 impl Details {
-    pub const TEXT: Self = Self { text: true, fingerprints: false, timelines: false };
+    pub const TEXT: Self = Self { text: true, fingerprints: false, timelines: false, carried: false };
 }
 
 impl ReplayOptions {
@@ -114,7 +118,7 @@ impl ReplayOptions {
         let selection = if details.timelines { Selection::default() } else { config.selection.clone() };
         let classifier =
             ClassifierSettings { hides_fingerprints: !details.fingerprints, ..config.classifier.clone() };
-        Self { limits: config.limits, classifier, selection, details }
+        Self { limits: config.limits, classifier, selection, prices: config.prices.clone(), details }
     }
 }
 

@@ -63,15 +63,18 @@ impl Replayed {
     pub(super) fn judge(
         key: TaskKey,
         mut timeline: Timeline,
-        text: TaskText,
+        mut text: TaskText,
         session: &mut Session,
         options: &ReplayOptions,
     ) -> Self {
+        session.add(&mut timeline, &options.prices);
+        if options.details.carried {
+            text.carried.clone_from(&timeline.carried);
+        }
         let (task, timeline) = if options.details.timelines {
-            session.add(&mut timeline);
             (Detection::default().into_task(timeline.clone()), Some(Box::new(timeline)))
         } else {
-            (session.judge(timeline, &options.selection), None)
+            (session.detect(timeline, &options.selection), None)
         };
         let (rank, mode_in_log, relatives) = Default::default();
         Self { key, rank, task: Task { text, ..task }, timeline, is_open: false, mode_in_log, relatives }

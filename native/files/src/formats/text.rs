@@ -33,7 +33,7 @@ const PURPOSE_KEYS: &[&str] = &[
 /// The text of a task that has made no call yet.
 pub fn task_text(project: Option<Arc<str>>, prompt: Option<&str>) -> TaskText {
     let prompt = prompt.map(|prompt| on_one_line(prompt, MAX_PROMPT_CHARS));
-    TaskText { project, prompt: prompt.filter(|prompt| !prompt.is_empty()), calls: Vec::new() }
+    TaskText { project, prompt: prompt.filter(|prompt| !prompt.is_empty()), ..TaskText::default() }
 }
 
 pub fn call_text(
@@ -52,7 +52,16 @@ pub fn call_text(
         Slot::Text(text) => shorten(text, MAX_COMMAND_CHARS),
         _ => describe(&input.value).unwrap_or_else(|| call.tool_name.as_str().into()),
     };
-    CallText { call_id: call_id.map(Box::from), label, group: call.work.filter(|_| is_shell) }
+    let path = input
+        .first_of(agent.path_keys)
+        .text()
+        .map(|path| shorten(path.trim_start_matches('@'), MAX_COMMAND_CHARS));
+    CallText {
+        call_id: call_id.map(Box::from),
+        label,
+        group: call.work.filter(|_| is_shell),
+        file: call.target.zip(path),
+    }
 }
 
 /// Says in a few words what an input asks for, such as "scout: Find the tests of the parser".

@@ -51,11 +51,7 @@ impl TextHandover {
             return TaskText::default();
         };
         // Nested calls can be numbered otherwise in a log, and a wrong label is worse than none.
-        if *tools == tools_of(trace) {
-            text.clone()
-        } else {
-            TaskText { project: text.project.clone(), prompt: text.prompt.clone(), calls: Vec::new() }
-        }
+        if *tools == tools_of(trace) { text.clone() } else { TaskText { calls: Vec::new(), ..text.clone() } }
     }
 }
 
@@ -65,6 +61,7 @@ impl Waiting {
         let calls = self.text.calls.iter();
         size_of::<Self>()
             + length(&self.text.prompt)
+            + size_of_val(&*self.text.carried)
             + calls
                 .map(|call| size_of::<CallText>() + call.label.len() + length(&call.call_id))
                 .sum::<usize>()

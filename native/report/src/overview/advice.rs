@@ -1,119 +1,192 @@
-//! What to change first, by the time or the money that it could save.
+//! The words for each piece of advice.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use tooltime_core::analyze::{Analysis, FindingGroup};
+use serde::Serialize;
+use serde_json::Value;
+use tooltime_core::analyze::Analysis;
+use tooltime_core::analyze::advice::{Advice, CacheRemedy, Change, Compaction, READ_AGAIN_TOKENS};
 use tooltime_core::classify::agents::Agent;
+use tooltime_core::model::names::Code;
 use tooltime_core::model::time::Ms;
-use tooltime_core::model::usage::{Usd, add_cost};
-use tooltime_core::model::vocabulary::{Confidence, Mode, Source};
+use tooltime_core::model::usage::Usd;
+use tooltime_core::model::vocabulary::{MissCause, Mode, Source};
+use ts_rs::TS;
 
 use crate::Context;
-use crate::format::{duration, money};
+use crate::format::{count, counted, duration, money};
 
-const MAX_STEPS: usize = 3;
-/// `pi-tooltime prompt` has the rest.
-const MAX_LINES: usize = 2;
-/// A smaller share of both the time and the money is not worth anyone's attention.
-const SMALLEST_SHARE: f64 = 0.002;
-/// Nor is less than both of these, however large a share of a short session it is.
-const SMALLEST_MS: Ms = 5_000;
-const SMALLEST_DOLLARS: f64 = 0.05;
+/// What every piece of advice assumes.
+pub const ASSUMPTION: &str = "Each is an estimate, from replaying these very turns under that one change. It assumes \
+    that the agent would have done the same work. Each counts after those above it, so they may be added up.";
 
-/// One thing for the user to do.
-#[derive(Clone, Debug, Default)]
-pub struct Advice {
-    /// What it could save, such as `12m 04s and $2.10`.
-    pub saving: String,
-    /// A whole sentence.
-    pub action: String,
-    /// Lines for AGENTS.md, which the action introduces.
-    pub lines: Vec<String>,
+/// One change, and what it would have saved on these tasks.
+#[derive(Clone, Debug, Default, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields, rename = "Advice")]
+pub struct WordedAdvice {
+    /// `compact-earlier`, or the id of a rule.
+    pub code: String,
+    /// What to do, and what the estimate assumes.
+    pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usd: Option<Usd>,
+    /// From the least to the most. `usd` is its middle.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usd_range: Option<[Usd; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ms: Option<Ms>,
+    /// The size of the context to compact at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at_tokens: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compaction_count: Option<u64>,
+    /// A JSON merge patch for Pi's `settings.json`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, type = "Record<string, unknown>")]
+    pub settings: Option<Value>,
+    /// The start of `text`, which is enough to act on.
+    #[serde(skip)]
+    pub summary: String,
+    /// The line for an instruction file that the summary ends with, if it does.
+    #[serde(skip)]
+    pub rule: Option<String>,
+    /// The findings or overheads that call for it.
+    #[serde(skip)]
+    pub evidence: Option<Code>,
 }
 
-#[derive(Default)]
-struct Candidate {
-    ms: Ms,
-    usd: Option<Usd>,
-    step: Advice,
-}
+impl WordedAdvice {
+    /// Such as `$41 to $62`, or `12m 04s, $2.10`.
+    pub fn saving(&self) -> String {
+        let usd = match self.usd_range.map(|range| range.map(money)) {
+            Some([least, most]) if least != most => Some(format!("{least} to {most}")),
+            _ => self.usd.map(money),
+        };
+        self.ms.map(duration).into_iter().chain(usd).collect::<Vec<_>>().join(", ")
+    }
 
-impl Candidate {
-    fn is_worth_a_step(&self) -> bool {
-        self.ms >= SMALLEST_MS || self.usd.is_some_and(|usd| usd.dollars() >= SMALLEST_DOLLARS)
+    fn saying(self, summary: String, details: &str) -> Self {
+        Self { text: format!("{summary} {details}").trim_end().to_owned(), summary, ..self }
     }
 }
 
-pub fn advice(analysis: &Analysis, context: &Context) -> Vec<Advice> {
-    let files = instruction_files(analysis);
-    let best_first = |mut candidates: Vec<Candidate>| {
-        let share = |it: &Candidate| super::weight(it.ms, it.usd, analysis);
-        candidates.retain(|it| share(it) >= SMALLEST_SHARE);
-        candidates.sort_by(|a, b| share(b).total_cmp(&share(a)));
-        candidates.into_iter().take(MAX_STEPS)
-    };
+/// The weightiest comes first.
+pub fn advice(analysis: &Analysis, context: &Context) -> Vec<WordedAdvice> {
+    let list = analysis.advice(context.catalog.everything());
+    list.iter().map(|advice| in_words(advice, analysis, context)).collect()
+}
 
-    // All the rules go into one file, so they are one step. Coach Mode is offered only for those that it would give.
-    let promoted = rules(analysis, context, |group| context.thresholds.promotes(group));
-    let is_promoted = !promoted.is_empty();
-    let rules = if is_promoted {
-        promoted
-    } else {
-        rules(analysis, context, |group| group.confidence == Confidence::High)
+fn in_words(advice: &Advice, analysis: &Analysis, context: &Context) -> WordedAdvice {
+    let plain = WordedAdvice {
+        code: advice.code.clone(),
+        usd: advice.usd,
+        ms: Some(advice.ms).filter(|&ms| ms > 0),
+        ..WordedAdvice::default()
     };
-    let coaching = best_first(rules).take(MAX_LINES).reduce(|mut all, rule| {
-        all.ms = all.ms.saturating_add(rule.ms).min(analysis.totals.avoidable_ms());
-        add_cost(&mut all.usd, rule.usd);
-        all.step.lines.extend(rule.step.lines);
-        all
+    let about = |code: &Code| WordedAdvice { evidence: Some(code.clone()), ..plain.clone() };
+    let files = instruction_files(analysis);
+    match &advice.change {
+        Change::Compaction(compaction) => of_compaction(plain, compaction, context),
+        Change::Cache(code, cause, remedy) => {
+            let (summary, details) = of_cache(*cause, *remedy, analysis);
+            about(code).saying(summary, &details)
+        }
+        Change::Overhead(code) => {
+            let remedy = context.advice(code).replace("AGENTS.md", &files);
+            about(code).saying(format!("{}: {remedy}", context.title(code)), "")
+        }
+        Change::Rule(code) => {
+            let rule = context.advice(code);
+            let is_promoted = analysis
+                .findings()
+                .iter()
+                .any(|group| group.code == *code && context.thresholds.promotes(group));
+            let action = if is_promoted && analysis.modes.contains_key(&Mode::Coach) {
+                "Keep Coach Mode on, or add"
+            } else if is_promoted && analysis.sources.contains(&Source::PiSession) {
+                "Run /tooltime mode coach, or add"
+            } else {
+                "Add"
+            };
+            let worded = WordedAdvice { rule: Some(rule.to_owned()), ..about(code) };
+            worded.saying(
+                format!("{action} to {files}: {rule}"),
+                "The saving is reached only if the model always follows it.",
+            )
+        }
+    }
+}
+
+fn of_compaction(plain: WordedAdvice, compaction: &Compaction, context: &Context) -> WordedAdvice {
+    let at_tokens = compaction.at_tokens;
+    let how = for_each_agent(&compaction.sources, |agent| {
+        let (words, least) = agent.to_compact;
+        Some(words.replace("TOKENS", &at_tokens.max(least).to_string()))
     });
-    let coaching = coaching.map(|mut all| {
-        let these = if all.step.lines.len() == 1 { "this line" } else { "these lines" };
-        all.step.action = if is_promoted && analysis.modes.contains_key(&Mode::Coach) {
-            format!("Keep Coach Mode on, or paste {these} into AGENTS.md:")
-        } else if is_promoted && analysis.sources.contains(&Source::PiSession) {
-            format!("Run /tooltime mode coach in Pi, or paste {these} into AGENTS.md:")
-        } else {
-            format!("Paste {these} into {files}:")
-        };
-        all
-    });
-    let overheads = analysis.overheads().into_iter().map(|group| Candidate {
-        ms: group.ms,
-        usd: group.usd,
-        step: Advice {
-            action: format!(
-                "{}: {}",
-                context.title(&group.code),
-                context.advice(&group.code).replace("AGENTS.md", &files)
-            ),
-            ..Advice::default()
-        },
-    });
-    let candidates = coaching.into_iter().chain(overheads).filter(Candidate::is_worth_a_step);
-    let steps = best_first(candidates.collect()).map(|it| {
-        let time = (it.ms > 0).then(|| duration(it.ms));
-        let saving: Vec<_> = time.into_iter().chain(it.usd.map(money)).collect();
-        Advice { saving: saving.join(" and "), ..it.step }
-    });
-    steps.collect()
+    let summary = format!(
+        "Compact at {} tokens. That is {} here, which take time and lose detail. {how}",
+        count(at_tokens),
+        counted(compaction.count, "compaction")
+    );
+    let summary = if compaction.count == 1 {
+        summary.replace("take time and lose", "takes time and loses")
+    } else {
+        summary
+    };
+    let details = format!(
+        "The estimate pays for each summary and for the cold cache after it. Its range runs from {} tokens read \
+         again after each compaction to none.",
+        count(READ_AGAIN_TOKENS as u64)
+    );
+    let worded = WordedAdvice {
+        usd_range: Some(compaction.saving),
+        at_tokens: Some(at_tokens),
+        compaction_count: Some(compaction.count),
+        settings: Some(compaction)
+            .filter(|it| !it.models.is_empty())
+            .and_then(|it| it.settings(&(context.model_windows)())),
+        ..plain
+    };
+    worded.saying(summary, &details)
+}
+
+fn of_cache(cause: MissCause, remedy: CacheRemedy, analysis: &Analysis) -> (String, String) {
+    let (summary, details) = match (remedy, cause) {
+        (CacheRemedy::LongerLife, _) => {
+            let how = for_each_agent(&analysis.sources, |agent| agent.to_keep_the_cache.map(str::to_owned));
+            let summary = format!("Keep the cache for an hour, as it ran out in pauses. {how}");
+            return (summary, "The estimate pays for the dearer cache writes.".to_owned());
+        }
+        (CacheRemedy::NewSession, _) => {
+            let summary = "After a long pause, start a new session: the cache has run out, and the old context is paid for in full.";
+            let details = format!(
+                "The estimate has each new session read {} tokens again.",
+                count(READ_AGAIN_TOKENS as u64)
+            );
+            return (summary.to_owned(), details);
+        }
+        (_, MissCause::Model) => ("Keep to one model within a session", "model"),
+        (_, MissCause::Thinking) => ("Keep to one thinking level within a session", "thinking level"),
+        _ => ("Load tools, MCP servers and instructions as a session starts", "tools or system prompt"),
+    };
+    (
+        format!("{summary}: a change of {details} throws the cache away."),
+        "A change costs least just after a compaction.".to_owned(),
+    )
+}
+
+/// Such as `In Pi, do this. In Codex, do that.`
+fn for_each_agent(sources: &BTreeSet<Source>, how: impl Fn(&Agent) -> Option<String>) -> String {
+    let agents = sources.iter().map(|&source| Agent::of(Some(source)));
+    agents
+        .filter_map(|agent| Some(format!("In {}, {}.", agent.name, how(agent)?)))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Where the agents that did this work look for their instructions.
 fn instruction_files(analysis: &Analysis) -> String {
     let file_of = |&source| Agent::of(Some(source)).instruction_file;
     Vec::from_iter(analysis.sources.iter().map(file_of).collect::<BTreeSet<_>>()).join(" and ")
-}
-
-/// A candidate for each rule that has findings which count.
-fn rules(analysis: &Analysis, context: &Context, counts: impl Fn(&FindingGroup) -> bool) -> Vec<Candidate> {
-    let mut by_rule = BTreeMap::<_, Candidate>::new();
-    for group in analysis.findings().into_iter().filter(|group| counts(group)) {
-        let line = context.advice(&group.code);
-        let rule = by_rule.entry(line).or_default();
-        rule.ms = rule.ms.saturating_add(group.avoidable_ms());
-        add_cost(&mut rule.usd, group.waste_usd);
-        rule.step.lines = vec![line.to_owned()];
-    }
-    by_rule.into_values().collect()
 }

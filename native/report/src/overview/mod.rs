@@ -1,19 +1,16 @@
 //! What the text report and the page both say of an analysis, before either has given it a form.
 
 mod advice;
+pub mod money;
 mod notes;
 
-pub use advice::{Advice, advice};
+pub use advice::{ASSUMPTION, WordedAdvice, advice};
 use jiff::tz::TimeZone;
-pub use notes::{caveats, missing_sets, overlap};
 use tooltime_core::analyze::Analysis;
-use tooltime_core::model::time::Ms;
-use tooltime_core::model::usage::Usd;
 
-use crate::format::{count, counted, day, duration, money, percent, tokens};
+use crate::format::{count, counted, day, duration, percent, tokens};
 
-/// Below this share of priced work, a footnote is not enough to qualify the cost.
-const NEARLY_ALL: f64 = 0.9;
+pub use notes::{caveats, missing_sets, overlap};
 
 /// How many tasks, turns and calls there are, and from when.
 pub fn extent(analysis: &Analysis, zone: &TimeZone) -> Option<String> {
@@ -28,16 +25,7 @@ pub fn extent(analysis: &Analysis, zone: &TimeZone) -> Option<String> {
 /// The time that the agent worked, and what it cost.
 pub fn headline(analysis: &Analysis) -> String {
     let worked = format!("The agent worked {}", duration(analysis.totals.wall().active_ms()));
-    match analysis.totals.cost().map(money) {
-        None => worked,
-        Some(cost) if priced_share(analysis) >= NEARLY_ALL => format!("{worked} and cost {cost}"),
-        Some(cost) => format!("{worked}, and the part that has prices cost {cost}"),
-    }
-}
-
-/// The share of the active time that the cost stands for. Only Pi's logs have prices.
-fn priced_share(analysis: &Analysis) -> f64 {
-    1.0 - analysis.turns.unpriced_ms as f64 / analysis.totals.wall().active_ms().max(1) as f64
+    money::cost(analysis).map_or(worked.clone(), |cost| format!("{worked} and cost {cost}"))
 }
 
 /// The time that is set apart from the headline's.
@@ -62,11 +50,4 @@ pub fn token_use(analysis: &Analysis) -> Option<String> {
     let wrote = usage.output_tokens.map(|output| format!("wrote {}{unit}", tokens(output)));
     let both: Vec<_> = read.into_iter().chain(wrote).collect();
     (!both.is_empty()).then(|| format!("It {}.", both.join(" and ")))
-}
-
-/// How much some time and money matter: the larger of their shares of all the active time and all the cost.
-/// Money counts for less when little of the work has prices.
-pub fn weight(ms: Ms, usd: Option<Usd>, analysis: &Analysis) -> f64 {
-    let of_money = usd.zip(analysis.totals.cost()).map_or(0.0, |(usd, cost)| usd.dollars() / cost.dollars());
-    (of_money * priced_share(analysis)).max(ms as f64 / analysis.totals.wall().active_ms().max(1) as f64)
 }

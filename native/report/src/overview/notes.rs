@@ -18,12 +18,7 @@ pub fn caveats(analysis: &Analysis) -> Vec<String> {
             counted(turnless, "task")
         ));
     }
-    if totals.cost().is_some() && analysis.turns.unpriced_task_count > 0 {
-        notes.push(format!(
-            "The cost leaves out {} with no prices.",
-            counted(analysis.turns.unpriced_task_count, "task")
-        ));
-    }
+    notes.extend(super::money::list_prices(analysis));
     if analysis.subagent_count > 0 {
         notes.push(format!(
             "The time of {} counts once, in the call that started it.",

@@ -17,7 +17,7 @@ use super::parts::{facts, folded, loss, moment, name, share};
 use super::tasks::clock;
 use crate::Context;
 use crate::format::{count, counted, percent};
-use crate::overview::{missing_sets, weight};
+use crate::overview::missing_sets;
 
 const UNFOLDED_ENTRIES: usize = 6;
 
@@ -61,7 +61,7 @@ pub fn overheads(data: &PageData, listings: &[Listing<'_>]) -> Markup {
         occurrence_count: group.occurrence_count,
         ms: group.ms,
         usd: group.usd,
-        size: weight(group.ms, group.usd, &data.analysis),
+        size: data.analysis.weight(group.ms, group.usd),
     });
     let mut kinds: Vec<_> = kinds.collect();
     kinds.sort_by(|a, b| b.size.total_cmp(&a.size));

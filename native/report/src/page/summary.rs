@@ -113,8 +113,7 @@ pub fn advice(PageData { analysis, context, .. }: &PageData) -> Markup {
             ol.next {
                 @for step in steps {
                     li {
-                        p { b { "Up to " (step.saving) "." } " " (step.action) }
-                        @if !step.lines.is_empty() { pre { @for line in &step.lines { "- " (line) "\n" } } }
+                        p { b { (step.saving()) "." } " " (step.text) }
                     }
                 }
             }

@@ -1,7 +1,7 @@
 //! The table of a task's steps.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Add;
 
 use tooltime_core::analyze::spans::Spans;
 use tooltime_core::analyze::steps::{Step, steps};
@@ -12,18 +12,18 @@ use tooltime_core::model::text::TaskText;
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::trace::{Call, Trace};
 use tooltime_core::model::turn::Turn;
+use tooltime_core::model::usage::Usd;
 use tooltime_core::model::vocabulary::StopReason;
 
 use crate::Align::{Left, Right};
-use crate::format::{counted, duration};
+use crate::format::{counted, duration, money};
 use crate::{Cell, Document, Style};
 
 /// A shorter pause between two steps is not worth a row.
 const NOTABLE_PAUSE_MS: Ms = 10_000;
 /// From here on, a time is set in bold.
 const LONG_MS: Ms = 30_000;
-const TOOL_COLUMN: usize = 2;
-const CALL_COLUMN: usize = 3;
+const CALL_COLUMN: usize = 4;
 
 /// A turn with its first call, or either of them alone, or a pause.
 #[derive(Clone, Copy, Default)]
@@ -68,6 +68,10 @@ impl Line<'_> {
         self.turn.map_or(0, |turn| turn.duration_ms)
     }
 
+    fn cost(self) -> Option<Usd> {
+        self.turn?.cost()
+    }
+
     fn tool_ms(self) -> Ms {
         self.call.map_or(0, |call| call.duration_ms)
     }
@@ -96,54 +100,77 @@ fn lines_of(trace: &Trace) -> Vec<Line<'_>> {
 struct Table<'a> {
     text: &'a TaskText,
     marks: &'a Marks,
-    rows: Vec<[Cell; 5]>,
+    rows: Vec<[Cell; 6]>,
     /// The model of the latest turn that was shown.
     model: Option<String>,
 }
 
-/// Adds the table, and gives the number of steps that it has folded. The `limit` that it keeps are the long
-/// ones, then those with a mark, and then the longest of the rest.
-pub(super) fn add(
-    document: &mut Document,
-    Task { trace, text, .. }: &Task,
-    marks: &Marks,
-    limit: usize,
-) -> usize {
-    let steps = lines_of(trace);
-    let mut ranked: Vec<_> = (0..steps.len()).collect();
-    ranked.sort_by_cached_key(|&at| {
-        let (ms, is_marked) = (steps[at].model_ms() + steps[at].tool_ms(), !marks.of(steps[at]).is_empty());
-        Reverse((ms >= LONG_MS, is_marked, ms))
-    });
-    ranked.retain(|&at| steps[at].pause.is_none());
-    let pauses = (0..steps.len()).filter(|&at| steps[at].pause.is_some());
-    let kept: BTreeSet<_> = ranked.into_iter().take(limit).chain(pauses).collect();
+/// A task's steps, and the order in which they win a row.
+pub(super) struct Steps<'a> {
+    task: &'a Task,
+    marks: &'a Marks,
+    lines: Vec<Line<'a>>,
+    ranked: Vec<usize>,
+}
 
-    let headings = ["Turn", "Model", "Tool", "Call", "At"].map(|text| Cell::new(Style::Strong, text));
-    let model = trace.turns.iter().find_map(model_of);
-    let mut table = Table { text, marks, rows: vec![headings], model };
-    let (mut at, mut folded_count) = (0, 0);
-    while at < steps.len() {
-        let next_kept = kept.range(at..).next().map_or(steps.len(), |&next| next);
-        let run = &steps[at..next_kept.max(at + 1)];
-        match run {
-            [Line { pause: Some(pause), .. }] => table
-                .add_note(Style::Dim, format!("{} with no turn or tool at work", duration(pause.length()))),
-            [step] => table.add_step(*step),
-            _ => {
-                table.add_folded(run);
-                folded_count += run.len();
-            }
-        }
-
-        at += run.len();
+impl<'a> Steps<'a> {
+    /// A step counts by its larger share of the task's time and of its cost, and twice if it has a mark.
+    pub fn new(task: &'a Task, marks: &'a Marks) -> Self {
+        let lines = lines_of(task);
+        let share = |part: u64, whole: u64| part as f64 / whole.max(1) as f64;
+        let weights = lines.iter().map(|&line| {
+            let ms = line.pause.map_or(line.model_ms() + line.tool_ms(), Interval::length);
+            let [usd, all] = [line.cost(), task.cost()].map(|usd| usd.map_or(0, Usd::billionths));
+            share(ms, task.task_wall_ms).max(share(usd, all))
+                * if marks.of(line).is_empty() { 1.0 } else { 2.0 }
+        });
+        let weights: Vec<_> = weights.collect();
+        let mut ranked: Vec<_> = (0..lines.len()).collect();
+        ranked.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
+        Self { task, marks, lines, ranked }
     }
 
-    // A narrow screen loses columns from the right, so the one that matters least is there.
-    let first_column = if trace.turns.is_empty() { TOOL_COLUMN } else { 0 };
-    let rows = table.rows.iter().map(|row| row[first_column..].to_vec());
-    document.table(&[Right, Right, Right, Left, Right][first_column..], rows);
-    folded_count
+    /// Adds a table in which `limit` steps keep a row, and gives the number that it has folded.
+    pub fn add_to(&self, document: &mut Document, limit: usize) -> usize {
+        let Self { task: Task { trace, text, .. }, marks, lines: steps, ranked } = self;
+        let kept: BTreeSet<_> = ranked.iter().copied().take(limit).collect();
+        let headings =
+            ["Turn", "Model", "Tool", "Cost", "Call", "At"].map(|text| Cell::new(Style::Strong, text));
+        let model = trace.turns.iter().find_map(model_of);
+        let mut table = Table { text, marks, rows: vec![headings], model };
+        let (mut at, mut folded_count) = (0, 0);
+        while at < steps.len() {
+            let next_kept = kept.range(at..).next().map_or(steps.len(), |&next| next);
+            let run = &steps[at..next_kept.max(at + 1)];
+            match run {
+                [Line { pause: Some(pause), .. }] => table.add_note(
+                    Style::Dim,
+                    format!("{} with no turn or tool at work", duration(pause.length())),
+                ),
+                [step] => table.add_step(*step),
+                _ => {
+                    table.add_folded(run);
+                    folded_count += run.len();
+                }
+            }
+
+            at += run.len();
+        }
+
+        // A narrow screen loses columns from the right, so the one that matters least is there.
+        let has_turns = !trace.turns.is_empty();
+        let is_shown =
+            [has_turns, has_turns, true, steps.iter().any(|step| step.cost().is_some()), true, true];
+        document.table(
+            &chosen([Right, Right, Right, Right, Left, Right], is_shown),
+            table.rows.into_iter().map(|row| chosen(row, is_shown)),
+        );
+        folded_count
+    }
+}
+
+fn chosen<T>(columns: [T; 6], is_shown: [bool; 6]) -> Vec<T> {
+    columns.into_iter().zip(is_shown).filter_map(|(column, is_shown)| is_shown.then_some(column)).collect()
 }
 
 impl Table<'_> {
@@ -175,6 +202,7 @@ impl Table<'_> {
             Cell::dim(step.turn.map(|turn| turn.sequence.to_string()).unwrap_or_default()),
             time(step.turn.map(|turn| turn.duration_ms), ""),
             time(step.call.map(|call| call.duration_ms), if is_estimated { "~" } else { "" }),
+            Cell::plain(step.cost().map(money).unwrap_or_default()),
             Cell::new(if marks.is_empty() { style } else { Style::Warning }, subject),
             Cell::dim(clock(step.start_ms())),
         ]);
@@ -200,6 +228,7 @@ impl Table<'_> {
             String::new(),
             sum(|step| step.model_ms()),
             sum(|step| step.tool_ms()),
+            steps.iter().filter_map(|step| step.cost()).reduce(Usd::add).map(money).unwrap_or_default(),
             format!("… {}", parts.into_iter().flatten().collect::<Vec<_>>().join(", ")),
             clock(steps[0].start_ms()),
         ];
@@ -207,7 +236,7 @@ impl Table<'_> {
     }
 
     fn add_note(&mut self, style: Style, note: String) {
-        let mut row = [""; 5].map(Cell::plain);
+        let mut row = [""; 6].map(Cell::plain);
         row[CALL_COLUMN] = Cell::new(style, note);
         self.rows.push(row);
     }

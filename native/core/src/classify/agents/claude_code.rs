@@ -11,6 +11,8 @@ pub static CLAUDE_CODE: Agent = Agent {
     name: "Claude Code",
     source: Source::ClaudeCodeSession,
     instruction_file: "CLAUDE.md",
+    to_compact: ("set autoCompactWindow to TOKENS", 100_000),
+    to_keep_the_cache: Some("set ENABLE_PROMPT_CACHING_1H=1"),
     tools: &[
         ("bash", ToolKind::Shell),
         ("read", ToolKind::Read),

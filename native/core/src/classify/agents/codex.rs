@@ -10,6 +10,8 @@ pub static CODEX: Agent = Agent {
     id: "codex",
     name: "Codex",
     source: Source::CodexSession,
+    to_compact: ("set model_auto_compact_token_limit to TOKENS", 0),
+    to_keep_the_cache: None,
     tools: &[
         ("exec_command", ToolKind::Shell),
         ("shell_command", ToolKind::Shell),

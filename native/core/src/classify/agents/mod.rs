@@ -69,6 +69,10 @@ pub struct Agent {
     pub source: Source,
     /// The file in which a project gives it instructions.
     pub instruction_file: &'static str,
+    /// How its user has it compact at `TOKENS`, and the least that it takes there.
+    pub to_compact: (&'static str, u64),
+    /// How its user has the cache kept for an hour, if they can.
+    pub to_keep_the_cache: Option<&'static str>,
     /// Its own tools, in lower case.
     pub tools: &'static [(&'static str, ToolKind)],
     /// The input keys that may hold a shell command, and a file's path.

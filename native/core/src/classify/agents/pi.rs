@@ -32,6 +32,8 @@ pub static CORE_V1: Agent = Agent {
     name: "Pi",
     source: Source::PiSession,
     instruction_file: "AGENTS.md",
+    to_compact: ("run /tooltime apply", 0),
+    to_keep_the_cache: Some("set PI_CACHE_RETENTION=long"),
     tools: &[
         ("bash", ToolKind::Shell),
         ("read", ToolKind::Read),

@@ -1,7 +1,6 @@
 //! Pi's entries, for the extension. Its events time the turns and the calls, but what happens to the context and
 //! what is spent outside the turns it reads from Pi's own entries, with the code that reads a log. So the two agree.
 
-use tooltime_core::detect::Selection;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::task::Task;
 use tooltime_core::model::time::Moment;
@@ -36,7 +35,7 @@ pub fn follow_entries(
     lines: &[String],
     mut task: Option<Timeline>,
     (session_id, mode): (&Id, Mode),
-    selection: &Selection,
+    options: &ReplayOptions,
 ) -> Vec<Task> {
     let entries: Vec<_> = lines.iter().filter_map(|line| Entry::parse(line)).collect();
     let response_count = entries.iter().filter(|entry| entry.line_kind() == Some(LineKind::Response)).count();
@@ -64,7 +63,8 @@ pub fn follow_entries(
         }
     }
     let timelines = before.into_iter().chain(task).chain(after);
-    let tasks = timelines.map(|timeline| session.judge(timeline, selection)).collect();
+    let tasks =
+        timelines.map(|timeline| session.judge(timeline, &options.selection, &options.prices)).collect();
     later_changes.into_iter().for_each(|change| session.apply(change));
     tasks
 }

@@ -1,0 +1,70 @@
+//! The sentences about money.
+
+use tooltime_core::analyze::Analysis;
+use tooltime_core::analyze::bill::{Bill, Item};
+use tooltime_core::model::usage::Usd;
+use tooltime_core::model::vocabulary::MissCause;
+use tooltime_core::prices::PriceList;
+
+use crate::format::{money, tokens};
+
+/// What the tasks cost, with all that a reader must know to trust that: `$42.10 at list prices`.
+pub fn cost(analysis: &Analysis) -> Option<String> {
+    let (cost, listed, unpriced) =
+        (analysis.totals.cost()?, analysis.money.list_priced, analysis.totals.unpriced_tokens);
+    let origin = match listed {
+        _ if listed == Usd::default() => String::new(),
+        _ if listed == cost => " at list prices".to_owned(),
+        _ => format!(" ({} of it at list prices)", money(listed)),
+    };
+    let rest = if unpriced > 0 {
+        format!(", leaving out {} tokens with no price", tokens(unpriced))
+    } else {
+        String::new()
+    };
+    Some(format!("{}{origin}{rest}", money(cost)))
+}
+
+/// Why a list price is not a bill, if any was used.
+pub fn list_prices(analysis: &Analysis) -> Option<String> {
+    (analysis.money.list_priced > Usd::default())
+        .then(|| format!("List prices are of {}; a subscription costs otherwise.", PriceList::date()))
+}
+
+/// What most of the bill is for, in one sentence.
+pub fn context_share(bill: &Bill) -> Option<String> {
+    let earlier = Some(&bill.earlier).filter(|it| it.percent > 0).map(Item::percent_text);
+    match (bill.input.size > 0, earlier) {
+        (true, None) => Some(format!(
+            "{} paid for the context, which each turn is sent again.",
+            bill.input.percent_text()
+        )),
+        (true, Some(earlier)) => Some(format!(
+            "{} paid for resending the context, {earlier} for what earlier tasks left in it.",
+            bill.input.percent_text()
+        )),
+        (false, earlier) => earlier.filter(|_| !bill.has_prices).map(|earlier| {
+            format!("{earlier} of the tokens were what earlier tasks had left in the context.")
+        }),
+    }
+}
+
+/// An item's money, or its tokens where the bill has no money.
+pub fn amount(item: &Item, bill: &Bill) -> String {
+    match bill.has_prices {
+        false => tokens(item.amount.tokens),
+        true if item.size == 0 => "-".to_owned(),
+        true => money(item.amount.usd),
+    }
+}
+
+/// To follow "mostly" or "missed the cache".
+pub fn miss_cause(cause: MissCause) -> &'static str {
+    match cause {
+        MissCause::Idle => "after a pause",
+        MissCause::Model => "on a change of model",
+        MissCause::Thinking => "on a change of thinking",
+        MissCause::Prefix => "on a change of tools",
+        MissCause::Unknown => "for no known cause",
+    }
+}

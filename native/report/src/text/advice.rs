@@ -1,0 +1,46 @@
+//! Advice: briefly for the report, and in full.
+
+use crate::Align::{Right, Wrap};
+use crate::overview::{ASSUMPTION, WordedAdvice};
+use crate::{Cell, Document, Style};
+
+/// The first `limit` pieces. `command` is what shows them all.
+pub fn add_briefly(document: &mut Document, advice: &[WordedAdvice], limit: usize, command: &str) {
+    if advice.is_empty() {
+        return;
+    }
+    let more =
+        if advice.len() > limit { format!("{} more", advice.len() - limit) } else { "details".to_owned() };
+    document.heading(format!("What would have saved most, by estimate ({more}: {command})"));
+    let rows = advice
+        .iter()
+        .take(limit)
+        .map(|it| vec![Cell::new(Style::Accent, format!("  {}", it.saving())), Cell::plain(&it.summary)]);
+    document.table(&[Right, Wrap], rows);
+}
+
+pub fn document(title: &str, advice: &[WordedAdvice]) -> Document {
+    let mut document = Document::titled(title);
+    if advice.is_empty() {
+        document.text(Style::Plain, "No change would have saved enough to be worth making.");
+        return document;
+    }
+    for (number, piece) in (1..).zip(advice) {
+        document.heading(format!("{number}. {} ({})", piece.saving(), piece.code));
+        document.indented(3, Style::Plain, &piece.text);
+        if let Some(settings) = &piece.settings {
+            document.indented(3, Style::Plain, "Or merge this into Pi's settings.json:");
+            let json = serde_json::to_string_pretty(settings).expect("settings are plain data");
+            json.lines().for_each(|line| {
+                document.indented(5 + line.len() - line.trim_start().len(), Style::Accent, line.trim_start())
+            });
+        }
+        piece
+            .evidence
+            .iter()
+            .for_each(|code| document.indented(3, Style::Dim, format!("The cases: findings --code {code}")));
+    }
+    document.gap();
+    document.text(Style::Dim, ASSUMPTION);
+    document
+}
