@@ -1070,7 +1070,7 @@ names?: Array<string>, };
 /**
  * A config, as far as JavaScript needs it.
  */
-export type Settings = { mode: Mode, modeLayer: Layer, retentionDays: number, maxTasks: number, maxCallsPerTask: number, slowCallMs: number, detectorSets: Array<SetId>, detectorModules: Array<string>, thresholds: Thresholds, coachHoldoutPercent: number, remote: Remote,
+export type Settings = { mode: Mode, modeLayer: Layer, retentionDays: number | null, maxTasks: number | null, maxCallsPerTask: number, slowCallMs: number, detectorSets: Array<SetId>, detectorModules: Array<string>, thresholds: Thresholds, coachHoldoutPercent: number, remote: Remote,
 /**
  * Each file that was looked for, with what came of it.
  */

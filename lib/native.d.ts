@@ -144,7 +144,8 @@ interface Extension {
   saveTrace(session: NativeSession, trace: Trace): Promise<null>;
   /** Gives what it had to pass over. */
   loadStore(session: NativeSession): Promise<string[]>;
-  expireStore(session: NativeSession): Promise<null>;
+  /** Gives what to tell the user of tasks that were lost to a crash. */
+  tidyStore(session: NativeSession): Promise<string | null>;
   /** Gives what stood in the way. */
   eraseStore(session: NativeSession): Promise<string[]>;
   importSessions(session: NativeSession, request: Data.ImportRequest): Promise<Data.Imported>;

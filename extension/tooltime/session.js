@@ -44,7 +44,7 @@ export class Session {
   #footer;
   /** Redraws the footer while a task runs. @type {NodeJS.Timeout | undefined} */
   #ticker;
-  #hasExpired = false;
+  #hasTidied = false;
   #isQuitting = false;
   #config;
   #ownMode;
@@ -95,7 +95,7 @@ export class Session {
   async reload(ctx) {
     this.#config = await loadConfig(ctx);
     this.settings = this.#config.settings;
-    this.#hasExpired = false;
+    this.#hasTidied = false;
     this.restart(ctx);
     await this.store.load();
   }
@@ -131,10 +131,14 @@ export class Session {
     this.exporter.configure({ ...remote, enabled: remote.enabled && this.mode.name !== "off" });
     if (this.mode.name === "off") {
       this.#releaseTask();
-    } else if (!this.#hasExpired && !this.isChild) {
+    } else if (!this.#hasTidied && !this.isChild) {
       // Not in a child: a subagent extension may call a project trusted that the user never did.
-      this.#hasExpired = true;
-      this.store.expire();
+      this.#hasTidied = true;
+      this.store
+        .tidy()
+        .then((news) => news && notify(this.#isQuitting ? undefined : ctx, [`Tooltime: ${news}`], "warning"))
+        // The session may have been replaced meanwhile. `status` tells of the crash, and of a failure.
+        .catch(() => {});
     }
     // Analytics Mode needs no history until a command asks for it.
     if (this.mode.name === "coach") this.store.loadOnce();
@@ -206,7 +210,8 @@ export class Session {
     });
     if (isRecorded) {
       this.task = new Task(this.native, origin);
-      this.store.setClaim(true);
+      // A claim is for `import`, which has nothing to read of a session with no file.
+      if (ctx.sessionManager.getSessionFile()) this.store.setClaim(true);
       this.#follower.catchUp();
       if (ctx.hasUI) this.#ticker = setInterval(() => this.#tick(ctx), FOOTER_EVERY_MS).unref();
     }

@@ -69,5 +69,5 @@ const warn = (text) => ["warning", text];
 /** @param {Record<string, unknown>} values */
 const listed = (values) =>
   Object.entries(values)
-    .map((pair) => pair.join(" "))
+    .map(([key, value]) => `${key} ${value ?? "none"}`)
     .join(", ");

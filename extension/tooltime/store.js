@@ -60,8 +60,9 @@ export class Store {
     this.#queue(() => addon.setClaim(this.#session, isRunning));
   }
 
-  expire() {
-    this.#queue(() => addon.expireStore(this.#session));
+  /** Deletes what has expired, and gives what to tell of a crash. */
+  tidy() {
+    return this.#queue(() => addon.tidyStore(this.#session));
   }
 
   /** Brings in what other sessions have stored. */

@@ -115,7 +115,7 @@ test("a project that Pi trusts unasked can't lift off or delete traces, until th
   assert.match(pi.notices(), /may not lift your mode off or shorten retentionDays.*run \/trust/);
   await pi.task();
   await pi.tooltime("mode analytics");
-  assert.match(await pi.tooltime(), /retentionDays 30.*Tasks: 1;/);
+  assert.match(await pi.tooltime(), /retentionDays none.*Tasks: 1;/);
   assert.deepEqual([existsSync(old), requests], [true, []]);
 
   scratch.write("agent/trust.json", { [scratch.project]: true });

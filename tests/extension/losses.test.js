@@ -1,9 +1,11 @@
 // Nothing is lost, left out or deleted without a word.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { CLI } from "../support/cli.js";
 import { runPi, waitUntil } from "../support/pi.js";
 import { bash } from "../support/scripted-model.js";
 import { Script } from "../support/session-script.js";
@@ -12,6 +14,55 @@ import { helper, startPi, startReceiver, TOOLTIME, tooltimeScratch } from "./sup
 
 const DAY = 86_400_000;
 const occurrences = (text, part) => text.split(part).length - 1;
+const reportStored = (scratch, ...args) =>
+  spawnSync(process.execPath, [CLI, "report", "--stored", ...args], {
+    ...scratch.command(),
+    encoding: "utf8",
+  });
+
+test("by default nothing is deleted, and no log is too old or too long to import", async (t) => {
+  const scratch = await tooltimeScratch(t);
+  const longAgo = Date.now() - 2_000 * DAY;
+  const script = new Script({ cwd: scratch.project, at: longAgo });
+  for (let count = 0; count < 2_100; count++) script.wait(10).user().answer();
+  const log = scratch.write("agent/sessions/a/a.jsonl", script.text());
+  const elsewhere = scratch.write(join(scratch.storeRoot, "0123456789abcdef0123/old.jsonl"), "{}\n");
+  for (const file of [log, elsewhere]) fs.utimesSync(file, 0, longAgo / 1000);
+  const importer = await startPi(scratch);
+  assert.match(await importer.tooltime(), /retentionDays none, maxTasks none.*\/tooltime import/);
+  assert.match(await importer.tooltime("import"), /^Imported 2,100 tasks\. See [^.]*\.$/);
+  await importer.stop();
+
+  const pi = await startPi(scratch);
+  assert.match(await pi.tooltime("report"), / 2,100 tasks ·/);
+  const { stdout, stderr } = reportStored(scratch, "--json");
+  assert.deepEqual([JSON.parse(stdout).taskCount, stderr, fs.existsSync(elsewhere)], [2_100, "", true]);
+});
+
+test("after a crash, the next Pi says once that import can recover the task, and reports say so until it has", async (t) => {
+  const scratch = await tooltimeScratch(t);
+  for (const args of [["--no-session"], []]) {
+    const killed = await startPi(scratch, { args });
+    await killed.task();
+    const asked = scratch.model.requests.length;
+    scratch.model.reply({ tools: [bash("ls")] }, { hang: true });
+    await killed.send({ type: "prompt", message: "Go" });
+    await waitUntil(() => scratch.model.requests.length === asked + 2);
+    assert.doesNotMatch(await killed.tooltime(), /recover/);
+    await killed.signal("SIGKILL");
+  }
+  const advice = /before it stored 1 task\. \/tooltime import can recover it/;
+  assert.match(reportStored(scratch).stderr, advice);
+  const first = await startPi(scratch);
+  await waitUntil(() => advice.test(first.notices()));
+
+  const pi = await startPi(scratch);
+  for (const command of ["status", "report"]) assert.match(await pi.tooltime(command), advice);
+  assert.equal(occurrences(pi.notices(), "can recover"), 2);
+  assert.match(await pi.tooltime("import"), /Imported 1 task/);
+  for (const command of ["status", "report"]) assert.doesNotMatch(await pi.tooltime(command), /recover/);
+  assert.equal(reportStored(scratch).stderr, "");
+});
 
 test("an import larger than one file keeps every task, and pushes none of today's out", async (t) => {
   const scratch = await tooltimeScratch(t, { maxCallsPerTask: 5_000 });
@@ -77,7 +128,7 @@ test("an import that finds nothing names the setting that excluded it", async (t
   );
 });
 
-test("a report covers its period past maxTasks, and says when a session's file may have been cut", async (t) => {
+test("a report covers its period past maxTasks", async (t) => {
   const scratch = await tooltimeScratch(t, { maxTasks: 10 });
   const daysAgo = (days, count) =>
     Array.from({ length: count }, () => rootSearch(1, { at: Date.now() - days * DAY }));
@@ -87,12 +138,6 @@ test("a report covers its period past maxTasks, and says when a session's file m
   assert.match(whole, / 27 tasks ·/);
   assert.doesNotMatch(whole, /maxTasks/);
   assert.match(await pi.tooltime(), /Tasks: 10;.*Reports read the older ones too/);
-  scratch.seed(daysAgo(9, 10), "full");
-  assert.match(
-    await pi.tooltime("report"),
-    / 37 tasks ·.*Earlier tasks of 1 session may be left out.*maxTasks/,
-  );
-  assert.doesNotMatch(await pi.tooltime("report 7d"), /maxTasks/);
 });
 
 test("a task that the store holds twice counts once, as recorded", async (t) => {
@@ -106,7 +151,7 @@ test("a task that the store holds twice counts once, as recorded", async (t) => 
 });
 
 test("a project's retention outlasts a Pi in another folder, and a run that doesn't trust it", async (t) => {
-  const scratch = await tooltimeScratch(t);
+  const scratch = await tooltimeScratch(t, { retentionDays: 30 });
   scratch.write("project/.pi/tooltime.json", { retentionDays: 365 });
   const pi = await startPi(scratch);
   await pi.task();
@@ -155,24 +200,26 @@ test("under a Pi that doesn't time its calls, Tooltime stands down and says why"
   }
 });
 
-test("every way to read the store says when a session has reached one of its limits", async (t) => {
-  const scratch = await tooltimeScratch(t, { maxTasks: 10 });
+test("every report on a period that a setting has cut says so, even once the setting is gone", async (t) => {
+  const scratch = await tooltimeScratch(t, { maxTasks: 10, retentionDays: 7 });
+  const at = Date.now() - 9 * DAY;
+  fs.utimesSync(scratch.seed([rootSearch(1, { at })]), 0, at / 1000);
   const pi = await startPi(scratch);
+  const causes = (text) => ["retentionDays", "maxTasks"].filter((key) => text.includes(`is cut: ${key}`));
+  for (let count = 0; count < 10; count++) await pi.task();
+  assert.deepEqual(causes(await pi.tooltime("report 30d")), ["retentionDays"]);
+  assert.deepEqual(causes(await pi.tooltime("report 7d")), []);
   await pi.task();
-  const [trace] = await scratch.waitForTraces(1);
+  assert.deepEqual(causes(await pi.tooltime("report session")), ["maxTasks"]);
   await pi.stop();
+
+  scratch.write("agent/tooltime.json", {});
   const reader = await startPi(scratch);
-  for (const [count, padding, isCut] of [
-    [9, 0, false],
-    [10, 0, true],
-    [8, 2_000_000, true],
-  ]) {
-    const line = (_, id) => `${JSON.stringify({ ...trace, taskId: `t${id}` })}${" ".repeat(padding)}\n`;
-    fs.writeFileSync(scratch.storeFiles()[0], Array.from({ length: count }, line).join(""));
-    for (const command of ["report", "report all"]) {
-      assert.equal(/may be left out/.test(await reader.tooltime(command)), isCut, `${count} ${command}`);
-    }
-  }
+  for (const command of ["report", "report all", "findings", "tasks"])
+    assert.deepEqual(causes(await reader.tooltime(command)), ["retentionDays", "maxTasks"], command);
+  assert.deepEqual(causes(await reader.tooltime("report session")), []);
+  assert.deepEqual(causes(reportStored(scratch).stderr), ["retentionDays", "maxTasks"]);
+  assert.deepEqual(causes(reportStored(scratch, "--since", "7d").stderr), ["maxTasks"]);
 });
 
 test("a task that was switched off midway is not imported, though last can show it", async (t) => {

@@ -93,7 +93,16 @@ test("import says what maxTasks made it leave out", async (t) => {
   const script = new Script({ cwd: scratch.project, at: Date.now() - 60_000 });
   for (let count = 0; count < 14; count++) script.wait(10).user().answer();
   scratch.write("agent/sessions/a/a.jsonl", script.text());
-  assert.match(await (await startPi(scratch)).tooltime("import"), /Imported 10 tasks.*past maxTasks: 4/);
+  const pi = await startPi(scratch);
+  assert.match(await pi.tooltime("import"), /Imported 10 tasks.*past maxTasks: 4/);
+  assert.match(
+    await pi.tooltime("report"),
+    / 10 tasks ·.*This period is cut: .*maxTasks made import leave out/,
+  );
+  scratch.write("agent/tooltime.json", {});
+  await pi.tooltime("reload");
+  assert.match(await pi.tooltime("import"), /Imported 4 tasks.*Already in the store: 10/);
+  assert.doesNotMatch(await pi.tooltime("report"), /is cut/);
 });
 
 test("a torn line, and a line from a set that this build lacks, cost nothing else and stay as they are", async (t) => {
@@ -179,7 +188,13 @@ test("erase asks first, and takes only this project's traces", async (t) => {
 
 test("import brings in earlier tasks once, coaches on them, and leaves recorded and expired ones", async (t) => {
   // This set flags a search of the root however quick it is.
-  const config = { mode: "coach", detectorSets: ["core@1"], minTasks: 2, minTotalDurationMs: 0 };
+  const config = {
+    mode: "coach",
+    detectorSets: ["core@1"],
+    minTasks: 2,
+    minTotalDurationMs: 0,
+    retentionDays: 30,
+  };
   const scratch = await tooltimeScratch(t, config);
   const earlier = await startPi(scratch, { extensions: [] });
   for (let count = 0; count < 2; count++) await earlier.task([bash("find / -maxdepth 0")]);
@@ -196,7 +211,7 @@ test("import brings in earlier tasks once, coaches on them, and leaves recorded 
   await pi.task();
   assert.match(await pi.tooltime("import"), /Imported 2 tasks/);
   assert.match(await pi.tooltime("import"), /Nothing to import/);
-  assert.doesNotMatch(await pi.tooltime("report"), /import/);
+  assert.doesNotMatch(await pi.tooltime("report 7d"), /import/);
   await pi.task();
   const traces = await scratch.waitForTraces(4);
   assert.deepEqual(

@@ -203,8 +203,8 @@ test("each config key has its default and its range", async (t) => {
   const module = write("agent/set.mjs", "");
   assert.deepEqual((await load({ detectorModules: [module] })).warnings, []);
   for (const [key, [usual, least, most]] of Object.entries({
-    retentionDays: [30, 1, 3_650],
-    maxTasks: [2_000, 10, 10_000],
+    retentionDays: [null, 1, 3_650],
+    maxTasks: [null, 10, 10_000],
     maxCallsPerTask: [500, 10, 5_000],
     slowCallMs: [5_000, 0, 3_600_000],
     minTasks: [3, 1, 100],

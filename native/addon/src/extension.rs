@@ -31,7 +31,7 @@ export! {
     "setClaim" => set_claim,
     "saveTrace" => save,
     "loadStore" => load,
-    "expireStore" => expire,
+    "tidyStore" => tidy,
     "eraseStore" => erase,
     "importSessions" => import,
     "status" => status,
@@ -155,12 +155,9 @@ fn load<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
     respond_later(cx, move || Ok(history.load()))
 }
 
-fn expire<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
+fn tidy<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
     let history = history(cx)?;
-    respond_later(cx, move || {
-        history.expire();
-        Ok(())
-    })
+    respond_later(cx, move || Ok(history.tidy()))
 }
 
 fn erase<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {

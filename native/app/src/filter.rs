@@ -6,6 +6,7 @@ use tooltime_core::model::count::counted;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::task::Task;
 use tooltime_core::model::time::Moment;
+use tooltime_files::store::{Gap, GapCause};
 
 use crate::agents::AgentChoice;
 use crate::query::{Filter, QueryError, TaskSource};
@@ -60,17 +61,26 @@ impl<'a> TaskFilter<'a> {
             // With the slash, `/shop/` finds that folder and those below it, and not `/shop-old`.
             project.as_deref().is_some_and(|project| (as_folder(project) + "/").contains(wanted))
         };
-        let id = task.session_id.as_str();
-        let is_in_session =
-            |wanted: &str| if self.is_whole_session_id { id == wanted } else { id.starts_with(wanted) };
         let has_model =
             |wanted: &String| task.main_model().is_some_and(|model| model.to_lowercase().contains(wanted));
         let is_admitted = self.until.is_none_or(|until| task.completed_at < until)
-            && self.filter.session.as_deref().is_none_or(is_in_session)
+            && self.admits_session(&task.session_id)
             && self.project.as_ref().is_none_or(is_in_project)
             && self.model.as_ref().is_none_or(has_model);
         self.admitted_count.update(|count| count + u64::from(is_admitted));
         is_admitted
+    }
+
+    fn admits_session(&self, id: &str) -> bool {
+        let is_wanted = |wanted| if self.is_whole_session_id { id == wanted } else { id.starts_with(wanted) };
+        self.filter.session.as_deref().is_none_or(is_wanted)
+    }
+
+    /// Whether the missing tasks may be among those that are asked for.
+    pub fn meets(&self, gap: &Gap) -> bool {
+        self.since.is_none_or(|since| gap.until >= since)
+            && (gap.cause != GapCause::Crash || self.until.is_none_or(|until| gap.until < until))
+            && self.admits_session(&gap.session_id)
     }
 
     /// What the user should know, once all tasks have been offered.

@@ -11,6 +11,7 @@ mod agents;
 pub mod command;
 pub mod extension;
 mod filter;
+mod gaps;
 pub mod lab;
 mod output_file;
 pub mod query;

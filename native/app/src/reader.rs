@@ -17,11 +17,12 @@ use tooltime_core::record::Timeline;
 use tooltime_files::config::{Config, model_windows};
 use tooltime_files::formats::{Details, ReplayOptions};
 use tooltime_files::scan::{self, Progress, ProjectFilter, Scan, ScanSummary, ScannedTask};
-use tooltime_files::store::{Store, gaps};
+use tooltime_files::store::Store;
 use tooltime_report::Context;
 
 use crate::agents::{self, AgentChoice};
 use crate::filter::{TaskFilter, describe};
+use crate::gaps;
 use crate::query::{Filter, QueryError, TaskSource};
 
 const UNREAD_INPUT: &str = "Standard input was not read. To read what is piped in, give - as the PATH.";
@@ -164,11 +165,11 @@ impl<'a> Reader<'a> {
             TaskSource::Store { all_projects } => {
                 let store = Store::new(&environment);
                 let files = store.files(all_projects, self.warnings).into_iter().rev().map(|(path, _)| path);
-                let (files, max_tasks) = (files.collect::<Vec<_>>(), self.config.max_tasks);
-                let counts = files.iter().map(|file| (file.as_path(), gaps::recorded_count(file, max_tasks)));
-                self.warnings.extend(gaps::compaction_warning(counts, max_tasks));
+                let mut gaps = store.gaps(all_projects);
+                gaps.retain(|gap| checked.meets(gap));
+                self.warnings.extend(gaps::in_words(&gaps));
                 (
-                    self.scan_files(files, None, since, details, sink),
+                    self.scan_files(files.collect(), None, since, details, sink),
                     place_of(source, &[store.root().to_owned()], all_projects),
                 )
             }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tooltime_core::model::vocabulary::Mode;
-use tooltime_files::config::{Config, Environment, Expiry, Layer, ProjectRetention, Purpose};
+use tooltime_files::config::{Config, Environment, Expiry, Layer, Purpose, Retention};
 
 /// A home with an agent directory, and a project in it that Pi calls trusted.
 struct Scratch {
@@ -98,16 +98,17 @@ fn a_refused_value_is_named_but_not_quoted_and_the_layer_below_stands() {
 #[test]
 fn a_project_that_nobody_trusted_cannot_start_recording_or_cause_a_deletion() {
     let config = overreaching().load();
-    assert_eq!((config.mode, config.retention_days, config.max_tasks), (Mode::Off, 30, 2_000));
-    assert_eq!(config.expiry, Expiry { users_days: Some(30), project: ProjectRetention::Unset });
+    assert_eq!((config.mode, config.retention_days, config.max_tasks), (Mode::Off, None, None));
+    assert_eq!(config.expiry, Expiry::default());
     assert_eq!(config.thresholds.min_tasks, 9);
     assert!(matches!(&config.warnings[..], [warning] if warning.contains("/trust")));
 }
 
 #[test]
 fn such_a_project_may_still_switch_recording_off_and_keep_traces_longer() {
-    let config = Scratch::new(json!({}), json!({"mode": "off", "retentionDays": 365})).load();
-    assert_eq!((config.mode, config.expiry.project), (Mode::Off, ProjectRetention::Days(365)));
+    let config =
+        Scratch::new(json!({"retentionDays": 30}), json!({"mode": "off", "retentionDays": 365})).load();
+    assert_eq!((config.mode, config.expiry.project), (Mode::Off, Retention::Days(365)));
     assert_eq!(config.warnings, [""; 0]);
 }
 
@@ -140,7 +141,7 @@ fn only_a_decision_of_the_users_is_trust() {
         let mut scratch = overreaching();
         arrange(&mut scratch);
         let config = scratch.load();
-        let expected = if is_trusted { (Mode::Coach, 1) } else { (Mode::Off, 30) };
+        let expected = if is_trusted { (Mode::Coach, Some(1)) } else { (Mode::Off, None) };
         assert_eq!((config.mode, config.retention_days), expected, "{name}");
     }
 }
@@ -148,11 +149,11 @@ fn only_a_decision_of_the_users_is_trust() {
 #[test]
 fn a_file_that_may_have_meant_to_keep_traces_longer_stops_their_deletion() {
     let mut scratch = Scratch::new(json!({"retentionDays": "365"}), json!({}));
-    assert_eq!(scratch.load().expiry.users_days, None);
+    assert_eq!(scratch.load().expiry.user, Retention::InDoubt);
     scratch.write(PROJECT_FILE, r#"{"retentionDays": 365,}"#);
-    assert_eq!(scratch.load().expiry.project, ProjectRetention::InDoubt);
+    assert_eq!(scratch.load().expiry.project, Retention::InDoubt);
     scratch.environment.is_project_trusted = false;
-    assert_eq!(scratch.load().expiry.project, ProjectRetention::Unread);
+    assert_eq!(scratch.load().expiry.project, Retention::Unread);
 }
 
 #[test]

@@ -18,5 +18,5 @@ for (let number = 1; number <= Number(count); number++) {
   const [trace] = await addon.followSession(session, { lines: [], mode: "analytics" }, timeline);
   await addon.saveTrace(session, trace);
   writeSync(1, `${number}\n`);
-  await addon.expireStore(session);
+  await addon.tidyStore(session);
 }

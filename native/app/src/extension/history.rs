@@ -1,6 +1,6 @@
 //! A project's traces, on disk and in memory.
 
-use std::collections::{HashMap, VecDeque};
+use std::borrow::Borrow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tooltime_core::analyze::Analysis;
@@ -13,11 +13,15 @@ use tooltime_core::model::vocabulary::{Arm, Mode};
 use tooltime_core::wire::Decoder;
 use tooltime_files::config::Config;
 use tooltime_files::scan::{SeenTasks, TaskIdentity};
-use tooltime_files::store::gaps::compaction_warning;
 use tooltime_files::store::{Claim, Store, StoreError, Writer};
+
+use crate::filter::TaskFilter;
+use crate::gaps;
 
 /// How much of the store is read for Coach Mode's evidence, newest first.
 const MAX_EVIDENCE_BYTES: u64 = 32 << 20;
+/// How many tasks are its evidence, unless `maxTasks` says.
+const EVIDENCE_TASKS: u64 = 2_000;
 /// How much is read for a report, which holds it in Pi's memory for a moment.
 const MAX_REPORT_BYTES: u64 = 256 << 20;
 
@@ -39,11 +43,11 @@ pub struct History {
     memory: Arc<Mutex<Memory>>,
 }
 
-/// Loading passes over this instance's own file, so no trace is in both lists.
+/// The newest traces. None is in both lists.
 #[derive(Default)]
 struct Memory {
     loaded: Vec<Arc<Trace>>,
-    own: VecDeque<Arc<Trace>>,
+    own: Vec<Arc<Trace>>,
     /// Whether the store had more than was loaded.
     is_partial: bool,
     was_erased: bool,
@@ -60,9 +64,12 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(super) fn keep_newest<T: std::borrow::Borrow<Trace>>(traces: &mut Vec<T>, count: u64) {
+/// Sorts the traces, and takes out all but the newest `count` tasks and what was spent between those.
+pub(super) fn keep_newest<T: Borrow<Trace>>(traces: &mut Vec<T>, count: u64) -> Vec<T> {
     traces.sort_by_key(|trace| trace.borrow().completed_at);
-    traces.drain(..traces.len().saturating_sub(count as usize));
+    let tasks = (0..traces.len()).rev().filter(|&index| !traces[index].borrow().between_tasks);
+    let end = { tasks }.nth(count as usize).map_or(0, |index| index + 1);
+    traces.drain(..end).collect()
 }
 
 /// Drops the copies among stored traces: two imports may race, or an import and the task's own Pi.
@@ -91,24 +98,28 @@ impl History {
         }
     }
 
-    /// Coach Mode's evidence: the newest `maxTasks`, oldest first.
+    fn evidence_limit(&self) -> u64 {
+        self.config.max_tasks.unwrap_or(EVIDENCE_TASKS)
+    }
+
+    /// Coach Mode's evidence: the newest tasks, oldest first.
     pub(super) fn traces(&self) -> Vec<Arc<Trace>> {
         let memory = lock(&self.memory);
         let mut traces: Vec<_> = memory.loaded.iter().chain(&memory.own).cloned().collect();
         drop(memory);
         traces.retain(|trace| !trace.between_tasks);
-        keep_newest(&mut traces, self.config.max_tasks);
+        keep_newest(&mut traces, self.evidence_limit());
         traces
     }
 
     fn own_traces(&self) -> Vec<Arc<Trace>> {
-        lock(&self.memory).own.iter().cloned().collect()
+        lock(&self.memory).own.clone()
     }
 
     pub(super) fn remember(&self, trace: &Arc<Trace>) {
-        let own = &mut lock(&self.memory).own;
-        own.push_back(Arc::clone(trace));
-        own.drain(..own.len().saturating_sub(self.config.max_tasks as usize));
+        let mut memory = lock(&self.memory);
+        memory.own.push(Arc::clone(trace));
+        memory.is_partial |= !keep_newest(&mut memory.own, self.evidence_limit()).is_empty();
     }
 
     pub fn arm(&self, mode: Mode) -> Option<Arm> {
@@ -134,20 +145,20 @@ impl History {
     /// Whether the store holds more than the evidence does.
     pub(super) fn is_evidence_partial(&self) -> bool {
         let memory = lock(&self.memory);
-        memory.is_partial || (memory.loaded.len() + memory.own.len()) as u64 > self.config.max_tasks
+        let tasks = memory.loaded.iter().chain(&memory.own).filter(|trace| !trace.between_tasks);
+        memory.is_partial || tasks.count() as u64 > self.evidence_limit()
     }
 
-    /// Reads the evidence that other instances have stored, and says what it had to pass over.
+    /// Reads the evidence that is stored, and says what it had to pass over.
     pub fn load(&self) -> Vec<String> {
-        let own_file = lock(&self.writer).path().to_owned();
         let (mut problems, mut loaded) = (Vec::new(), Vec::new());
         let decoder = Decoder(self.catalog.everything());
-        let is_whole = self.store.read(decoder, MAX_EVIDENCE_BYTES, &mut problems, |file, trace| {
-            loaded.extend((file != own_file).then(|| Arc::new(trace)));
-        });
+        let is_whole =
+            self.store.read(decoder, Moment::EARLIEST, MAX_EVIDENCE_BYTES, &mut problems, |trace| {
+                loaded.extend((!trace.between_tasks).then(|| Arc::new(trace)));
+            });
         drop_copies(&mut loaded, &self.own_traces());
-        let is_partial = !is_whole || loaded.len() as u64 > self.config.max_tasks;
-        keep_newest(&mut loaded, self.config.max_tasks);
+        let is_partial = !keep_newest(&mut loaded, self.evidence_limit()).is_empty() || !is_whole;
         let mut memory = lock(&self.memory);
         memory.is_partial = is_partial;
         std::mem::swap(&mut memory.loaded, &mut loaded);
@@ -155,33 +166,28 @@ impl History {
         problems
     }
 
-    /// Reads every task that ended since then, however many that is. Those of this instance are there even if
-    /// they could not be stored.
-    pub(super) fn period(&self, since: Moment) -> Period {
-        let (own_file, max_tasks) = (lock(&self.writer).path().to_owned(), self.config.max_tasks);
-        let (mut own, mut traces) = (self.own_traces(), Vec::new());
+    /// Reads every task since the filter's start, however many that is. Those of this instance are there even
+    /// if they could not be stored.
+    pub(super) fn period(&self, filter: &TaskFilter<'_>) -> Period {
+        let (since, decoder) = (filter.since.unwrap_or(Moment::EARLIEST), Decoder(self.catalog.everything()));
+        let (mut traces, mut gaps) = (Vec::new(), Vec::new());
+        let is_whole = self
+            .store
+            .read(decoder, since, MAX_REPORT_BYTES, &mut Vec::new(), |trace| traces.push(Arc::new(trace)));
+        let mut own = self.own_traces();
         own.retain(|trace| trace.completed_at >= since);
-        let mut recorded_by_file = HashMap::from([(own_file.clone(), own.len() as u64)]);
-        let decoder = Decoder(self.catalog.everything());
-        let is_whole = self.store.read(decoder, MAX_REPORT_BYTES, &mut Vec::new(), |file, trace| {
-            if file != own_file && trace.completed_at >= since {
-                *recorded_by_file.entry(file.to_owned()).or_default() += u64::from(trace.source.is_none());
-                traces.push(Arc::new(trace));
-            }
-        });
         drop_copies(&mut traces, &own);
         traces.append(&mut own);
         traces.sort_by_key(|trace| trace.completed_at);
 
-        let mut gaps = Vec::new();
         if !is_whole {
             let mebibytes = MAX_REPORT_BYTES >> 20;
             gaps.push(format!(
                 "Only the newest {mebibytes} MiB of the store were read. pi-tooltime report --stored reads it all."
             ));
         }
-        let files = recorded_by_file.iter().map(|(file, &recorded)| (file.as_path(), recorded));
-        gaps.extend(compaction_warning(files, max_tasks));
+        let missing: Vec<_> = self.store.gaps(false).into_iter().filter(|gap| filter.meets(gap)).collect();
+        gaps.extend(gaps::in_words(&missing));
         Period { traces, gaps }
     }
 
@@ -192,7 +198,9 @@ impl History {
     }
 
     pub fn save(&self, trace: &Trace) -> Result<(), StoreError> {
-        lock(&self.writer).append([trace], self.config.max_tasks)?;
+        let mut writer = lock(&self.writer);
+        writer.append(trace)?;
+        self.config.max_tasks.map_or(Ok(()), |max_tasks| writer.keep_newest(max_tasks))?;
         self.note_retention()
     }
 
@@ -200,8 +208,10 @@ impl History {
         self.store.note_retention(self.config.expiry.project)
     }
 
-    pub fn expire(&self) {
+    /// Applies `retentionDays`, and tells of the crashes that nobody has been told of.
+    pub fn tidy(&self) -> Option<String> {
         self.store.expire(self.config.expiry);
+        gaps::crashes_in_words(&self.store.note_crashes())
     }
 
     /// Forgets and deletes this project's traces, and says what stood in the way.

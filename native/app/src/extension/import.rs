@@ -7,16 +7,16 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use tooltime_core::model::count::{count, counted};
 use tooltime_core::model::time::{DAY, Moment, Ms};
-use tooltime_core::model::trace::Trace;
 use tooltime_core::model::vocabulary::{Mode, Source};
 use tooltime_core::wire::Decoder;
 use tooltime_files::config::{likely_session_files, sessions_dir};
 use tooltime_files::formats::{Details, ReplayOptions, Replayed};
 use tooltime_files::scan::{ProjectFilter, Scan, ScanSummary, ScannedTask, SeenTasks, TaskIdentity};
-use tooltime_files::store::{Claimant, StoreError, Writer};
+use tooltime_files::store::{Gap, GapCause, StoreError};
 use ts_rs::TS;
 
-use super::history::{History, keep_newest};
+use super::History;
+use super::intake::{Exclusion, Intake};
 use crate::when;
 
 /// A task that broke off this lately, and that nobody has claimed, may be running in a Pi without Tooltime.
@@ -37,21 +37,13 @@ pub struct Imported {
     lines: Vec<String>,
 }
 
-/// Why a task of Pi's sessions is not imported.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Exclusion {
-    Stored,
-    ModeOff,
-    TooOld,
-    MaybeRunning,
-    PastMaxTasks,
-}
-
 /// What decides whether a task is imported.
 struct Criteria {
     now: Moment,
     since: Moment,
-    claimants: HashMap<String, Claimant>,
+    /// These two hold the ids of sessions. One that was resumed after a crash is in both.
+    running: HashSet<String>,
+    crashed: HashSet<String>,
     /// The recorded tasks, and the replayed ones that have been asked about.
     seen: SeenTasks,
     /// When the tasks that ran under `off` had subagents at work. A child that loaded no extensions has no
@@ -62,10 +54,9 @@ struct Criteria {
 impl Criteria {
     fn exclusion(&mut self, task: &Replayed) -> Option<Exclusion> {
         let (header, completed_at) = (&task.task.trace, task.task.completed_at);
-        let may_be_running = match self.claimants.get(header.session_id.as_str()) {
-            Some(claimant) => *claimant == Claimant::Running,
-            None => self.now.since(completed_at) < MAYBE_RUNNING_MS,
-        };
+        let session_id = header.session_id.as_str();
+        let may_be_running = self.running.contains(session_id)
+            || (!self.crashed.contains(session_id) && self.now.since(completed_at) < MAYBE_RUNNING_MS);
         let is_child_of_off = header.subagent
             && self.subagent_calls_while_off.iter().any(|call| call.contains(&header.started_at));
         if task.mode_in_log == Some(Mode::Off) || is_child_of_off {
@@ -81,51 +72,44 @@ impl Criteria {
     }
 }
 
-fn task_count(traces: &[Trace]) -> u64 {
-    traces.iter().filter(|trace| !trace.between_tasks).count() as u64
-}
-
 impl History {
-    /// Stores the newest `maxTasks` of the tasks that were never recorded, each once.
+    /// Stores the tasks that were never recorded, each once.
     pub fn import(&self, request: &ImportRequest) -> Result<Imported, StoreError> {
-        let (mut criteria, mut imported_ids) = (self.criteria(), HashSet::new());
-        self.store.read(Decoder(self.catalog.everything()), u64::MAX, &mut Vec::new(), |_, trace| {
+        self.store.note_crashes();
+        let gaps = self.store.gaps(false);
+        let (mut criteria, mut stored_ids) = (self.criteria(), HashSet::new());
+        let decoder = Decoder(self.catalog.everything());
+        self.store.read(decoder, Moment::EARLIEST, u64::MAX, &mut Vec::new(), |trace| {
             if trace.source.is_none() {
                 criteria.seen.insert(TaskIdentity::of(&trace));
             } else {
-                imported_ids.insert(trace.task_id);
+                stored_ids.insert(trace.task_id);
             }
         });
 
         let folders =
             [sessions_dir(&self.config.environment, &mut Vec::new()), PathBuf::from(&request.session_dir)];
         let folders = folders.into_iter().filter(|folder| folder.is_dir()).collect();
-        let (max_tasks, mut wanted_count) = (self.config.max_tasks, 0_u64);
-        let (mut traces, mut excluded) = (Vec::new(), HashMap::new());
+        let mut intake = Intake::new(self, stored_ids);
+        let mut outcome = Ok(());
         let read = self.replay(folders, |task| {
-            if let Some(exclusion) = criteria.exclusion(&task) {
-                *excluded.entry(exclusion).or_default() += task.task.count();
-            } else {
-                wanted_count += 1;
-                traces.push(task.task.trace);
-                if traces.len() as u64 > 2 * max_tasks {
-                    keep_newest(&mut traces, max_tasks);
-                }
+            match criteria.exclusion(&task) {
+                Some(exclusion) => intake.exclude(&task.task, exclusion),
+                None => outcome = intake.offer(task.task.trace),
             }
-            ControlFlow::Continue(())
+            if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
-        // Those imported earlier count towards the limit, or each import would reach further back.
-        keep_newest(&mut traces, max_tasks);
-        excluded.insert(Exclusion::PastMaxTasks, wanted_count.saturating_sub(max_tasks));
-        let within_limit = task_count(&traces);
-        traces.retain(|trace| !imported_ids.contains(&trace.task_id));
-        *excluded.entry(Exclusion::Stored).or_default() += within_limit - task_count(&traces);
+        outcome.and_then(|()| intake.write())?;
 
-        if !traces.is_empty() {
-            Writer::import(&self.store, &self.session_id, &traces)?;
+        let filled = gaps.iter().filter(|gap| matches!(gap.cause, GapCause::Import | GapCause::Crash));
+        filled.for_each(|gap| self.store.forget_gap(gap));
+        if let Some(until) = intake.cut_until {
+            self.store.note_gap(&Gap::across_sessions(GapCause::Import, until))?;
+        }
+        if intake.taken_count > 0 {
             self.note_retention()?;
         }
-        Ok(Imported { lines: self.import_in_words(task_count(&traces), &excluded, &read) })
+        Ok(Imported { lines: self.import_in_words(intake.taken_count, &intake.excluded, &read) })
     }
 
     fn import_in_words(
@@ -139,7 +123,10 @@ impl History {
             (0, _) => "Nothing to import.".to_owned(),
             _ => format!("Imported {}. See /tooltime report and /tooltime prompt.", counted(taken, "task")),
         }];
-        let retention = format!("Left out, as older than retentionDays ({})", self.config.retention_days);
+        let retention = format!(
+            "Left out, as older than retentionDays ({})",
+            self.config.retention_days.unwrap_or_default()
+        );
         let reasons = [
             (Exclusion::Stored, "Already in the store"),
             (Exclusion::PastMaxTasks, "Older tasks left out, past maxTasks"),
@@ -175,11 +162,13 @@ impl History {
 
     fn criteria(&self) -> Criteria {
         let now = when::now();
-        let since = now.minus(self.config.retention_days * DAY);
+        let since = self.config.retention_days.map_or(Moment::EARLIEST, |days| now.minus(days * DAY));
+        let crashes = self.store.gaps(false).into_iter().filter(|gap| gap.cause == GapCause::Crash);
         Criteria {
             now,
             since,
-            claimants: self.store.claimants(),
+            running: self.store.running_sessions(),
+            crashed: crashes.map(|gap| gap.session_id).collect(),
             seen: SeenTasks::default(),
             subagent_calls_while_off: Vec::new(),
         }

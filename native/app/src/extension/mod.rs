@@ -5,6 +5,7 @@ mod follower;
 mod footer;
 mod history;
 mod import;
+mod intake;
 mod own_task;
 mod question;
 mod status;

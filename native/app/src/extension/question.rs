@@ -3,17 +3,16 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tooltime_core::model::time::Moment;
 use tooltime_files::config::Config;
 use tooltime_report::{Document, Style};
 use ts_rs::TS;
 
 use super::PiLog;
 use super::history::{History, Period};
+use crate::filter::TaskFilter;
 use crate::query::{Filter, Query, QueryError, TaskSource, View};
 use crate::reader::{Asker, InsidePi, Reader};
 use crate::views;
-use crate::when::{self, Edge};
 
 const SCOPES: &str = "A scope is project, session, today, yesterday, all, or days such as 7d.";
 
@@ -57,7 +56,7 @@ impl History {
             (View::Prompt | View::Detectors { .. } | View::Last, _) | (_, TaskSource::Store { .. }) => {
                 Period { traces: evidence, gaps: Vec::new() }
             }
-            _ => self.period(start_of(&query.filter).map_err(explain)?),
+            _ => self.period(&TaskFilter::new(&query.filter, Some(&self.session_id)).map_err(explain)?),
         };
 
         let mut page = None;
@@ -110,8 +109,4 @@ impl History {
         }
         Ok(Query { source, filter, view })
     }
-}
-
-fn start_of(filter: &Filter) -> Result<Moment, QueryError> {
-    filter.since.as_deref().map_or(Ok(Moment::EARLIEST), |since| when::parse("since", since, Edge::Start))
 }

@@ -9,6 +9,7 @@ use tooltime_files::config::{Config, FileState, Layer, Remote};
 use ts_rs::TS;
 
 use super::History;
+use crate::gaps;
 
 /// A config, as far as JavaScript needs it.
 #[derive(Serialize, TS)]
@@ -16,8 +17,8 @@ use super::History;
 pub struct Settings {
     mode: Mode,
     mode_layer: Layer,
-    retention_days: u64,
-    max_tasks: u64,
+    retention_days: Option<u64>,
+    max_tasks: Option<u64>,
     max_calls_per_task: u64,
     slow_call_ms: Ms,
     detector_sets: Vec<SetId>,
@@ -78,7 +79,7 @@ pub struct Status {
     dropped_call_count: u64,
     /// Whether the store holds more than the `task_count` that Coach Mode goes by.
     has_older_tasks: bool,
-    import_hint: Option<&'static str>,
+    import_hint: Option<String>,
 }
 
 impl History {
@@ -91,7 +92,8 @@ impl History {
                 .iter()
                 .fold(0, |sum, trace| trace.dropped_call_count.saturating_add(sum)),
             has_older_tasks: self.is_evidence_partial(),
-            import_hint: self.import_hint(traces.len(), &request.session_dir),
+            import_hint: gaps::crashes_in_words(&self.store.gaps(false))
+                .or_else(|| self.import_hint(traces.len(), &request.session_dir).map(str::to_owned)),
         }
     }
 

@@ -29,8 +29,8 @@ impl Config {
                 let mode = value.as_str().and_then(|name| Mode::parse(&name.trim().to_ascii_lowercase()));
                 self.mode = mode.ok_or("must be off, analytics or coach")?;
             }
-            "retentionDays" => self.retention_days = integer(value, 1..=3_650)?,
-            "maxTasks" => self.max_tasks = integer(value, 10..=10_000)?,
+            "retentionDays" => self.retention_days = Some(integer(value, 1..=3_650)?),
+            "maxTasks" => self.max_tasks = Some(integer(value, 10..=10_000)?),
             "maxCallsPerTask" => self.limits.max_calls = integer(value, 10..=MAX_CALLS as u64)?,
             "slowCallMs" => self.limits.slow_call_ms = integer(value, 0..=MAX_SLOW_CALL_MS)?,
             "coachHoldoutPercent" => self.coach_holdout_percent = integer(value, 0..=50)?,

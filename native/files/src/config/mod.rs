@@ -65,14 +65,13 @@ pub enum FileState {
 /// What the config files say about deleting stored traces.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Expiry {
-    /// `retentionDays` before the project has had its say. `None` if the user's file leaves it in doubt.
-    pub users_days: Option<u64>,
-    pub project: ProjectRetention,
+    pub user: Retention,
+    pub project: Retention,
 }
 
-/// What the project's file says about `retentionDays`.
+/// What one file says about `retentionDays`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum ProjectRetention {
+pub enum Retention {
     #[default]
     Unset,
     Days(u64),
@@ -104,9 +103,10 @@ pub struct Config {
     pub environment: Environment,
     pub mode: Mode,
     pub mode_layer: Layer,
-    pub retention_days: u64,
+    /// Unless the user sets this or `max_tasks`, nothing is ever deleted.
+    pub retention_days: Option<u64>,
     pub expiry: Expiry,
-    pub max_tasks: u64,
+    pub max_tasks: Option<u64>,
     /// The sets that its selection was made from.
     pub catalog: Catalog,
     /// The files of the user's sets in JavaScript. Once they are loaded, the config is read again with them.
@@ -128,9 +128,9 @@ impl Config {
         Self {
             mode: Mode::Analytics,
             mode_layer: Layer::Default,
-            retention_days: 30,
+            retention_days: None,
             expiry: Expiry::default(),
-            max_tasks: 2_000,
+            max_tasks: None,
             catalog: catalog.clone(),
             detector_modules: Vec::new(),
             selection: catalog.default_selection(),
@@ -177,13 +177,14 @@ impl Config {
             .then_some("is ignored, as the agent directory is relative or this file lies within the project");
         // Deleting can't be undone. So a project speaks only for its own traces, and a file that may have
         // meant to keep them longer stops it.
-        let is_clear = config.apply_file(&user_file, Layer::User, remote_ban, catalog);
-        config.expiry.users_days = is_clear.then_some(config.retention_days);
+        if !config.apply_file(&user_file, Layer::User, remote_ban, catalog) {
+            config.expiry.user = Retention::InDoubt;
+        }
         if environment.is_project_trusted {
             config.apply_project_file(&project_file, catalog);
         } else if environment.cwd.join(&project_file).exists() {
             config.files.push((project_file, FileState::Untrusted));
-            config.expiry.project = ProjectRetention::Unread;
+            config.expiry.project = Retention::Unread;
         }
 
         for (variable, key) in VARIABLES {
@@ -203,12 +204,16 @@ impl Config {
         let (mode, mode_layer, days, max_tasks) =
             (self.mode, self.mode_layer, self.retention_days, self.max_tasks);
         if !self.apply_file(path, Layer::Project, Some("is ignored in a project's file"), catalog) {
-            self.expiry.project = ProjectRetention::InDoubt;
+            self.expiry.project = Retention::InDoubt;
         }
+        let is_lower =
+            |now: Option<u64>, before: Option<u64>| now.unwrap_or(u64::MAX) < before.unwrap_or(u64::MAX);
+        let (is_shorter, is_fewer) =
+            (is_lower(self.retention_days, days), is_lower(self.max_tasks, max_tasks));
         let overreaches = [
             (mode == Mode::Off && self.mode != Mode::Off).then_some("lift your mode off"),
-            (self.retention_days < days).then_some("shorten retentionDays"),
-            (self.max_tasks < max_tasks).then_some("lower maxTasks"),
+            is_shorter.then_some("shorten retentionDays"),
+            is_fewer.then_some("lower maxTasks"),
         ];
         let overreaches: Vec<_> = overreaches.into_iter().flatten().collect();
         if overreaches.is_empty() || trust::is_users_decision(&self.environment) {
@@ -222,11 +227,15 @@ impl Config {
         if mode == Mode::Off {
             (self.mode, self.mode_layer) = (mode, mode_layer);
         }
-        if self.retention_days < days && self.expiry.project != ProjectRetention::InDoubt {
-            self.expiry.project = ProjectRetention::Unset;
+        if is_shorter {
+            self.retention_days = days;
+            if self.expiry.project != Retention::InDoubt {
+                self.expiry.project = Retention::Unset;
+            }
         }
-        (self.retention_days, self.max_tasks) =
-            (self.retention_days.max(days), self.max_tasks.max(max_tasks));
+        if is_fewer {
+            self.max_tasks = max_tasks;
+        }
     }
 
     /// Says whether the file leaves no doubt about `retentionDays`.
@@ -278,11 +287,11 @@ impl Config {
             return self.set_prices(value);
         }
         self.set(key, value, catalog)?;
+        let retention = self.retention_days.map_or(Retention::Unset, Retention::Days);
         match (key, layer) {
             ("mode", _) => self.mode_layer = layer,
-            ("retentionDays", Layer::Project) => {
-                self.expiry.project = ProjectRetention::Days(self.retention_days)
-            }
+            ("retentionDays", Layer::User) => self.expiry.user = retention,
+            ("retentionDays", Layer::Project) => self.expiry.project = retention,
             _ => {}
         }
         Ok(None)

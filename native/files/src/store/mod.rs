@@ -1,7 +1,7 @@
 //! The trace store: `<agent dir>/state/pi-tooltime/<project key>/<session id>-<writer uuid>.jsonl`.
 
 mod claim;
-pub mod gaps;
+mod gaps;
 mod key;
 mod private_fs;
 mod retention;
@@ -11,9 +11,12 @@ use std::cmp::Reverse;
 use std::fs::{self, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
-pub use claim::{Claim, Claimant};
+pub use claim::Claim;
+pub use gaps::{Gap, GapCause};
 use tooltime_core::model::count::counted;
+use tooltime_core::model::time::{DAY, Moment};
 use tooltime_core::model::trace::Trace;
 use tooltime_core::wire::Decoder;
 use tooltime_core::wire::line::{self, TraceLine};
@@ -73,20 +76,30 @@ impl Store {
         files
     }
 
-    /// Hands over this project's traces, each with its file, from the newest `max_bytes` of its files. Says
+    /// Hands over this project's traces that ended since then, from the newest `max_bytes` of its files. Says
     /// whether that was all of them.
     pub fn read(
         &self,
         decoder: Decoder<'_>,
+        since: Moment,
         max_bytes: u64,
         problems: &mut Vec<String>,
-        mut sink: impl FnMut(&Path, Trace),
+        mut sink: impl FnMut(Trace),
     ) -> bool {
+        let mut sink = |trace: Trace| {
+            if trace.completed_at >= since {
+                sink(trace);
+            }
+        };
         let mut budget = max_bytes;
         for (path, metadata) in self.files(false, problems) {
+            // The day allows for a file system with a clock of its own.
+            if last_written(&metadata).is_some_and(|at| at < since.minus(DAY)) {
+                break;
+            }
             let wanted = metadata.len().min(budget);
             budget -= wanted;
-            match read_tail(&path, metadata.len() - wanted, wanted, decoder, |trace| sink(&path, trace)) {
+            match read_tail(&path, metadata.len() - wanted, wanted, decoder, &mut sink) {
                 Ok(0) => {}
                 Ok(skipped) => {
                     problems.push(format!("{}: skipped {}", path.display(), counted(skipped, "damaged line")))
@@ -120,7 +133,11 @@ impl Store {
     pub fn erase(&self) -> Vec<String> {
         let mut problems = Vec::new();
         for dir in self.project_dirs(false, &mut problems) {
-            let is_erased = |path: &Path| is_ours(path) || path.ends_with(retention::NOTE_NAME);
+            let is_erased = |path: &Path| {
+                is_ours(path)
+                    || path.ends_with(retention::NOTE_NAME)
+                    || path.extension().is_some_and(|it| it == gaps::ENDING)
+            };
             for (path, _) in entries(&dir, &mut problems).into_iter().filter(|(path, _)| is_erased(path)) {
                 problems.extend(fs::remove_file(&path).err().map(|cause| at(&path)(cause).to_string()));
             }
@@ -149,6 +166,10 @@ fn is_ours(path: &Path) -> bool {
     is_jsonl(path)
         || path.ends_with(PAGE_NAME)
         || path.extension().is_some_and(|ending| ending == "tmp" || ending == claim::ENDING)
+}
+
+fn last_written(metadata: &Metadata) -> Option<Moment> {
+    Moment::from_epoch_ms(metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_millis() as f64)
 }
 
 /// With each entry's own metadata: links are not followed.

@@ -1,4 +1,4 @@
-//! Deletes the files that have outlived `retentionDays`.
+//! Deletes the files that have outlived `retentionDays`, where the user has set it.
 //!
 //! Any Pi expires every project's folder, but reads only its own project's config. So a project that has a
 //! retention of its own leaves a note of it in its folder, for the others.
@@ -11,8 +11,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tooltime_core::model::time::DAY;
 
-use super::{Store, StoreError, at, entries, is_ours, private_fs};
-use crate::config::{Expiry, ProjectRetention};
+use super::{Gap, GapCause, Store, StoreError, at, entries, is_ours, last_written, private_fs};
+use crate::config::{Expiry, Retention};
+use crate::lines::is_jsonl;
 
 pub(super) const NOTE_NAME: &str = "retention.json";
 const MAX_NOTE_BYTES: u64 = 1_024;
@@ -26,37 +27,31 @@ struct Note {
 impl Store {
     /// Deletes, in every project's folder, the files that were last written too long ago.
     pub fn expire(&self, expiry: Expiry) {
+        let users_days = if let Retention::Days(days) = expiry.user { Some(days) } else { None };
         // Another project's troubles are for its own status to tell, and ours show when a task is saved.
-        let unreported = &mut Vec::new();
-        for dir in self.project_dirs(true, unreported) {
+        for dir in self.project_dirs(users_days.is_some(), &mut Vec::new()) {
             let is_this_project = dir == self.project_dir;
             if is_this_project {
                 let _ = self.note_retention(expiry.project);
             }
-            let Some(users_days) = expiry.users_days else { continue };
-            let days = match if is_this_project { expiry.project } else { ProjectRetention::Unread } {
-                ProjectRetention::Unset => users_days,
-                ProjectRetention::Days(days) => days,
-                ProjectRetention::InDoubt => continue,
-                ProjectRetention::Unread => match noted_days(&dir) {
-                    Ok(days) => users_days.max(days.unwrap_or(0)),
-                    Err(_) => continue,
-                },
-            };
-            for (path, metadata) in entries(&dir, unreported) {
-                if is_ours(&path) && private_fs::check_file(&metadata).is_ok() && is_older(&metadata, days) {
-                    let _ = fs::remove_file(path);
+            let days = match (expiry.user, if is_this_project { expiry.project } else { Retention::Unread }) {
+                (Retention::InDoubt, _) | (_, Retention::InDoubt) => None,
+                (_, Retention::Days(days)) => Some(days),
+                (_, Retention::Unset) => users_days,
+                (_, Retention::Unread) => {
+                    users_days.zip(noted_days(&dir).ok()).map(|(days, noted)| days.max(noted.unwrap_or(0)))
                 }
-            }
+            };
+            days.into_iter().for_each(|days| expire_folder(&dir, days));
         }
     }
 
     /// Brings the note in this project's folder, which must exist, into line with the project's config.
-    pub fn note_retention(&self, retention: ProjectRetention) -> Result<(), StoreError> {
+    pub fn note_retention(&self, retention: Retention) -> Result<(), StoreError> {
         let (path, noted) = (self.project_dir.join(NOTE_NAME), noted_days(&self.project_dir).ok());
         let outcome = match retention {
-            ProjectRetention::Days(days) if noted != Some(Some(days)) => self.write_note(&path, days),
-            ProjectRetention::Unset if noted != Some(None) => fs::remove_file(&path),
+            Retention::Days(days) if noted != Some(Some(days)) => self.write_note(&path, days),
+            Retention::Unset if noted != Some(None) => fs::remove_file(&path),
             _ => Ok(()),
         };
         outcome.map_err(at(&path))
@@ -67,6 +62,21 @@ impl Store {
         note.write_all(&serde_json::to_vec(&Note { retention_days })?)?;
         note.persist(path)?;
         Ok(())
+    }
+}
+
+fn expire_folder(dir: &Path, days: u64) {
+    let mut expired = entries(dir, &mut Vec::new());
+    expired.retain(|(path, metadata)| {
+        is_ours(path) && private_fs::check_file(metadata).is_ok() && is_older(metadata, days)
+    });
+    let trace_files = expired.iter().filter(|(path, _)| is_jsonl(path));
+    if let Some(until) = trace_files.filter_map(|(_, metadata)| last_written(metadata)).max() {
+        // The user wants these files gone, even if the disk is too full to take a note of it.
+        let _ = Gap::across_sessions(GapCause::RetentionDays, until).note_in(dir);
+    }
+    for (path, _) in expired {
+        let _ = fs::remove_file(path);
     }
 }
 
