@@ -565,7 +565,11 @@ turnSequences?: Array<number>,
 /**
  * The calls that explain it and are not charged, such as the first run of a repeat.
  */
-relatedSequences?: Array<number>, };
+relatedSequences?: Array<number>,
+/**
+ * How many more of its kind the trace has no room for. Their price is included in its own.
+ */
+foldedCount?: number, };
 
 /**
  * A Local Fingerprint: HMAC-SHA-256 of a tool's name and input, under a key that dies with the process.
@@ -825,7 +829,11 @@ export type OutputFormat = { "type": "text", width: number, } | { "type": "json"
 /**
  * Time or money that the provider or the user's own set-up cost. The agent could not have avoided it.
  */
-export type Overhead = { code: Code, callSequences: Array<number>, turnSequences: Array<number>, ms: number, usd?: Usd,
+export type Overhead = { code: Code, callSequences: Array<number>, turnSequences: Array<number>, ms: number,
+/**
+ * As a finding's.
+ */
+foldedCount?: number, usd?: Usd,
 /**
  * As a finding's.
  */

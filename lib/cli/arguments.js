@@ -53,7 +53,6 @@ export function parseInvocation(args) {
     name,
     ...(subjectField && { [subjectField]: subject }),
     // A label file should hold every finding.
-    ...(name === "findings" && csv && { limit: Number.MAX_SAFE_INTEGER }),
     ...fieldsOf("view", given),
   };
   // Whoever names a project is not asking about the one that they happen to be in.

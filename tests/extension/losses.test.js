@@ -218,6 +218,7 @@ test("every report on a period that a setting has cut says so, even once the set
   for (const command of ["report", "report all", "findings", "tasks"])
     assert.deepEqual(causes(await reader.tooltime(command)), ["retentionDays", "maxTasks"], command);
   assert.deepEqual(causes(await reader.tooltime("report session")), []);
+  assert.equal(JSON.parse(reportStored(scratch, "--json").stdout).passedOver.length, 2);
   assert.deepEqual(causes(reportStored(scratch).stderr), ["retentionDays", "maxTasks"]);
   assert.deepEqual(causes(reportStored(scratch, "--since", "7d").stderr), ["maxTasks"]);
 });

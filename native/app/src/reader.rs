@@ -53,6 +53,8 @@ pub struct Reader<'a> {
     pub asker: Asker,
     progress: Progress<'a>,
     pub warnings: &'a mut Vec<String>,
+    /// Those of the warnings that tell of input that is missing from the figures.
+    pub passed_over: Vec<String>,
 }
 
 impl<'a> Reader<'a> {
@@ -64,7 +66,7 @@ impl<'a> Reader<'a> {
             thresholds: config.thresholds,
             model_windows: Arc::new(move || model_windows(&environment)),
         };
-        Self { config, context, asker, progress, warnings }
+        Self { config, context, asker, progress, warnings, passed_over: Vec::new() }
     }
 
     /// Hands over every task, ready to be added up.
@@ -164,10 +166,13 @@ impl<'a> Reader<'a> {
             }
             TaskSource::Store { all_projects } => {
                 let store = Store::new(&environment);
-                let files = store.files(all_projects, self.warnings).into_iter().rev().map(|(path, _)| path);
+                let mut missing = Vec::new();
+                let files = store.files(all_projects, &mut missing).into_iter().rev().map(|(path, _)| path);
                 let mut gaps = store.gaps(all_projects);
                 gaps.retain(|gap| checked.meets(gap));
-                self.warnings.extend(gaps::in_words(&gaps));
+                missing.extend(gaps::in_words(&gaps));
+                self.passed_over.extend_from_slice(&missing);
+                self.warnings.append(&mut missing);
                 (
                     self.scan_files(files.collect(), None, since, details, sink),
                     place_of(source, &[store.root().to_owned()], all_projects),
@@ -202,9 +207,9 @@ impl<'a> Reader<'a> {
     ) -> ScanSummary {
         let replay = ReplayOptions::new(&self.config, details);
         let known = self.context.catalog.everything().clone();
-        let mut read = Scan { paths, project, since, replay, known }.run(self.progress, sink);
-        self.warnings.append(&mut read.warnings);
-
+        let read = Scan { paths, project, since, replay, known }.run(self.progress, sink);
+        self.warnings.extend_from_slice(&read.warnings);
+        self.passed_over.extend_from_slice(&read.warnings);
         read
     }
 }

@@ -281,3 +281,18 @@ fn a_catalog_grows_at_run_time_under_the_same_rules() {
     let clash = grown.with_sets([entry("d", "c.x")]).unwrap_err();
     assert_eq!(clash.to_string(), "the code c.x is in two differently named sets, c and d");
 }
+
+#[test]
+fn every_kind_of_finding_is_stored_even_past_the_limit_on_calls() {
+    fn nth<const N: u64>(_: &TaskFacts) -> Vec<Flag> {
+        flags(&[&[N], &[N + 10]])
+    }
+    let checks =
+        [nth::<1>, nth::<2>, nth::<3>, nth::<4>, nth::<5>, nth::<6>, nth::<7>, nth::<8>, nth::<9>, nth::<10>];
+    let codes = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j"];
+    let detectors = codes.into_iter().zip(checks).map(|(code, check)| Detector { check, ..detector(code) });
+    let spans: Vec<_> = (1..=20).map(|at| span(at, at * 10, at * 10 + 10)).collect();
+    let trace = judge(detectors.collect(), &spans);
+    let totals = trace.findings.iter().map(|it| (it.code.as_str(), it.count(), it.suspected_waste_ms));
+    assert_eq!(totals.collect::<Vec<_>>(), codes.map(|code| (code, 2, 20)));
+}

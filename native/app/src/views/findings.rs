@@ -11,7 +11,7 @@ use super::Output;
 use crate::query::{Query, QueryError};
 use crate::reader::Reader;
 
-const DEFAULT_LIMIT: usize = 10;
+const LIMIT_FOR_PEOPLE: usize = 10;
 
 pub fn show(
     query: &Query,
@@ -29,7 +29,8 @@ pub fn show(
             )));
         }
     }
-    let mut costliest = CostliestFindings::new(limit.unwrap_or(DEFAULT_LIMIT), code);
+    let default_limit = if reader.asker.is_a_program { usize::MAX } else { LIMIT_FOR_PEOPLE };
+    let mut costliest = CostliestFindings::new(limit.unwrap_or(default_limit), code);
     reader.read(&query.source, &query.filter, Details::TEXT, |task| costliest.add(&task))?;
     costliest.rank();
     let (headings, rows) = costliest.table();

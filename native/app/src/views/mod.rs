@@ -38,6 +38,15 @@ impl Output {
 }
 
 pub fn show(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
+    let mut output = show_view(query, reader)?;
+    // A program may never see the warnings. Every object gets the same first key, whichever view wrote it.
+    if let (Some(fields), [_, ..]) = (output.json.strip_prefix("{\n"), &reader.passed_over[..]) {
+        output.json = format!("{{\n  \"passedOver\": {},\n{fields}", serde_json::json!(reader.passed_over));
+    }
+    Ok(output)
+}
+
+fn show_view(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
     match &query.view {
         View::Report(options) => report::for_people(query, reader, options),
         View::Advice => report::advice(query, reader),

@@ -83,7 +83,7 @@ impl FindingGroup {
             return;
         };
         sum.task_count += self.task_count;
-        sum.occurrence_count += self.occurrence_count;
+        grow(&mut sum.occurrence_count, self.occurrence_count);
         grow(&mut sum.total_waste_ms, self.total_waste_ms);
         grow(&mut sum.model_waste_ms, self.model_waste_ms);
         add_cost(&mut sum.waste_usd, self.waste_usd);
@@ -99,7 +99,7 @@ impl FindingGroups {
                 code: finding.code.clone(),
                 confidence: finding.confidence,
                 task_count: seen.insert((&finding.code, finding.confidence)).into(),
-                occurrence_count: 1,
+                occurrence_count: finding.count(),
                 total_waste_ms: finding.suspected_waste_ms,
                 model_waste_ms: finding.model_waste_ms.unwrap_or(0).min(trace.wall().model_ms),
                 waste_usd: finding.waste_usd,
@@ -123,7 +123,7 @@ impl FindingGroups {
             };
             let group = self.overheads.entry(overhead.code.clone()).or_insert_with(none);
             group.task_count += u64::from(seen.insert(&overhead.code));
-            group.occurrence_count += 1;
+            grow(&mut group.occurrence_count, overhead.count());
             grow(&mut group.ms, overhead.ms);
             add_cost(&mut group.usd, overhead.usd);
             let cause = overhead.cause.unwrap_or(MissCause::Unknown);
@@ -132,7 +132,7 @@ impl FindingGroups {
                 occurrence_count: 0,
                 total_usd: None,
             });
-            row.occurrence_count += 1;
+            grow(&mut row.occurrence_count, overhead.count());
             add_cost(&mut row.total_usd, overhead.usd);
             group.has_causes |= overhead.cause.is_some();
         }

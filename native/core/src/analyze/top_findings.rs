@@ -66,9 +66,10 @@ impl CostliestFindings {
         Self { limit, code: code.map(str::to_owned), cases: Vec::new(), seen_count: 0 }
     }
 
-    pub fn add(&mut self, Task { trace, text, .. }: &Task) {
+    pub fn add(&mut self, task: &Task) {
+        let Task { trace, text, .. } = task;
         let shown = |sequences: &[u64]| {
-            let calls = sequences.iter().filter_map(|&sequence| trace.call(sequence));
+            let calls = sequences.iter().filter_map(|&sequence| task.known_call(sequence));
             let calls = calls.map(|call| ShownCall {
                 sequence: call.sequence,
                 call_id: text.call(call.sequence).and_then(|it| it.call_id.as_deref()).map(str::to_owned),
@@ -83,9 +84,9 @@ impl CostliestFindings {
             calls.collect()
         };
         for finding in
-            trace.findings.iter().filter(|it| self.code.as_deref().is_none_or(|code| it.code == code))
+            task.known_findings().iter().filter(|it| self.code.as_deref().is_none_or(|code| it.code == code))
         {
-            self.seen_count += 1;
+            self.seen_count = self.seen_count.saturating_add(finding.count());
             self.cases.push(Case {
                 finding: finding.clone(),
                 project: text.project.clone(),

@@ -136,6 +136,7 @@ fn finding_of(detector: &DetectorEntry, flag: Flag, task: &TaskFacts<'_>) -> Opt
         cost_share: None,
         turn_sequences: price.model_time.keys().copied().collect(),
         related_sequences,
+        folded_count: 0,
     };
     Some((finding, price))
 }
@@ -153,6 +154,7 @@ fn overhead_of(code: &Code, flag: &Flag, task: &TaskFacts<'_>) -> Overhead {
     };
     Overhead {
         code: code.clone(),
+        folded_count: 0,
         call_sequences: price.calls,
         turn_sequences,
         ms: ms.min(task.task_wall_ms),

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Detection;
 use crate::model::Program;
 use crate::model::task::Task;
-use crate::model::trace::{Call, DroppedCalls, Finding, MAX_FINDINGS, SCHEMA_VERSION, Trace};
+use crate::model::trace::{Call, DroppedCalls, Finding, MAX_FINDINGS, Overhead, SCHEMA_VERSION, Trace};
 use crate::model::turn::Turn;
 use crate::model::usage::{Usd, add_cost, add_usage};
 use crate::record::{TimedTurn, Timeline};
@@ -56,17 +56,19 @@ impl Detection {
             between_tasks: header.between_tasks,
             ledger: timeline.ledger,
         };
-        if trace.findings.len().max(trace.overheads.len()) > MAX_FINDINGS {
-            drop_cheapest(&mut trace, header.is_core_v1);
-        }
         let limit = header.limits.max_calls as usize;
         let is_too_long = trace.calls.len().max(trace.turns.len()) > limit;
+        let has_too_many = trace.findings.len().max(trace.overheads.len()) > MAX_FINDINGS;
+        let uncut_findings = (is_too_long || has_too_many).then(|| trace.findings.clone());
+        if has_too_many {
+            drop_cheapest(&mut trace, header.is_core_v1);
+        }
         let (unstored_calls, unstored_turns) =
             if is_too_long { drop_details(&mut trace, limit) } else { Default::default() };
         if let Some(whole) = listed_whole {
             trace.charges().for_each(|(usd, share)| *share = usd.take().map(|usd| share_of(usd, whole)));
         }
-        Task { unstored_calls, unstored_turns, ..Task::from(trace) }
+        Task { unstored_calls, unstored_turns, uncut_findings, ..Task::from(trace) }
     }
 }
 
@@ -86,20 +88,31 @@ fn share_of(part: Usd, whole: Usd) -> f64 {
     ((part.dollars() / whole.dollars()).min(1.0) * 1e9).round() / 1e9
 }
 
-/// Core v1 forgets the findings that it has no room for. Any other trace keeps their cost.
+/// Core v1 forgets the findings that it has no room for. Any other trace keeps their number and their cost.
 fn drop_cheapest(trace: &mut Trace, is_core_v1: bool) {
-    let findings = trace.findings.split_off(MAX_FINDINGS.min(trace.findings.len()));
     if is_core_v1 {
+        trace.findings.truncate(MAX_FINDINGS);
         trace.suspected_waste_ms = trace.time_of_findings();
         return;
     }
-    findings.iter().for_each(|finding| pass_on(finding, trace));
-    for overhead in trace.overheads.split_off(MAX_FINDINGS.min(trace.overheads.len())) {
-        if let Some(heir) = trace.overheads.iter_mut().find(|kept| kept.code == overhead.code) {
+    for finding in take_excess(&mut trace.findings, |it| (it.code.clone(), it.confidence)) {
+        pass_on(&finding, trace);
+    }
+    for overhead in take_excess(&mut trace.overheads, |it| (it.code.clone(), it.cause)) {
+        let is_alike = |kept: &&mut Overhead| kept.code == overhead.code && kept.cause == overhead.cause;
+        if let Some(heir) = trace.overheads.iter_mut().find(is_alike) {
+            heir.folded_count += overhead.count();
             heir.ms = (heir.ms + overhead.ms).min(trace.task_wall_ms);
             add_cost(&mut heir.usd, overhead.usd);
         }
     }
+}
+
+/// Leaves the first of each kind, and the first of the others while there is room.
+fn take_excess<T, Kind: Ord>(items: &mut Vec<T>, kind_of: impl Fn(&T) -> Kind) -> Vec<T> {
+    let mut unseen: BTreeSet<_> = items.iter().map(&kind_of).collect();
+    let mut room = unseen.len()..MAX_FINDINGS;
+    items.extract_if(.., |item| !unseen.remove(&kind_of(item)) && room.next().is_none()).collect()
 }
 
 /// Gives the calls and the turns that it has dropped.
@@ -107,10 +120,11 @@ fn drop_details(trace: &mut Trace, limit: usize) -> (Vec<Call>, Vec<Turn>) {
     let (findings, overheads) = (&trace.findings, &trace.overheads);
     // A finding needs a stored call, so each kind of finding gets one first, and then each finding.
     let mut kinds = BTreeSet::new();
-    let first_of_each_kind = findings.iter().filter(|it| kinds.insert((&it.code, it.confidence)));
+    let first_of_each_kind: Vec<_> =
+        findings.iter().filter(|it| kinds.insert((&it.code, it.confidence))).collect();
     let calls = first_wanted(
-        limit,
-        (first_of_each_kind.chain(findings).map(|it| &it.call_sequences[0]))
+        limit.max(first_of_each_kind.iter().map(|it| it.call_sequences[0]).collect::<BTreeSet<_>>().len()),
+        (first_of_each_kind.into_iter().chain(findings).map(|it| &it.call_sequences[0]))
             // The subagents' own traces are matched to their parent by these calls.
             .chain(
                 trace
@@ -172,11 +186,12 @@ fn added_up(calls: &[Call]) -> Vec<DroppedCalls> {
     rows.into_values().take(MAX_FINDINGS).collect()
 }
 
-/// A finding that can't be stored adds its cost to another of its kind.
+/// A finding that can't be stored adds its number and its cost to another of its kind.
 fn pass_on(orphan: &Finding, trace: &mut Trace) {
     let is_alike =
         |finding: &&mut Finding| finding.code == orphan.code && finding.confidence == orphan.confidence;
     let Some(heir) = trace.findings.iter_mut().find(is_alike) else { return };
+    heir.folded_count += orphan.count();
     heir.suspected_waste_ms =
         (heir.suspected_waste_ms + orphan.suspected_waste_ms).min(trace.suspected_waste_ms);
     if let Some(ms) = orphan.model_waste_ms {

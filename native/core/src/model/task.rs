@@ -3,7 +3,7 @@ use std::ops::Deref;
 
 use super::ledger::LedgerRow;
 use super::text::TaskText;
-use super::trace::{Call, Trace, WallTimes};
+use super::trace::{Call, Finding, Trace, WallTimes, find_call};
 use super::turn::Turn;
 use super::usage::{Usage, Usd};
 
@@ -18,6 +18,8 @@ pub struct Task {
     pub unstored_turns: Vec<Turn>,
     /// The part of its cost that comes from the price list, and not from its log.
     pub list_priced: Usd,
+    /// Every finding with all its calls, if the trace has had to cut some. Only a log still has them.
+    pub uncut_findings: Option<Vec<Finding>>,
     /// It is a subagent's, and its parent was read too.
     pub is_beside_parent: bool,
     /// Its parent's usage already holds its own.
@@ -33,6 +35,7 @@ impl From<Trace> for Task {
             unstored_calls,
             unstored_turns,
             list_priced,
+            uncut_findings: None,
             is_beside_parent: false,
             is_usage_in_parent: false,
         }
@@ -73,6 +76,15 @@ impl Task {
         let mut turns: Vec<_> = self.turns.iter().chain(&self.unstored_turns).collect();
         turns.sort_by_key(|turn| turn.sequence);
         turns
+    }
+
+    /// Its findings, in as much detail as is known.
+    pub fn known_findings(&self) -> &[Finding] {
+        self.uncut_findings.as_ref().unwrap_or(&self.trace.findings)
+    }
+
+    pub fn known_call(&self, sequence: u64) -> Option<&Call> {
+        self.call(sequence).or_else(|| find_call(&self.unstored_calls, sequence))
     }
 
     /// Every call whose details are known, stored or not.

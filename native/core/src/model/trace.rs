@@ -321,11 +321,18 @@ record! {
             turn_sequences: Vec<u64> = "turnSequences",
             /// The calls that explain it and are not charged, such as the first run of a repeat.
             related_sequences: Vec<u64> = "relatedSequences",
+            /// How many more of its kind the trace has no room for. Their price is included in its own.
+            folded_count: u64 = "foldedCount",
         }
     }
 }
 
 impl Finding {
+    /// How many findings it stands for.
+    pub fn count(&self) -> u64 {
+        self.folded_count.saturating_add(1)
+    }
+
     pub fn avoidable_ms(&self) -> Ms {
         self.suspected_waste_ms.saturating_add(self.model_waste_ms.unwrap_or(0))
     }
@@ -341,6 +348,8 @@ record! {
             ms: Ms = "ms",
         }
         optional {
+            /// As a finding's.
+            folded_count: u64 = "foldedCount",
             usd: Option<Usd> = "usd",
             /// As a finding's.
             cost_share: Option<f64> = "costShare",
@@ -351,6 +360,13 @@ record! {
             /// The size of the context above which it is paid, if it is a surcharge.
             above_tokens: Option<u64> = "aboveTokens",
         }
+    }
+}
+
+impl Overhead {
+    /// How many overheads it stands for.
+    pub fn count(&self) -> u64 {
+        self.folded_count.saturating_add(1)
     }
 }
 

@@ -53,6 +53,14 @@ fn describe(case: &Case, document: &mut Document, context: &Context) {
         let rest = counted((calls.len() - CALL_ROWS) as u64, "more call");
         document.indented(2, Style::Dim, format!("and {rest}"));
     }
+    if case.finding.folded_count > 0 {
+        let others = counted(case.finding.folded_count, "more finding");
+        document.indented(
+            2,
+            Style::Dim,
+            format!("The price includes {others} like it, whose calls are not stored"),
+        );
+    }
     if let Some(model_ms) = case.finding.model_waste_ms {
         let turns = counted(case.finding.turn_sequences.len() as u64, "turn");
         let (model, tools) = (duration(model_ms), duration(case.finding.suspected_waste_ms));
