@@ -1373,7 +1373,7 @@ export type TurnDetails = { model?: string, stopReason?: string, thinkingLevel?:
 /**
  * An event that only lab takes.
  */
-export type TurnEvent = { "type": "turn-start" } | { "type": "turn-finish" } & TurnDetails;
+export type TurnEvent = { "type": "turn-start" } | { "type": "turn-finish" } & TurnDetails | { "type": "outcome", outcome: string, };
 
 /**
  * One response of the model.

@@ -40,6 +40,8 @@ export interface Session {
 export function createSession(): Session;
 
 export interface LabRecorderOptions extends Core.RecorderOptions {
+  /** The most calls, and turns, whose details are stored. Every one is counted and judged. Default: 500. */
+  maxCalls?: number | undefined;
   /** Default: `recommended`. */
   detectorSets?: DetectorSelection | undefined;
   /** What the model was given. The trace records its policy, and `mode` then defaults to `coach`. */
@@ -69,6 +71,8 @@ export type LabEvent =
   | Core.ToolEvent
   | (Extract<Core.ToolEvent, { type: "finish" }> & { failure?: FailureCause | undefined })
   | { type: "turn-start" }
+  /** The default of `finish`, until the next turn. Without it, a task ends as its last turn did. */
+  | { type: "outcome"; outcome: Core.TaskOutcome }
   | {
       type: "turn-finish";
       model?: string | undefined;

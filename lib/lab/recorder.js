@@ -114,18 +114,22 @@ function warn(message) {
 
 /** @type {(recorder: Recorder, event: unknown, now: () => number) => boolean} */
 function intercept(recorder, event, now) {
-  const { type, callId, isError, failure, model, stopReason, thinkingLevel, usage } = readFields(
+  const { type, callId, isError, failure, model, stopReason, thinkingLevel, usage, outcome } = readFields(
     event,
     "An event",
     (own) => {
-      const { type, callId, isError, failure, model, stopReason, thinkingLevel, usage } = own;
-      return { type, callId, isError, failure, model, stopReason, thinkingLevel, usage };
+      const { type, callId, isError, failure, model, stopReason, thinkingLevel, usage, outcome } = own;
+      return { type, callId, isError, failure, model, stopReason, thinkingLevel, usage, outcome };
     },
   );
   if (type === "finish" && isError === true && typeof failure === "string" && typeof callId === "string") {
     const isKnown = addon.stateFailure(recorder, callId, asWord(failure) ?? "");
     if (!isKnown)
       warn("The recorder ignores a failure that is not a known cause, such as timeout or invalid-input.");
+  }
+  if (type === "outcome") {
+    addon.recordTurn(recorder, { type, outcome: asWord(outcome) ?? "" }, now());
+    return true;
   }
   if (type !== "turn-start" && type !== "turn-finish") return false;
 

@@ -148,3 +148,21 @@ test("readTraces streams frozen traces, warns of damage, and can be left early",
   await assert.rejects(read(file, { slowCallMs: -1 }), RangeError);
   await assert.rejects(read(1), TypeError);
 });
+
+test("a task ends as its last turn did, unless an event or the caller says otherwise", () => {
+  const turn = (stopReason) => [{ type: "turn-start" }, { type: "turn-finish", stopReason }];
+  const stated = { type: "outcome", outcome: "aborted" };
+  for (const [events, given, expected] of [
+    [turn("error"), undefined, "error"],
+    [[...turn("error"), ...turn("tool-use")], undefined, "completed"],
+    [[...turn("stop"), { type: "turn-start" }], undefined, "aborted"],
+    [[...turn("tool-use"), stated], undefined, "aborted"],
+    [[stated, ...turn("stop")], undefined, "completed"],
+    [[...turn("error"), stated], "completed", "completed"],
+  ]) {
+    const task = lab.createTaskRecorder({ sessionId: "s" });
+    for (const event of events) task.record(event);
+    assert.throws(() => task.record({ type: "outcome", outcome: "fine" }), /outcome must be completed/);
+    assert.equal(task.finish(given).outcome, expected);
+  }
+});

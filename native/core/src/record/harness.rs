@@ -6,6 +6,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::RecordError::{self, Range, Type};
+use super::recorder::BAD_OUTCOME;
 use super::{TimedTurn, TimelineBuilder};
 use crate::classify::agents::{HARNESS, ToolKind};
 use crate::json::whole;
@@ -13,7 +14,7 @@ use crate::model::interval::Interval;
 use crate::model::names::ModelName;
 use crate::model::time::Ms;
 use crate::model::usage::{Usage, Usd};
-use crate::model::vocabulary::{StopReason, ThinkingLevel};
+use crate::model::vocabulary::{Outcome, StopReason, ThinkingLevel};
 
 /// Lab's own options, not yet checked.
 #[derive(Default, Deserialize, TS)]
@@ -35,6 +36,10 @@ pub struct HarnessOptions {
 pub enum TurnEvent {
     TurnStart,
     TurnFinish(TurnDetails),
+    /// How the task ends, unless another turn follows.
+    Outcome {
+        outcome: String,
+    },
 }
 
 /// What a harness knows of a finished turn, not yet checked.
@@ -66,6 +71,7 @@ pub(super) struct Harness {
     kinds: BTreeMap<String, ToolKind>,
     user_tools: Vec<String>,
     turns: Vec<HarnessTurn>,
+    stated_outcome: Option<Outcome>,
 }
 
 struct HarnessTurn {
@@ -83,7 +89,12 @@ impl Harness {
                 Ok((snake_case(own), HARNESS.kind_of(&snake_case(known)).ok_or(unknown)?))
             });
         let user_tools = options.user_tools.iter().flatten().map(|name| snake_case(name)).collect();
-        Ok(Self { kinds: kinds.collect::<Result<_, _>>()?, user_tools, turns: Vec::new() })
+        Ok(Self {
+            kinds: kinds.collect::<Result<_, _>>()?,
+            user_tools,
+            turns: Vec::new(),
+            stated_outcome: None,
+        })
     }
 
     /// `name` is in snake case, here and in [`Self::waits_for_user`].
@@ -104,6 +115,10 @@ impl Harness {
                 open.into_iter().for_each(|turn| turn.close(now));
                 let span = TimedTurn::new(Interval::new(now, now), StopReason::Stop);
                 self.turns.push(HarnessTurn { span, is_open: true, has_stated_reason: false });
+                self.stated_outcome = None;
+            }
+            (TurnEvent::Outcome { outcome }, _) => {
+                self.stated_outcome = Some(Outcome::parse(&outcome).ok_or(BAD_OUTCOME)?)
             }
             (TurnEvent::TurnFinish(_), None) => return Err(Type("turn-finish must follow a turn-start")),
             (TurnEvent::TurnFinish(details), Some(turn)) => {
@@ -128,6 +143,15 @@ impl Harness {
             turn.span.stop_reason = StopReason::ToolUse;
         }
         Some(self.turns.len() as u64)
+    }
+
+    /// How the task would end now. Unless the harness has said, it ends as its last turn did.
+    pub fn outcome(&self) -> Outcome {
+        self.stated_outcome.unwrap_or(match self.turns.last() {
+            Some(turn) if turn.is_open || turn.span.stop_reason == StopReason::Aborted => Outcome::Aborted,
+            Some(turn) if turn.span.stop_reason == StopReason::Error => Outcome::Error,
+            _ => Outcome::Completed,
+        })
     }
 
     /// A turn that is still open when its task ends was cut off.

@@ -164,7 +164,8 @@ impl Recorder {
         let Entry::Vacant(place) = self.active.entry(CallId::from_slice(id)) else {
             return Err(RecordError::DuplicateCall);
         };
-        if self.started_count == self.max_calls {
+        // In lab the limit is only on what is stored, so that a budget sees every call.
+        if self.started_count == self.max_calls && self.harness.is_none() {
             return Err(RecordError::CallLimit);
         }
         let (sequence, start) = (self.started_count + 1, start?);
@@ -223,9 +224,9 @@ impl Recorder {
 
     /// Checks how the task is to end, without ending it: a refused `finish` must change nothing.
     pub fn ending(&self, outcome: Option<&str>, now: f64, wall_now: f64) -> Result<Ending, RecordError> {
-        let outcome = outcome.map_or(Some(Outcome::Completed), Outcome::parse);
+        let usual = self.harness.as_ref().map_or(Outcome::Completed, Harness::outcome);
         Ok(Ending {
-            outcome: outcome.ok_or(Type("outcome must be completed, error or aborted"))?,
+            outcome: outcome.map_or(Some(usual), Outcome::parse).ok_or(BAD_OUTCOME)?,
             wall_ms: self.offset_of(now)?,
             completed_at: wall_moment(wall_now)?,
         })
@@ -268,6 +269,7 @@ impl Recorder {
     }
 }
 
+pub(super) const BAD_OUTCOME: RecordError = Type("outcome must be completed, error or aborted");
 const BAD_READING: RecordError = Range("clock.monotonicNow() must return finite, nondecreasing milliseconds");
 
 fn wall_moment(epoch_ms: f64) -> Result<Moment, RecordError> {
