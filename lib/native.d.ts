@@ -10,6 +10,7 @@ type Maybe<T> = T | undefined;
 type TraceJson = string;
 
 export type Catalog = Handle<"catalog">;
+export type Asker = Handle<"asker">;
 export type Selection = Handle<"selection">;
 export type Recorder = Handle<"recorder">;
 export type Analysis = Handle<"analysis">;
@@ -107,7 +108,13 @@ interface Hosted {
   currentCatalog(): Catalog;
   useCatalog(catalog: Catalog): void;
   /** `answer` takes the JSON text of a `HostMessage`. */
-  addSet(catalog: Catalog, declaration: Data.SetDeclaration, answer: (message: string) => string): Catalog;
+  /** If the engine asks from another thread, `answer` gets its `asker`, and may give nothing and `reply` later. */
+  addSet(
+    catalog: Catalog,
+    declaration: Data.SetDeclaration,
+    answer: (message: string, asker?: Asker) => string | undefined,
+  ): Catalog;
+  reply(asker: Asker, answer: string): void;
   closeHosts(): void;
 }
 

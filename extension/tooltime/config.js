@@ -13,6 +13,7 @@ import { loadModules } from "./detector-modules.js";
  * @property {Config} native
  * @property {Settings} settings Its warnings gain a line when one of the user's detectors first goes wrong.
  * @property {() => string[]} takeFaults Those of these lines that the user has not been told yet.
+ * @property {() => void} [unload] Ends the threads of the detector modules.
  */
 
 /**
@@ -25,10 +26,10 @@ export async function loadConfig(ctx) {
   const settings = addon.describeConfig(bare);
   if (settings.detectorModules.length === 0) return { native: bare, settings, takeFaults: () => [] };
 
-  const { catalog, warnings, takeFaults } = await loadModules(settings.detectorModules);
+  const { catalog, warnings, ...modules } = await loadModules(settings.detectorModules);
   // `detectorSets` may name the modules' sets, so the config is read again now that they are known.
   const native = await addon.loadConfig(where, catalog);
   const withModules = addon.describeConfig(native);
   warnings.push(...withModules.warnings);
-  return { native, settings: { ...withModules, warnings }, takeFaults };
+  return { native, settings: { ...withModules, warnings }, ...modules };
 }

@@ -1,8 +1,6 @@
 // The user's own detector sets inside Pi, where nothing that they do may block or fail the agent.
 
-import { createContext, Script } from "node:vm";
 import { DetectorModules } from "../../lib/detectors/modules.js";
-import { waitAtMost } from "./wait.js";
 
 const LOAD_LIMIT_MS = 5_000;
 const CHECK_LIMIT_MS = 2_000;
@@ -22,42 +20,29 @@ export async function loadModules(files) {
   /** @type {string[]} */
   const news = [];
   const faulty = new Set();
+  /** @param {string} line */
+  function onWarning(line) {
+    warnings.push(line);
+    if (!told.has(line)) news.push(line);
+    told.add(line);
+  }
+  // What a module prints is dropped, as it would be drawn over Pi's screen.
   const modules = new DetectorModules({
-    supervise: withinTimeLimit(),
+    loadLimitMs: LOAD_LIMIT_MS,
+    checkLimitMs: CHECK_LIMIT_MS,
+    onWarning,
     onFault(code, cause) {
-      if (faulty.has(code)) return;
+      if (!faulty.has(code)) onWarning(`The detector ${code} failed: ${cause}`);
       faulty.add(code);
-      const line = `The detector ${code} failed: ${cause}`;
-      warnings.push(line);
-      if (!told.has(line)) news.push(line);
-      told.add(line);
     },
   });
-  for (const file of files) {
-    let failure = `The detector module ${file} was not loaded: it took more than ${LOAD_LIMIT_MS / 1_000} s.`;
-    const loading = modules.load(file).then(
-      () => (failure = ""),
-      (error) => (failure = error.message),
-    );
-    await waitAtMost(loading, LOAD_LIMIT_MS);
-    if (failure) warnings.push(failure);
-  }
-  return { catalog: modules.catalog, warnings, takeFaults: () => news.splice(0) };
-}
-
-/** Checks run on Pi's own thread, so one that never returns is stopped, and not run again. */
-function withinTimeLimit() {
-  const [context, script, stopped] = [createContext(), new Script("check()"), new Set()];
-  /** @type {(code: string, check: () => string) => string} */
-  return (code, check) => {
-    try {
-      context.check = check;
-      if (!stopped.has(code)) return script.runInContext(context, { timeout: CHECK_LIMIT_MS });
-    } catch {
-      stopped.add(code);
-    } finally {
-      context.check = undefined;
-    }
-    throw new Error(`it ran for more than ${CHECK_LIMIT_MS / 1_000} s, so it is off until /tooltime reload`);
+  for (const file of files) await modules.load(file).catch(({ message }) => warnings.push(message));
+  // So far the lines are among the warnings of the config, which the user is told anyway.
+  news.length = 0;
+  return {
+    catalog: modules.catalog,
+    warnings,
+    takeFaults: () => news.splice(0),
+    unload: () => modules.close(),
   };
 }

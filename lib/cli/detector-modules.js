@@ -6,8 +6,7 @@ import { addon } from "../addon.js";
 import { UsageError } from "./arguments.js";
 import { warn } from "./terminal.js";
 
-/** How long the work that a module has left running, such as a timer, may delay the exit. */
-const EXIT_GRACE_MS = 1_000;
+const LOAD_LIMIT_MS = 10_000;
 
 /**
  * Does some work with the modules' sets in the catalog, and then warns of the detectors that went wrong. One
@@ -27,6 +26,9 @@ export async function withModules(files, environment, work) {
   const faults = new Map();
   const { DetectorModules } = await import("../detectors/modules.js");
   const modules = new DetectorModules({
+    loadLimitMs: LOAD_LIMIT_MS,
+    onWarning: warn,
+    onOutput: (text) => process.stderr.write(text),
     onFault(code, cause) {
       const first = faults.get(code) ?? { cause, count: 0 };
       faults.set(code, { ...first, count: first.count + 1 });
@@ -47,11 +49,6 @@ export async function withModules(files, environment, work) {
       const times = count === 1 ? "" : ` ${count.toLocaleString("en")} times. The first time`;
       warn(`The detector ${code} failed${times}: ${cause}`);
     }
-    setImmediate(exitSoon);
+    modules.close();
   }
-}
-
-/** The timer starts when all output is written, and never fires unless something else keeps the process alive. */
-function exitSoon() {
-  process.stdout.write("", () => setTimeout(() => process.exit(), EXIT_GRACE_MS).unref());
 }

@@ -3,6 +3,7 @@
 /** @import { DetectorSet } from "../detectors/types.js" */
 
 import { addon } from "../addon.js";
+import { answerFor } from "../detectors/checks.js";
 import { addSet, idOf } from "../detectors/sets.js";
 import { printable } from "../text/printable.js";
 
@@ -21,7 +22,7 @@ export function registerDetectorSet(set) {
     told.add(code);
   };
   try {
-    addon.useCatalog(addSet(addon.currentCatalog(), set, { onFault }));
+    addon.useCatalog(addSet(addon.currentCatalog(), set, answerFor(set, { onFault })));
   } catch (error) {
     const name = typeof set?.name === "string" ? ` ${set.name}` : "";
     throw new TypeError(`The detector set${name} is refused: ${Object(error).message}`);

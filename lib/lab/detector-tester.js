@@ -4,6 +4,7 @@
 /** @import { LabRecorderOptions, LabTrace } from "./index.js" */
 
 import { addon } from "../addon.js";
+import { answerFor } from "../detectors/checks.js";
 import { addSet, idOf } from "../detectors/sets.js";
 import { record } from "./detector-steps.js";
 
@@ -34,9 +35,13 @@ class Tester {
   constructor(set, code) {
     const faults = this.#faults;
     // The catalog is the tester's own, so it doesn't matter whether the set is registered.
-    this.#catalog = addSet(addon.linkedCatalog(), set, {
-      onFault: (faulty, cause) => faulty === code && faults.push(cause),
-    });
+    this.#catalog = addSet(
+      addon.linkedCatalog(),
+      set,
+      answerFor(set, {
+        onFault: (faulty, cause) => faulty === code && faults.push(cause),
+      }),
+    );
     const detector = set.detectors.find((each) => each.code === code);
     if (!detector) {
       const codes = set.detectors.map((each) => each.code).join(", ");

@@ -110,6 +110,7 @@ test("a module that doesn't load is named: an error for --detectors, and a warni
     "throws.mjs": ['\nthrow new Error("no \\x1b[2J");', /it threw Error: no \\u001b\[2J \(throws\.mjs:2\)/],
     "syntax.mjs": ["export default {", /it threw SyntaxError/],
     "imports.mjs": ['import "no-such-package";', /no-such-package/],
+    "exits.mjs": ["process.exit(0);", /a detector can't exit/],
     "empty.mjs": ["", /no default export/],
     "number.mjs": ["export default 1;", /must be an object/],
     "clashes.mjs": [moduleOf("turns", { call: everyCall }), /both called turns@1/],
@@ -136,6 +137,21 @@ test("a check that throws is warned of once, with its count and its line", (t) =
     trace.stderr,
     /^pi-tooltime: The detector acme\.broken failed 2 times\..*TypeError.*\(acme\.mjs:\d+\)\n$/,
   );
+});
+
+test("what a module prints goes to stderr, and an error that it leaves unhandled is one warning", (t) => {
+  const { run, write } = scratch(t);
+  function careless() {
+    console.log("checking");
+    process.stdout.write("written\n");
+    Promise.reject(new Error("unawaited"));
+    return [];
+  }
+  write("acme.mjs", `console.log("loading");\n${moduleOf("acme", { call: everyCall, careless })}`);
+  const { status, stdout, stderr } = run(["report", "log.jsonl", "--json", "--detectors", "acme.mjs"]);
+  assert.deepEqual([status, codesOf(JSON.parse(stdout))], [0, ["acme.call"]]);
+  const lines = /^loading\nchecking\nwritten\n.*unhandled: Error: unawaited.*\nchecking\nwritten\n$/;
+  assert.match(stderr, lines);
 });
 
 test("a module's timers don't keep the command running, and nor does a reader that has had enough", async (t) => {

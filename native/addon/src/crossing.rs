@@ -1,9 +1,13 @@
 //! What every binding needs: arguments in, results out, and no panic across.
+//!
+//! Once a worker is being stopped, any call into Node can fail. Neon then panics, panics again when it throws,
+//! and aborts the process. So neither a panic nor a promise is ever left to it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use neon::prelude::*;
+use neon::result::Throw;
 use neon::thread::LocalKey;
 use neon::types::extract::{Json, TryFromJs, TryIntoJs};
 use serde::Serialize;
@@ -30,12 +34,24 @@ macro_rules! export {
 }
 pub(crate) use export;
 
-/// Neon would catch a panic too, but would pass its message on.
-pub fn guarded<'cx, V: Value>(
-    cx: Cx<'_, 'cx>,
-    function: impl FnOnce(Cx<'_, 'cx>) -> JsResult<'cx, V>,
-) -> JsResult<'cx, V> {
-    catch_unwind(AssertUnwindSafe(|| function(cx))).unwrap_or_else(|_| cx.throw_error(INTERNAL_ERROR))
+/// Turns a panic into an exception. Neon would too, but would pass its message on.
+pub fn guarded<'cx, C: Context<'cx>, T>(
+    cx: &mut C,
+    function: impl FnOnce(&mut C) -> NeonResult<T>,
+) -> NeonResult<T> {
+    catch_unwind(AssertUnwindSafe(|| function(cx)))
+        .or_else(|_| catch_unwind(AssertUnwindSafe(|| cx.throw_error(INTERNAL_ERROR))))
+        // SAFETY: throwing fails only if an exception is pending already, or if no more JavaScript will run.
+        .unwrap_or_else(|_| Err(unsafe { Throw::new() }))
+}
+
+/// For a callback of the event loop, where there is nobody to throw to. Gives nothing if it failed.
+pub fn quietly<'cx, C: Context<'cx>, T>(
+    cx: &mut C,
+    function: impl FnOnce(&mut C) -> NeonResult<T>,
+) -> Option<T> {
+    let outcome = catch_unwind(AssertUnwindSafe(|| function(cx).ok())).ok().flatten();
+    cx.try_catch(|_| Ok(outcome)).ok().flatten()
 }
 
 /// Works on Node's thread pool, and settles the promise with what `convert` makes of the outcome.
@@ -45,10 +61,21 @@ pub fn off_thread<'cx, T: Send + 'static, V: Value>(
     convert: for<'a> fn(&mut neon::context::Cx<'a>, T) -> JsResult<'a, V>,
 ) -> JsResult<'cx, JsPromise> {
     let work = || catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(INTERNAL_ERROR.to_owned()));
-    Ok(cx.task(work).promise(move |mut cx, outcome| match outcome {
-        Ok(value) => convert(&mut cx, value),
-        Err(message) => cx.throw_error(message),
-    }))
+    let (deferred, promise) = cx.promise();
+    cx.task(work).and_then(move |mut cx, outcome| {
+        quietly(&mut cx, |cx| {
+            let value = |cx: &mut _| {
+                outcome.or_else(|message| Context::throw_error(cx, message)).and_then(|it| convert(cx, it))
+            };
+            match cx.try_catch(|cx| guarded(cx, value)) {
+                Ok(value) => deferred.resolve(cx, value),
+                Err(error) => deferred.reject(cx, error),
+            }
+            Ok(())
+        });
+        Ok(())
+    });
+    Ok(promise)
 }
 
 /// As [`off_thread`], for a result that is plain data.

@@ -1,13 +1,12 @@
 //! Detector sets in JavaScript: the catalogs that hold them, and the way back to their functions.
 //!
-//! A check must run on the thread that loaded it. Detection on that thread, as in lab's `finish`, calls it
-//! directly. Detection on another thread sends it a message and waits, which is safe because that thread
-//! never waits for ours.
+//! A set's function must run on the thread that gave it. Detection on that thread, as in lab's `finish`, calls it
+//! directly. Detection on another thread sends it a message and waits, which is safe because that thread never
+//! waits for ours. The function may then answer later, through `reply`, as it does for a set in a worker.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::sync::mpsc::{RecvTimeoutError, SyncSender, sync_channel};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
@@ -16,13 +15,16 @@ use neon::thread::LocalKey;
 use tooltime_core::detect::Catalog;
 use tooltime_core::wire::hosted;
 
-use crate::crossing::{Boxed, Cx, Held, catalog, export, held, instance_catalog, linked, request};
+use crate::crossing::{
+    Boxed, Cx, Held, catalog, export, held, instance_catalog, linked, quietly, request, text,
+};
 
 export! {
     "linkedCatalog" => linked_catalog,
     "currentCatalog" => current_catalog,
     "useCatalog" => use_catalog,
     "addSet" => add_set,
+    "reply" => reply,
     "closeHosts" => close_hosts,
 }
 
@@ -57,6 +59,12 @@ fn add_set<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<Catalog>> {
         Ok(catalog) => Ok(cx.boxed(Held(catalog))),
         Err(cause) => cx.throw_type_error(cause),
     }
+}
+
+/// Answers a message that came with this handle.
+fn reply<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
+    let _ = held::<SyncSender<Option<String>>>(cx, 0)?.try_send(Some(text(cx, 1)?));
+    Ok(cx.undefined())
 }
 
 /// At exit Node waits for its thread pool, which must then no longer wait for JavaScript.
@@ -95,7 +103,7 @@ impl JsHost {
             // the environment is alive, a handle scope is open, and no binding holds a buffer meanwhile.
             let mut cx =
                 unsafe { neon::context::Cx::from_raw(std::ptr::with_exposed_provenance_mut(self.env)) };
-            call(&mut cx, &self.answer, &message)
+            quietly(&mut cx, |cx| self.answer.to_inner(cx).bind(cx).arg(message)?.call())
         } else {
             self.ask_and_wait(message)
         };
@@ -106,7 +114,14 @@ impl JsHost {
         let is_open = || !self.is_exiting.load(Ordering::Relaxed);
         let (answer, (sender, receiver)) = (Arc::clone(&self.answer), sync_channel(1));
         let ask = move |mut cx: neon::context::Cx<'_>| {
-            let _ = sender.send(call(&mut cx, &answer, &message));
+            let answered = quietly(&mut cx, |cx| {
+                let asker = cx.boxed(Held(sender.clone()));
+                answer.to_inner(cx).bind(cx).args((message, asker))?.call::<Option<String>>()
+            });
+            // No text from a call that succeeded means that the answer comes later.
+            if answered != Some(None) {
+                let _ = sender.try_send(answered.flatten());
+            }
             Ok(())
         };
         is_open().then(|| self.channel.try_send(ask))?.ok()?;
@@ -117,10 +132,4 @@ impl JsHost {
             }
         }
     }
-}
-
-fn call(cx: &mut neon::context::Cx<'_>, answer: &Root<JsFunction>, message: &str) -> Option<String> {
-    // Neon panics if a call fails without an exception, as it does in a worker that is being stopped.
-    let call = AssertUnwindSafe(|| cx.try_catch(|cx| answer.to_inner(cx).bind(cx).arg(message)?.call()).ok());
-    catch_unwind(call).ok().flatten()
 }

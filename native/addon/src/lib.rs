@@ -19,12 +19,14 @@ fn main(mut cx: ModuleContext) -> NeonResult<()> {
     // A panic's message can quote its input, and would be drawn over Pi's screen.
     std::panic::set_hook(Box::new(|_| {}));
     pin::pin();
-    if let Err(clash) = tooltime_detectors::catalog() {
-        return cx.throw_error(format!("The detector sets clash: {clash}"));
-    }
-    core_v1::export(&mut cx)?;
-    hosted::export(&mut cx)?;
-    lab::export(&mut cx)?;
-    query::export(&mut cx)?;
-    extension::export(&mut cx)
+    crossing::guarded(&mut cx, |cx| {
+        if let Err(clash) = tooltime_detectors::catalog() {
+            return cx.throw_error(format!("The detector sets clash: {clash}"));
+        }
+        core_v1::export(cx)?;
+        hosted::export(cx)?;
+        lab::export(cx)?;
+        query::export(cx)?;
+        extension::export(cx)
+    })
 }

@@ -9,7 +9,9 @@ use tooltime_app::command::Command;
 use tooltime_app::stream::TraceStream;
 use tooltime_report::Document;
 
-use crate::crossing::{Boxed, Cx, Held, catalog, export, held, number, request, respond, respond_later};
+use crate::crossing::{
+    Boxed, Cx, Held, catalog, export, held, number, quietly, request, respond, respond_later,
+};
 
 export! {
     "runCommand" => run,
@@ -32,8 +34,11 @@ fn run<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
             if told_at.get().elapsed() >= PROGRESS_EVERY {
                 told_at.set(Instant::now());
                 let on_progress = Arc::clone(&on_progress);
-                channel.send(move |mut cx| {
-                    on_progress.to_inner(&mut cx).bind(&mut cx).args((done as f64, all as f64))?.exec()
+                let _ = channel.try_send(move |mut cx| {
+                    let tell = |cx: &mut _| {
+                        on_progress.to_inner(cx).bind(cx).args((done as f64, all as f64))?.exec()
+                    };
+                    Ok(quietly(&mut cx, tell))
                 });
             }
         };
