@@ -908,6 +908,27 @@ export type Program = "shell builtin" | "sleep" | "head" | "tail" | "wc" | "sort
 export type ProgramRow = { program: string, callCount: number, callMs: number, };
 
 /**
+ * What Pi's session tells of the prompt that the provider has cached.
+ */
+export type PromptCache = {
+/**
+ * Pi sends the model a change of the system prompt as a later message, which leaves the cache alone.
+ */
+takesPatches: boolean,
+/**
+ * Since this model was last sent the context. There is none if it never was, or not since a compaction.
+ */
+idleMs?: number, isLongLived: boolean,
+/**
+ * The lifetime that the model declares.
+ */
+lifeMs?: number,
+/**
+ * The section of the system prompt that holds our guidance.
+ */
+section?: string, };
+
+/**
  * What the model was used for, outside the turns of a task.
  */
 export type Purpose = "compaction" | "cache-warming" | "tool" | "other";
@@ -941,7 +962,11 @@ sessionDir: string,
 /**
  * For a view of one task, which shows its prompt, commands and file names.
  */
-ownSession?: PiLog, };
+ownSession?: PiLog,
+/**
+ * For the view of the guidance.
+ */
+cache?: PromptCache, };
 
 /**
  * Core v1's options for a recorder, and lab's own.
@@ -1244,7 +1269,7 @@ isRecorded: boolean,
 /**
  * Another Pi session has started this one.
  */
-isSubagent?: boolean, prompt?: string,
+isSubagent?: boolean, prompt?: string, cache?: PromptCache,
 /**
  * In milliseconds since the epoch.
  */

@@ -2,14 +2,14 @@
 
 /** @import { BeforeAgentStartEvent } from "@earendil-works/pi-coding-agent" */
 
-const SECTION = "tool_economy";
+export const SECTION = "tool_economy";
 
 /** @param {string} prompt */
 const withoutSection = (prompt) =>
   prompt.replace(/\n{0,2}<tool_economy>\n.*(?:\n- .*)+\n<\/tool_economy>/g, "");
 
 /**
- * A section reaches the model as a patch, which keeps the provider's cache. But Pi ignores sections once an
+ * A section reaches the model as a patch, if the model takes those. But Pi ignores sections once an
  * earlier extension has replaced the whole prompt.
  *
  * A child's prompt may be a copy of its parent's, section and all. That section goes, so that the child gets

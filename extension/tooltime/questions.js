@@ -7,6 +7,7 @@
 import { addon } from "../../lib/addon.js";
 import { ORDERS } from "./completion.js";
 import { logOf } from "./follower.js";
+import { promptCacheOf } from "./prompt-cache.js";
 
 /**
  * Asks with the store freshly read.
@@ -17,6 +18,7 @@ import { logOf } from "./follower.js";
  */
 export async function ask({ ctx, session }, name, words) {
   const question = { ...questionOf(name, words, ctx), sessionDir: ctx.sessionManager.getSessionDir() };
+  if (name === "prompt") question.cache = promptCacheOf(ctx, session.isPromptReplaced);
   session.storeSpending();
   await session.store.load();
   return addon.answer(session.native, question);

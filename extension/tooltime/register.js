@@ -78,6 +78,7 @@ export function register(pi) {
     "before_agent_start",
     safely(async (session, event, ctx) => {
       if (!("messageType" in event)) return standDown(session, ctx);
+      session.isPromptReplaced = event.systemPromptOptions.forceSystemPrompt !== undefined;
       const guidance = await session.beginTask("prompt" in event ? event.prompt : undefined, ctx);
 
       if (session.isChild) noteInheritedOff(pi, ctx, session.mode.name);

@@ -12,6 +12,7 @@ import { Member } from "./family.js";
 import { Follower } from "./follower.js";
 import { followParent, ownMode } from "./mode.js";
 import { notify } from "./notify.js";
+import { promptCacheOf } from "./prompt-cache.js";
 import { Exporter, flushExports } from "./remote.js";
 import { Store } from "./store.js";
 import { Task } from "./task.js";
@@ -34,6 +35,8 @@ export class Session {
   internalError;
   /** Until the user sets the mode in this very session. */
   followsParent = true;
+  /** Whether an earlier extension replaced the whole system prompt of the latest run. */
+  isPromptReplaced = false;
   /** Its side in the holdout. @type {Arm | null} */
   arm = null;
   /** @type {{report: string, onBegin: () => void} | undefined} */
@@ -93,11 +96,14 @@ export class Session {
 
   /** @param {ExtensionContext} ctx */
   async reload(ctx) {
+    const former = this.#config;
     this.#config = await loadConfig(ctx);
     this.settings = this.#config.settings;
     this.#hasTidied = false;
     this.restart(ctx);
+    // The store takes its work in order, so what the former sets had to judge is done by now.
     await this.store.load();
+    former.unload?.();
   }
 
   /** After a change of mode or config: the next task gets fresh guidance. @param {ExtensionContext} ctx */
@@ -206,6 +212,7 @@ export class Session {
       isRecorded,
       isSubagent: this.isChild,
       prompt: prompt?.slice(0, constants.promptChars),
+      cache: mode === "coach" ? promptCacheOf(ctx, this.isPromptReplaced) : undefined,
       startedAt,
     });
     if (isRecorded) {
@@ -307,6 +314,7 @@ export class Session {
   abandon(ctx) {
     this.#releaseTask();
     this.#member.leave();
+    this.#config.unload?.();
     ctx.ui.setStatus("pi-tooltime", undefined);
   }
 
@@ -318,7 +326,7 @@ export class Session {
     this.#member.leave();
     this.#endTask(true);
     this.storeSpending();
-    await waitAtMost(this.store.idle, FLUSH_WAIT_MS);
+    await waitAtMost(this.store.idle.then(this.#config.unload), FLUSH_WAIT_MS);
     if (mustFlush) await flushExports();
   }
 }

@@ -5,8 +5,8 @@ import { test } from "node:test";
 import * as lab from "pi-tooltime/lab";
 import { runPi } from "../support/pi.js";
 import { bash } from "../support/scripted-model.js";
-import { recordTask, rootSearch, shell } from "../support/tasks.js";
-import { helper, startPi, TOOLTIME, tooltimeScratch } from "./support.js";
+import { jsonLines, recordTask, rootSearch, shell } from "../support/tasks.js";
+import { helper, startPi, TAKES_PATCHES, TOOLTIME, tooltimeScratch } from "./support.js";
 
 const detectors = lab.listDetectorSets().flatMap((set) => set.detectors);
 const RULES = new Map(detectors.map(({ guidanceId, guidance }) => [guidanceId, guidance]));
@@ -40,8 +40,8 @@ test("Analytics Mode changes no byte of any request, whatever the evidence", asy
   assert.equal(scratch.traces().length, 4);
 });
 
-test("the third affected task promotes a rule for the next, and the text otherwise stays the same", async (t) => {
-  const scratch = await tooltimeScratch(t, { mode: "coach", minTotalDurationMs: 1_500 });
+test("on a model that takes patches, the third affected task promotes a rule for the next", async (t) => {
+  const scratch = await tooltimeScratch(t, { mode: "coach", minTotalDurationMs: 1_500 }, TAKES_PATCHES);
   const pi = await startPi(scratch);
   const firstRequests = [];
   for (const turns of [[timingOut], [timingOut], [timingOut], [timingOut], []]) {
@@ -55,6 +55,8 @@ test("the third affected task promotes a rule for the next, and the text otherwi
   const texts = firstRequests.map(systemText);
   assert.deepEqual(texts, [texts[0], texts[0], texts[0], texts[3], texts[3]]);
   assert.match(texts[0], /<tool_economy>/);
+  const [before, after] = [2, 3].map((at) => JSON.parse(firstRequests[at]).messages);
+  assert.deepEqual(after.slice(0, before.length), before);
 
   const traces = await scratch.waitForTraces(5);
   assert.deepEqual(
@@ -78,6 +80,74 @@ test("the third affected task promotes a rule for the next, and the text otherwi
     patches.map(({ message }) => Object.keys(message.sections)),
     [["tool_economy"]],
   );
+});
+
+/** A coached session with one task, and evidence that has promoted `target-first` since. */
+async function afterPromotion(t, options, launch) {
+  const settings = { compaction: { keepRecentTokens: 1 } };
+  const scratch = await tooltimeScratch(
+    t,
+    { mode: "coach", detectorSets: "core@1" },
+    { settings, ...options },
+  );
+  const pi = await startPi(scratch, launch);
+  await pi.task([bash("true")]);
+  scratch.seed([1, 2, 3].map(() => rootSearch(60_000)));
+  await pi.tooltime("status");
+  /** Runs a task, and says whether it got the new rule. */
+  async function isGiven(running) {
+    await running.task();
+    return rulesIn(scratch.model.requests.at(-1)).includes("target-first");
+  }
+  return { scratch, pi, isGiven };
+}
+
+test("on other models a promoted rule waits while the cache is warm, also after a resume or a fork", async (t) => {
+  const { scratch, pi, isGiven } = await afterPromotion(t);
+  assert.equal(await isGiven(pi), false);
+  assert.match(await pi.tooltime("prompt"), /target-first: promoted .*waits for room or for a cold cache/);
+  await pi.stop();
+  for (const args of [["--continue"], ["--fork", scratch.sessionFiles()[0]]]) {
+    const resumed = await startPi(scratch, { args });
+    assert.equal(await isGiven(resumed), false);
+    await resumed.stop();
+  }
+  assert.equal(new Set(scratch.model.requests.map(systemText)).size, 1);
+  assert.deepEqual(scratch.traces().at(-1).injectedRuleIds, BASELINE);
+  assert.equal(await isGiven(await startPi(scratch)), true);
+});
+
+test("it is given once the cache has gone idle, after a compaction, and on reload", async (t) => {
+  for (const [minutes, modelFields, expected] of [
+    [4, {}, false],
+    [6, {}, true],
+    [6, { promptCache: { short: 1_800 } }, false],
+  ]) {
+    const { scratch, pi, isGiven } = await afterPromotion(t, { modelFields });
+    await pi.stop();
+    const earlier = (time) => new Date(Date.parse(time) - minutes * 60_000).toISOString();
+    const entries = scratch
+      .sessionEntries()
+      .map((entry) => ({ ...entry, timestamp: earlier(entry.timestamp) }));
+    scratch.write(scratch.sessionFiles()[0], jsonLines(entries));
+    assert.equal(await isGiven(await startPi(scratch, { args: ["--continue"] })), expected);
+  }
+  for (const command of [{ type: "compact" }, { type: "prompt", message: "/tooltime reload" }]) {
+    const { scratch, pi, isGiven } = await afterPromotion(t);
+    assert.equal(await isGiven(pi), false);
+    if (command.type === "compact") scratch.model.reply("Summary", "Summary");
+    assert.equal((await pi.send(command)).success, true);
+    assert.equal(await isGiven(pi), true);
+  }
+});
+
+test("a prompt that another extension replaces can't be patched, so there too a rule waits", async (t) => {
+  const launch = { before: [helper("own-prompt")] };
+  const { scratch, pi, isGiven } = await afterPromotion(t, TAKES_PATCHES, launch);
+  assert.equal(await isGiven(pi), false);
+  await pi.stop();
+  assert.equal(await isGiven(await startPi(scratch, { ...launch, args: ["--continue"] })), false);
+  assert.equal(await isGiven(await startPi(scratch, launch)), true);
 });
 
 test("medium findings, too little time and unselected sets promote nothing", async (t) => {

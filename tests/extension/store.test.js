@@ -9,7 +9,7 @@ import { packageRoot } from "../support/pi.js";
 import { bash } from "../support/scripted-model.js";
 import { Script } from "../support/session-script.js";
 import { jsonLines, rootSearch, thawed } from "../support/tasks.js";
-import { startPi, tooltimeScratch } from "./support.js";
+import { startPi, TAKES_PATCHES, tooltimeScratch } from "./support.js";
 
 const mode = (path) => fs.statSync(path).mode & 0o777;
 
@@ -195,7 +195,7 @@ test("import brings in earlier tasks once, coaches on them, and leaves recorded 
     minTotalDurationMs: 0,
     retentionDays: 30,
   };
-  const scratch = await tooltimeScratch(t, config);
+  const scratch = await tooltimeScratch(t, config, TAKES_PATCHES);
   const earlier = await startPi(scratch, { extensions: [] });
   for (let count = 0; count < 2; count++) await earlier.task([bash("find / -maxdepth 0")]);
   await earlier.stop();

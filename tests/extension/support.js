@@ -8,6 +8,8 @@ import { createScratch, packageRoot, parseJsonLines, startRpc, waitUntil } from 
 import { jsonLines } from "../support/tasks.js";
 
 export const TOOLTIME = join(packageRoot, "extension/tooltime/index.js");
+/** The options of a scratch whose model gets a promoted rule at once, as that leaves its cache alone. */
+export const TAKES_PATCHES = { modelFields: { compat: { supportsMidConvoSystemMessages: true } } };
 export const helper = (name) => join(import.meta.dirname, "helpers", `${name}.js`);
 
 /** A scratch home with this `tooltime.json`, and ways to look at and seed its store. */

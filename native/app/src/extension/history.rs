@@ -15,6 +15,7 @@ use tooltime_files::config::Config;
 use tooltime_files::scan::{SeenTasks, TaskIdentity};
 use tooltime_files::store::{Claim, Store, StoreError, Writer};
 
+use super::PromptCache;
 use crate::filter::TaskFilter;
 use crate::gaps;
 
@@ -33,8 +34,8 @@ pub struct History {
     pub(super) session_id: Id,
     pub(super) store: Store,
     pub(super) guidance_in_use: Option<Guidance>,
-    /// Until the user asks for fresh guidance, that of the session's last trace counts as in use.
-    pub(super) may_be_resumed: bool,
+    /// The user has changed the mode or the config since the last task began.
+    pub(super) wants_fresh_guidance: bool,
     /// Never locked on Pi's thread.
     writer: Arc<Mutex<Writer>>,
     /// Held from the start of a task until it is stored. Never locked on Pi's thread.
@@ -91,7 +92,7 @@ impl History {
             session_id,
             store,
             guidance_in_use: None,
-            may_be_resumed: true,
+            wants_fresh_guidance: false,
             writer,
             claim: Arc::default(),
             memory,
@@ -126,16 +127,27 @@ impl History {
         draw_arm(&self.session_id, self.config.coach_holdout_percent).filter(|_| mode == Mode::Coach)
     }
 
-    /// A changed prompt costs the provider's cache, so the text in use stays until a new rule is promoted.
-    pub(super) fn next_guidance(&self, traces: &[Arc<Trace>]) -> Guidance {
-        let evidence = Analysis::of_findings(traces.iter().map(Arc::as_ref));
-        let fresh = Guidance::build(&evidence, &self.config.selection, &self.config.thresholds);
-        let before_resuming = || {
-            let last = traces.iter().rfind(|trace| trace.session_id == self.session_id);
-            fresh.reordered_as(&last.filter(|_| self.may_be_resumed)?.injected_rule_ids)
+    /// The text in use stays until a new rule is promoted, and then for as long as a change would cost the cache.
+    pub(super) fn next_guidance(&self, traces: &[Arc<Trace>], cache: Option<&PromptCache>) -> Guidance {
+        let (evidence, selection) =
+            (Analysis::of_findings(traces.iter().map(Arc::as_ref)), &self.config.selection);
+        let fresh = Guidance::build(&evidence, selection, &self.config.thresholds);
+        if self.wants_fresh_guidance {
+            return fresh;
+        }
+        let last = traces.iter().rfind(|trace| trace.session_id == self.session_id);
+        let last_ids = last.filter(|trace| trace.mode == Mode::Coach).map(|trace| &trace.injected_rule_ids);
+        let kept = match cache.filter(|cache| cache.is_at_stake()) {
+            // Pi's own record holds after a fork or a move in the tree too, but has none of a replaced prompt.
+            Some(cache) => {
+                (cache.section.as_deref().and_then(|section| fresh.as_written(section, selection)))
+                    .or_else(|| self.guidance_in_use.clone())
+                    .or_else(|| fresh.with_rules(last_ids?, selection))
+            }
+            None => (self.guidance_in_use.clone().or_else(|| fresh.reordered_as(last_ids?)))
+                .filter(|in_use| !fresh.supersedes(in_use)),
         };
-        let in_use = self.guidance_in_use.clone().or_else(before_resuming);
-        in_use.filter(|in_use| !fresh.supersedes(in_use)).unwrap_or(fresh)
+        kept.unwrap_or(fresh)
     }
 
     pub(super) fn was_erased(&self) -> bool {

@@ -7,6 +7,7 @@ mod history;
 mod import;
 mod intake;
 mod own_task;
+mod prompt_cache;
 mod question;
 mod status;
 
@@ -33,6 +34,7 @@ pub use follower::{Entries, Follower, PiLog};
 pub use footer::in_brief;
 pub use history::History;
 pub use import::{ImportRequest, Imported};
+pub use prompt_cache::PromptCache;
 pub use question::{Answer, Question};
 pub use status::{Settings, Status, StatusRequest};
 
@@ -56,6 +58,7 @@ pub struct TaskStart {
     /// Another Pi session has started this one.
     is_subagent: Option<bool>,
     prompt: Option<String>,
+    cache: Option<PromptCache>,
     /// In milliseconds since the epoch.
     started_at: f64,
 }
@@ -102,7 +105,7 @@ impl LiveSession {
         self.history.catalog = config.catalog.clone();
         self.history.config = config;
         self.history.guidance_in_use = None;
-        self.history.may_be_resumed = false;
+        self.history.wants_fresh_guidance = true;
     }
 
     /// Begins a task, and gives its guidance, which is empty unless it is coached. A task that is still
@@ -111,7 +114,9 @@ impl LiveSession {
         let history = &mut self.history;
         let arm = start.arm;
         let is_coached = start.mode == Mode::Coach && arm != Some(Arm::Holdout);
-        history.guidance_in_use = is_coached.then(|| history.next_guidance(&history.traces()));
+        history.guidance_in_use =
+            is_coached.then(|| history.next_guidance(&history.traces(), start.cache.as_ref()));
+        history.wants_fresh_guidance = false;
 
         self.running = start.is_recorded.then(|| {
             let (config, started_at) =

@@ -7,8 +7,8 @@ use tooltime_files::config::Config;
 use tooltime_report::{Document, Style};
 use ts_rs::TS;
 
-use super::PiLog;
 use super::history::{History, Period};
+use super::{PiLog, PromptCache};
 use crate::filter::TaskFilter;
 use crate::query::{Filter, Query, QueryError, TaskSource, View};
 use crate::reader::{Asker, InsidePi, Reader};
@@ -30,6 +30,8 @@ pub struct Question {
     session_dir: String,
     /// For a view of one task, which shows its prompt, commands and file names.
     own_session: Option<PiLog>,
+    /// For the view of the guidance.
+    cache: Option<PromptCache>,
 }
 
 /// What `/tooltime` shows. Pi's session file keeps it, to be laid out again at each width.
@@ -42,10 +44,10 @@ pub struct Answer {
 
 impl History {
     pub fn answer(&self, question: Question) -> Result<Answer, String> {
-        let Question { view, scope, wants_page, session_dir, own_session } = question;
+        let Question { view, scope, wants_page, session_dir, own_session, cache } = question;
         let mut query = self.query(view, scope.as_deref().unwrap_or("project"))?;
         let evidence = self.traces();
-        let guidance = self.next_guidance(&evidence);
+        let guidance = self.next_guidance(&evidence, cache.as_ref());
         let needs_tasks = !matches!(query.view, View::Detectors { .. } | View::CompareModes);
         let hint = if needs_tasks { self.import_hint(evidence.len(), &session_dir) } else { None };
         let explain = |error| match (error, hint) {

@@ -114,6 +114,25 @@ impl Guidance {
         has_all.then(|| Self::of(rules))
     }
 
+    /// The guidance of an earlier task, if the selection still has its rules.
+    pub fn with_rules(&self, ids: &[RuleId], selection: &Selection) -> Option<Self> {
+        let chosen = |id: &RuleId| {
+            let rule = selection.rule(id)?;
+            let usual = if rule.baseline.is_some() { Origin::Baseline } else { Origin::Observed };
+            let source = self.rules.iter().find(|own| own.id == *id).map_or(usual, |own| own.source);
+            Some(ChosenRule { id: id.clone(), text: rule.text.to_string(), source })
+        };
+        ids.iter().map(chosen).collect::<Option<_>>().map(Self::of)
+    }
+
+    /// The same, from a part of a prompt that holds its text.
+    pub fn as_written(&self, prompt: &str, selection: &Selection) -> Option<Self> {
+        let id_of = |text| selection.rules().find(|rule| rule.text == text).map(|rule| rule.id.clone());
+        let ids: Option<Vec<_>> =
+            prompt.lines().filter_map(|line| line.strip_prefix("- ")).map(id_of).collect();
+        self.with_rules(&ids?, selection)
+    }
+
     fn of(rules: Vec<ChosenRule>) -> Self {
         let lines = rules.iter().map(|rule| rule.text.as_str());
         let text = if rules.is_empty() { String::new() } else { lines.fold(HEADING.to_owned(), with_line) };

@@ -43,7 +43,7 @@ fn describe(rule: &RuleProgress, guidance: &Guidance) -> String {
     if rule.promoted {
         return format!(
             "promoted ({evidence}){}",
-            if is_shown { "" } else { ", but there is no room for it" }
+            if is_shown { "" } else { ", but it waits for room or for a cold cache" }
         );
     }
     let tasks = (rule.tasks_needed > 0).then(|| counted(rule.tasks_needed, "more task"));
