@@ -2,7 +2,7 @@
 // tests/stamp has those of stamps.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { readTraces } from "pi-tooltime/lab";
@@ -28,6 +28,39 @@ test("a trace of the removed set shell@1 keeps a finding of each of its codes", 
   assert.deepEqual([codes(json(report)), stored.findings.length], [codes(stored), 5]);
   const { stdout, stderr } = run(report);
   assert.doesNotMatch(stdout + stderr, /shell@1/);
+});
+
+test("a project's folder of the store, as 1.1 wrote it, opens whole and is kept however old", async (t) => {
+  const stored = read("store-v1/session-0.jsonl");
+  assert.deepEqual(await open("store-v1/session-0.jsonl"), parseJsonLines(stored));
+  const scratch = await tooltimeScratch(t);
+  cpSync(fixture("stored/store-v1"), scratch.store, { recursive: true });
+  utimesSync(scratch.storeFiles()[0], 0, 0);
+  for (const cwd of [scratch.home, scratch.project]) await (await startPi(scratch, { cwd })).stop();
+  assert.equal(readFileSync(scratch.storeFiles()[0], "utf8"), stored);
+
+  const pi = await startPi(scratch);
+  assert.doesNotMatch(await pi.tooltime(), /warning|error/);
+  assert.match(await pi.tooltime("report"), /\b14 tasks/);
+  const report = scratchFolder(t).json(["report", "--stored"], scratch.command());
+  // These are the figures of 1.1's own report.
+  const figures = {
+    taskCount: 14,
+    taskWallMs: 291141,
+    toolWallMs: 143912,
+    modelWallMs: 138467,
+    userWaitMs: 8009,
+    avoidableMs: 109235,
+    callCount: 36,
+    failureCount: 7,
+    turnCount: 44,
+    rejectedTraceCount: 0,
+  };
+  for (const [name, figure] of Object.entries(figures)) assert.equal(report[name], figure, name);
+  assert.deepEqual(
+    [report.usage.outputTokens, report.findings.length, report.overheads.length],
+    [1_932, 8, 3],
+  );
 });
 
 test("envelopes, version 1", async () => {
