@@ -7,7 +7,7 @@ use support::rows::{Rows, recorded, spans};
 use support::{folder, lengths, replay};
 use tooltime_core::model::Program;
 use tooltime_core::model::interval::Interval;
-use tooltime_core::model::vocabulary::{Failure, Operation, Outcome, Scope};
+use tooltime_core::model::vocabulary::{Failure, Operation, Outcome, Scope, ServiceTier};
 
 impl Rows {
     fn message(self, at: i64, kind: &str, message: Value) -> Self {
@@ -236,4 +236,20 @@ fn a_real_subagent_has_a_session_of_its_own() {
     assert_ne!(child.timeline.header.session_id, parent.timeline.header.session_id);
     let call = parent.timeline.calls.iter().find(|call| &*call.tool_name == "agent").unwrap();
     assert!(call.estimated, "it may hold a permission prompt");
+}
+
+#[test]
+fn a_turn_has_its_long_cache_writes_and_its_tier() {
+    for (speed, tier, expected) in [
+        ("standard", "standard", None),
+        ("standard", "priority", Some(ServiceTier::Priority)),
+        ("fast", "standard", Some(ServiceTier::Fast)),
+    ] {
+        let usage = json!({
+            "output_tokens": 5, "cache_creation_input_tokens": 900, "speed": speed, "service_tier": tier,
+            "cache_creation": {"ephemeral_1h_input_tokens": 700, "ephemeral_5m_input_tokens": 200},
+        });
+        let ledger = prompted().says(1, "a").with(&["message", "usage"], usage).only_task().trace.ledger;
+        assert_eq!((ledger[0].long_write_tokens, ledger[0].service_tier), (700, expected));
+    }
 }

@@ -327,8 +327,8 @@ impl DerefMut for TimedTurn {
 
 pub(super) fn add_row(ledger: &mut Vec<LedgerRow>, row: LedgerRow) {
     let is_alike = |other: &&mut LedgerRow| {
-        (other.purpose, &other.model, other.cost().is_some())
-            == (row.purpose, &row.model, row.cost().is_some())
+        (other.purpose, &other.model, other.service_tier, other.cost().is_some())
+            == (row.purpose, &row.model, row.service_tier, row.cost().is_some())
     };
     match ledger.iter_mut().find(is_alike) {
         _ if !row.usage.is_some_and(|usage| usage.is_known()) => {}

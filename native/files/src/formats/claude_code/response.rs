@@ -41,8 +41,9 @@ impl Response {
     pub fn add_row(&mut self, row: &Row<'_>, turn: &mut TimedTurn) {
         let (message, usage) = (&row.message, row.message.usage.usage());
         if turn.usage.is_none_or(|earlier| usage.output_tokens >= earlier.output_tokens) {
-            turn.usage = Some(usage);
+            (turn.usage, turn.long_write_tokens) = (Some(usage), message.usage.long_write_tokens());
         }
+        turn.service_tier = message.usage.service_tier().or(turn.service_tier);
         turn.thinking_chars += message.content.thinking_chars();
         turn.prose_chars += message.content.prose_chars();
         for block in message.content.blocks() {
@@ -60,13 +61,14 @@ impl Response {
     }
 
     pub fn finish(&self, task: &mut DraftTask) {
-        let turn = &mut task.turns[self.turn].stored;
+        let TimedTurn { stored: ref mut turn, service_tier, .. } = task.turns[self.turn];
         let Some(usage) = &mut turn.usage else { return };
         if !self.is_counted {
             // The count dates from the start of the stream, and is often 1. Beside the turn's time it would
             // make every response look stalled.
             let output = Usage { output_tokens: usage.output_tokens.take(), ..Usage::default() };
-            task.other_usage.push(LedgerRow::outside_turns(Purpose::Other, turn.model.clone(), output));
+            let row = LedgerRow::outside_turns(Purpose::Other, turn.model.clone(), output);
+            task.other_usage.push(LedgerRow { service_tier, ..row });
         } else if self.has_thinking && turn.thinking_chars == 0 {
             // The thinking was withheld, so its size is the part of the output that nothing else explains.
             let shown_chars = (turn.prose_chars + self.call_chars) as f64;

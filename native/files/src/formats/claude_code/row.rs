@@ -3,6 +3,7 @@
 use tooltime_core::json::{Raw, whole};
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::usage::Usage;
+use tooltime_core::model::vocabulary::ServiceTier;
 
 use crate::formats::content::Content;
 use crate::formats::draft::fields::row_part;
@@ -56,7 +57,15 @@ row_part! {
         cache_read: Raw<'a> = value("cache_read_input_tokens"),
         cache_write: Raw<'a> = value("cache_creation_input_tokens"),
         details: OutputTokens<'a> = fields("output_tokens_details"),
+        writes: CacheWrites<'a> = fields("cache_creation"),
+        service_tier: Raw<'a> = value("service_tier"),
+        speed: Raw<'a> = value("speed"),
     }
+}
+
+row_part! {
+    /// A response's cache writes, by how long they are kept.
+    CacheWrites<'a> { for_an_hour: Raw<'a> = value("ephemeral_1h_input_tokens") }
 }
 
 row_part! {
@@ -92,6 +101,14 @@ impl Row<'_> {
 }
 
 impl Tokens<'_> {
+    pub fn long_write_tokens(&self) -> u64 {
+        self.writes.for_an_hour.whole().min(self.cache_write.whole()).unwrap_or(0)
+    }
+
+    pub fn service_tier(&self) -> Option<ServiceTier> {
+        [&self.speed, &self.service_tier].into_iter().find_map(|word| ServiceTier::parse(word.text()?))
+    }
+
     pub fn usage(&self) -> Usage {
         Usage {
             input_tokens: self.input.whole(),

@@ -20,7 +20,7 @@ use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::names::{Id, ModelName};
 use tooltime_core::model::time::Moment;
-use tooltime_core::model::vocabulary::{Outcome, StopReason, ThinkingLevel};
+use tooltime_core::model::vocabulary::{Outcome, ServiceTier, StopReason, ThinkingLevel};
 use tooltime_core::record::TimedTurn;
 
 use super::draft::{Drafts, RunningCommands, moment};
@@ -66,13 +66,15 @@ struct Replay<'a> {
     last_total: Option<Digest>,
     model: Option<ModelName>,
     thinking_level: Option<ThinkingLevel>,
+    service_tier: Option<ServiceTier>,
 }
 
 impl<'a> Replay<'a> {
     fn new(options: &'a ReplayOptions) -> Self {
         let drafts = Drafts::new(&CODEX, options);
-        let (run, running, copying_until, last_total, model, thinking_level) = Default::default();
-        Self { drafts, run, running, copying_until, last_total, model, thinking_level }
+        let (run, running, copying_until, last_total, model, thinking_level, service_tier) =
+            Default::default();
+        Self { drafts, run, running, copying_until, last_total, model, thinking_level, service_tier }
     }
 
     fn add_header(&mut self, header: &Payload<'_>) {
@@ -119,6 +121,13 @@ impl<'a> Replay<'a> {
         if kind == "task_started" || (kind == "user_message" && !is_steering) {
             self.begin_task(at, event.task_id.text(), kind == "task_started");
         }
+        if kind == "thread_settings_applied" {
+            self.service_tier = match event.settings.service_tier.text() {
+                // Codex's own settings call the priority tier so.
+                Some("fast") => Some(ServiceTier::Priority),
+                tier => tier.and_then(ServiceTier::parse),
+            };
+        }
         let Some(task) = self.drafts.tasks.last_mut() else { return };
         match kind {
             "user_message" => {
@@ -141,7 +150,7 @@ impl<'a> Replay<'a> {
             "token_count" if is_new_count => {
                 let mut turn = TimedTurn::new(Interval::default(), StopReason::Stop);
                 (turn.model, turn.thinking_level) = (self.model.clone(), self.thinking_level);
-                turn.usage = Some(event.info.last.usage());
+                (turn.usage, turn.service_tier) = (Some(event.info.last.usage()), self.service_tier);
                 self.run.add_count(task, turn, at);
             }
             "token_count" => self.run.settle_late_items(task),

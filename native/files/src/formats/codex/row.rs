@@ -29,6 +29,7 @@ row_part! {
         task_id: Raw<'a> = value("turn_id"),
         model: Raw<'a> = value("model"),
         effort: Raw<'a> = value("effort"),
+        settings: ThreadSettings<'a> = fields("thread_settings"),
         role: Raw<'a> = value("role"),
         message: Option<&'a RawValue> = unparsed("message"),
         content: Content<'a> = value("content"),
@@ -53,6 +54,11 @@ row_part! {
         duration: Duration<'a> = fields("duration"),
         result: McpOutcome<'a> = fields("result"),
     }
+}
+
+row_part! {
+    /// What holds for a session from here on.
+    ThreadSettings<'a> { service_tier: Raw<'a> = value("service_tier") }
 }
 
 row_part! {
