@@ -94,7 +94,7 @@ export class Task {
     }
     this.#record({
       type: "turn-ended",
-      response: { ...response, errorMessage: errorMessage?.slice(0, 100) },
+      response: { ...response, responseModel: message.responseModel, errorMessage: errorMessage?.slice(0, 100) },
     });
   }
 

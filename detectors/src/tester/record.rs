@@ -59,7 +59,7 @@ pub fn record(setting: Setting, steps: &[Step]) -> Result<Timeline, RecordError>
                 builder.add_call(
                     classifier.classify(Tool::named(&call.tool), &ToolInput::from_json(input.as_deref())),
                     classifier.read_result(ToolResult::text(&call.result), call.is_error),
-                    Span { sequence, interval, turn, batch, waits, estimated, never_ran, parent: None },
+                    Span { sequence, interval, turn, batch, waits, estimated, never_ran, ..Span::default() },
                 );
             }
             &Event::Turn(response) => {

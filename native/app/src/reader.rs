@@ -78,8 +78,9 @@ impl<'a> Reader<'a> {
         mut sink: impl FnMut(Task),
     ) -> Result<ScanSummary, QueryError> {
         let (mut families, prices) = (Families::default(), self.config.prices.clone());
+        let mut sink = |task: Task| sink(task.priced(&prices));
         let read = self.scan(source, filter, details, |task| {
-            families.offer(task.into_task().priced(&prices)).into_iter().for_each(&mut sink);
+            families.offer(task.into_task()).into_iter().for_each(&mut sink);
             Continue(())
         })?;
         families.finish().for_each(sink);

@@ -50,7 +50,7 @@ impl CommandGroups {
                 .call(call.sequence)
                 .filter(|text| text.group.is_some() || is_command(call.program))
             {
-                Some(text) => self.add_typed(&text.label, text.group, CallTotals::of(call)),
+                Some(text) => self.add_typed(text.command(), text.group, CallTotals::of(call)),
                 None => self.add_untyped(call.program, &call.tool_name, CallTotals::of(call)),
             }
         }

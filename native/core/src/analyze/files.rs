@@ -56,7 +56,7 @@ impl FileGroups {
             row.call_count += 1;
             grow(&mut row.result_tokens, call.tokens.unwrap_or(0));
         }
-        for carried in text.carried.iter().filter(|_| !task.is_usage_in_parent) {
+        for carried in &text.carried {
             let Some(row) = carried.subject.and_then(|file| self.files.get_mut(&in_project(file))) else {
                 continue;
             };

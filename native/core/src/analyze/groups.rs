@@ -149,9 +149,7 @@ impl TaskGroups {
         };
         let mut own = BTreeMap::<_, Group>::new();
         for (row, turns) in ModelTotals::of_rows(task) {
-            if !task.is_usage_in_parent {
-                self.groups.entry(key_of(row)).or_default().money.add_row(row);
-            }
+            self.groups.entry(key_of(row)).or_default().money.add_row(row);
             let group = own.entry(key_of(row)).or_default();
             group.turns.merge(&turns);
             let (usage, unpriced_tokens) =

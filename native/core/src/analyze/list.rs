@@ -31,9 +31,9 @@ impl ListAnalysis {
         match item {
             Some(trace) => {
                 self.families
-                    .offer(Task::from(trace).priced(&PriceList::default()))
-                    .iter()
-                    .for_each(|task| self.analysis.add(task));
+                    .offer(Task::from(trace))
+                    .into_iter()
+                    .for_each(|task| self.analysis.add(&task.priced(&PriceList::default())));
             }
             None => self.analysis.rejected_trace_count += 1,
         }
@@ -42,7 +42,9 @@ impl ListAnalysis {
 
     /// The figures, once the last item has been added.
     pub fn finish(&mut self) -> &Analysis {
-        std::mem::take(&mut self.families).finish().for_each(|task| self.analysis.add(&task));
+        std::mem::take(&mut self.families)
+            .finish()
+            .for_each(|task| self.analysis.add(&task.priced(&PriceList::default())));
         &self.analysis
     }
 }

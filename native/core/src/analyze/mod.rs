@@ -44,7 +44,7 @@ use crate::model::time::Moment;
 use crate::model::trace::Trace;
 use crate::model::vocabulary::{Family, Mode, Source};
 
-pub use families::{Families, subagent_session_id};
+pub use families::{Families, START_UP_MS, subagent_session_id};
 pub use findings::{CauseRow, FindingGroup, OverheadGroup};
 pub use groups::UNKNOWN;
 pub use list::{ListAnalysis, MAX_ITEMS, TooManyItems};
@@ -73,12 +73,15 @@ pub struct Analysis {
     /// The dropped calls of which a trace has only the number, so that no row shows them.
     pub unlisted_call_count: u64,
     pub rejected_trace_count: u64,
-    /// The subagents' tasks whose time is counted in their parents' calls.
+    /// The subagents' tasks whose parents were read too.
     pub subagent_count: u64,
-    /// The time of their calls, which is also within their parents' calls.
+    /// The time of their calls that is also within their parents' calls.
     pub subagent_call_ms: u64,
     /// The most that one task waited for the user.
     pub longest_user_wait_ms: u64,
+    /// What the tasks have set aside, and the part of it in which their subagents' own logs show work.
+    set_aside_ms: u64,
+    recovered_ms: u64,
     /// The first start and the last end.
     pub period: Option<(Moment, Moment)>,
     pub modes: BTreeMap<Mode, Totals>,
@@ -117,7 +120,12 @@ impl Analysis {
             return;
         }
         self.sources.insert(task.source.unwrap_or(Source::PiSession));
-        grow(&mut self.subagent_call_ms, if task.is_beside_parent { task.tool_call_ms } else { 0 });
+        if task.is_beside_parent {
+            grow(&mut self.subagent_call_ms, task.tool_call_ms.saturating_sub(task.counted_wall().tool_ms));
+            grow(&mut self.recovered_ms, task.recovered_ms);
+        } else {
+            grow(&mut self.set_aside_ms, task.set_aside_ms());
+        }
         self.subagent_count += u64::from(task.is_beside_parent);
         self.longest_user_wait_ms = self.longest_user_wait_ms.max(task.counted_wall().user_wait_ms);
         let (first, last) = self.period.unwrap_or((task.started_at, task.completed_at));
@@ -166,6 +174,11 @@ impl Analysis {
     /// Dropped calls are included.
     pub fn call_count(&self) -> u64 {
         self.calls.call_count.saturating_add(self.unlisted_call_count)
+    }
+
+    /// The time that cannot have been work, and is in no other total.
+    pub fn set_aside_ms(&self) -> u64 {
+        self.set_aside_ms.saturating_sub(self.recovered_ms).min(MAX_SAFE_INTEGER)
     }
 
     /// The time that was neither a tool's nor the user's.

@@ -35,10 +35,7 @@ impl ModelTotals {
         let times: Vec<_> = task.ledger.iter().map(|row| row.model_ms).collect();
         let rows =
             task.ledger.iter().zip(apportion(task.counted_wall().model_ms, &times)).map(|(row, model_ms)| {
-                let (usage, in_turns) = (
-                    row.usage.filter(|_| !task.is_usage_in_parent),
-                    row.usage.filter(|_| row.turn_count > 0),
-                );
+                let (usage, in_turns) = (row.usage, row.usage.filter(|_| row.turn_count > 0));
                 (
                     row,
                     Self {

@@ -130,8 +130,8 @@ impl Spent {
 
 impl Money {
     pub fn add(&mut self, task: &Task) {
-        task.counted_rows().iter().for_each(|row| self.add_row(row));
-        self.list_priced += if task.is_usage_in_parent { Usd::default() } else { task.list_priced };
+        task.ledger.iter().for_each(|row| self.add_row(row));
+        self.list_priced += task.list_priced;
     }
 
     pub(super) fn add_row(&mut self, row: &LedgerRow) {

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashMap;
+
 use crate::model::program::is_command;
 use crate::model::task::Task;
 use crate::model::time::Ms;
@@ -23,16 +25,29 @@ pub struct SlowCall {
 }
 
 impl SlowestCommands {
+    /// A command and its polls are one command.
     pub fn add(&mut self, task: &Task) {
-        for call in task.known_calls() {
-            task.text.label(call.sequence).into_iter().for_each(|label| self.offer(call, label));
+        let calls = || task.known_calls().filter_map(|call| Some((call, task.text.call(call.sequence)?)));
+        let polled = calls().filter_map(|(_, text)| text.polled);
+        let mut runs: HashMap<_, _> = polled.map(|run| (run, Vec::new())).collect();
+        let mut in_order = Vec::new();
+        for (call, text) in calls() {
+            match runs.get_mut(&text.run()) {
+                Some(parts) => {
+                    in_order.extend(parts.is_empty().then_some(text));
+                    parts.push(call);
+                }
+                None => self.offer(&[call], &text.label),
+            }
         }
+        in_order.into_iter().for_each(|text| self.offer(&runs[&text.run()], text.command()));
     }
 
     /// `label` is the command as typed, or a path or a description, which then gets the name of its row in the
     /// report in front.
-    fn offer(&mut self, call: &Call, label: &str) {
-        if call.duration_ms <= self.0.get(ROWS - 1).map_or(QUICK_MS, |quickest| quickest.ms) {
+    fn offer(&mut self, parts: &[&Call], label: &str) {
+        let (call, ms) = (parts[0], parts.iter().map(|part| part.duration_ms).sum());
+        if ms <= self.0.get(ROWS - 1).map_or(QUICK_MS, |quickest| quickest.ms) {
             return;
         }
 
@@ -41,7 +56,7 @@ impl SlowestCommands {
             (false, true) => call.label().to_owned(),
             (false, false) => format!("{} {label}", call.label()),
         };
-        self.0.push(SlowCall { ms: call.duration_ms, is_estimated: call.estimated, text });
+        self.0.push(SlowCall { ms, is_estimated: parts.iter().any(|part| part.estimated), text });
         self.0.sort_by_key(|call| Reverse(call.ms));
         self.0.truncate(ROWS);
     }

@@ -42,8 +42,8 @@ impl Totals {
         grow(&mut self.tool_call_ms, task.tool_call_ms);
         grow(&mut self.suspected_waste_ms, task.suspected_waste_ms);
         grow(&mut self.model_waste_ms, task.model_waste_ms.unwrap_or(0));
-        add_usage(&mut self.usage, task.counted_usage());
-        task.counted_rows().iter().for_each(|row| grow(&mut self.unpriced_tokens, row.unpriced_tokens()));
+        add_usage(&mut self.usage, task.usage);
+        task.ledger.iter().for_each(|row| grow(&mut self.unpriced_tokens, row.unpriced_tokens()));
         self.priced_task_count += task.count() * u64::from(task.cost().is_some());
     }
 

@@ -86,10 +86,15 @@ impl Classifier {
         }
     }
 
-    /// Whether a tool's time is a person's. `name` is in lower case.
-    pub fn waits_for_user(&self, name: &str) -> bool {
-        (self.agent.kind_of(name).is_none() && custom_tool::asks_the_user(name))
-            || name.rsplit("__").next().and_then(|own| self.agent.kind_of(own)) == Some(ToolKind::Question)
+    /// Whether a call's time is a person's. `name` is in lower case.
+    pub fn waits_for_user(&self, name: &str, input: &ToolInput<'_>) -> bool {
+        let asks = match self.agent.kind_of(name) {
+            None => custom_tool::asks_the_user(name) || custom_tool::offers_a_choice(name, &input.value),
+            Some(ToolKind::McpProxy) => (input.get("tool").text())
+                .is_some_and(|name| custom_tool::offers_a_choice(name, &input.nested("args").value)),
+            Some(_) => false,
+        };
+        asks || name.rsplit("__").next().and_then(|own| self.agent.kind_of(own)) == Some(ToolKind::Question)
             || self.user_tools.iter().any(|tool| tool.eq_ignore_ascii_case(name))
     }
 
@@ -113,6 +118,10 @@ impl Classifier {
             let is_own = CORE_V1.kind_of(tool.name).is_some();
             ClassifiedCall {
                 always_gives_status: self.agent.always_gives_status && is_own,
+                timeout_ms: input
+                    .number("timeout")
+                    .filter(|&limit| limit > 0)
+                    .map(|limit| limit * self.agent.timeout_unit_ms),
                 ..with_command(plain, shell)
             }
         };
@@ -222,6 +231,7 @@ fn plain_call(
         read_limit: None,
         slept_ms: 0,
         time_limit_ms: None,
+        timeout_ms: None,
         only_sleeps: false,
         whole_suite: false,
         changes_sources: operation.always_mutates(),

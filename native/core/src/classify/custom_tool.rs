@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 use smallvec::SmallVec;
 
-use super::input::{Slot, ToolInput};
+use super::input::{Slot, ToolInput, Value};
 use super::{Tool, is_writing_sql};
 use crate::model::Program;
 use crate::model::vocabulary::{Family, Operation};
@@ -170,6 +170,11 @@ fn verb(word: &str) -> Option<Operation> {
     })
 }
 
+/// Whether a custom tool's name says that it runs another agent.
+pub fn is_subagent_tool(name: &str) -> bool {
+    is_subagent(&words_of(name))
+}
+
 fn is_subagent(words: &NameWords) -> bool {
     let words: SmallVec<[&str; 6]> = words.iter().map(CompactString::as_str).collect();
     words.iter().any(|word| matches!(*word, "subagent" | "subagents"))
@@ -198,4 +203,21 @@ pub(super) fn asks_the_user(name: &str) -> bool {
     matches!(name, "ask" | "question" | "questionnaire" | "exitplanmode")
         || asks("user")
         || (!is_a_servers && (asks("question") || reviews_a_plan))
+}
+
+/// Whether an input holds a question with options to choose from, which only a person is given. A tool that
+/// creates or sends such a question, as for a poll, doesn't wait for the answer.
+pub(super) fn offers_a_choice(name: &str, input: &Value<'_>) -> bool {
+    let has_options = |question: &Value<'_>| {
+        let mut lists = ["options", "choices"].into_iter().filter_map(|key| question.field(key));
+        lists.any(|list| matches!(list, Value::List(options) if !options.is_empty()))
+    };
+    let is_in_a_list =
+        matches!(input.field("questions"), Some(Value::List(list)) if list.iter().any(has_options));
+    if !is_in_a_list && !has_options(input) {
+        return false;
+    }
+    let words = words_of(name.rsplit("__").next().unwrap_or(name));
+    let asks = words.iter().any(|word| word.starts_with("ask"));
+    asks || ((is_in_a_list || input.field("question").is_some()) && operation_of(&words) != Operation::Mutate)
 }

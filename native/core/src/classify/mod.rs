@@ -16,6 +16,7 @@ mod sql;
 
 pub use call::ClassifiedCall;
 pub use classifier::{Classifier, ClassifierSettings, Tool};
+pub use custom_tool::is_subagent_tool;
 pub use excerpt::{Excerpt, ToolResult};
 pub use input::ToolInput;
 pub use intent::{MAX_PROMPT_CHARS, infer_intent, infer_worded_intent};

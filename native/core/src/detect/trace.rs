@@ -41,6 +41,7 @@ impl Detection {
             dropped_call_count: 0,
             detector_sets: Some(self.sets),
             user_wait_ms: Some(timeline.user_wait_ms),
+            set_aside: timeline.set_aside,
             source: header.source,
             arm: header.arm,
             turn_count: has_turns.then_some(timeline.turns.len() as u64),

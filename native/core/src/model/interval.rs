@@ -48,6 +48,15 @@ impl Union {
         self.0.iter().copied()
     }
 
+    pub fn insert(&mut self, new: Interval) {
+        let first = self.0.partition_point(|part| part.end < new.start);
+        let touched = first..self.0.partition_point(|part| part.start <= new.end);
+        let join =
+            |all: Interval, part: &Interval| Interval::new(all.start.min(part.start), all.end.max(part.end));
+        let joined = self.0[touched.clone()].iter().fold(new, join);
+        self.0.splice(touched, (joined.length() > 0).then_some(joined));
+    }
+
     pub fn length(&self) -> Ms {
         self.0.iter().map(|part| part.length()).sum()
     }

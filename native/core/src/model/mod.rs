@@ -9,6 +9,7 @@ pub(crate) mod migrate;
 pub mod names;
 pub mod program;
 pub mod round_trip;
+pub mod set_aside;
 pub mod task;
 pub mod text;
 pub mod time;

@@ -1,11 +1,12 @@
 //! A task as the figures take it: its trace, its words, and its place in its family.
 use std::ops::Deref;
 
-use super::ledger::LedgerRow;
+use super::count::apportion;
 use super::text::TaskText;
+use super::time::Ms;
 use super::trace::{Call, Finding, Trace, WallTimes, find_call};
 use super::turn::Turn;
-use super::usage::{Usage, Usd};
+use super::usage::Usd;
 
 /// One task that has been read or recorded. Only its trace is ever stored.
 #[derive(Clone, Debug)]
@@ -22,8 +23,10 @@ pub struct Task {
     pub uncut_findings: Option<Vec<Finding>>,
     /// It is a subagent's, and its parent was read too.
     pub is_beside_parent: bool,
-    /// Its parent's usage already holds its own.
-    pub is_usage_in_parent: bool,
+    /// Of such a task, the active time in which no other of its family worked.
+    pub alone_ms: Ms,
+    /// The part of that which its parent had set aside, since nothing in the parent's own log showed for it.
+    pub recovered_ms: Ms,
 }
 
 impl From<Trace> for Task {
@@ -37,7 +40,8 @@ impl From<Trace> for Task {
             list_priced,
             uncut_findings: None,
             is_beside_parent: false,
-            is_usage_in_parent: false,
+            alone_ms: 0,
+            recovered_ms: 0,
         }
     }
 }
@@ -56,19 +60,14 @@ impl Task {
         u64::from(!self.between_tasks)
     }
 
-    /// What it adds to a total of time. A subagent beside its parent adds none: the parent's call holds its time.
+    /// What it adds to a total of time. A subagent beside its parent adds only the time in which it worked alone.
     pub fn counted_wall(&self) -> WallTimes {
-        if self.is_beside_parent { WallTimes::default() } else { self.wall() }
-    }
-
-    /// What it adds to a total of tokens and money.
-    pub fn counted_usage(&self) -> Option<Usage> {
-        self.usage.filter(|_| !self.is_usage_in_parent)
-    }
-
-    /// The same as the rows of a ledger.
-    pub fn counted_rows(&self) -> &[LedgerRow] {
-        if self.is_usage_in_parent { &[] } else { &self.ledger }
+        let wall = self.wall();
+        if !self.is_beside_parent {
+            return wall;
+        }
+        let parts = apportion(self.alone_ms, &[wall.model_ms, wall.tool_ms, wall.other_ms()]);
+        WallTimes { task_ms: self.alone_ms, model_ms: parts[0], tool_ms: parts[1], user_wait_ms: 0 }
     }
 
     /// Every turn whose details are known, stored or not, in order.

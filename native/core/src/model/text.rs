@@ -32,6 +32,23 @@ pub struct CallText {
     pub group: Option<Digest>,
     /// Only a call of a file tool has this: a digest that is equal for one file, and its path as it was written.
     pub file: Option<(Digest, Box<str>)>,
+    /// Only a poll has one: the [run](Self::run) that it waited for.
+    pub polled: Option<Digest>,
+}
+
+impl CallText {
+    /// What a poll's label has in front of its command's.
+    pub const POLL: &str = "(poll) ";
+
+    /// Stands for one run of a command, and so is the same for the call that began it and for its polls.
+    pub fn run(&self) -> Digest {
+        self.polled.unwrap_or_else(|| Digest::of((&self.call_id, &self.label)))
+    }
+
+    /// The label of the call that began its run.
+    pub fn command(&self) -> &str {
+        self.label.strip_prefix(Self::POLL).filter(|_| self.polled.is_some()).unwrap_or(&self.label)
+    }
 }
 
 /// What one result cost while it lay in the context of one task's turns.

@@ -14,6 +14,7 @@ use super::fingerprint::Fingerprint;
 use super::interval::{Interval, Union};
 use super::ledger::LedgerRow;
 use super::names::{CaseId, Code, Id, ModelName, PolicyVersion, RuleId, SetId, ToolName};
+use super::set_aside::SetAside;
 use super::time::{Moment, Ms};
 use super::turn::Turn;
 use super::usage::{Usage, Usd};
@@ -61,6 +62,8 @@ record! {
             detector_sets: Option<Vec<SetId>> = "detectorSets",
             /// The time spent waiting for a person while neither a tool nor the model worked.
             user_wait_ms: Option<Ms> = "userWaitMs",
+            /// The stretches that cannot have been work, in order. They are no part of `taskWallMs`.
+            set_aside: Vec<SetAside> = "setAside",
             source: Option<Source> = "source",
             arm: Option<Arm> = "arm",
             /// Another agent's call started this task.
@@ -120,6 +123,10 @@ impl Trace {
             tool_ms: self.tool_wall_ms,
             user_wait_ms: self.user_wait_ms.unwrap_or(0),
         }
+    }
+
+    pub fn set_aside_ms(&self) -> Ms {
+        self.set_aside.iter().fold(0, |sum, cut| sum.saturating_add(cut.ms))
     }
 
     /// One line of JSON, with its line feed.

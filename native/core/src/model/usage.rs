@@ -113,7 +113,11 @@ record! {
 impl Usage {
     /// Agents write all zeros when the provider has told them nothing.
     pub fn is_known(&self) -> bool {
-        self.context_tokens() > 0 || self.output_tokens > Some(0) || self.cost.is_some()
+        self.has_tokens() || self.cost.is_some()
+    }
+
+    pub fn has_tokens(&self) -> bool {
+        self.context_tokens() > 0 || self.output_tokens > Some(0)
     }
 
     /// All the input, cached or not.

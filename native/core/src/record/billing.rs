@@ -21,6 +21,8 @@ pub struct Span {
     pub waits: Vec<Interval>,
     /// The length or the place of `interval` is a guess.
     pub estimated: bool,
+    /// `interval` also holds the response that made the call, so it can be far longer than the call.
+    pub includes_response: bool,
     /// The call was refused, malformed or never answered.
     pub never_ran: bool,
 }
@@ -83,6 +85,6 @@ pub(super) fn bill(spans: &[Span], turns: &[Interval], other_waits: &[Interval])
     Bill { charges, tool_wall_ms, turn_ms, user_wait_ms: in_calls.length() - tool_wall_ms + idle_ms }
 }
 
-fn working_ms(span: &Span) -> Ms {
+pub(super) fn working_ms(span: &Span) -> Ms {
     span.interval.length().saturating_sub(span.waits.iter().map(|wait| wait.length()).sum())
 }

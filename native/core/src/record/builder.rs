@@ -20,12 +20,12 @@ const LONGEST_REFUSAL_MS: Ms = 1_000;
 #[derive(Clone, Debug)]
 pub struct TimelineBuilder {
     header: TaskHeader,
-    spans: Vec<Span>,
+    pub(super) spans: Vec<Span>,
     /// One for each span.
-    calls: Vec<(ClassifiedCall, ClassifiedResult)>,
-    waits: Vec<Interval>,
-    turns: Vec<TimedTurn>,
-    compactions: Vec<Interval>,
+    pub(super) calls: Vec<(ClassifiedCall, ClassifiedResult)>,
+    pub(super) waits: Vec<Interval>,
+    pub(super) turns: Vec<TimedTurn>,
+    pub(super) compactions: Vec<Interval>,
     changes: Vec<(usize, Change)>,
     ledger: Vec<LedgerRow>,
 }
@@ -112,6 +112,7 @@ impl TimelineBuilder {
             calls,
             turns,
             compactions,
+            set_aside: Vec::new(),
             changes,
             ledger,
             carried: Vec::new(),

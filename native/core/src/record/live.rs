@@ -5,13 +5,14 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::{
-    Ending, PiUsage, Span, TaskHeader, TimedTurn, Timeline, TimelineBuilder, dialogs, pi_stop_reason,
+    Ending, LONGEST_SILENCE_MS, PiUsage, Span, TaskHeader, TimedTurn, Timeline, TimelineBuilder, dialogs,
+    pi_model, pi_stop_reason,
 };
 use crate::classify::excerpt::ResultExcerpt;
 use crate::classify::{ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput};
 use crate::model::Program;
 use crate::model::interval::{Interval, Union};
-use crate::model::names::ModelName;
+use crate::model::set_aside::SetAside;
 use crate::model::time::Ms;
 use crate::model::trace::label_of;
 use crate::model::usage::Usd;
@@ -64,6 +65,8 @@ pub struct Response {
     /// Only its start, which tells an abort from an error.
     error_message: Option<String>,
     model: Option<String>,
+    /// The model that answered, where a router chose it.
+    response_model: Option<String>,
     thinking_level: Option<String>,
     usage: Option<PiUsage>,
     /// Pi's own measure of the response.
@@ -96,6 +99,7 @@ struct LiveCall {
     name: String,
     tool: LiveTool,
     call: ClassifiedCall,
+    waits_for_user: bool,
     span: Span,
     announced_at: Ms,
     returned_at: Option<Ms>,
@@ -150,7 +154,7 @@ impl LiveTask {
     }
 
     pub fn progress(&self, now: Ms) -> Progress {
-        let working = || self.calls.iter().filter(|live| !self.classifier.waits_for_user(&live.name));
+        let working = || self.calls.iter().filter(|live| !live.waits_for_user);
         let interval = |live: &LiveCall| match live.result {
             Some(_) => live.span.interval,
             None => dialogs::running_so_far(live.announced_at, &self.dialogs, self.dialog_opened_at, now),
@@ -173,7 +177,7 @@ impl LiveTask {
         let start = response.duration_ms.map_or(announced, |ms| now.saturating_sub(ms.round() as Ms));
         let stop_reason = pi_stop_reason(response.stop_reason.as_deref(), response.error_message.as_deref());
         let mut turn = TimedTurn::new(Interval::new(start, now), stop_reason);
-        turn.model = response.model.as_deref().and_then(ModelName::of);
+        turn.model = pi_model(response.response_model.as_deref(), response.model.as_deref());
         turn.thinking_level = response.thinking_level.as_deref().and_then(ThinkingLevel::parse);
         (turn.thinking_chars, turn.prose_chars) = (response.thinking_chars, response.prose_chars);
         response.usage.iter().for_each(|usage| usage.add_to(&mut turn));
@@ -208,6 +212,7 @@ impl LiveTask {
         let call = classify(&self.classifier, &name, tool, input);
         self.index_by_id.insert(id, self.calls.len());
         self.calls.push(LiveCall {
+            waits_for_user: self.classifier.waits_for_user(&name, input),
             name,
             tool,
             call,
@@ -268,8 +273,7 @@ impl LiveTask {
         let asking: Vec<_> =
             self.calls.iter().map(|live| live.may_ask().then_some(live.span.interval)).collect();
         for (live, waits) in self.calls.into_iter().zip(dialogs::waits_of(&asking, &self.dialogs)) {
-            let waits =
-                if self.classifier.waits_for_user(&live.name) { vec![live.span.interval] } else { waits };
+            let waits = if live.waits_for_user { vec![live.span.interval] } else { waits };
             self.builder.add_call(
                 live.call,
                 live.result.unwrap_or(ClassifiedResult::MISSING),
@@ -277,7 +281,14 @@ impl LiveTask {
             );
         }
         self.dialogs.iter().for_each(|&dialog| self.builder.add_wait(dialog));
-        self.builder.finish(ending)
+        let mut timeline = self.builder.finish_without_idle_time(ending, &[]);
+
+        // Our clock stops while the machine sleeps, so only the wall clock shows that it has, and not when.
+        let slept_ms = ending.completed_at.since(timeline.header.started_at).saturating_sub(ending.wall_ms);
+        if slept_ms > LONGEST_SILENCE_MS {
+            timeline.set_aside.push(SetAside { offset_ms: timeline.ending.wall_ms, ms: slept_ms });
+        }
+        timeline
     }
 }
 

@@ -10,6 +10,7 @@ mod harness;
 mod live;
 mod pi_usage;
 mod recorder;
+mod set_aside;
 mod timeline;
 
 pub use billing::Span;
@@ -17,8 +18,9 @@ pub use builder::TimelineBuilder;
 pub use change::{Change, PromptPiece, Size, guess_tokens};
 pub use harness::{HarnessOptions, TurnDetails, TurnEvent, UncheckedUsage};
 pub use live::{LiveEvent, LiveTask, LiveTool, Progress};
-pub use pi_usage::{PiCost, PiUsage, pi_stop_reason};
+pub use pi_usage::{PiCost, PiUsage, pi_model, pi_stop_reason};
 pub use recorder::{RecordError, Recorder, RecorderOptions};
+pub use set_aside::LONGEST_SILENCE_MS;
 pub use timeline::{
     CacheFacts, Ending, Limits, MAX_SLOW_CALL_MS, PriceStep, TaskHeader, TimedCall, TimedTurn, Timeline,
 };

@@ -72,6 +72,11 @@ impl PiUsage {
     }
 }
 
+/// The model that answered. The one that was asked for may be a router's alias.
+pub fn pi_model(answered: Option<&str>, asked_for: Option<&str>) -> Option<ModelName> {
+    answered.into_iter().chain(asked_for).find_map(ModelName::of)
+}
+
 /// Before 1.5.1, Pi reported Escape as an error with this message.
 pub fn pi_stop_reason(stop_reason: Option<&str>, error_message: Option<&str>) -> StopReason {
     match (stop_reason, error_message) {

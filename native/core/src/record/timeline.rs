@@ -11,6 +11,7 @@ use crate::model::fingerprint::Digest;
 use crate::model::interval::Interval;
 use crate::model::ledger::{Costs, LedgerRow};
 use crate::model::names::{CaseId, Id};
+use crate::model::set_aside::SetAside;
 use crate::model::text::Carried;
 use crate::model::time::{Moment, Ms};
 use crate::model::trace::{Call, Policy};
@@ -110,6 +111,8 @@ pub struct Timeline {
     /// In order of sequence. There are none if the front end knows of no turns.
     pub turns: Vec<TimedTurn>,
     pub compactions: Vec<Interval>,
+    /// What was cut out of it, in order.
+    pub set_aside: Vec<SetAside>,
     /// In order, each with the number of turns before it.
     pub changes: Vec<(usize, Change)>,
     /// At first only what was used outside the turns. The session adds their rows.
@@ -225,6 +228,8 @@ pub struct TimedTurn {
     pub stored: Turn,
     /// Its number in its log, by which a later [`Change::Branch`] can name it.
     pub id: u64,
+    /// Its length is only the time between two rows of a log.
+    pub is_estimated: bool,
     /// The parts of its cost, if its log gives them.
     pub costs: Option<Costs>,
     /// Its cost comes from the price list. Detectors see that cost, but it is not stored.
@@ -274,6 +279,7 @@ impl TimedTurn {
         Self {
             stored: Turn { start_offset_ms, duration_ms, stop_reason, ..Turn::blank() },
             id: 0,
+            is_estimated: false,
             costs: None,
             is_list_priced: false,
             price_step: None,

@@ -22,6 +22,7 @@ use models::ModelState;
 
 use crate::detect::{Selection, detect};
 use crate::model::names::ModelName;
+use crate::model::set_aside::elapsed_ms;
 use crate::model::task::Task;
 use crate::model::time::Moment;
 use crate::model::usage::Usage;
@@ -77,7 +78,9 @@ impl Session {
 
     /// Takes the session's next task, and fills in all that depends on the tasks before it.
     pub fn add(&mut self, timeline: &mut Timeline, prices: &PriceList) {
-        let Timeline { header, turns, calls, changes, ledger: rows, earlier_calls, carried, .. } = timeline;
+        let Timeline {
+            header, turns, calls, changes, ledger: rows, earlier_calls, carried, set_aside, ..
+        } = timeline;
         *earlier_calls = self.calls_in_context();
 
         let mut changes = std::mem::take(changes).into_iter().peekable();
@@ -91,7 +94,8 @@ impl Session {
             if listed.0 != turn.model {
                 listed = (turn.model.clone(), turn.model.as_ref().and_then(|model| prices.find(model)));
             }
-            self.observe(turn, header.started_at.after(turn.start_offset_ms), listed.1);
+            let began_at = header.started_at.after(elapsed_ms(set_aside, turn.start_offset_ms));
+            self.observe(turn, began_at, listed.1);
             self.add_turn(turn, calls, &mut ledger);
             while let Some(result) = results.next_if(|result| result.turn <= turn.sequence) {
                 self.add_result(&mut calls[result.call], result.tokens);

@@ -33,6 +33,8 @@ pub struct FullAnalysis<'a> {
     #[serde(flatten)]
     core: CoreAnalysis<'a, FullFindingRow<'a>>,
     user_wait_ms: Ms,
+    /// The time that cannot have been work, and is no part of `taskWallMs`.
+    set_aside_ms: Ms,
     programs: Vec<ProgramRow>,
     turn_count: u64,
     model_wall_ms: Ms,
@@ -208,6 +210,7 @@ impl<'a> FullAnalysis<'a> {
         Ok(Self {
             core: CoreAnalysis::with_findings(analysis, findings.collect())?,
             user_wait_ms: analysis.totals.user_wait_ms,
+            set_aside_ms: analysis.set_aside_ms(),
             turn_count: analysis.turns.count,
             model_wall_ms: analysis.totals.model_wall_ms,
             turnless_task_count: analysis.turns.turnless_task_count,

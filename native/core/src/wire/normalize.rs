@@ -71,6 +71,13 @@ impl<'a> Normalizer<'a> {
         self.cut(trace.model_waste_ms.as_mut(), model_ms);
         self.changed |= trace.score.take_if(|score| score.abs() > MAX_SCORE).is_some();
 
+        let mut last_offset = 0;
+        self.keep(&mut trace.set_aside, |cut| {
+            let fits = (last_offset..=wall_ms).contains(&cut.offset_ms);
+            last_offset = if fits { cut.offset_ms } else { last_offset };
+            fits
+        });
+
         let mut last_sequence = 0;
         self.keep(&mut trace.turns, |turn| {
             let fits = turn.sequence > last_sequence && turn.interval().end <= wall_ms;

@@ -13,6 +13,22 @@ use tooltime_core::record::{Span, TimelineBuilder};
 
 use super::text::call_text;
 
+/// The usual names of the tools that end a run, without their punctuation.
+const FINAL_TOOLS: &[&str] = &[
+    "structuredoutput",
+    "finalanswer",
+    "submit",
+    "submitresult",
+    "submitanswer",
+    "finish",
+    "done",
+    "complete",
+    "taskcomplete",
+    "attemptcompletion",
+    "yield",
+    "sessionsyield",
+];
+
 /// Reads calls, and keeps their text only if someone is going to look at it.
 #[derive(Clone, Copy)]
 pub struct CallReader<'a> {
@@ -63,13 +79,19 @@ impl CallReader<'_> {
     pub fn request_with(self, tool: Tool<'_>, id: Option<&str>, input: &ToolInput<'_>) -> Request {
         let call = self.classifier.classify(tool, input);
         let text = self.keeps_text.then(|| call_text(self.classifier.agent(), &call, id, input));
-        Request { waits_for_user: self.classifier.waits_for_user(tool.name), call, text }
+        Request { waits_for_user: self.classifier.waits_for_user(tool.name, input), call, text }
     }
 }
 
 impl Request {
     pub fn is_subagent(&self) -> bool {
         self.call.program == Some(Program::Subagent)
+    }
+
+    /// Whether it is to a tool by which an agent ends its run, so that no response need follow.
+    pub fn hands_in_the_result(&self) -> bool {
+        let name = self.call.tool_name.rsplit("__").next().unwrap_or_default().replace(['_', '-'], "");
+        FINAL_TOOLS.contains(&name.as_str())
     }
 }
 

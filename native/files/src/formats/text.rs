@@ -61,6 +61,7 @@ pub fn call_text(
         label,
         group: call.work.filter(|_| is_shell),
         file: call.target.zip(path),
+        polled: None,
     }
 }
 

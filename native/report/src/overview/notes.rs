@@ -21,7 +21,7 @@ pub fn caveats(analysis: &Analysis) -> Vec<String> {
     notes.extend(super::money::list_prices(analysis));
     if analysis.subagent_count > 0 {
         notes.push(format!(
-            "The time of {} counts once, in the call that started it.",
+            "The time of {} counts only where the parent was idle.",
             counted(analysis.subagent_count, "subagent task")
         ));
     }

@@ -104,7 +104,7 @@ fn caveats(figures: &TaskGroups, groups: &[(&str, &Group)]) -> impl Iterator<Ite
         .then(|| format!("Active time leaves out {} of waiting for you.", duration(all.user_wait_ms)));
     let subagents = (figures.subagent_count > 0).then(|| {
         format!(
-            "The time of {} counts only in the parent's group.",
+            "The time of {} counts only where the parent was idle.",
             counted(figures.subagent_count, "subagent task")
         )
     });

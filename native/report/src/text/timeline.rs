@@ -86,6 +86,9 @@ fn heading(
     if wall.user_wait_ms > 0 {
         title += &format!(" (and {} of waiting for you)", duration(wall.user_wait_ms));
     }
+    if trace.set_aside_ms() > 0 {
+        title += &format!(" ({} set aside)", duration(trace.set_aside_ms()));
+    }
     let mut document = Document::titled(title);
     text.prompt
         .iter()

@@ -55,10 +55,8 @@ pub(super) struct ReplayData {
 
 impl ReplayData {
     pub fn add(&mut self, task: &Task) {
-        if !task.is_usage_in_parent {
-            self.turns.add(task);
-            self.cache.add(task);
-        }
+        self.turns.add(task);
+        self.cache.add(task);
     }
 }
 

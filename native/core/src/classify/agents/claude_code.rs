@@ -47,6 +47,7 @@ pub static CLAUDE_CODE: Agent = Agent {
     path_keys: &["file_path", "path", "notebook_path"],
     // The folder is a field of the log's row, and the reader puts it into the input.
     directory_keys: &["workdir"],
+    timeout_unit_ms: 1,
     empty_results: &["(Bash completed with no output)", "No matches found", "No files found"],
     failures: &[
         (SecondLineStarts(TIMED_OUT), Failure::Timeout),

@@ -36,6 +36,7 @@ pub static CODEX: Agent = Agent {
         ("list_mcp_resources", ToolKind::Bookkeeping),
     ],
     directory_keys: &["workdir"],
+    timeout_unit_ms: 1,
     empty_results: &[],
     failures: &[
         (FirstLineHas(TIMED_OUT, ""), Failure::Timeout),

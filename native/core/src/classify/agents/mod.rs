@@ -11,6 +11,7 @@ pub use codex::CODEX;
 pub use harness::HARNESS;
 pub use pi::{CORE_V1, PI};
 
+use crate::model::time::Ms;
 use crate::model::vocabulary::{Failure, Source};
 
 /// Every agent whose logs can be read.
@@ -80,6 +81,8 @@ pub struct Agent {
     pub path_keys: &'static [&'static str],
     /// The input keys that names the folder in which a command runs.
     pub directory_keys: &'static [&'static str],
+    /// The length of one unit of a shell call's `timeout`.
+    pub timeout_unit_ms: Ms,
     /// The whole results by which its tools say that they have nothing to show.
     pub empty_results: &'static [&'static str],
     /// What the text of a failed call says of its cause. The first that matches holds.

@@ -47,6 +47,7 @@ pub static CORE_V1: Agent = Agent {
     command_keys: &["command"],
     path_keys: &["path"],
     directory_keys: &[],
+    timeout_unit_ms: 1_000,
     empty_results: &[
         "(no output)",
         "(empty directory)",

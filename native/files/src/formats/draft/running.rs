@@ -29,7 +29,8 @@ impl Request {
     pub fn bill_to(&mut self, command: &ClassifiedCall, words: Option<&CallText>) {
         self.call.bill_to(command);
         if let Some((own, words)) = self.text.as_mut().zip(words) {
-            (own.label, own.group) = (format!("(poll) {}", words.label).into(), words.group);
+            (own.label, own.group) = ([CallText::POLL, words.command()].concat().into(), words.group);
+            own.polled = Some(words.run());
         }
     }
 }

@@ -140,7 +140,8 @@ impl DraftTask {
         self.other_usage.into_iter().for_each(|row| log.builder.add_usage(row));
         self.calls.into_iter().for_each(|call| log.add_one(call.request, call.reply, call.span));
         log.settle_names(tools_that_ran);
-        let timeline = Timeline { changes: self.changes, ..log.builder.finish(ending) };
+        let timeline =
+            Timeline { changes: self.changes, ..log.builder.finish_without_idle_time(ending, &[]) };
         Replayed::judge(self.key, timeline, log.text, session, options)
     }
 }

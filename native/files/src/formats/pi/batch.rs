@@ -11,7 +11,7 @@ use tooltime_core::record::Span;
 use super::clock::{Clock, proven_ms};
 use super::entry::{Entry, Message};
 use super::nested::Nested;
-use super::timing::{Answered, Placed, close_idle_gaps, place_timed, place_untimed};
+use super::timing::{Answered, Placed, place_timed, place_untimed};
 use crate::formats::calls::{CallLog, CallReader, Reply, Request};
 
 /// A subagent call that was never answered has no known end, but its child would have begun this soon.
@@ -24,6 +24,8 @@ struct Answer {
     /// Pi answered in the tool's place, and said so.
     was_skipped: bool,
     nested: Vec<Nested>,
+    /// It gives the usage of children, whatever its tool is called.
+    has_children: bool,
 }
 
 /// The calls that one response asked for.
@@ -84,6 +86,14 @@ impl Batch {
         self.answer_order.len() < self.calls.len() || last_answer.is_some_and(|answer| answer.result.aborted)
     }
 
+    /// Whether the model was to be sent the results. A tool can end the run instead, which only its name shows.
+    pub fn awaits_model(&self) -> bool {
+        let ends_the_run = |(request, answer): &(Request, Option<Answer>)| {
+            request.hands_in_the_result() && answer.as_ref().is_some_and(|answer| !answer.result.is_error())
+        };
+        !self.calls.iter().all(ends_the_run)
+    }
+
     /// Takes a result, unless it answers none of these calls.
     pub fn answer(&mut self, message: &Message<'_>, at: Moment, reader: CallReader<'_>) -> bool {
         let waiting = self.unanswered.get_mut(message.tool_call_id.text().unwrap_or_default());
@@ -95,7 +105,14 @@ impl Batch {
         }
         let nested = message.nested_calls.iter().map(|nested| reader.nested(nested)).collect();
         let was_skipped = result.is_error() && message.tells_of_skipped_call();
-        *answer = Some(Answer { at, duration_ms, result, was_skipped, nested });
+        *answer = Some(Answer {
+            at,
+            duration_ms,
+            result,
+            was_skipped,
+            nested,
+            has_children: message.details.has_children(),
+        });
         self.is_timed |= duration_ms.is_some();
         self.answer_order.push(index);
         true
@@ -120,13 +137,7 @@ impl Batch {
         let is_timed = self.is_timed
             && (answers.iter().any(|answer| answer.duration_ms.is_some())
                 || self.calls.iter().flat_map(|(_, answer)| answer).all(|answer| answer.result.is_error()));
-        let mut placed =
-            if is_timed { place_timed(&answers) } else { place_untimed(&answers, self.opened_ms) };
-        if is_timed {
-            let idle_ms = close_idle_gaps(&mut placed, Interval::new(self.opened_ms, end_ms));
-            clock.skip(idle_ms);
-            end_ms -= idle_ms;
-        }
+        let placed = if is_timed { place_timed(&answers) } else { place_untimed(&answers, self.opened_ms) };
         let nowhere = Placed { interval: Interval::new(self.opened_ms, self.opened_ms), shared: None };
         let mut places = vec![nowhere; self.calls.len()];
         self.answer_order.iter().zip(placed).for_each(|(&index, place)| places[index] = place);
@@ -138,9 +149,10 @@ impl Batch {
                 turn: Some(self.turn),
                 batch: shared.filter(|_| !self.includes_response).map(|first| first_sequence + first as u64),
                 estimated: shared.is_some() || self.includes_response,
+                includes_response: self.includes_response,
                 ..Span::default()
             };
-            let Some(Answer { at, duration_ms, result, was_skipped, nested }) = answer else {
+            let Some(Answer { at, duration_ms, result, was_skipped, nested, has_children }) = answer else {
                 let launched_by =
                     Moment::from_epoch_ms((self.opened_at.epoch_ms() + LONGEST_LAUNCH_MS as i64) as f64);
                 let during = self.opened_at..=launched_by.unwrap_or(self.opened_at);
@@ -154,6 +166,7 @@ impl Batch {
                 || result.is_unknown_tool
                 || (result.aborted && duration_ms.is_none());
             let reply = Reply { result, is_from_tool: !is_from_pi };
+            log.subagent_calls.extend(has_children.then_some(self.opened_at..=at));
             log.add(request, reply, nested, Span { never_ran, ..span }, self.opened_at..=at);
         }
         end_ms

@@ -1,7 +1,7 @@
 //! Turns the wall-clock times of a session file into offsets from the start of a task.
 //!
-//! The wall clock runs on while a laptop sleeps, and can be set back. Pi's `durationMs` comes from a clock
-//! that does neither, so where the two disagree the task's clock is corrected.
+//! The wall clock can be set back. Pi's `durationMs` comes from a clock that can't, so where the two disagree the
+//! task's clock is corrected.
 
 use tooltime_core::model::time::{DAY, Moment, Ms};
 
@@ -31,11 +31,6 @@ impl Clock {
             self.origin_ms = origin_ms;
         }
         self.offset(at)
-    }
-
-    /// Leaves out time in which nothing ran.
-    pub fn skip(&mut self, idle_ms: Ms) {
-        self.origin_ms = self.origin_ms.saturating_add_unsigned(idle_ms);
     }
 }
 

@@ -9,8 +9,9 @@ use tooltime_core::model::ledger::LedgerRow;
 use tooltime_core::model::names::ModelName;
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::vocabulary::{Mode, Purpose, StopReason, ThinkingLevel};
-use tooltime_core::record::{Change, PiUsage, Size, pi_stop_reason};
+use tooltime_core::record::{Change, PiUsage, Size, pi_model, pi_stop_reason};
 
+use super::child_usage::Details;
 use super::system_prompt::SystemPrompt;
 use super::usage;
 use crate::formats::content::{Content, MAX_BLOCKS, unescaped_length};
@@ -27,6 +28,8 @@ pub enum LineKind {
     Compaction,
     /// In JSON mode, the run has ended because it was aborted.
     Abort,
+    /// In JSON mode, it has ended in any other way.
+    Settled,
     Other,
 }
 
@@ -67,6 +70,7 @@ struct CustomData<'a> {
 #[derive(Default)]
 struct Payload {
     is_there: bool,
+    model: Option<ModelName>,
     usage: Option<PiUsage>,
 }
 
@@ -78,7 +82,11 @@ pub struct Message<'a> {
     pub content: Content<'a>,
     stop_reason: Raw<'a>,
     error_message: Raw<'a>,
-    pub model: Raw<'a>,
+    api: Raw<'a>,
+    model: Raw<'a>,
+    response_model: Raw<'a>,
+    tool_name: Raw<'a>,
+    pub details: Details,
     thinking_level: Raw<'a>,
     pub usage: Option<PiUsage>,
     pub tool_call_id: Raw<'a>,
@@ -112,6 +120,7 @@ impl<'a> Entry<'a> {
             "message" | "message_end" => match self.message.role.text()? {
                 "user" => LineKind::Prompt,
                 "custom" | "hookMessage" => LineKind::CustomMessage,
+                "assistant" if self.message.is_bookkeeping() => LineKind::Other,
                 "assistant" => LineKind::Response,
                 "toolResult" => LineKind::Result,
                 _ => LineKind::Other,
@@ -120,6 +129,7 @@ impl<'a> Entry<'a> {
             "compaction" => LineKind::Compaction,
             "compaction_end" if self.payload.is_there => LineKind::Compaction,
             "agent_settled" if self.aborted.boolean() == Some(true) => LineKind::Abort,
+            "agent_settled" => LineKind::Settled,
             _ => LineKind::Other,
         })
     }
@@ -133,18 +143,24 @@ impl<'a> Entry<'a> {
         self.kind.text() == Some("message_end")
     }
 
-    /// What it adds to Pi's own totals, unless it is a response.
-    pub fn usage_outside_turns(&self) -> Option<LedgerRow> {
-        let (usage, purpose) = match self.kind.text()? {
+    /// What it says was used, unless it is a response.
+    pub fn usage_outside_turns(&self) -> Vec<LedgerRow> {
+        let (usage, purpose) = match self.kind.text().unwrap_or_default() {
             "usage" if self.warms_the_cache() => (self.usage, Purpose::CacheWarming),
-            "usage" => (self.usage, Purpose::Other),
+            "usage" | "model_usage" => (self.usage, Purpose::Other),
             "compaction" | "branch_summary" => (self.usage, Purpose::Compaction),
             "compaction_end" => (self.payload.usage, Purpose::Compaction),
             "entry_appended" => (self.payload.usage, Purpose::Other),
-            _ => (self.message.usage.filter(|_| self.line_kind() == Some(LineKind::Result)), Purpose::Tool),
+            _ if self.line_kind() == Some(LineKind::Result) => {
+                let Message { details, usage, tool_name, .. } = &self.message;
+                return details.rows(*usage, tool_name.text().unwrap_or_default());
+            }
+            _ => return Vec::new(),
         };
-        Some(usage?.as_row(purpose, self.model.text().and_then(ModelName::of)))
-            .filter(|row| row.usage.is_some_and(|usage| usage.is_known()))
+        let model = self.model.text().and_then(ModelName::of).or_else(|| self.payload.model.clone());
+        Vec::from_iter(
+            usage.filter(|usage| usage.usage().is_known()).map(|usage| usage.as_row(purpose, model)),
+        )
     }
 
     /// What it does to the context or the cache, unless it is a response or a result.
@@ -213,6 +229,16 @@ fn duration(raw: &Raw<'_>) -> Option<Ms> {
 impl Message<'_> {
     pub fn duration_ms(&self) -> Option<Ms> {
         duration(&self.duration_ms)
+    }
+
+    pub fn model(&self) -> Option<ModelName> {
+        pi_model(self.response_model.text(), self.model.text())
+    }
+
+    /// OpenClaw writes what it has delivered or injected in the form of a response, though no model was asked.
+    fn is_bookkeeping(&self) -> bool {
+        matches!(self.model.text(), Some("delivery-mirror" | "gateway-injected"))
+            || self.api.text() == Some("openclaw-transcript")
     }
 
     pub fn stop_reason(&self) -> StopReason {
@@ -284,6 +310,7 @@ impl<'de> Fields<'de> for Payload {
         self.is_there = true;
         match key {
             "usage" => self.usage = usage::read(object)?,
+            "model" => self.model = json::value::<Raw<'de>, A>(object)?.text().and_then(ModelName::of),
             _ => json::skip(object)?,
         }
         Ok(())
@@ -301,6 +328,10 @@ impl<'de> Fields<'de> for Message<'de> {
             "model" => self.model = json::value(object)?,
             "thinkingLevel" => self.thinking_level = json::value(object)?,
             "usage" => self.usage = usage::read(object)?,
+            "api" => self.api = json::value(object)?,
+            "responseModel" => self.response_model = json::value(object)?,
+            "toolName" => self.tool_name = json::value(object)?,
+            "details" => self.details = json::fields(object)?,
             "toolCallId" => self.tool_call_id = json::value(object)?,
             "isError" => self.is_error = json::value(object)?,
             "durationMs" => self.duration_ms = json::value(object)?,

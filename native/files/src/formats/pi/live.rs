@@ -53,7 +53,7 @@ pub fn follow_entries(
         let Some(spending) = Spending::of(entry, Moment::default()) else { continue };
         match &mut task {
             Some(task) if (has_begun && has_more_turns) || kind == Some(LineKind::Result) => {
-                task.add_usage(spending.row)
+                spending.rows.into_iter().for_each(|row| task.add_usage(row))
             }
             _ => if has_begun { &mut after } else { &mut before }.push(spending.between_tasks(
                 session_id.clone(),

@@ -2,6 +2,7 @@
 
 mod batch;
 mod branch;
+mod child_usage;
 mod clock;
 mod entry;
 pub mod live;
@@ -148,14 +149,14 @@ impl<'a> Replay<'a> {
     fn add_prompt(&mut self, entry: &Entry<'_>, begun_at: Moment, written_at: Moment) {
         let written_at = (!entry.is_event()).then_some(written_at);
         match self.run.as_mut().filter(|_| !self.is_run_of_another_session) {
-            Some(run) if run.has_queued(begun_at, written_at) => run.add_queued_message(),
+            Some(run) if run.has_queued(begun_at, written_at) => run.add_queued_message(true),
             _ => self.switch_to(Some(self.new_run(entry, begun_at))),
         }
     }
 
     fn add_custom(&mut self, entry: &Entry<'_>, begun_at: Moment, _: Moment) {
         match self.run.as_mut().filter(|_| !self.is_run_of_another_session) {
-            Some(run) if run.has_queued(begun_at, None) => run.add_queued_message(),
+            Some(run) if run.has_queued(begun_at, None) => run.add_queued_message(false),
             Some(run) if run.receives_between_turns(begun_at) => {}
             _ => self.possible_run = Some(self.new_run(entry, begun_at)),
         }
@@ -169,7 +170,7 @@ impl<'a> Replay<'a> {
         }
         let reader = CallReader { classifier: &self.classifier, keeps_text: self.options.details.text };
         if let Some(run) = &mut self.run {
-            self.unsettled.drain(..).for_each(|Between(spending, ..)| run.add_usage(spending.row));
+            self.unsettled.drain(..).for_each(|Between(spending, ..)| run.add_usage(spending.rows));
             self.turn_count += 1;
             run.add_response(
                 entry,
@@ -191,8 +192,8 @@ impl<'a> Replay<'a> {
 
     fn add_spending(&mut self, spending: Spending) {
         match &mut self.run {
-            Some(run) if spending.row.purpose == Some(Purpose::Tool) && run.is_answered() => {
-                run.add_usage(spending.row)
+            Some(run) if spending.rows[0].purpose == Some(Purpose::Tool) && run.is_answered() => {
+                run.add_usage(spending.rows)
             }
             _ => {
                 self.unsettled.push(Between(spending, Arc::clone(&self.session), self.branches.current.mode))
@@ -253,6 +254,10 @@ impl LogReader for Replay<'_> {
             }
             LineKind::Abort => {
                 self.run.iter_mut().for_each(Run::abort);
+                return true;
+            }
+            LineKind::Settled => {
+                self.run.iter_mut().for_each(Run::settle);
                 return true;
             }
             LineKind::Header | LineKind::Other => return true,

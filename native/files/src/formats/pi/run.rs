@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::ledger::LedgerRow;
-use tooltime_core::model::names::{Id, ModelName, ToolName};
+use tooltime_core::model::names::{Id, ToolName};
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::vocabulary::{Mode, Outcome, Source, StopReason};
 use tooltime_core::record::{Ending, TaskHeader, TimedTurn, TimelineBuilder};
@@ -31,8 +31,6 @@ const LONGEST_PAUSE_MS: Ms = 300_000;
 const LONGEST_CONTINUATION_MS: Ms = 2_000;
 /// A custom message that isn't answered this soon was only a note, and started no run.
 const LONGEST_WAKING_MS: Ms = 30_000;
-/// Pi writes a response as soon as it has ended. If that seems to take longer than this, the machine slept.
-const LONGEST_WRITING_MS: Ms = 30_000;
 
 /// What a session's header says.
 pub struct Header {
@@ -68,6 +66,8 @@ pub struct Run {
     earliest_at: Moment,
     /// The model has had the last word, and nothing has been asked of it since.
     is_finished: bool,
+    /// A message that had waited for the last response has not been answered.
+    has_unanswered_message: bool,
     outcome: Outcome,
     output_count: u64,
 }
@@ -106,6 +106,7 @@ impl Run {
             last_activity_at: started_at,
             earliest_at: started_at,
             is_finished: false,
+            has_unanswered_message: false,
             outcome: Outcome::Completed,
             output_count: 0,
         }
@@ -155,8 +156,10 @@ impl Run {
         at.since(self.started_at()) <= LONGEST_WAKING_MS
     }
 
-    pub fn add_queued_message(&mut self) {
+    /// The model need not be asked about a custom message, as it must about a prompt.
+    pub fn add_queued_message(&mut self, is_prompt: bool) {
         self.is_finished = false;
+        self.has_unanswered_message |= is_prompt;
     }
 
     /// `compacted_at` is when the context was compacted, if it was since the response before. `id` is the
@@ -179,8 +182,12 @@ impl Run {
         }
 
         let stop_reason = message.stop_reason();
-        let mut turn = TimedTurn { id, ..TimedTurn::new(interval, stop_reason) };
-        turn.model = message.model.text().and_then(ModelName::of);
+        let mut turn = TimedTurn {
+            id,
+            is_estimated: message.duration_ms().is_none(),
+            ..TimedTurn::new(interval, stop_reason)
+        };
+        turn.model = message.model();
         turn.thinking_level = message.thinking_level().or(branches.current.thinking_level);
         (turn.thinking_chars, turn.prose_chars) =
             (message.content.thinking_chars(), message.content.prose_chars());
@@ -196,7 +203,7 @@ impl Run {
             StopReason::Length => (Outcome::Completed, false),
             StopReason::Stop | StopReason::ToolUse => (Outcome::Completed, !batch.has_calls()),
         };
-        self.batch = Some(batch);
+        (self.batch, self.has_unanswered_message) = (Some(batch), false);
         self.note_output(written_at);
     }
 
@@ -208,9 +215,7 @@ impl Run {
         let start_ms = self.clock.offset(begun_at).max(self.length_ms);
         let written_ms = self.clock.place(written_at, start_ms + proven_ms(duration_ms)).max(start_ms);
         let end_ms = duration_ms.map_or(written_ms, |ms| written_ms.min(start_ms + ms));
-        let slept_ms = Some(written_ms - end_ms).filter(|&ms| ms > LONGEST_WRITING_MS).unwrap_or(0);
-        self.clock.skip(slept_ms);
-        self.length_ms = written_ms - slept_ms;
+        self.length_ms = written_ms;
         Interval::new(start_ms, end_ms)
     }
 
@@ -221,13 +226,21 @@ impl Run {
         }
     }
 
-    pub fn add_usage(&mut self, row: LedgerRow) {
-        self.log.builder.add_usage(row);
+    pub fn add_usage(&mut self, rows: Vec<LedgerRow>) {
+        rows.into_iter().for_each(|row| self.log.builder.add_usage(row));
     }
 
     /// The user switched Tooltime off while this ran, which discards the whole task.
     pub fn switch_off(&mut self) {
         self.mode_in_log = Some(Mode::Off);
+    }
+
+    /// The output of JSON mode says that the run is over, though a tool may have had the last word.
+    pub fn settle(&mut self) {
+        if !self.batch.as_ref().is_some_and(Batch::was_cut_off) {
+            self.close_batch();
+            self.is_finished = true;
+        }
     }
 
     pub fn abort(&mut self) {
@@ -251,7 +264,8 @@ impl Run {
 
     /// No more responses or results belong to it.
     pub fn end(&mut self) {
-        if self.outcome == Outcome::Completed && self.batch.as_ref().is_some_and(Batch::was_cut_off) {
+        let was_killed = self.batch.as_ref().is_some_and(|batch| batch.was_cut_off() || batch.awaits_model());
+        if self.outcome == Outcome::Completed && (was_killed || self.has_unanswered_message) {
             self.outcome = Outcome::Aborted;
         }
         self.close_batch();
@@ -273,7 +287,7 @@ impl Run {
 
             mode_in_log: self.mode_in_log,
             relatives: Relatives { parent, subagent_calls },
-            ..Replayed::judge(self.key, builder.finish(ending), text, session, options)
+            ..Replayed::judge(self.key, builder.finish_without_idle_time(ending, &[]), text, session, options)
         }
     }
 }

@@ -16,7 +16,8 @@ use crate::formats::task_id::stable_task_id;
 
 /// What one entry has spent.
 pub struct Spending {
-    pub row: LedgerRow,
+    /// There is at least one, and all have the same purpose.
+    pub rows: Vec<LedgerRow>,
     pub key: TaskKey,
     id: Id,
 }
@@ -24,9 +25,10 @@ pub struct Spending {
 impl Spending {
     /// An event of JSON mode doesn't say when it came, so that is taken to be `last_known`.
     pub fn of(entry: &Entry<'_>, last_known: Moment) -> Option<Self> {
-        let (row, at) = (entry.usage_outside_turns()?, entry.written_at().unwrap_or(last_known));
-        let name = entry.id.text().map_or_else(|| format!("{:?}", row.usage), str::to_owned);
-        Some(Self { row, key: (at, Digest::of(&name)), id: stable_task_id(at, Some(&name)) })
+        let rows = entry.usage_outside_turns();
+        let (usage, at) = (rows.first()?.usage, entry.written_at().unwrap_or(last_known));
+        let name = entry.id.text().map_or_else(|| format!("{usage:?}"), str::to_owned);
+        Some(Self { rows, key: (at, Digest::of(&name)), id: stable_task_id(at, Some(&name)) })
     }
 
     /// `source` is absent in live Pi.
@@ -35,7 +37,7 @@ impl Spending {
         let header =
             TaskHeader { source, between_tasks: true, ..TaskHeader::new(self.id, session_id, at, mode) };
         let mut builder = TimelineBuilder::new(header);
-        builder.add_usage(self.row);
+        self.rows.into_iter().for_each(|row| builder.add_usage(row));
         builder.finish(Ending { outcome: Outcome::Completed, completed_at: at, wall_ms: 0 })
     }
 }

@@ -1,13 +1,10 @@
 //! Works out when each call of one assistant message ran, from the little that a session file tells.
 
-use tooltime_core::model::interval::{Interval, Union};
+use tooltime_core::model::interval::Interval;
 use tooltime_core::model::time::Ms;
 
 /// Results written this close together come from calls that ran in parallel.
 const PARALLEL_WITHIN_MS: Ms = 20;
-
-/// When none of a batch's calls ran for longer than this, the machine slept or the user had left a dialog open.
-const LONGEST_IDLE_MS: Ms = 300_000;
 
 /// What the file says of one answered call. Times are offsets from the start of the task.
 #[derive(Clone, Copy)]
@@ -75,28 +72,4 @@ pub fn place_untimed(answers: &[Answered], opened_at: Ms) -> Vec<Placed> {
         start = whole.end;
     }
     placed
-}
-
-/// Takes out of a timed batch each long stretch in which none of its calls ran, and gives their length.
-pub fn close_idle_gaps(placed: &mut [Placed], batch: Interval) -> Ms {
-    if batch.length() <= LONGEST_IDLE_MS {
-        return 0;
-    }
-    let busy: Union = placed.iter().map(|call| call.interval).collect();
-    let mut idle_ms = 0;
-    let gaps = busy.gaps_in(batch).filter(|gap| gap.length() > LONGEST_IDLE_MS).map(|gap| {
-        idle_ms += gap.length();
-        (gap, idle_ms)
-    });
-    let gaps: Vec<_> = gaps.collect();
-    for Placed { interval, .. } in placed {
-        if let Some((gap, idle_ms)) =
-            gaps[..gaps.partition_point(|(gap, _)| gap.start < interval.start)].last()
-        {
-            // Only a call of no length can lie inside a gap.
-            let start = interval.start.max(gap.end) - idle_ms;
-            *interval = Interval::new(start, start + interval.length());
-        }
-    }
-    idle_ms
 }

@@ -1,0 +1,105 @@
+//! What a tool's own models used. Pi has a field for that, but subagent packages may give it only in the `details`
+//! of their result: for each child, and again as a sum.
+
+use serde::de::MapAccess;
+use tooltime_core::classify::is_subagent_tool;
+use tooltime_core::json::{self, Fields, Object, Raw, RawList};
+use tooltime_core::model::ledger::LedgerRow;
+use tooltime_core::model::names::ModelName;
+use tooltime_core::model::usage::add_usage;
+use tooltime_core::model::vocabulary::{Purpose, ThinkingLevel};
+use tooltime_core::record::PiUsage;
+
+use super::usage;
+use crate::formats::content::MAX_BLOCKS;
+
+/// The parts of a result's `details` that tell of usage.
+#[derive(Default)]
+pub struct Details {
+    own: ModelUsage,
+    children: Vec<ModelUsage>,
+    total: Option<PiUsage>,
+    /// The same with fewer counts.
+    total_cost: Option<PiUsage>,
+}
+
+/// A `usage`, and the `model` beside it.
+#[derive(Default)]
+struct ModelUsage {
+    usage: Option<PiUsage>,
+    model: Option<ModelName>,
+}
+
+impl Details {
+    pub fn has_children(&self) -> bool {
+        self.total.or(self.total_cost).is_some()
+            || self.children.iter().any(|child| known(child.usage).is_some())
+    }
+
+    /// A row for each child, and one for what they leave of the sum. `stated` is what Pi's own field holds.
+    pub fn rows(&self, stated: Option<PiUsage>, tool_name: &str) -> Vec<LedgerRow> {
+        // Any tool may call something `usage`, such as the totals that it was asked to show.
+        let own = known(self.own.usage).filter(|_| self.own.model.is_some() || is_subagent_tool(tool_name));
+        let whole = [stated, self.total, own, self.total_cost].into_iter().find_map(known);
+        let mut whole = whole.map(|usage| usage.as_row(Purpose::Tool, self.own.model.clone()));
+
+        let children = self.children.iter();
+        let rows =
+            children.filter_map(|child| Some(known(child.usage)?.as_row(Purpose::Tool, child.model.clone())));
+        let (mut rows, mut in_children) = (rows.collect::<Vec<_>>(), None);
+        rows.iter().for_each(|row| add_usage(&mut in_children, row.usage));
+        let in_children = in_children.unwrap_or_default();
+
+        if let Some(LedgerRow { usage: Some(usage), long_write_tokens, .. }) = &mut whole {
+            // Children that give no cost can't be given their shares of one, so then the sum stands for them.
+            if usage.cost.is_some() && in_children.cost.is_none() {
+                rows.clear();
+            } else {
+                *usage = usage.without(&in_children);
+                *long_write_tokens =
+                    long_write_tokens.saturating_sub(rows.iter().map(|row| row.long_write_tokens).sum());
+            }
+        }
+        // Beside its children, a cost with no tokens is only the difference between two roundings.
+        let has_children = !rows.is_empty();
+        rows.extend(whole.filter(|row| !has_children || row.usage.is_some_and(|usage| usage.has_tokens())));
+        rows
+    }
+}
+
+fn known(usage: Option<PiUsage>) -> Option<PiUsage> {
+    usage.filter(|usage| usage.usage().is_known())
+}
+
+impl<'de> Fields<'de> for Details {
+    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+        match key {
+            "totalChildUsage" => self.total = usage::read(object)?,
+            "totalCost" => self.total_cost = known(usage::read(object)?),
+            "results" => {
+                if let RawList::Items { items, .. } = json::list::<Object<_>, MAX_BLOCKS, A>(object)? {
+                    self.children = items;
+                }
+            }
+            _ => self.own.read(key, object)?,
+        }
+        Ok(())
+    }
+}
+
+impl<'de> Fields<'de> for ModelUsage {
+    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+        match key {
+            "usage" => self.usage = usage::read(object)?,
+            "model" => self.model = json::value::<Raw<'de>, A>(object)?.text().and_then(model_named),
+            _ => json::skip(object)?,
+        }
+        Ok(())
+    }
+}
+
+/// A child's model is named as on Pi's command line, where a thinking level can follow a colon.
+fn model_named(pattern: &str) -> Option<ModelName> {
+    let with_level = pattern.rsplit_once(':').filter(|(_, level)| ThinkingLevel::parse(level).is_some());
+    ModelName::of(with_level.map_or(pattern, |(name, _)| name))
+}
