@@ -11,7 +11,7 @@ use tooltime_core::model::count::counted;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::task::Task;
 use tooltime_core::model::text::TaskText;
-use tooltime_core::model::time::Moment;
+use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::trace::Trace;
 use tooltime_core::record::Timeline;
 use tooltime_files::config::{Config, model_windows};
@@ -25,6 +25,8 @@ use crate::filter::{TaskFilter, describe};
 use crate::gaps;
 use crate::query::{Filter, QueryError, TaskSource};
 
+/// A log's tasks can come in order of their first responses, so one that is still to come may have begun this early.
+const LONGEST_FIRST_TURN_MS: Ms = 3_600_000;
 const UNREAD_INPUT: &str = "Standard input was not read. To read what is piped in, give - as the PATH.";
 
 /// What a query that is asked inside Pi knows of the session that asks.
@@ -80,6 +82,12 @@ impl<'a> Reader<'a> {
         let (mut families, prices) = (Families::default(), self.config.prices.clone());
         let mut sink = |task: Task| sink(task.priced(&prices));
         let read = self.scan(source, filter, details, |task| {
+            if let ScannedTask::Replayed(replayed) = &task
+                && replayed.is_in_order
+            {
+                let earliest_to_come = replayed.task.started_at.minus(LONGEST_FIRST_TURN_MS);
+                families.release_before(earliest_to_come).into_iter().for_each(&mut sink);
+            }
             families.offer(task.into_task()).into_iter().for_each(&mut sink);
             Continue(())
         })?;

@@ -162,6 +162,24 @@ impl LedgerRow {
         unpriced.map_or(0, |usage| usage.context_tokens().saturating_add(usage.output_tokens.unwrap_or(0)))
     }
 
+    /// Takes another row's usage out of this one's, and gives what there was not enough for.
+    pub fn give_up(&mut self, part: &Self) -> Self {
+        let without = |whole: &Self, part: &Self| {
+            let before = whole.usage.unwrap_or_default();
+            let after = before.without(&part.usage.unwrap_or_default());
+            let long_write_tokens = whole.long_write_tokens.saturating_sub(part.long_write_tokens);
+            Self {
+                // A cost with no tokens left is only the difference between two roundings.
+                usage: (after.has_tokens() || (after.is_known() && !before.has_tokens())).then_some(after),
+                long_write_tokens: long_write_tokens.min(after.cache_write_tokens.unwrap_or(0)),
+                ..whole.clone()
+            }
+        };
+        let left = without(part, self);
+        *self = without(self, part);
+        left
+    }
+
     /// Adds the time, the tokens and the money of another row. The sources are the caller's to add.
     pub fn add(&mut self, other: &Self) {
         self.turn_count = self.turn_count.saturating_add(other.turn_count);

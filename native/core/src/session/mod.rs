@@ -61,8 +61,8 @@ struct Branch {
 
 impl Session {
     /// For a log whose conversation goes back to these turns.
-    pub fn with_branch_points(turn_ids: impl IntoIterator<Item = u64>) -> Self {
-        Self { branch_points: turn_ids.into_iter().collect(), ..Self::default() }
+    pub fn expect_branches(&mut self, turn_ids: impl IntoIterator<Item = u64>) {
+        self.branch_points.extend(turn_ids);
     }
 
     /// Takes the session's next task, and judges it.

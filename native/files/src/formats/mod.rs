@@ -3,11 +3,13 @@
 //!
 //! To read another agent's logs, give its folder a [`LogFormat`], and list that in [`LOG_FORMATS`].
 
+mod backlog;
 mod calls;
 mod claude_code;
 mod codex;
 mod content;
 mod draft;
+mod mixed;
 mod pi;
 mod replayed;
 mod task_id;
@@ -26,6 +28,7 @@ use tooltime_core::record::Limits;
 
 use crate::config::{Config, Environment};
 
+pub use mixed::MixedLogs;
 pub use replayed::{ParentLog, Relatives, Replayed, TaskKey};
 
 pub use pi::live::{follow_entries, rebuild_session};
@@ -38,6 +41,8 @@ pub struct LogFormat {
     pub agent: &'static Agent,
     /// Where the agent keeps its logs. The folders need not exist, and the list takes any warning.
     pub folders: fn(&Environment, &mut Vec<String>) -> Vec<PathBuf>,
+    /// The types of the rows that it can be recognized by.
+    pub own_types: &'static [&'static str],
     /// Whether a line is one that only this kind of log has.
     pub recognizes: fn(&str) -> bool,
     /// It is asked of each line from the one that was recognized, until one gives `message_at`.
@@ -122,10 +127,30 @@ impl ReplayOptions {
     }
 }
 
+/// What a reader made of a line.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Line {
+    Read,
+    Damaged,
+    /// It has a type that only another agent's log has.
+    Foreign,
+}
+
+impl LogFormat {
+    fn is_foreign(&self, row_type: &str) -> bool {
+        !self.own_types.contains(&row_type) && LOG_FORMATS.iter().any(|it| it.own_types.contains(&row_type))
+    }
+}
+
 /// Replays one log, line by line.
 pub trait LogReader {
-    /// Takes the next line, and says whether it was a record that could be read.
-    fn add_line(&mut self, line: &str) -> bool;
+    fn add_line(&mut self, line: &str) -> Line;
+
+    /// Tells it that a line could not be read, by it or at all.
+    fn add_damage(&mut self) {}
+
+    /// The oldest tasks of a very long log, which are then no part of what [`Self::finish`] gives.
+    fn take_surplus(&mut self) -> Vec<Replayed>;
 
     /// What the agent itself left out of the log so far, as a sentence for the user.
     fn omission(&self) -> Option<&'static str> {

@@ -28,6 +28,8 @@ pub struct Replayed {
     pub timeline: Option<Box<Timeline>>,
     /// Its file ends in the middle of it.
     pub is_open: bool,
+    /// A scan has handed over every task whose key is earlier.
+    pub is_in_order: bool,
     /// The mode that the user had last chosen in the session, on the task's branch, when the task began.
     /// It is `off` too if they switched off during the task.
     pub mode_in_log: Option<Mode>,
@@ -38,17 +40,17 @@ pub struct Replayed {
 /// What a scan needs to tell a subagent's task from a fork's, when their logs look alike.
 #[derive(Default)]
 pub struct Relatives {
-    /// Absent if the log names no parent, or has only copied the task from it.
+    /// Absent if the log has only copied the task from its parent.
     pub parent: Option<ParentLog>,
     /// When each of the task's subagent calls was under way.
     pub subagent_calls: Vec<RangeInclusive<Moment>>,
 }
 
-/// The log that another descends from.
+/// The log that another may descend from.
 #[derive(Clone, PartialEq)]
 pub struct ParentLog {
-    /// As the descendant has it.
-    pub path: Arc<str>,
+    /// As the descendant has it, if it names a parent.
+    pub path: Option<Arc<str>>,
     /// When the descendant's first task of its own began.
     pub first_task_at: Moment,
 }
@@ -77,6 +79,15 @@ impl Replayed {
             (session.detect(timeline, &options.selection), None)
         };
         let (rank, mode_in_log, relatives) = Default::default();
-        Self { key, rank, task: Task { text, ..task }, timeline, is_open: false, mode_in_log, relatives }
+        Self {
+            key,
+            rank,
+            task: Task { text, ..task },
+            timeline,
+            is_open: false,
+            is_in_order: false,
+            mode_in_log,
+            relatives,
+        }
     }
 }

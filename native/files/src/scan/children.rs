@@ -1,17 +1,21 @@
-//! Tells a subagent's session from a fork. Both name a parent, but only a subagent's first task of its own
-//! begins while a subagent call of that parent is under way.
+//! Tells a subagent's session from a fork. Either names its parent, or lies in a folder that is named after its
+//! parent's file. But only a subagent's first task of its own begins while a subagent call of that parent is under way.
 
 use std::collections::HashMap;
+use std::ops::ControlFlow::Continue;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use tooltime_core::analyze::START_UP_MS;
 use tooltime_core::detect::Selection;
+use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
 
+use super::compressed::Compression;
 use super::input::{InputFile, Probed};
 use super::paths::log_stem;
-use crate::formats::{Details, Format, ParentLog, ReplayOptions};
+use crate::formats::{Details, Format, ParentLog, ReplayOptions, Replayed};
 
 /// `pi-subagents` keeps a child three folders below its parent, and other packages keep it beside.
 const MAX_FOLDERS_UP: usize = 4;
@@ -24,6 +28,7 @@ pub struct Parents<'a> {
     files: &'a [PathBuf],
     files_by_stem: OnceLock<HashMap<&'a str, &'a Path>>,
     calls_by_file: Mutex<HashMap<PathBuf, Arc<OnceLock<SubagentCalls>>>>,
+    owners: Mutex<HashMap<PathBuf, Option<PathBuf>>>,
 }
 
 impl<'a> Parents<'a> {
@@ -31,19 +36,39 @@ impl<'a> Parents<'a> {
     pub fn new(files: &'a [PathBuf], options: &ReplayOptions) -> Self {
         let options =
             ReplayOptions { selection: Selection::default(), details: Details::default(), ..options.clone() };
-        Self { options, files, files_by_stem: OnceLock::new(), calls_by_file: Mutex::default() }
+        Self {
+            options,
+            files,
+            files_by_stem: OnceLock::new(),
+            calls_by_file: Mutex::default(),
+            owners: Mutex::default(),
+        }
     }
 
-    /// Whether the session in the file `child` was started by a call of this parent.
-    pub fn started(&self, parent: &ParentLog, child: &Path) -> bool {
-        let Some(path) = self.find(&parent.path, child) else { return false };
-        let mut calls_by_file = self.calls_by_file.lock().unwrap_or_else(PoisonError::into_inner);
-        let calls = Arc::clone(calls_by_file.entry(path.clone()).or_default());
-        drop(calls_by_file);
-        calls
-            .get_or_init(|| self.subagent_calls_in(&path))
-            .iter()
-            .any(|call| call.contains(&parent.first_task_at))
+    pub fn children_in(&self, input: &InputFile) -> Children<'_, 'a> {
+        Children { parents: self, path: input.path.clone(), own_calls: Vec::new() }
+    }
+
+    /// Whether the session in the file `child` was started by a call in another file.
+    fn started(&self, parent: &ParentLog, child: &Path) -> bool {
+        let named = parent.path.as_ref().and_then(|written| self.find(written, child));
+        let Some(path) = named.or_else(|| self.owner_of(child.parent()?)) else { return false };
+        let calls = Arc::clone(lock(&self.calls_by_file).entry(path.clone()).or_default());
+        calls.get_or_init(|| self.subagent_calls_in(&path)).iter().any(|call| starts(call, parent))
+    }
+
+    /// The log that a folder, or one above it, is named after.
+    fn owner_of(&self, folder: &Path) -> Option<PathBuf> {
+        let find = || {
+            let whole = std::path::absolute(folder.join(".")).ok()?;
+            let endings = Compression::ENDINGS.map(|(ending, _)| format!(".jsonl.{ending}"));
+            whole.ancestors().take(MAX_FOLDERS_UP).find_map(|folder| {
+                let (above, name) = (folder.parent()?, folder.file_name()?.to_str()?);
+                let endings = [".jsonl"].into_iter().chain(endings.iter().map(String::as_str));
+                endings.map(|ending| above.join([name, ending].concat())).find(|log| log.is_file())
+            })
+        };
+        lock(&self.owners).entry(folder.to_owned()).or_insert_with(find).clone()
     }
 
     /// Sessions are copied, moved and renamed, so the path in the header may lead nowhere.
@@ -68,7 +93,50 @@ impl<'a> Parents<'a> {
     fn subagent_calls_in(&self, path: &Path) -> SubagentCalls {
         let Ok(Probed::InputFile(input)) = InputFile::probe(path, None, None) else { return Vec::new() };
         let Format::Log(format) = input.format else { return Vec::new() };
-        let (tasks, _) = input.replay(format, &self.options);
-        tasks.into_iter().flat_map(|task| task.relatives.subagent_calls).collect()
+        let mut calls = Vec::new();
+        let mut take =
+            |tasks: Vec<Replayed>| calls.extend(tasks.into_iter().flat_map(|it| it.relatives.subagent_calls));
+        let (rest, _) = input.replay(format, &self.options, |surplus| {
+            take(surplus);
+            Continue(())
+        });
+        take(rest);
+        calls
     }
+}
+
+/// Marks the subagents' tasks of one input.
+pub struct Children<'p, 'a> {
+    parents: &'p Parents<'a>,
+    path: PathBuf,
+    /// The subagent calls of the input itself, each with its session, since a pipe can hold a whole family.
+    own_calls: Vec<(Id, RangeInclusive<Moment>)>,
+}
+
+impl Children<'_, '_> {
+    pub fn mark(&mut self, mut tasks: Vec<Replayed>) -> Vec<Replayed> {
+        for Replayed { task, relatives, .. } in &tasks {
+            self.own_calls
+                .extend(relatives.subagent_calls.iter().map(|call| (task.session_id.clone(), call.clone())));
+        }
+        for tasks in tasks.chunk_by_mut(|task, next| task.relatives.parent == next.relatives.parent) {
+            let Some(parent) = &tasks[0].relatives.parent else { continue };
+            let mut of_others =
+                self.own_calls.iter().filter(|(session, _)| *session != tasks[0].task.session_id);
+            if (parent.path.is_some() && of_others.any(|(_, call)| starts(call, parent)))
+                || self.parents.started(parent, &self.path)
+            {
+                tasks.iter_mut().for_each(Replayed::mark_as_subagent);
+            }
+        }
+        tasks
+    }
+}
+
+fn starts(call: &RangeInclusive<Moment>, child: &ParentLog) -> bool {
+    child.first_task_at >= *call.start() && child.first_task_at.since(*call.end()) <= START_UP_MS
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

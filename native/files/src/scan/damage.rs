@@ -6,12 +6,14 @@ use tooltime_core::model::count::counted;
 use tooltime_core::wire::Issue;
 
 use super::ScanSummary;
+use crate::formats::{Line, LogReader};
 use crate::lines::Chunk;
 
 /// What could not be read in one file.
 #[derive(Default)]
 pub struct Damage {
     skipped_count: u64,
+    has_just_skipped: bool,
     first_skipped: Option<(u64, &'static str)>,
     rejected_count: u64,
     first_rejected: Option<(u64, Issue)>,
@@ -37,9 +39,19 @@ impl Damage {
                 Some(_) => "not one whole JSON record",
                 None => "longer than 32 MiB",
             };
-            self.skipped_count += 1;
+            (self.skipped_count, self.has_just_skipped) = (self.skipped_count + 1, true);
             self.first_skipped.get_or_insert((number, cause));
         }
+    }
+
+    /// Hands each line to the reader of its log, and tells that reader of those that are lost.
+    pub fn read_log(&mut self, chunk: io::Result<Chunk>, reader: &mut dyn LogReader) {
+        self.read_lines(chunk, |damage, _, line| {
+            if std::mem::take(&mut damage.has_just_skipped) {
+                reader.add_damage();
+            }
+            reader.add_line(line) != Line::Damaged
+        });
     }
 
     pub fn reject(&mut self, line_number: u64, issue: Issue) {

@@ -10,11 +10,16 @@ use tooltime_core::model::time::Moment;
 
 use crate::formats::{Replayed, TaskKey};
 
+/// At most this many turns and calls are held, and a task takes about as much room as a few of them.
+const MAX_STEPS: usize = 100_000;
+const STEPS_FOR_A_TASK: usize = 6;
+
 /// The tasks that may yet turn up again in a later file.
 #[derive(Default)]
 pub struct Unsettled {
     /// Each with the number of its file.
     by_start: BTreeMap<Moment, Vec<(Replayed, usize)>>,
+    step_count: usize,
     /// In case a clock stepped back, and a copy turns up after all.
     settled: HashSet<TaskKey>,
 }
@@ -34,19 +39,31 @@ impl Unsettled {
         };
         let copy = (same_start.iter().position(|(other, _)| other.key == task.key))
             .or_else(|| same_start.iter().position(is_same_run));
+        self.step_count += steps_of(&task);
         match copy.map(|index| &mut same_start[index]) {
-            Some(copy) if task.rank > copy.0.rank => *copy = (task, file),
-            Some(_) => {}
+            Some(copy) if task.rank > copy.0.rank => {
+                self.step_count -= steps_of(&std::mem::replace(copy, (task, file)).0)
+            }
+            Some(_) => self.step_count -= steps_of(&task),
             None => same_start.push((task, file)),
         }
     }
 
-    /// The tasks that began before `moment`, oldest first; all of them if there is no such bound.
+    /// The tasks that began before `moment`, oldest first; all of them if there is no such bound. Then come the
+    /// oldest of any that there is no room for, of which the first copy counts and not the longest.
     pub fn settle_before(&mut self, moment: Option<Moment>) -> impl Iterator<Item = Replayed> {
-        let later = moment.map(|moment| self.by_start.split_off(&moment)).unwrap_or_default();
-        let earlier = std::mem::replace(&mut self.by_start, later);
-        earlier.into_values().flatten().map(|(task, _)| task).inspect(|task| {
-            self.settled.insert(task.key);
-        })
+        let oldest = std::iter::from_fn(move || {
+            let first = self.by_start.first_entry()?;
+            let is_in_order = moment.is_none_or(|moment| *first.key() < moment);
+            let tasks = (is_in_order || self.step_count > MAX_STEPS).then(|| first.remove())?;
+            self.step_count -= tasks.iter().map(|(task, _)| steps_of(task)).sum::<usize>();
+            self.settled.extend(tasks.iter().map(|(task, _)| task.key));
+            Some(tasks.into_iter().map(move |(task, _)| Replayed { is_in_order, ..task }))
+        });
+        oldest.flatten()
     }
+}
+
+fn steps_of(replayed: &Replayed) -> usize {
+    STEPS_FOR_A_TASK + replayed.task.call_count() as usize + replayed.task.turn_count.unwrap_or(0) as usize
 }

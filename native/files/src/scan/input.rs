@@ -2,16 +2,18 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
+use std::ops::ControlFlow::{self, Continue};
 use std::path::{Path, PathBuf};
 
 use tooltime_core::model::time::Moment;
 
 use super::age::AgeCheck;
+use super::compressed::Compression;
 use super::damage::Damage;
 use super::paths::{STANDARD_INPUT, name_of};
 use super::unreadable::Unreadable;
 use super::{MAX_LINE_BYTES, ProjectFilter};
-use crate::formats::{Format, LogFormat, LogReader, ReplayOptions, Replayed};
+use crate::formats::{Format, LogFormat, LogReader, MixedLogs, ReplayOptions, Replayed};
 use crate::lines::{Chunk, Chunks};
 
 const BLOCK_BYTES: usize = 256 << 10;
@@ -60,15 +62,15 @@ impl InputFile {
         let mut file = File::open(path)?;
         let metadata = file.metadata()?;
         if !metadata.is_file() {
-            return Self::probe_start(path, Chunks::new(file, BLOCK_BYTES, MAX_LINE_BYTES), None, project);
+            return Self::probe_start(path, chunks_of(path, file, BLOCK_BYTES), None, project);
         }
-        if let Some(age) = age {
+        if let Some(age) = age.filter(|_| Compression::of(path).is_none()) {
             if age.is_old(&mut file, &metadata)? {
                 return Ok(Probed::TooOld);
             }
             file.rewind()?;
         }
-        let chunks = Chunks::new(file, PROBE_BLOCK_BYTES, MAX_LINE_BYTES);
+        let chunks = chunks_of(path, file, PROBE_BLOCK_BYTES);
         Self::probe_start(path, chunks, Some(metadata.len()), project)
     }
 
@@ -143,9 +145,21 @@ impl InputFile {
         matches!(self.content, Content::Pipe(..))
     }
 
-    pub fn replay(self, format: &LogFormat, options: &ReplayOptions) -> (Vec<Replayed>, Damage) {
-        let mut reader = (format.reader)(options);
-        let damage = read_into(self.into_chunks(), &mut *reader);
+    /// Gives the tasks, but for those of a very long log that have gone to `take_surplus` on the way.
+    pub fn replay(
+        self,
+        format: &'static LogFormat,
+        options: &ReplayOptions,
+        mut take_surplus: impl FnMut(Vec<Replayed>) -> ControlFlow<()>,
+    ) -> (Vec<Replayed>, Damage) {
+        let (mut reader, mut damage) = (Box::new(MixedLogs::new(format, options)), Damage::default());
+        let _ = self.into_chunks().try_for_each(|chunk| {
+            damage.read_log(chunk, &mut *reader);
+            Some(reader.take_surplus())
+                .filter(|tasks| !tasks.is_empty())
+                .map_or(Continue(()), &mut take_surplus)
+        });
+        damage.omission = reader.omission();
         (reader.finish(), damage)
     }
 
@@ -156,7 +170,8 @@ impl InputFile {
                 Ok(file) => {
                     // Most logs are far smaller than a block, which would be cleared for nothing.
                     let block_bytes = length.clamp(1, BLOCK_BYTES as u64) as usize;
-                    Box::new(Chunks::new(file.take(length), block_bytes, MAX_LINE_BYTES))
+                    let block_bytes = Compression::of(&self.path).map_or(block_bytes, |_| BLOCK_BYTES);
+                    Box::new(chunks_of(&self.path, file.take(length), block_bytes))
                 }
                 Err(error) => Box::new(std::iter::once(Err(error))),
             },
@@ -164,17 +179,15 @@ impl InputFile {
     }
 }
 
-/// Hands each line of one log to a reader. A file that can't be read has none.
-pub fn read_log(path: &Path, reader: &mut dyn LogReader) {
-    read_into(
-        File::open(path).into_iter().flat_map(|file| Chunks::new(file, BLOCK_BYTES, MAX_LINE_BYTES)),
-        reader,
-    );
+fn chunks_of(path: &Path, file: impl Read + Send + 'static, block_bytes: usize) -> Chunks {
+    match Compression::of(path) {
+        Some(compression) => Chunks::new(compression.unpack(file), block_bytes, MAX_LINE_BYTES),
+        None => Chunks::new(file, block_bytes, MAX_LINE_BYTES),
+    }
 }
 
-fn read_into(chunks: impl Iterator<Item = io::Result<Chunk>>, reader: &mut dyn LogReader) -> Damage {
-    let mut damage = Damage::default();
-    chunks.for_each(|chunk| damage.read_lines(chunk, |_, _, line| reader.add_line(line)));
-    damage.omission = reader.omission();
-    damage
+/// Hands each line of one log to a reader. A file that can't be read has none.
+pub fn read_log(path: &Path, reader: &mut dyn LogReader) {
+    let chunks = File::open(path).into_iter().flat_map(|file| Chunks::new(file, BLOCK_BYTES, MAX_LINE_BYTES));
+    chunks.for_each(|chunk| Damage::default().read_log(chunk, reader));
 }

@@ -2,6 +2,7 @@
 
 mod age;
 mod children;
+mod compressed;
 mod damage;
 mod forks;
 mod handover;
@@ -123,6 +124,8 @@ struct Output {
     file: usize,
     traces: Vec<Trace>,
     replayed: Vec<Replayed>,
+    /// More of the same log is to come.
+    is_partial: bool,
     envelope_count: u64,
     damage: Damage,
 }
@@ -153,15 +156,22 @@ impl Scan {
 
         let parents = Parents::new(&survey.paths, &self.replay);
         let mut unsettled = Unsettled::default();
-        parallel::map_in_order(
+        parallel::stream_in_order(
             jobs_of(inputs),
-            |job| self.work(job, &parents),
+            |job, hand_over| self.work(job, &parents, hand_over),
             |output| {
                 progress(output.file, files.len());
                 summary.envelope_count += output.envelope_count;
                 files[output.file].1.merge(output.damage);
                 output.replayed.into_iter().for_each(|task| unsettled.offer(task, output.file));
-                let settled = unsettled.settle_before(log_starts.get(output.file + 1).copied().flatten());
+                let next_start = log_starts.get(output.file + 1).copied().flatten();
+                let settled = unsettled.settle_before(if output.is_partial {
+                    Some(Moment::EARLIEST)
+                } else {
+                    next_start
+                });
+                // A trace that is between tasks and holds nothing has only served to keep its copies out.
+                let settled = settled.filter(|it| !it.task.between_tasks || it.task.usage.is_some());
                 let settled = settled.map(|task| ScannedTask::Replayed(Box::new(task)));
                 let stored =
                     output.traces.into_iter().map(|trace| ScannedTask::Stored(Box::new(trace.into())));
@@ -181,20 +191,19 @@ impl Scan {
         summary
     }
 
-    fn work(&self, job: Job, parents: &Parents<'_>) -> Output {
-        match job {
+    fn work(&self, job: Job, parents: &Parents<'_>, hand_over: &dyn Fn(Output) -> ControlFlow<()>) {
+        let output = match job {
             Job::Log(file, format, input) => {
-                let path = input.path.clone();
-                let (mut replayed, damage) = input.replay(format, &self.replay);
-                for tasks in
-                    replayed.chunk_by_mut(|task, next| task.relatives.parent == next.relatives.parent)
-                {
-                    if tasks[0].relatives.parent.as_ref().is_some_and(|parent| parents.started(parent, &path))
-                    {
-                        tasks.iter_mut().for_each(Replayed::mark_as_subagent);
-                    }
-                }
-                Output { file, replayed, damage, ..Output::default() }
+                let mut children = parents.children_in(&input);
+                let (replayed, damage) = input.replay(format, &self.replay, |surplus| {
+                    hand_over(Output {
+                        file,
+                        replayed: children.mark(surplus),
+                        is_partial: true,
+                        ..Output::default()
+                    })
+                });
+                Output { file, replayed: children.mark(replayed), damage, ..Output::default() }
             }
             Job::TraceChunk(file, chunk) => {
                 let mut output = Output { file, ..Output::default() };
@@ -212,7 +221,8 @@ impl Scan {
                 });
                 output
             }
-        }
+        };
+        let _ = hand_over(output);
     }
 }
 

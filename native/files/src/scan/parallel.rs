@@ -12,6 +12,15 @@ const LEAD: usize = 4;
 pub fn map_in_order<Job, Output: Send>(
     jobs: impl Iterator<Item = Job> + Send,
     work: impl Fn(Job) -> Output + Sync,
+    consume: impl FnMut(Output) -> ControlFlow<()>,
+) {
+    stream_in_order(jobs, |job, hand_over| _ = hand_over(work(job)), consume);
+}
+
+/// A job may hand over any number of results, and waits with each until the one before it has been taken.
+pub fn stream_in_order<Job, Output: Send>(
+    jobs: impl Iterator<Item = Job> + Send,
+    work: impl Fn(Job, &dyn Fn(Output) -> ControlFlow<()>) + Sync,
     mut consume: impl FnMut(Output) -> ControlFlow<()>,
 ) {
     let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
@@ -20,7 +29,7 @@ pub fn map_in_order<Job, Output: Send>(
     thread::scope(|scope| {
         for promises in std::iter::repeat_n(promises, threads) {
             let (jobs, work) = (&jobs, &work);
-            // Taking a job and promising its result happen under one lock, which fixes the order.
+            // Taking a job and promising its results happen under one lock, which fixes the order.
             let take_job = move || {
                 let mut jobs = jobs.lock().ok()?;
                 let (job, (fulfil, promise)) = (jobs.next()?, mpsc::sync_channel(1));
@@ -28,10 +37,12 @@ pub fn map_in_order<Job, Output: Send>(
             };
             scope.spawn(move || {
                 while let Some((job, fulfil)) = take_job() {
-                    let _ = fulfil.send(work(job));
+                    work(job, &|output| {
+                        fulfil.send(output).map_or(ControlFlow::Break(()), ControlFlow::Continue)
+                    });
                 }
             });
         }
-        let _ = promised.into_iter().map_while(|promise| promise.recv().ok()).try_for_each(&mut consume);
+        let _ = promised.into_iter().flatten().try_for_each(&mut consume);
     });
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::unreadable::COMPRESSIONS;
+use super::unreadable::PACKINGS;
 
 pub const STANDARD_INPUT: &str = "-";
 
@@ -20,7 +20,7 @@ pub fn log_stem(file_name: &str) -> Option<&str> {
     let (stem, rest) = lower_case.rsplit_once(".jsonl")?;
     let is_log = rest.is_empty()
         || [".reset.", ".deleted."].iter().any(|renamed| rest.starts_with(renamed))
-        || COMPRESSIONS.iter().any(|compression| compression.ending == rest);
+        || PACKINGS.iter().any(|packing| packing.ending == rest);
     is_log.then(|| &file_name[..stem.len()])
 }
 

@@ -7,7 +7,6 @@ use super::parents::{named_parent, session_of};
 use crate::model::Program;
 use crate::model::fingerprint::Digest;
 use crate::model::ledger::LedgerRow;
-use crate::model::names::ModelName;
 use crate::model::time::Moment;
 use crate::model::trace::Trace;
 use crate::model::usage::{Usage, add_usage};
@@ -23,16 +22,12 @@ struct Child {
     is_of_pi: bool,
     completed_at: Moment,
     in_turns: Usage,
-    /// Each with its model and its long cache writes.
-    rows: Vec<(Option<ModelName>, Usage, u64)>,
+    rows: Vec<LedgerRow>,
 }
 
 impl ChildUsage {
     pub fn add(&mut self, child: &Trace) {
-        let rows = child
-            .ledger
-            .iter()
-            .filter_map(|row| Some((row.model.clone(), row.usage?, row.long_write_tokens)));
+        let rows = child.ledger.iter().map(|row| LedgerRow { sources: Vec::new(), ..row.clone() });
         self.0.entry(child.started_at).or_default().push(Child {
             session: session_of(child),
             named_parent: named_parent(child),
@@ -99,21 +94,7 @@ fn sum<'a>(rows: impl Iterator<Item = &'a LedgerRow>) -> Option<Usage> {
 }
 
 /// A report may give the child's model another name or none, so the rows of other models give up the rest.
-fn subtract(
-    reports: &mut [&mut LedgerRow],
-    (model, usage, long_write_tokens): &(Option<ModelName>, Usage, u64),
-) {
-    reports.sort_by_key(|row| (row.model != *model, row.model.is_some()));
-    let mut left = *usage;
-    for row in reports {
-        let Some(before) = row.usage else { continue };
-        let after = before.without(&left);
-        let given_writes = before.cache_write_tokens.unwrap_or(0) - after.cache_write_tokens.unwrap_or(0);
-        row.long_write_tokens = (row.long_write_tokens.saturating_sub(given_writes.min(*long_write_tokens)))
-            .min(after.cache_write_tokens.unwrap_or(0));
-        // A cost with no tokens left is only the difference between two roundings.
-        row.usage =
-            Some(after).filter(|after| after.has_tokens() || (after.is_known() && !before.has_tokens()));
-        left = left.without(&before);
-    }
+fn subtract(reports: &mut [&mut LedgerRow], child: &LedgerRow) {
+    reports.sort_by_key(|row| (row.model != child.model, row.model.is_some()));
+    reports.iter_mut().fold(child.clone(), |left, row| row.give_up(&left));
 }

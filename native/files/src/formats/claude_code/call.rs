@@ -5,6 +5,7 @@ use tooltime_core::classify::Tool;
 use tooltime_core::classify::agents::ToolKind;
 use tooltime_core::json;
 use tooltime_core::model::fingerprint::Digest;
+use tooltime_core::model::interval::Interval;
 use tooltime_core::model::time::Ms;
 
 use super::row::Input;
@@ -53,16 +54,62 @@ pub fn read(
     }
 }
 
-/// The likeliest start of the last of `calls`, which ended at `end_ms`. Calls that may change something wait
-/// for the earlier calls of their response.
+/// What the log has said of a call's time. A hook's row can follow the result, so the call is placed last.
+#[derive(Default)]
+pub struct Timing {
+    pub asked_ms: Ms,
+    longest_ms: Option<Ms>,
+    /// Only new versions say when a call began, and only some tools how long they ran.
+    pub logged_start_ms: Option<Ms>,
+    pub stated_ms: Option<Ms>,
+    pub was_rejected: bool,
+    /// When the last hook before it ended, and when the first after it began.
+    hooks_until_ms: Ms,
+    hooks_from_ms: Option<Ms>,
+}
+
+impl Timing {
+    pub fn new(asked_ms: Ms, longest_ms: Option<Ms>) -> Self {
+        Self { asked_ms, longest_ms, ..Self::default() }
+    }
+
+    pub fn add_hook(&mut self, event: &str, hook: Interval) {
+        if event.starts_with("PostToolUse") {
+            self.hooks_from_ms = Some(self.hooks_from_ms.map_or(hook.start, |ms| ms.min(hook.start)));
+        } else if matches!(event, "PreToolUse" | "PermissionRequest") {
+            self.hooks_until_ms = self.hooks_until_ms.max(hook.end);
+        }
+    }
+
+    /// Until now the call's span has run from its place in the queue to its result.
+    pub fn place(&self, call: &mut DraftCall) {
+        let Interval { start: queued_ms, end: answered_ms } = call.span.interval;
+        let end_ms = self.hooks_from_ms.unwrap_or(answered_ms).clamp(self.asked_ms, answered_ms);
+        let known_start = self.logged_start_ms.or_else(|| Some(end_ms.saturating_sub(self.stated_ms?)));
+        let start_ms = known_start.unwrap_or(queued_ms).max(self.hooks_until_ms);
+        let interval = Interval::new(start_ms.clamp(self.asked_ms, end_ms), end_ms);
+
+        // A subagent's stated length includes every permission prompt inside it.
+        let is_subagent = call.request.call.kind == Some(ToolKind::Subagent);
+        let is_too_long = known_start.is_none() && self.longest_ms.is_some_and(|ms| interval.length() > ms);
+        call.span.interval = interval;
+        call.span.estimated = (known_start.is_none() || is_subagent) && !call.request.waits_for_user;
+        call.span.never_ran |= self.was_rejected;
+        if self.was_rejected || is_too_long {
+            call.span.waits = vec![interval];
+        }
+    }
+}
+
+/// The likeliest start of the last of a response's `calls`, which ended at `end_ms`. Calls that may change something
+/// wait for the earlier ones.
 pub fn estimated_start(calls: &[DraftCall], end_ms: Ms) -> Ms {
     let Some((call, earlier)) = calls.split_last() else { return end_ms };
     let asked_ms = call.span.interval.start;
     if matches!(call.request.call.kind, Some(ToolKind::Subagent | ToolKind::WebFetch | ToolKind::WebSearch)) {
         return asked_ms;
     }
-    let queue =
-        earlier.iter().rev().take(LONGEST_QUEUE).take_while(|other| other.span.turn == call.span.turn);
+    let queue = earlier.iter().rev().take(LONGEST_QUEUE);
     let ends = queue.filter(|other| other.is_answered).map(|other| other.span.interval.end);
     ends.filter(|&other_end_ms| other_end_ms <= end_ms).fold(asked_ms, Ms::max)
 }

@@ -1,5 +1,6 @@
 //! One line of a Claude Code log, with only the fields that tell time or kind.
 
+use serde_json::value::RawValue;
 use tooltime_core::json::{Raw, whole};
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::usage::Usage;
@@ -27,6 +28,16 @@ row_part! {
         effort: Raw<'a> = value("effort"),
         /// The call that a `call-started` row is about.
         call_id: Raw<'a> = value("toolUseId"),
+        request_id: Raw<'a> = value("requestId"),
+        /// The id of an `api-request` row, and the one that a response answers.
+        id: Raw<'a> = value("id"),
+        request_ref: Raw<'a> = value("requestRef"),
+        retry_in_ms: Raw<'a> = value("retryInMs"),
+        compaction: Compaction<'a> = fields("compactMetadata"),
+        /// These three are of a `cost-state` row. Its start is also that of the session's resumes and forks.
+        start_time: Raw<'a> = value("startTime"),
+        total_duration: Raw<'a> = value("totalDuration"),
+        model_usage: Option<&'a RawValue> = unparsed("modelUsage"),
         message: Message<'a> = fields("message"),
         details: ResultDetails<'a> = fields("toolUseResult"),
         attachment: Attachment<'a> = fields("attachment"),
@@ -35,7 +46,17 @@ row_part! {
 
 row_part! {
     /// Something that Claude Code adds to the conversation, such as what a hook printed.
-    Attachment<'a> { kind: Raw<'a> = value("type") }
+    Attachment<'a> {
+        kind: Raw<'a> = value("type"),
+        hook_event: Raw<'a> = value("hookEvent"),
+        call_id: Raw<'a> = value("toolUseID"),
+        duration_ms: Raw<'a> = value("durationMs"),
+    }
+}
+
+row_part! {
+    /// What is known of a compaction.
+    Compaction<'a> { duration_ms: Raw<'a> = value("durationMs") }
 }
 
 row_part! {
@@ -60,6 +81,10 @@ row_part! {
         writes: CacheWrites<'a> = fields("cache_creation"),
         service_tier: Raw<'a> = value("service_tier"),
         speed: Raw<'a> = value("speed"),
+        /// The requests that it was made of, each as this with a type and perhaps a model.
+        iterations: Option<&'a RawValue> = unparsed("iterations"),
+        kind: Raw<'a> = value("type"),
+        model: Raw<'a> = value("model"),
     }
 }
 
@@ -127,4 +152,9 @@ impl ResultDetails<'_> {
         let in_ms = self.total_duration_ms.number().or(self.duration_ms.number());
         whole(in_ms.or_else(|| Some(self.duration_seconds.number()? * 1_000.0))?.round())
     }
+}
+
+/// A length that need not be whole.
+pub fn milliseconds(raw: &Raw<'_>) -> Option<Ms> {
+    whole(raw.number()?.round())
 }

@@ -1,6 +1,8 @@
 //! Replays a Codex log through the engine. There are three generations of it: one without task events, one
 //! with them, and one in which `item_completed` has replaced most other events.
 
+mod counts;
+mod fork;
 mod nested;
 mod output;
 mod request;
@@ -9,10 +11,13 @@ mod run;
 
 use std::path::PathBuf;
 
+use counts::{Counts, Record};
+use fork::Fork;
 use nested::{Ended, Work};
 use output::Unanswered;
-use row::{Payload, Row, Subagent};
-use run::Run;
+use row::{Payload, Row};
+use run::{Run, outside_turns};
+use serde_json::value::RawValue;
 use tooltime_core::classify::agents::CODEX;
 use tooltime_core::classify::{ToolResult, json_string};
 use tooltime_core::json;
@@ -20,16 +25,19 @@ use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::names::{Id, ModelName};
 use tooltime_core::model::time::Moment;
-use tooltime_core::model::vocabulary::{Outcome, ServiceTier, StopReason, ThinkingLevel};
+use tooltime_core::model::usage::Usage;
+use tooltime_core::model::vocabulary::{Outcome, Purpose, ServiceTier, StopReason, ThinkingLevel};
 use tooltime_core::record::TimedTurn;
 
+use super::content::unescaped_length;
 use super::draft::{Drafts, RunningCommands, moment};
-use super::{LogFormat, LogReader, LogStart, ReplayOptions, Replayed};
+use super::{Line, LogFormat, LogReader, LogStart, ReplayOptions, Replayed};
 use crate::config::Environment;
 
 pub static FORMAT: LogFormat = LogFormat {
     agent: &CODEX,
     folders,
+    own_types: &["session_meta", "turn_context"],
     recognizes: |line| header_in(line).is_some(),
     start_in,
     reader: |options| Box::new(Replay::new(options)),
@@ -60,10 +68,8 @@ struct Replay<'a> {
     drafts: Drafts<'a>,
     run: Run,
     running: RunningCommands,
-    /// The id of a fork, while its copy of its parent is being passed over. The copy has the fork's own times,
-    /// but ids of version 7 sort by time, so the first task with a later id is the fork's own.
-    copying_until: Option<String>,
-    last_total: Option<Digest>,
+    fork: Option<Fork>,
+    counts: Counts,
     model: Option<ModelName>,
     thinking_level: Option<ThinkingLevel>,
     service_tier: Option<ServiceTier>,
@@ -72,21 +78,23 @@ struct Replay<'a> {
 impl<'a> Replay<'a> {
     fn new(options: &'a ReplayOptions) -> Self {
         let drafts = Drafts::new(&CODEX, options);
-        let (run, running, copying_until, last_total, model, thinking_level, service_tier) =
-            Default::default();
-        Self { drafts, run, running, copying_until, last_total, model, thinking_level, service_tier }
+        let (run, running, fork, counts, model, thinking_level, service_tier) = Default::default();
+        Self { drafts, run, running, fork, counts, model, thinking_level, service_tier }
     }
 
-    fn add_header(&mut self, header: &Payload<'_>) {
-        let id = header.id.text().unwrap_or_default();
-        let subagent = header.source.subagent;
-        let was_spawned =
-            subagent.and_then(|json| json::parse::<Subagent>(json.get())?.thread_spawn).is_some();
-        if (was_spawned || header.forked_from_id.text().is_some()) && id.get(14..15) == Some("7") {
-            self.copying_until = Some(id.to_owned());
+    fn add_header(&mut self, header: &Payload<'_>, at: Moment) {
+        if self.fork.as_ref().is_some_and(|fork| fork.has_copied_header(at)) {
+            return;
         }
-        self.drafts.session_id = Id::normalize(id, Id::LEGACY_SESSION);
-        self.drafts.is_subagent = subagent.is_some();
+        let id = Id::normalize(header.id.text().unwrap_or_default(), Id::LEGACY_SESSION);
+        if id == self.drafts.session_id {
+            self.counts.resume();
+        } else {
+            self.leave_task(None);
+            (self.run, self.running, self.counts, self.service_tier) = Default::default();
+        }
+        (self.drafts.session_id, self.fork) = (id, Fork::of(header, at));
+        self.drafts.is_subagent = header.source.subagent.is_some();
         self.drafts.set_project(header.cwd.text());
     }
 
@@ -100,19 +108,52 @@ impl<'a> Replay<'a> {
     }
 
     fn begin_task(&mut self, at: Moment, id: Option<&str>, is_marked: bool) {
-        self.leave_task(true);
+        self.leave_task(Some(at));
         let session_id = self.drafts.session_id.clone();
         self.drafts.begin_task(at, (at, id.or(Some(&session_id))));
-        self.run = Run::new(is_marked);
+        self.run = Run::new(is_marked, self.fork.clone());
     }
 
-    fn leave_task(&mut self, is_superseded: bool) {
-        let Some(task) = self.drafts.tasks.last_mut() else { return };
-        self.run.settle_late_items(task);
-        nested::place_in_scripts(&mut task.calls);
-        if is_superseded && self.run.is_marked && self.run.is_open && task.outcome == Outcome::Completed {
-            task.outcome = Outcome::Aborted;
+    /// `next_at` is when the session's next task begins.
+    fn leave_task(&mut self, next_at: Option<Moment>) {
+        if let Some(record) = self.counts.take_record() {
+            self.add_uncounted(record, Purpose::Other);
         }
+        let Some(task) = self.drafts.tasks.last_mut().filter(|_| self.run.has_task) else { return };
+        self.run.end(task, next_at);
+        match self.run.fork.take().map(|fork| fork.has_copied(task)) {
+            Some(true) => _ = self.drafts.tasks.pop(),
+            Some(false) => self.fork = None,
+            None => {}
+        }
+        self.run.has_task = false;
+    }
+
+    /// A response that has yet to be placed. `answered_by` can differ from the model that was asked for.
+    fn new_turn(&self, usage: Usage, answered_by: Option<ModelName>) -> TimedTurn {
+        let mut turn = TimedTurn::new(Interval::default(), StopReason::Stop);
+        (turn.model, turn.thinking_level) = (answered_by.or(self.model.clone()), self.thinking_level);
+        (turn.usage, turn.service_tier) = (Some(usage), self.service_tier);
+        turn
+    }
+
+    /// Takes a record that no count has followed. If its task ends there, it is that of the last items.
+    fn add_uncounted(&mut self, record: Record, purpose: Purpose) {
+        let turn = self.new_turn(record.usage, record.model);
+        let Some(task) = self.drafts.tasks.last_mut().filter(|_| self.run.has_task) else { return };
+        self.run.add_uncounted(task, turn, purpose);
+    }
+
+    fn add_compaction(&mut self, summary: Option<&RawValue>, at: Moment) {
+        let summary_chars = summary.map_or(0, unescaped_length) as u64;
+        let record = self.counts.take_record();
+        let was_counted = record.is_none() && summary_chars > 0;
+        record.into_iter().for_each(|record| self.add_uncounted(record, Purpose::Compaction));
+        let Some(task) = self.drafts.tasks.last_mut().filter(|_| self.run.has_task) else { return };
+        if was_counted {
+            self.run.take_back_summary(task, at);
+        }
+        task.add_compaction(at, summary_chars);
     }
 
     fn add_event(&mut self, event: &Payload<'_>, at: Moment, is_new_count: bool) {
@@ -128,7 +169,14 @@ impl<'a> Replay<'a> {
                 tier => tier.and_then(ServiceTier::parse),
             };
         }
-        let Some(task) = self.drafts.tasks.last_mut() else { return };
+        let counted = (kind == "token_count" && is_new_count).then(|| {
+            let answered_by = self.counts.take_record().and_then(|record| record.model);
+            self.new_turn(event.info.last.usage(), answered_by)
+        });
+        let Some(task) = self.drafts.tasks.last_mut().filter(|_| self.run.has_task) else { return };
+        if let Some(turn) = counted {
+            return self.run.add_count(task, turn, at);
+        }
         match kind {
             "user_message" => {
                 self.add_prompt(&event.message.and_then(json_string).unwrap_or_default(), at);
@@ -147,11 +195,8 @@ impl<'a> Replay<'a> {
                 }
             }
             "error" if self.run.is_open => task.outcome = Outcome::Error,
-            "token_count" if is_new_count => {
-                let mut turn = TimedTurn::new(Interval::default(), StopReason::Stop);
-                (turn.model, turn.thinking_level) = (self.model.clone(), self.thinking_level);
-                (turn.usage, turn.service_tier) = (Some(event.info.last.usage()), self.service_tier);
-                self.run.add_count(task, turn, at);
+            "item_completed" if event.item.kind.text() == Some("ContextCompaction") => {
+                event.interval_in(task).into_iter().for_each(|interval| task.time_compaction(interval));
             }
             "token_count" => self.run.settle_late_items(task),
             _ => match Ended::of(event) {
@@ -189,12 +234,16 @@ impl<'a> Replay<'a> {
             self.begin_task(at, None, false);
         }
         let Some(task) = self.drafts.tasks.last_mut().filter(|_| self.run.is_open) else { return };
+        let is_message = kind == "message" && item.role.text() == Some("assistant");
+        if is_message || is_call || kind == "reasoning" {
+            self.run.has_answer = is_message && item.phase.text() != Some("commentary");
+        }
         match kind {
             "reasoning" => {
                 self.run.add_item(task, at).thinking_chars +=
                     item.summary.prose_chars() + item.content.prose_chars();
             }
-            "message" if item.role.text() == Some("assistant") => {
+            "message" if is_message => {
                 self.run.add_item(task, at).prose_chars += item.content.prose_chars();
             }
             "function_call_output" | "custom_tool_call_output" | "tool_search_output" => {
@@ -231,41 +280,52 @@ impl<'a> Replay<'a> {
 }
 
 impl LogReader for Replay<'_> {
-    fn add_line(&mut self, line: &str) -> bool {
-        let Some(Row { kind, timestamp, payload }) = &json::parse(line) else { return false };
-        let Some(kind) = kind.text() else { return false };
-        let Some(at) = moment(timestamp) else { return !matches!(kind, "event_msg" | "response_item") };
+    fn add_line(&mut self, line: &str) -> Line {
+        let Some(Row { kind, timestamp, payload }) = &json::parse(line) else { return Line::Damaged };
+        let Some(kind) = kind.text() else { return Line::Damaged };
+        let at = match moment(timestamp) {
+            _ if FORMAT.is_foreign(kind) => return Line::Foreign,
+            Some(at) => at,
+            None if matches!(kind, "event_msg" | "response_item") => return Line::Damaged,
+            None => return Line::Read,
+        };
         self.drafts.created_at.get_or_insert(at);
 
-        // Codex repeats a count whenever its rate limits change, and a fork's first repeats its parent's last.
-        let total = payload.info.total.map(|total| Digest::of(total.get()));
-        let is_new_count = total.is_some() && std::mem::replace(&mut self.last_total, total) != total;
-        if let Some(fork_id) = &self.copying_until {
-            if payload.kind.text() != Some("task_started") || payload.task_id.text() < Some(fork_id) {
-                return true;
+        let is_new_count = self.counts.is_new(payload);
+        if let Some(fork) = self.fork.as_mut().filter(|_| payload.kind.text() == Some("task_started")) {
+            match fork.owns(payload, at) {
+                Some(true) => self.fork = None,
+                is_own => fork.is_in_copy = is_own.is_some(),
             }
-            self.copying_until = None;
         }
         match kind {
-            "session_meta" => self.add_header(payload),
+            "session_meta" => self.add_header(payload, at),
+            _ if self.fork.as_ref().is_some_and(|fork| fork.is_in_copy) => {}
             "turn_context" => self.add_settings(payload),
             "event_msg" => self.add_event(payload, at, is_new_count),
             "response_item" => self.add_item(payload, at),
-            "compacted" => {
-                let summary_chars = payload.message.map_or(0, |summary| summary.get().len() as u64);
-                self.drafts
-                    .tasks
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|task| task.add_compaction(at, summary_chars));
+            "token_usage_record" => {
+                let uncounted = self.counts.add_record(payload).map(|it| self.new_turn(it.usage, it.model));
+                let task = self.drafts.tasks.last_mut().zip(uncounted);
+                task.into_iter()
+                    .for_each(|(task, turn)| task.other_usage.push(outside_turns(turn, Purpose::Other)));
             }
+            "compacted" => self.add_compaction(payload.message, at),
             _ => {}
         }
-        true
+        Line::Read
+    }
+
+    fn add_damage(&mut self) {
+        self.drafts.tasks.last_mut().into_iter().for_each(|task| task.has_lost_rows = true);
+    }
+
+    fn take_surplus(&mut self) -> Vec<Replayed> {
+        self.drafts.finish_oldest(self.drafts.surplus())
     }
 
     fn finish(mut self: Box<Self>) -> Vec<Replayed> {
-        self.leave_task(false);
+        self.leave_task(None);
         let is_open = self.run.is_open && (self.run.is_marked || !self.run.unanswered.is_empty());
         self.drafts.finish(is_open)
     }

@@ -62,15 +62,13 @@ impl<'a> Ended<'a> {
     pub fn add_to(&self, drafts: &mut Drafts<'_>, scripts: &[usize], at: Moment) {
         let (request, result) = (self.request(drafts), self.result(drafts));
         let Some(task) = drafts.tasks.last_mut() else { return };
-        let offset = |epoch_ms: Option<f64>| Some(task.offset(Moment::from_epoch_ms(epoch_ms?)?));
-        let exact =
-            offset(self.event.started_at_ms.number()).zip(offset(self.event.completed_at_ms.number()));
-        let end_ms = task.offset(at);
-        let (start_ms, end_ms) = exact.unwrap_or((end_ms.saturating_sub(self.event.duration.ms()), end_ms));
+        let (exact, end_ms) = (self.event.interval_in(task), task.offset(at));
+        let interval =
+            exact.unwrap_or(Interval::new(end_ms.saturating_sub(self.event.duration.ms()), end_ms));
 
         let index = task.add_call(request, at, None);
         let call = &mut task.calls[index];
-        call.answer(result, Interval::new(start_ms, end_ms));
+        call.answer(result, interval);
         (call.span.parent, call.span.estimated) =
             (scripts.last().map(|&last| last as u64 + 1), exact.is_none());
         bill_earlier_scripts(task, scripts);

@@ -2,10 +2,13 @@
 
 use serde_json::value::RawValue;
 use tooltime_core::json::Raw;
-use tooltime_core::model::time::Ms;
+use tooltime_core::model::fingerprint::Digest;
+use tooltime_core::model::interval::Interval;
+use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::usage::Usage;
 
 use crate::formats::content::Content;
+use crate::formats::draft::DraftTask;
 use crate::formats::draft::fields::row_part;
 
 row_part! {
@@ -35,6 +38,14 @@ row_part! {
         content: Content<'a> = value("content"),
         summary: Content<'a> = value("summary"),
         error: Option<&'a RawValue> = unparsed("error"),
+        /// Whether a message of the model's is its answer, or only a remark on the way.
+        phase: Raw<'a> = value("phase"),
+        /// When a task began, in seconds. Unlike its row's time, a copy keeps it.
+        started_at: Raw<'a> = value("started_at"),
+        /// These three are of a `token_usage_record`.
+        response_id: Raw<'a> = value("response_id"),
+        usage: Tokens<'a> = fields("usage"),
+        thread_usage: Tokens<'a> = fields("thread_token_usage"),
         info: TokenInfo<'a> = fields("info"),
         call_id: Raw<'a> = value("call_id"),
         namespace: Raw<'a> = value("namespace"),
@@ -108,7 +119,7 @@ row_part! {
 row_part! {
     /// The tokens of the session so far, and of its last response.
     TokenInfo<'a> {
-        total: Option<&'a RawValue> = unparsed("total_token_usage"),
+        total: Tokens<'a> = fields("total_token_usage"),
         last: Tokens<'a> = fields("last_token_usage"),
     }
 }
@@ -121,6 +132,15 @@ row_part! {
         cache_write: Raw<'a> = value("cache_write_input_tokens"),
         output: Raw<'a> = value("output_tokens"),
         reasoning: Raw<'a> = value("reasoning_output_tokens"),
+        all: Raw<'a> = value("total_tokens"),
+    }
+}
+
+impl Payload<'_> {
+    /// When a completed item ran, if it says.
+    pub fn interval_in(&self, task: &DraftTask) -> Option<Interval> {
+        let offset = |epoch_ms: &Raw<'_>| Some(task.offset(Moment::from_epoch_ms(epoch_ms.number()?)?));
+        Some(Interval::new(offset(&self.started_at_ms)?, offset(&self.completed_at_ms)?))
     }
 }
 
@@ -131,6 +151,13 @@ impl Duration<'_> {
 }
 
 impl Tokens<'_> {
+    /// It is absent if there is no count at all.
+    pub fn digest(&self) -> Option<Digest> {
+        let counts =
+            [&self.input, &self.cache_read, &self.output, &self.reasoning, &self.all].map(Raw::whole);
+        counts.iter().any(Option::is_some).then(|| Digest::of(counts))
+    }
+
     pub fn usage(&self) -> Usage {
         let (cache_read_tokens, cache_write_tokens) = (self.cache_read.whole(), self.cache_write.whole());
         let cached = cache_read_tokens.unwrap_or(0) + cache_write_tokens.unwrap_or(0);

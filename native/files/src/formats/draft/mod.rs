@@ -1,11 +1,12 @@
 //! What the readers of Claude Code's and Codex's logs share. In both logs a later row can change what an
-//! earlier one meant, so a session's tasks are kept as drafts, and go to the engine when the file has ended.
+//! earlier one meant, so a session's tasks are kept as drafts, and go to the engine as late as can be.
 
 pub mod fields;
 mod running;
 mod task;
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use tooltime_core::classify::agents::Agent;
@@ -13,7 +14,7 @@ use tooltime_core::classify::input::Value;
 use tooltime_core::classify::{Classifier, Tool, ToolInput};
 use tooltime_core::json::Raw;
 use tooltime_core::model::fingerprint::Digest;
-use tooltime_core::model::names::Id;
+use tooltime_core::model::names::{Id, ToolName};
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::vocabulary::Mode;
 use tooltime_core::record::TaskHeader;
@@ -22,10 +23,12 @@ use tooltime_core::session::Session;
 use super::calls::{CallReader, Request};
 use super::task_id::stable_task_id;
 use super::text::task_text;
-use super::{ReplayOptions, Replayed};
+use super::{ReplayOptions, Replayed, backlog};
 
 pub use running::RunningCommands;
 pub use task::{DraftCall, DraftTask};
+
+const LONGEST_STEERING_MS: Ms = 2_000;
 
 /// The tasks of one log so far, and what holds for the next.
 pub struct Drafts<'a> {
@@ -36,7 +39,10 @@ pub struct Drafts<'a> {
     pub created_at: Option<Moment>,
     pub classifier: Classifier,
     project: Option<Arc<str>>,
-    options: &'a ReplayOptions,
+    tools_that_ran: HashSet<ToolName>,
+    /// The session of the last task that has gone to the engine.
+    judged: (Option<Id>, Session),
+    pub options: &'a ReplayOptions,
 }
 
 /// A shell call's input without what differs between two runs of the same command, such as a description.
@@ -46,6 +52,11 @@ pub struct ShellInput<'a> {
     pub timeout: Option<Ms>,
     /// It was to run in the background, or outside the sandbox.
     pub is_set_apart: bool,
+}
+
+/// Whether a prompt had been waiting for the row before it. The run then goes on, though in another task.
+pub fn is_steering(last_row_at: Moment, prompted_at: Moment) -> bool {
+    prompted_at.since(last_row_at) <= LONGEST_STEERING_MS
 }
 
 /// A row's time.
@@ -63,6 +74,8 @@ impl<'a> Drafts<'a> {
             // Until a row says otherwise, only relative paths are in the project.
             classifier: Classifier::new(agent, "/unknown/project", &options.classifier),
             project: None,
+            tools_that_ran: HashSet::new(),
+            judged: Default::default(),
             options,
         }
     }
@@ -97,7 +110,14 @@ impl<'a> Drafts<'a> {
     pub fn begin_task(&mut self, at: Moment, mark: (Moment, Option<&str>)) -> &mut DraftTask {
         // Tasks never overlap, but in files joined by `cat` an older session can follow a newer one.
         let previous = self.tasks.last().filter(|task| task.header.session_id == self.session_id);
-        let started_at = previous.map_or(at, |task| at.max(task.ended_at));
+        let task = self.new_task(previous.map_or(at, |task| at.max(task.ended_at)), mark);
+        self.tasks.push(task);
+        let index = self.tasks.len() - 1;
+        &mut self.tasks[index]
+    }
+
+    /// A task of the current session that is not among [`Self::tasks`].
+    pub fn new_task(&self, started_at: Moment, mark: (Moment, Option<&str>)) -> DraftTask {
         let header = TaskHeader {
             source: Some(self.classifier.agent().source),
             subagent: self.is_subagent,
@@ -105,30 +125,36 @@ impl<'a> Drafts<'a> {
             ..TaskHeader::new(stable_task_id(mark.0, mark.1), self.session_id.clone(), started_at, Mode::Off)
         };
         let text = self.options.details.text.then(|| task_text(self.project.clone(), None));
-        let index = self.tasks.len();
-        self.tasks.push(DraftTask::new((mark.0, Digest::of(mark.1)), header, text));
-        &mut self.tasks[index]
+        DraftTask::new((mark.0, Digest::of(mark.1)), header, text)
+    }
+
+    /// How many of the oldest tasks there is no more room for.
+    pub fn surplus(&self) -> usize {
+        backlog::surplus(self.tasks.iter().map(|task| task.turns.len() + task.calls.len()))
+    }
+
+    /// Hands the oldest tasks to the engine.
+    pub fn finish_oldest(&mut self, count: usize) -> Vec<Replayed> {
+        let calls = self.tasks.iter().filter(|_| count > 0).flat_map(|task| &task.calls);
+        let answered = calls.filter(|call| call.reply.is_from_tool);
+        self.tools_that_ran.extend(answered.map(|call| call.request.call.tool_name.clone()));
+
+        let (session_id, session) = &mut self.judged;
+        let tasks = self.tasks.drain(..count).filter(|task| !task.is_empty()).map(|task| {
+            if session_id.replace(task.header.session_id.clone()).as_ref() != Some(&task.header.session_id) {
+                *session = Session::default();
+            }
+            let rank = (task.size(), Reverse(self.created_at));
+            Replayed { rank, ..task.finish(session, &self.tools_that_ran, self.options) }
+        });
+        tasks.collect()
     }
 
     /// `is_open` says that the file ends in the middle of its last task.
-    pub fn finish(self, is_open: bool) -> Vec<Replayed> {
-        let calls = self.tasks.iter().flat_map(|task| &task.calls);
-        let answered = calls.filter(|call| call.reply.is_from_tool);
-        let tools_that_ran = answered.map(|call| call.request.call.tool_name.clone()).collect();
-
-        let (mut session, count) = (Session::default(), self.tasks.len());
-        let mut session_id = None;
-        let tasks = (1..).zip(self.tasks).filter(|(_, task)| !task.is_empty()).map(|(number, task)| {
-            if session_id.replace(task.header.session_id.clone()).as_ref() != Some(&task.header.session_id) {
-                session = Session::default();
-            }
-            let rank = (task.size(), Reverse(self.created_at));
-            Replayed {
-                rank,
-                is_open: is_open && number == count,
-                ..task.finish(&mut session, &tools_that_ran, self.options)
-            }
-        });
-        tasks.collect()
+    pub fn finish(mut self, is_open: bool) -> Vec<Replayed> {
+        let is_open = is_open && self.tasks.last().is_some_and(|task| !task.is_empty());
+        let mut tasks = self.finish_oldest(self.tasks.len());
+        tasks.last_mut().into_iter().for_each(|last| last.is_open = is_open);
+        tasks
     }
 }

@@ -9,7 +9,9 @@ use tooltime_core::model::names::ToolName;
 use tooltime_core::model::text::TaskText;
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::vocabulary::{Failure, Outcome};
-use tooltime_core::record::{Change, Ending, Size, Span, TaskHeader, TimedTurn, Timeline, TimelineBuilder};
+use tooltime_core::record::{
+    Change, Ending, LONGEST_SILENCE_MS, Size, Span, TaskHeader, TimedTurn, Timeline, TimelineBuilder,
+};
 use tooltime_core::session::Session;
 
 use crate::formats::calls::{CallLog, Reply, Request};
@@ -27,6 +29,10 @@ pub struct DraftTask {
     pub other_usage: Vec<LedgerRow>,
     /// When the model could first have been asked for its next response.
     pub idle_from_ms: Ms,
+    /// Rows are missing since the last one that it has reached, so a pause there may have been anything.
+    pub has_lost_rows: bool,
+    /// What is known to have run besides its turns, calls and compactions.
+    pub other_work: Vec<Interval>,
     compactions: Vec<Interval>,
     /// Each with the number of turns before it.
     changes: Vec<(usize, Change)>,
@@ -52,7 +58,7 @@ impl DraftCall {
 
 impl DraftTask {
     pub(super) fn new(key: TaskKey, header: TaskHeader, text: Option<TaskText>) -> Self {
-        let (calls, turns, other_usage, compactions, changes) = Default::default();
+        let (calls, turns, other_usage, other_work, compactions, changes) = Default::default();
         let (ended_at, outcome) = (header.started_at, Outcome::Completed);
         Self {
             header,
@@ -62,6 +68,8 @@ impl DraftTask {
             turns,
             other_usage,
             idle_from_ms: 0,
+            has_lost_rows: false,
+            other_work,
             compactions,
             changes,
             key,
@@ -75,7 +83,7 @@ impl DraftTask {
 
     /// Lengthens the task to a row of the model's or a tool's, and gives that row's offset.
     pub fn reach(&mut self, at: Moment) -> Ms {
-        self.ended_at = self.ended_at.max(at);
+        (self.ended_at, self.has_lost_rows) = (self.ended_at.max(at), false);
         self.idle_from_ms = self.idle_from_ms.max(self.offset(at));
         self.offset(at)
     }
@@ -95,12 +103,42 @@ impl DraftTask {
         self.calls.len() - 1
     }
 
+    /// When the model was asked for a response whose first row has this time.
+    pub fn next_turn_start(&self, at: Moment) -> Ms {
+        let is_unexplained = self.has_lost_rows && self.offset(at) > self.idle_from_ms + LONGEST_SILENCE_MS;
+        if is_unexplained { self.offset(at) } else { self.idle_from_ms }
+    }
+
     /// The context was replaced at this time. If that was before the task began, it took none of its time.
     pub fn add_compaction(&mut self, ended_at: Moment, summary_chars: u64) {
-        let interval = Interval::new(self.idle_from_ms, self.offset(ended_at));
-        self.idle_from_ms = interval.end;
-        self.compactions.push(interval);
+        let start = self.next_turn_start(ended_at);
+        // Its own row can follow the one that has timed it.
+        let timed = self.compactions.pop_if(|last| last.end == start && last.length() > 0);
+        self.time_compaction(Interval::new(timed.map_or(start, |timed| timed.start), self.offset(ended_at)));
         self.add_change(Change::Compaction { summary: Size::of_text(summary_chars), keeps_newest: false });
+    }
+
+    /// The log says when the latest compaction ran, which holds over any guess.
+    pub fn time_compaction(&mut self, interval: Interval) {
+        self.compactions.pop_if(|guess| guess.end > interval.start);
+        self.compactions.push(interval);
+        self.idle_from_ms = self.idle_from_ms.max(interval.end);
+    }
+
+    /// Makes the turns that `is_joined` names, by their index, part of the turn before them.
+    pub fn join_turns(&mut self, is_joined: &[bool]) {
+        let counts = is_joined.iter().scan(0, |count, &is_joined| {
+            *count += usize::from(!is_joined);
+            Some(*count)
+        });
+        let counts: Vec<_> = [0].into_iter().chain(counts).collect();
+        self.calls
+            .iter_mut()
+            .flat_map(|call| &mut call.span.turn)
+            .for_each(|it| *it = counts[*it as usize] as u64);
+        self.changes.iter_mut().for_each(|(turn_count, _)| *turn_count = counts[*turn_count]);
+        let mut is_joined = is_joined.iter();
+        self.turns.retain(|_| is_joined.next() != Some(&true));
     }
 
     pub fn add_change(&mut self, change: Change) {
@@ -113,11 +151,16 @@ impl DraftTask {
     }
 
     pub(super) fn is_empty(&self) -> bool {
+        self.is_no_task() && self.other_usage.is_empty()
+    }
+
+    /// It only holds what was spent outside any turn, as on a compaction that the user has asked for.
+    fn is_no_task(&self) -> bool {
         self.turns.is_empty() && self.calls.is_empty()
     }
 
-    pub(super) fn finish(
-        self,
+    pub fn finish(
+        mut self,
         session: &mut Session,
         tools_that_ran: &HashSet<ToolName>,
         options: &ReplayOptions,
@@ -126,22 +169,27 @@ impl DraftTask {
         let mut last_calls =
             self.calls.iter().filter(|call| call.span.turn.is_none_or(|turn| turn == last_turn));
         let was_cut_off = self.outcome == Outcome::Completed && last_calls.any(|call| !call.is_answered);
-        let ending = Ending {
-            outcome: if was_cut_off { Outcome::Aborted } else { self.outcome },
-            completed_at: self.ended_at,
-            wall_ms: self.offset(self.ended_at),
+        self.header.between_tasks = self.is_no_task();
+        let (outcome, wall_ms) = match self.is_no_task() {
+            true => (Outcome::Completed, 0),
+            false => (if was_cut_off { Outcome::Aborted } else { self.outcome }, self.offset(self.ended_at)),
         };
+        let ending = Ending { outcome, completed_at: self.ended_at, wall_ms };
 
         let mut log = CallLog::new(TimelineBuilder::new(self.header), self.text.unwrap_or_default());
-        self.turns.into_iter().for_each(|turn| _ = log.builder.add_turn(turn));
+        self.turns
+            .into_iter()
+            .for_each(|turn| _ = log.builder.add_turn(TimedTurn { is_estimated: true, ..turn }));
         let timed =
             self.compactions.into_iter().filter(|time| time.length() > 0 && time.start < ending.wall_ms);
         timed.for_each(|interval| log.builder.add_compaction(interval));
         self.other_usage.into_iter().for_each(|row| log.builder.add_usage(row));
         self.calls.into_iter().for_each(|call| log.add_one(call.request, call.reply, call.span));
         log.settle_names(tools_that_ran);
-        let timeline =
-            Timeline { changes: self.changes, ..log.builder.finish_without_idle_time(ending, &[]) };
+        let timeline = Timeline {
+            changes: self.changes,
+            ..log.builder.finish_without_idle_time(ending, &self.other_work)
+        };
         Replayed::judge(self.key, timeline, log.text, session, options)
     }
 }

@@ -6,7 +6,6 @@ use tooltime_core::classify::is_subagent_tool;
 use tooltime_core::json::{self, Fields, Object, Raw, RawList};
 use tooltime_core::model::ledger::LedgerRow;
 use tooltime_core::model::names::ModelName;
-use tooltime_core::model::usage::add_usage;
 use tooltime_core::model::vocabulary::{Purpose, ThinkingLevel};
 use tooltime_core::record::PiUsage;
 
@@ -46,23 +45,16 @@ impl Details {
         let children = self.children.iter();
         let rows =
             children.filter_map(|child| Some(known(child.usage)?.as_row(Purpose::Tool, child.model.clone())));
-        let (mut rows, mut in_children) = (rows.collect::<Vec<_>>(), None);
-        rows.iter().for_each(|row| add_usage(&mut in_children, row.usage));
-        let in_children = in_children.unwrap_or_default();
+        let mut rows: Vec<_> = rows.collect();
 
-        if let Some(LedgerRow { usage: Some(usage), long_write_tokens, .. }) = &mut whole {
-            // Children that give no cost can't be given their shares of one, so then the sum stands for them.
-            if usage.cost.is_some() && in_children.cost.is_none() {
-                rows.clear();
-            } else {
-                *usage = usage.without(&in_children);
-                *long_write_tokens =
-                    long_write_tokens.saturating_sub(rows.iter().map(|row| row.long_write_tokens).sum());
-            }
+        // Children that give no cost can't be given their shares of one, so then the sum stands for them.
+        if whole.as_ref().is_some_and(|whole| whole.cost().is_some())
+            && rows.iter().all(|row| row.cost().is_none())
+        {
+            rows.clear();
         }
-        // Beside its children, a cost with no tokens is only the difference between two roundings.
-        let has_children = !rows.is_empty();
-        rows.extend(whole.filter(|row| !has_children || row.usage.is_some_and(|usage| usage.has_tokens())));
+        whole.iter_mut().for_each(|whole| rows.iter().for_each(|row| _ = whole.give_up(row)));
+        rows.extend(whole.filter(|rest| rest.usage.is_some()));
         rows
     }
 }

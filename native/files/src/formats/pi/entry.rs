@@ -36,7 +36,7 @@ pub enum LineKind {
 /// One line of the file.
 #[derive(Default)]
 pub struct Entry<'a> {
-    kind: Raw<'a>,
+    pub kind: Raw<'a>,
     pub id: Raw<'a>,
     pub parent_id: Raw<'a>,
     custom_type: Raw<'a>,

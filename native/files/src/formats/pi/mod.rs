@@ -4,6 +4,7 @@ mod batch;
 mod branch;
 mod child_usage;
 mod clock;
+mod ended;
 mod entry;
 pub mod live;
 mod nested;
@@ -13,11 +14,10 @@ mod system_prompt;
 mod timing;
 mod usage;
 
-use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use branch::Branches;
+use ended::{Between, Ended, Judge};
 use entry::{Entry, LineKind};
 use run::{Header, Run};
 use spending::Spending;
@@ -25,12 +25,11 @@ use tooltime_core::classify::Classifier;
 use tooltime_core::classify::agents::PI;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
-use tooltime_core::model::vocabulary::{Mode, Purpose, Source};
+use tooltime_core::model::vocabulary::{Mode, Purpose};
 use tooltime_core::session::Session;
 
 use super::calls::CallReader;
-use super::text::task_text;
-use super::{LogFormat, LogReader, LogStart, ParentLog, ReplayOptions, Replayed};
+use super::{Line, LogFormat, LogReader, LogStart, ReplayOptions, Replayed, backlog};
 use crate::config::sessions_dir;
 
 /// Pi logs no more than this of one call's nested calls.
@@ -39,6 +38,7 @@ const MOST_NESTED_CALLS: usize = 256;
 pub static FORMAT: LogFormat = LogFormat {
     agent: &PI,
     folders: |environment, warnings| vec![sessions_dir(environment, warnings)],
+    own_types: &["session", "message", "message_end"],
     recognizes,
     start_in,
     reader: |options| Box::new(Replay::new(options)),
@@ -82,26 +82,9 @@ struct Replay<'a> {
     latest_at: Moment,
     /// Some result lists as many nested calls as Pi ever writes.
     may_lack_calls: bool,
-    /// They become tasks at the end of the file, when it is known which tools the session had.
+    /// They become tasks as late as can be, when it is known which tools the session had and where it branches.
     ended: Vec<Ended>,
-}
-
-/// A part of a session that is over.
-enum Ended {
-    Run(Box<Run>),
-    Between(Box<Between>),
-}
-
-/// Some spending, with the session and the mode that it came under.
-struct Between(Spending, Arc<Header>, Option<Mode>);
-
-impl Ended {
-    fn header(&self) -> &Arc<Header> {
-        match self {
-            Self::Run(run) => &run.session,
-            Self::Between(between) => &between.1,
-        }
-    }
+    judge: Judge,
 }
 
 impl<'a> Replay<'a> {
@@ -123,6 +106,7 @@ impl<'a> Replay<'a> {
             latest_at: Moment::default(),
             may_lack_calls: false,
             ended: Vec::new(),
+            judge: Judge::default(),
         }
     }
 
@@ -214,27 +198,29 @@ impl<'a> Replay<'a> {
         self.ended.extend(self.unsettled.drain(..).map(|between| Ended::Between(Box::new(between))));
     }
 
+    /// Takes the oldest of what has ended through its session.
+    fn judge(&mut self, count: usize, sink: impl FnMut(Replayed)) {
+        self.judge.take(&mut self.ended, count, &self.branches.branch_points, self.options, sink);
+    }
+
     /// Takes every task through its session, and gives the last of those.
-    fn finish_into(mut self, mut sink: impl FnMut(Replayed)) -> Session {
+    fn finish_into(mut self, sink: impl FnMut(Replayed)) -> Session {
         self.switch_to(None);
-        let (mut session, mut ended) = (Session::default(), self.ended.into_iter().peekable());
-        while let Some(header) = ended.peek().map(|part| Arc::clone(part.header())) {
-            let parts =
-                std::iter::from_fn(|| ended.next_if(|part| Arc::ptr_eq(part.header(), &header))).collect();
-            session = Session::with_branch_points(self.branches.branch_points.iter().copied());
-            tasks_of(&header, parts, &mut session, self.options).for_each(&mut sink);
-        }
-        session
+        self.judge(self.ended.len(), sink);
+        self.judge.session
     }
 }
 
 impl LogReader for Replay<'_> {
-    fn add_line(&mut self, line: &str) -> bool {
-        let Some(entry) = Entry::parse(line) else { return false };
-        let Some(kind) = entry.line_kind() else { return false };
+    fn add_line(&mut self, line: &str) -> Line {
+        let Some(entry) = Entry::parse(line) else { return Line::Damaged };
+        let Some(kind) = entry.line_kind() else { return Line::Damaged };
+        if kind == LineKind::Other && entry.kind.text().is_some_and(|kind| FORMAT.is_foreign(kind)) {
+            return Line::Foreign;
+        }
         if kind == LineKind::Header {
             self.add_header(&entry);
-            return true;
+            return Line::Read;
         }
         self.branches.move_to(&entry);
         if entry.chosen_mode() == Some(Mode::Off) {
@@ -250,22 +236,30 @@ impl LogReader for Replay<'_> {
             LineKind::Result => Self::add_result,
             LineKind::Compaction => {
                 self.compacted_at = entry.written_at();
-                return true;
+                return Line::Read;
             }
             LineKind::Abort => {
                 self.run.iter_mut().for_each(Run::abort);
-                return true;
+                return Line::Read;
             }
             LineKind::Settled => {
                 self.run.iter_mut().for_each(Run::settle);
-                return true;
+                return Line::Read;
             }
-            LineKind::Header | LineKind::Other => return true,
+            LineKind::Header | LineKind::Other => return Line::Read,
         };
-        let Some((begun_at, written_at)) = entry.begun_at().zip(entry.written_at()) else { return false };
+        let Some((begun_at, written_at)) = entry.begun_at().zip(entry.written_at()) else {
+            return Line::Damaged;
+        };
         self.latest_at = written_at;
         add(self, &entry, begun_at, written_at);
-        true
+        Line::Read
+    }
+
+    fn take_surplus(&mut self) -> Vec<Replayed> {
+        let mut tasks = Vec::new();
+        self.judge(backlog::surplus(self.ended.iter().map(Ended::step_count)), |task| tasks.push(task));
+        tasks
     }
 
     fn omission(&self) -> Option<&'static str> {
@@ -284,39 +278,4 @@ impl LogReader for Replay<'_> {
         }
         tasks
     }
-}
-
-fn tasks_of(
-    header: &Header,
-    mut parts: Vec<Ended>,
-    session: &mut Session,
-    options: &ReplayOptions,
-) -> impl Iterator<Item = Replayed> {
-    let (mut tools_that_ran, mut first_of_its_own) = (HashSet::new(), None);
-    for part in &mut parts {
-        let Ended::Run(run) = part else { continue };
-        tools_that_ran.extend(run.log.tools_that_ran.drain());
-        first_of_its_own = first_of_its_own.or(Some(run.started_at()).filter(|&at| !header.has_copied(at)));
-    }
-    let parent = header
-        .parent
-        .clone()
-        .zip(first_of_its_own)
-        .map(|(path, first_task_at)| ParentLog { path, first_task_at });
-    parts.into_iter().map(move |part| match part {
-        Ended::Run(run) => {
-            let parent = parent.clone().filter(|_| !header.has_copied(run.started_at()));
-            run.into_task(&tools_that_ran, parent, session, options)
-        }
-        Ended::Between(between) => {
-            let Between(spending, _, mode_in_log) = *between;
-            let (key, text) = (spending.key, task_text(header.cwd.clone(), None));
-            let timeline = spending.between_tasks(header.id.clone(), Mode::Off, Some(Source::PiSession));
-            Replayed {
-                rank: (0, Reverse(header.created_at)),
-                mode_in_log,
-                ..Replayed::judge(key, timeline, text, session, options)
-            }
-        }
-    })
 }
