@@ -9,9 +9,17 @@ import { analyzeTraces, readTraces } from "pi-tooltime/lab";
 const data = resolve(import.meta.dirname, "../../shared/data/agent-logs");
 const COUNTS = ["taskCount", "callCount", "failureCount", "turnCount", "outputTokens"];
 const TIMES = ["taskWallMs", "toolWallMs", "userWaitMs"];
+/** The known totals leave out a subagent, whose 200 tokens are in these sessions' own `cost-state` rows. */
+const CORRECTED = {
+  "claude-main.jsonl": { outputTokens: 1_500 },
+  "claude-fork.jsonl": { outputTokens: 1_700 },
+};
+/** They also take for work three waits of 166, 131 and 628 s, before web tools that state their own length. */
+const SET_ASIDE_MS = { "claude-1.jsonl": 924_934 };
 
 for (const folder of [data, join(data, "scripted")]) {
-  for (const expected of JSON.parse(readFileSync(join(folder, "expected.json"), "utf8"))) {
+  for (const known of JSON.parse(readFileSync(join(folder, "expected.json"), "utf8"))) {
+    const expected = { ...known, ...CORRECTED[known.file] };
     test(`${expected.file} has its known totals`, async () => {
       const traces = await Array.fromAsync(
         readTraces(join(folder, expected.file), { onWarning: assert.fail }),
@@ -19,7 +27,12 @@ for (const folder of [data, join(data, "scripted")]) {
       assert.deepEqual([...new Set(traces.map((trace) => trace.source))], [`${expected.agent}-session`]);
       const analysis = analyzeTraces(traces);
       assert.equal("costUsd" in analysis.usage, false);
-      const actual = { ...analysis, ...analysis.usage };
+      assert.equal(analysis.setAsideMs, SET_ASIDE_MS[expected.file] ?? 0);
+      const actual = {
+        ...analysis,
+        ...analysis.usage,
+        taskWallMs: analysis.taskWallMs + analysis.setAsideMs,
+      };
       for (const field of [...COUNTS, ...TIMES]) {
         const limit = (COUNTS.includes(field) ? 0.02 : 0.05) * expected[field];
         const message = `${field} is ${actual[field]}, not ${expected[field]}`;

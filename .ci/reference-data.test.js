@@ -41,10 +41,15 @@ test("the labelled commands are classified as labelled", (t) => {
   );
 });
 
+/** The known length of this log takes for work the 28 minutes between a result and the next request. */
+const SET_ASIDE_MS = { "ts-monorepo-4.jsonl": 1_688_001 };
+
 for (const expected of JSON.parse(read("pi-real/expected.json"))) {
   test(`${expected.file} has its known totals`, async (t) => {
     const analysis = analyzeTraces(await traces(join("pi-real", expected.file)));
-    const error = (field) => Math.abs(analysis[field] / expected[field] - 1);
+    assert.equal(analysis.setAsideMs, SET_ASIDE_MS[expected.file] ?? 0);
+    const actual = { ...analysis, taskWallMs: analysis.taskWallMs + analysis.setAsideMs };
+    const error = (field) => Math.abs(actual[field] / expected[field] - 1);
     t.diagnostic(
       `tool wall off by ${error("toolWallMs").toFixed(4)}, task wall by ${error("taskWallMs").toFixed(4)}`,
     );

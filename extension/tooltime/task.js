@@ -94,7 +94,11 @@ export class Task {
     }
     this.#record({
       type: "turn-ended",
-      response: { ...response, responseModel: message.responseModel, errorMessage: errorMessage?.slice(0, 100) },
+      response: {
+        ...response,
+        responseModel: message.responseModel,
+        errorMessage: errorMessage?.slice(0, 100),
+      },
     });
   }
 

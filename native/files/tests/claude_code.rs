@@ -4,10 +4,12 @@ mod support;
 
 use serde_json::{Value, json};
 use support::rows::{Rows, recorded, spans};
-use support::{folder, lengths, replay};
+use support::{HOUR, analysis, folder, lengths, output_by_model, replay};
 use tooltime_core::model::Program;
 use tooltime_core::model::interval::Interval;
-use tooltime_core::model::vocabulary::{Failure, Operation, Outcome, Scope, ServiceTier};
+use tooltime_core::model::vocabulary::{
+    Failure, Operation, Outcome, Purpose, Scope, ServiceTier, StopReason,
+};
 
 impl Rows {
     fn message(self, at: i64, kind: &str, message: Value) -> Self {
@@ -48,6 +50,33 @@ impl Rows {
 
     fn ok(self, at: i64, id: &str) -> Self {
         self.result(at, id, "ok", false)
+    }
+
+    fn system(self, at: i64, subtype: &str) -> Self {
+        self.row(at, json!({"type": "system", "subtype": subtype, "sessionId": "s"}))
+    }
+
+    fn hook(self, at: i64, id: &str, event: &str, ms: u64) -> Self {
+        let hook = json!({"type": "hook_success", "hookEvent": event, "toolUseID": id, "durationMs": ms});
+        self.row(at, json!({"type": "attachment", "attachment": hook}))
+    }
+
+    /// Each response that these tests write is 20,000 tokens in and 100 out.
+    fn exits(mut self, after_ms: u64, responses: u64) -> Self {
+        let totals =
+            json!({"opus[1m]": {"inputTokens": responses * 20_000, "outputTokens": responses * 100}});
+        self.0.push(
+            json!({"type": "cost-state", "startTime": 1, "totalDuration": after_ms, "modelUsage": totals}),
+        );
+        self
+    }
+
+    fn of_subagent(mut self) -> Self {
+        for (number, row) in self.0.iter_mut().enumerate() {
+            (row["isSidechain"], row["agentId"], row["uuid"]) =
+                (json!(true), json!("x"), json!(format!("x{number}")));
+        }
+        self
     }
 }
 
@@ -252,4 +281,132 @@ fn a_turn_has_its_long_cache_writes_and_its_tier() {
         let ledger = prompted().says(1, "a").with(&["message", "usage"], usage).only_task().trace.ledger;
         assert_eq!((ledger[0].long_write_tokens, ledger[0].service_tier), (700, expected));
     }
+}
+
+#[test]
+fn a_call_s_hooks_are_neither_its_time_nor_the_user_s() {
+    let task = (prompted().calls(1_000, "a1", "Edit", json!({"file_path": "a"})).bash(1_000, "a2", "make"))
+        .hook(4_000, "a1", "PreToolUse", 3_000)
+        .ok(94_100, "a1")
+        .hook(94_099, "a1", "PostToolUse", 89_999)
+        .hook(6_100, "a1", "PostToolUse", 2_000)
+        .ok(95_100, "a2")
+        .says(96_100, "b")
+        .only_task();
+    assert_eq!(spans(&task), [(4_000, 100), (94_100, 1_000)]);
+    assert_eq!(
+        (task.timeline.user_wait_ms, task.trace.set_aside_ms(), task.timeline.model_wall_ms),
+        (0, 0, 2_000)
+    );
+}
+
+#[test]
+fn a_request_that_failed_is_a_turn_and_its_back_off_is_not_the_model_s() {
+    let failing = |log: Rows, at| log.system(at, "api_error").with(&["retryInMs"], json!(3_999.7));
+    let turns = |log: Rows| {
+        let task = log.only_task();
+        (
+            task.trace.outcome,
+            Vec::from_iter(task.trace.turns.iter().map(|turn| (turn.interval(), turn.stop_reason))),
+        )
+    };
+    let (first, failed) = ((Interval::new(0, 500), StopReason::Error), failing(prompted(), 500));
+    let inferred = (Interval::new(4_500, 6_000), StopReason::Stop);
+    assert_eq!(turns(failed.clone().says(6_000, "a")), (Outcome::Completed, vec![first, inferred]));
+
+    let asked = failed.row(5_000, json!({"type": "api-request", "id": "r"}));
+    let logged = turns(asked.says(6_000, "a").with(&["requestRef"], json!("r")));
+    assert_eq!(logged.1[1].0, Interval::new(5_000, 6_000));
+
+    let given_up = failing(prompted().bash(1, "a1", "ls").ok(2, "a1"), 500).says(9_000, "b");
+    let given_up =
+        given_up.with(&["message", "model"], json!("<synthetic>")).with(&["isApiErrorMessage"], json!(true));
+    let (outcome, turns) = turns(given_up);
+    assert_eq!((outcome, turns[1]), (Outcome::Error, (Interval::new(2, 500), StopReason::Error)));
+}
+
+#[test]
+fn responses_and_calls_that_share_an_id_are_told_apart() {
+    let step = |log: Rows, at| log.bash(at, "a1", "ls").ok(at + 1, "a1");
+    let counts = |log: Rows| {
+        Vec::from_iter(log.replay().iter().map(|it| (it.trace.turns.len(), it.trace.calls.len())))
+    };
+    let two_calls = step(step(prompted(), 10), 20);
+    // A result can come between the rows of one response, so it takes more to show that there are two.
+    assert_eq!(counts(two_calls.clone()), [(1, 2)]);
+    assert_eq!(counts(two_calls.clone().says(30, "a").user(40, "More").says(50, "a")), [(3, 2), (1, 0)]);
+    assert_eq!(
+        counts(two_calls.says(30, "a").with(&["message", "usage", "input_tokens"], json!(21_000))),
+        [(3, 2)]
+    );
+    let request = |log: Rows, at, id: &str| log.says(at, "a").with(&["requestId"], json!(id));
+    assert_eq!(counts(request(request(request(prompted(), 1, "x"), 2, "x"), 3, "y")), [(2, 0)]);
+}
+
+#[test]
+fn an_advisor_s_tokens_count_once_for_its_own_model() {
+    let parts = json!([
+        {"type": "message", "output_tokens": 100},
+        {"type": "advisor_message", "model": "sage", "input_tokens": 9_000, "output_tokens": 700},
+    ]);
+    let row = |log: Rows, at| log.says(at, "a").with(&["message", "usage", "iterations"], parts.clone());
+    let all = analysis(folder(&[("a.jsonl", &row(row(prompted(), 1), 2).text())]).path());
+    assert_eq!(output_by_model(&all), [("opus", 100), ("sage", 700)].into());
+}
+
+#[test]
+fn what_only_the_session_s_totals_hold_counts_once_over_resumes_and_forks() {
+    let first = prompted().says(10, "a");
+    let second = |log: Rows| log.user(20, "More").system(30, "compact_boundary").says(40, "b");
+    let parent = second(first.clone().exits(1, 1)).exits(2, 3);
+    let fork =
+        second(first).user(50, "Other").says(60, "c").exits(3, 4).text().replace(r#""s""#, r#""fork""#);
+    let output =
+        |files: &[(&str, &str)]| analysis(folder(files).path()).totals.usage.unwrap().output_tokens.unwrap();
+    assert_eq!(output(&[("b.jsonl", &parent.text())]), 300);
+    assert_eq!(output(&[("a.jsonl", &fork)]), 400);
+    assert_eq!(output(&[("a.jsonl", &fork), ("b.jsonl", &parent.text())]), 400);
+    assert_eq!(output(&[("piped.jsonl", &(parent.text() + &fork))]), 400);
+
+    let between = parent.replay().into_iter().find(|task| task.trace.between_tasks).unwrap().trace;
+    assert_eq!(
+        (between.ledger[0].purpose, between.ledger[0].model.as_deref()),
+        (Some(Purpose::Compaction), Some("opus"))
+    );
+}
+
+#[test]
+fn a_subagent_s_own_log_shows_what_part_of_a_very_long_call_was_work() {
+    let parent = prompted().calls(1_000, "a1", "Agent", json!({})).ok(1_000 + 18 * HOUR, "a1");
+    let parent = parent.says(2_000 + 18 * HOUR, "b").exits(1, 4).text();
+    let child = Rows::default().user(1_000, "Look").bash(61_000, "c1", "rm -r a").ok(18 * HOUR, "c1");
+    let child = child.says(1_000 + 18 * HOUR, "d").of_subagent().text();
+    let figures = |files: &[(&str, &str)]| {
+        let all = analysis(folder(files).path());
+        (all.totals.wall().active_ms(), all.set_aside_ms(), all.totals.usage.unwrap().output_tokens.unwrap())
+    };
+    assert_eq!(figures(&[("s.jsonl", &parent)]), (2_000, 18 * HOUR as u64, 400));
+    let together = (63_000, 18 * HOUR as u64 - 61_000, 400);
+    assert_eq!(figures(&[("s.jsonl", &parent), ("s/subagents/agent-x.jsonl", &child)]), together);
+    assert_eq!(figures(&[("piped.jsonl", &(child + &parent))]), together);
+}
+
+#[test]
+fn the_pause_behind_a_lost_prompt_is_not_the_model_s() {
+    let answered = prompted().says(1_000, "a").says(HOUR / 10, "b").text();
+    let damaged = prompted().bash(500, "a1", "ls").ok(1_000, "a1").says(HOUR / 10, "b").text();
+    let (start, last_line) = damaged.trim_end().rsplit_once('\n').unwrap();
+    for log in [answered, format!("{start}\n{{\"type\n{last_line}")] {
+        assert_eq!(analysis(folder(&[("a.jsonl", &log)]).path()).totals.task_wall_ms, 1_000);
+    }
+}
+
+#[test]
+fn a_run_that_was_killed_is_aborted_and_one_that_was_steered_is_not() {
+    let outcome = |log: Rows| log.replay()[0].trace.outcome;
+    let awaiting = prompted().bash(1, "a1", "ls").ok(2, "a1");
+    assert_eq!(outcome(awaiting.clone()), Outcome::Aborted);
+    assert_eq!(outcome(awaiting.clone().user(HOUR, "Go on").says(HOUR + 1, "b")), Outcome::Aborted);
+    assert_eq!(outcome(awaiting.clone().user(3, "Also this").says(9, "b")), Outcome::Completed);
+    assert_eq!(outcome(awaiting.system(3, "turn_duration")), Outcome::Completed);
 }

@@ -3,12 +3,13 @@
 mod support;
 
 use serde_json::{Value, json};
-use support::lengths;
 use support::rows::{Rows, recorded, spans};
+use support::{START, analysis, folder, lengths, replay};
+use tooltime_core::analyze::slowest::SlowestCommands;
 use tooltime_core::classify::agents::ToolKind;
 use tooltime_core::model::Program;
 use tooltime_core::model::interval::Interval;
-use tooltime_core::model::vocabulary::{Failure, Operation, Outcome};
+use tooltime_core::model::vocabulary::{Failure, Operation, Outcome, Purpose, ServiceTier};
 
 const SESSION: &str = "01900000-0005-7000-8000-000000000000";
 
@@ -39,6 +40,22 @@ impl Rows {
         let last = json!({"input_tokens": 1_000, "cached_input_tokens": 900, "output_tokens": 50});
         let info = json!({"total_token_usage": {"total_tokens": total}, "last_token_usage": last});
         self.event(at, "token_count").with(&["payload", "info"], info)
+    }
+
+    fn says(self, at: i64) -> Self {
+        self.item(at, json!({"type": "message", "role": "assistant", "content": [{"text": "Done."}]}))
+    }
+
+    fn record(self, at: i64, total: u64, output: u64) -> Self {
+        let payload = json!({
+            "response_id": format!("r{total}"), "model": "routed",
+            "usage": {"output_tokens": output}, "thread_token_usage": {"total_tokens": total},
+        });
+        self.row(at, json!({"type": "token_usage_record", "payload": payload}))
+    }
+
+    fn compacted(self, at: i64, summary: &str) -> Self {
+        self.row(at, json!({"type": "compacted", "payload": {"message": summary}}))
     }
 }
 
@@ -211,4 +228,115 @@ fn a_prompt_starts_a_task_unless_it_steers_one() {
     };
     assert_eq!(lengths(&ask(ask(header(), 100), 200).replay()), [10, 10]);
     assert_eq!(lengths(&ask(ask(started(), 100), 200).replay()), [210]);
+}
+
+#[test]
+fn a_command_and_its_polls_are_one_slow_command() {
+    let running = "Chunk ID: 1\nWall time: 30.0 seconds\nProcess running with session ID 7\nOutput:\n";
+    let poll = |log: Rows, at, output: &str| {
+        log.calls(at, "p", "write_stdin", json!({"session_id": 7})).output(at + 30_000, "p", output)
+    };
+    let log = poll(started().runs(0, "a", "make").output(30_000, "a", running), 30_000, running);
+    let log = poll(log, 60_000, &exited("12.0", 0, ""));
+    let log = log.runs(90_000, "b", "make").output(130_000, "b", &exited("40.0", 0, ""));
+    let mut slowest = SlowestCommands::default();
+    slowest.add(support::run(&support::scan_of(folder(&[("a.jsonl", &log.text())]).path())).0[0].task());
+    let rows: Vec<_> = slowest.0.iter().map(|call| (call.ms, &*call.text)).collect();
+    assert_eq!(rows, [(72_000, "make"), (40_000, "make")]);
+}
+
+#[test]
+fn a_count_is_a_repeat_wherever_it_comes_in_its_own_session() {
+    let log = started().says(1).count(1, 5).says(2).count(2, 90).says(3).count(3, 5).count(4, 6).count(5, 90);
+    assert_eq!(log.only_task().timeline.turns.len(), 3);
+    let other = log.text().replace(SESSION, "other").replace("T10:", "T11:");
+    assert_eq!(analysis(folder(&[("piped.jsonl", &(log.text() + &other))]).path()).turns.count, 6);
+}
+
+#[test]
+fn a_turn_has_the_model_that_answered_and_the_session_s_tier() {
+    let log = header().event(0, "thread_settings_applied");
+    let log =
+        log.with(&["payload", "thread_settings", "service_tier"], json!("flex")).event(0, "task_started");
+    let ledger = log.says(1).record(1, 5, 50).record(1, 5, 50).count(1, 5).only_task().trace.ledger;
+    let rows: Vec<_> =
+        ledger.iter().map(|row| (row.turn_count, row.model.as_deref(), row.service_tier)).collect();
+    assert_eq!(rows, [(1, Some("routed"), Some(ServiceTier::Flex))]);
+}
+
+#[test]
+fn a_compaction_is_no_turn_wherever_it_ran() {
+    let before = started().runs(100, "a", "ls").output(200, "a", &exited("0.1", 0, "")).count(200, 1);
+    let remote = before.clone().record(3_000, 2, 50).compacted(3_001, "");
+    let local = before.says(3_000).record(3_000, 2, 50).count(3_000, 2).compacted(3_001, "A summary");
+    for log in [remote, local] {
+        let item = json!({
+            "type": "item_completed", "item": {"type": "ContextCompaction"},
+            "started_at_ms": START + 250, "completed_at_ms": START + 3_010,
+        });
+        let task = log.event(3_010, "").with(&["payload"], item).says(4_000).count(4_000, 3).only_task();
+        assert_eq!(task.timeline.compactions, [Interval::new(250, 3_010)]);
+        assert_eq!((task.trace.turns.len(), task.timeline.model_wall_ms), (2, 1_090));
+        let outside = task.trace.ledger.last().unwrap();
+        assert_eq!(
+            (outside.purpose, outside.usage.unwrap().output_tokens),
+            (Some(Purpose::Compaction), Some(50))
+        );
+    }
+    let asked_for =
+        started().record(900, 1, 70).compacted(900, "").event(901, "task_complete").only_task().trace;
+    assert_eq!((asked_for.between_tasks, asked_for.usage.unwrap().output_tokens), (true, Some(70)));
+}
+
+#[test]
+fn a_fork_s_copy_is_known_without_ids_that_sort() {
+    for (restamped, started_at) in
+        [(true, Value::Null), (true, json!(START / 1_000 - 60)), (false, Value::Null)]
+    {
+        let fork = header()
+            .with(&["payload", "id"], json!("f"))
+            .with(&["payload", "forked_from_id"], json!(SESSION));
+        let (start, end) = if restamped { (1, 2) } else { (-60_000, -50_000) };
+        let copy = Rows([fork.0, header().0].concat()).event(start, "task_started");
+        let copy = copy
+            .with(&["payload", "started_at"], started_at)
+            .says(end)
+            .count(end, 5)
+            .event(end, "task_complete");
+        let task = copy.event(10, "task_started").count(11, 5).says(2_000).count(2_000, 6).only_task();
+        assert_eq!(
+            (task.trace.session_id.as_str(), task.trace.turns.len(), task.trace.task_wall_ms),
+            ("f", 1, 1_990)
+        );
+    }
+}
+
+#[test]
+fn a_log_that_ends_before_the_answer_was_aborted() {
+    let outcome = |log: Rows| log.only_task().trace.outcome;
+    let awaiting = started().runs(1, "a", "ls").output(2, "a", &exited("0.001", 0, "")).count(2, 1);
+    assert_eq!(outcome(awaiting.clone()), Outcome::Aborted);
+    assert_eq!(
+        outcome(awaiting.clone().says(3).with(&["payload", "phase"], json!("commentary"))),
+        Outcome::Aborted
+    );
+    assert_eq!(outcome(awaiting.says(3).count(3, 2)), Outcome::Completed);
+}
+
+#[test]
+fn the_logs_of_several_agents_are_read_from_one_pipe_in_any_order() {
+    let mut logs = [
+        include_str!("../../../tests/fixtures/agent-logs/claude-main.jsonl").to_owned(),
+        include_str!("../../../tests/fixtures/agent-logs/codex-direct.jsonl").to_owned(),
+        support::Script::new("pi").user("Go").bash("ls", 5).answer(5).text(),
+    ];
+    let apart =
+        analysis(folder(&[("a.jsonl", &logs[0]), ("b.jsonl", &logs[1]), ("c.jsonl", &logs[2])]).path());
+    assert_eq!(apart.sources.len(), 3);
+    for _ in 0..3 {
+        logs.rotate_left(1);
+        let joined = folder(&[("all.jsonl", &logs.concat())]);
+        assert_eq!(analysis(joined.path()), apart);
+        assert!(!replay(joined.path()).is_empty());
+    }
 }

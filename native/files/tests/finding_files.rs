@@ -7,6 +7,9 @@ use std::io::Write;
 use std::ops::ControlFlow::Continue;
 use std::time::{Duration, UNIX_EPOCH};
 
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use serde_json::json;
 use support::{HOUR, START, Script, case, folder, moment, replay, run, scan_of};
 use tooltime_files::scan::{ProjectFilter, Scan};
@@ -34,19 +37,75 @@ fn openclaws_renamed_files_are_read() {
     assert!(replay(folder(&[("a.jsonl.lock", &session), ("a.jsonl.1.tmp", &session)]).path()).is_empty());
 }
 
-#[test]
-fn compressed_logs_in_a_folder_are_named_and_counted() {
+fn gzip(content: &[u8]) -> Vec<u8> {
+    let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
+    packed.write_all(content).unwrap();
+    packed.finish().unwrap()
+}
+
+fn zstd(content: &[u8]) -> Vec<u8> {
+    compress_to_vec(content, CompressionLevel::Fastest)
+}
+
+fn read_packed(name: &str, packed: &[u8], since: Option<i64>) -> (usize, Vec<String>) {
     let files = folder(&[]);
-    for name in ["a.jsonl.zst", "b.jsonl", "c.jsonl.deleted.1.zst", "d.jsonl.zst", "e.jsonl.zst"] {
-        fs::write(files.path().join(name), b"\x28\xb5\x2f\xfd\x04\x58").unwrap();
+    fs::write(files.path().join(name), packed).unwrap();
+    let (tasks, summary) = run(&Scan { since: since.map(moment), ..scan_of(files.path()) });
+    (tasks.len(), summary.warnings)
+}
+
+#[test]
+fn a_compressed_log_is_read_in_all_its_parts() {
+    let (old, new) = (task_at("old", START).text(), task_at("new", SINCE).text());
+    let skippable = b"\x50\x2a\x4d\x18\x02\0\0\0ab".to_vec();
+    for (name, packed) in [
+        ("a.jsonl.GZ", [gzip(old.as_bytes()), gzip(new.as_bytes())].concat()),
+        ("a.jsonl.deleted.1.zst", [zstd(old.as_bytes()), skippable, zstd(new.as_bytes())].concat()),
+    ] {
+        assert_eq!(read_packed(name, &packed, None), (2, vec![]), "{name}");
+        assert_eq!(read_packed(name, &packed, Some(SINCE)), (1, vec![]), "{name}");
+    }
+}
+
+#[test]
+fn a_compressed_log_that_is_cut_short_is_named_and_read_that_far() {
+    let log = task_at("s", START).text();
+    for (name, packed) in [("a.jsonl.gz", gzip(log.as_bytes())), ("a.jsonl.zst", zstd(log.as_bytes()))] {
+        let (count, warnings) = read_packed(name, &[&packed[..], &packed[..20]].concat(), None);
+        assert_eq!((count, warnings.len()), (1, 1), "{warnings:?}");
+        assert!(warnings[0].contains(&format!("{name}: cannot be unpacked")), "{warnings:?}");
+    }
+}
+
+#[test]
+fn logs_that_are_compressed_in_another_way_are_named_and_counted() {
+    let files = folder(&[]);
+    for name in ["a.jsonl.xz", "b.jsonl", "c.jsonl.deleted.1.xz", "d.jsonl.xz", "e.jsonl.xz"] {
+        fs::write(files.path().join(name), b"\xfd7zXZ\0").unwrap();
     }
     let warnings = run(&scan_of(files.path())).1.warnings;
     assert!(
         warnings[..3]
             .iter()
-            .all(|warning| warning.contains("compressed with zstd") && warning.contains("zstd -dc"))
+            .all(|warning| warning.contains("compressed with xz") && warning.contains("xz -dc"))
     );
     assert_eq!(warnings[3..], ["In all, 5 compressed files were not read."]);
+}
+
+#[test]
+fn a_very_long_log_is_handed_over_while_it_is_read_and_counts_once_beside_its_copy() {
+    const TASKS: i64 = 9_000;
+    let log =
+        (0..TASKS).fold(Script::new("s"), |log, _| log.wait(HOUR).user("Go").bash("ls", 5).answer(5)).text();
+    let files = folder(&[("a.jsonl", &log), ("copy.jsonl", &log)]);
+    let (mut count, mut early_count) = (0, 0);
+    let file = std::cell::Cell::new(0);
+    scan_of(files.path()).run(&|done, _| file.set(done), |task| {
+        assert_eq!((task.task().task_wall_ms, task.task().turns.len()), (1_010, 2));
+        (count, early_count) = (count + 1, early_count + i64::from(file.get() == 0));
+        Continue(())
+    });
+    assert!(count == TASKS && early_count > 0, "{count}, {early_count}");
 }
 
 #[test]

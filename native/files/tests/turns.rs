@@ -135,3 +135,18 @@ fn json_mode_tells_of_compactions_and_aborts_by_events() {
         (vec![Some(before), Some(7)], Outcome::Aborted)
     );
 }
+
+#[test]
+fn a_turn_is_its_answering_model_s_and_a_host_s_own_rows_are_no_turns() {
+    let usage = |output: u64| json!({"output": output});
+    let script =
+        (Script::new("s").user("Go").entry("model_usage", json!({"model": "tiny", "usage": usage(7)})))
+            .answer(5)
+            .with("/message", json!({"model": "auto", "responseModel": "cloud/large", "usage": usage(50)}))
+            .wait(60_000)
+            .answer(0)
+            .with("/message", json!({"model": "gateway-injected"}));
+    let all = support::analysis(support::folder(&[("s.jsonl", &script.text())]).path());
+    assert_eq!((all.totals.task_count, all.turns.count), (1, 1));
+    assert_eq!(support::output_by_model(&all), [("large", 50), ("tiny", 7)].into());
+}

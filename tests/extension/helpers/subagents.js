@@ -6,9 +6,10 @@ import { once } from "node:events";
 import * as Pi from "@earendil-works/pi-coding-agent";
 
 const parameters = { type: "object", properties: {} };
-const done = { content: [{ type: "text", text: "The child is done" }], details: {} };
+const content = [{ type: "text", text: "The child is done" }];
 
-async function inProcess({ isInMemory, noExtensions }, ctx) {
+/** With `reportsUsage`, it gives what the child has used in its result's details, as `pi-subagents` does. */
+async function inProcess({ isInMemory, noExtensions, reportsUsage }, ctx) {
   const { cwd, sessionManager: parent } = ctx;
   const prompt = ctx.getSystemPrompt();
   const resourceLoader = new Pi.DefaultResourceLoader({
@@ -25,17 +26,22 @@ async function inProcess({ isInMemory, noExtensions }, ctx) {
   await session.bindExtensions({});
   await session.prompt("Help");
   await session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
+  const results = session.messages
+    .filter(({ role }) => role === "assistant")
+    .map(({ model, usage }) => ({ model, usage: { ...usage, cost: usage.cost.total } }));
   session.dispose();
+  return reportsUsage ? { results } : {};
 }
 
 function asProcess() {
   const args = [process.argv[1], "-p", "--no-session", "Help"];
-  return once(spawn(process.execPath, args, { stdio: "ignore" }), "close");
+  return once(spawn(process.execPath, args, { stdio: "ignore" }), "close").then(() => ({}));
 }
 
 export default function subagents(pi) {
   for (const [name, run] of Object.entries({ Agent: inProcess, spawn_pi: asProcess })) {
-    const execute = (_id, args, _signal, _onUpdate, ctx) => run(args, ctx).then(() => done);
+    const execute = (_id, args, _signal, _onUpdate, ctx) =>
+      run(args, ctx).then((details) => ({ content, details }));
     pi.registerTool({ name, label: name, description: name, parameters, execute });
   }
 }

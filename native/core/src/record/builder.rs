@@ -101,10 +101,10 @@ impl TimelineBuilder {
             *(if is_edit { &mut turn.edit_chars } else { &mut turn.other_call_chars }) += call.input_chars;
         }
 
-        let calls = calls.into_iter().zip(spans.iter().zip(&bill.charges));
+        let calls = draining(calls).zip(draining(spans).zip(&bill.charges));
         let mut calls: Vec<_> =
-            calls.map(|((call, result), (span, &charge))| timed_call(call, result, span, charge)).collect();
-        calls.sort_by_key(|call| call.sequence);
+            calls.map(|((call, result), (span, &charge))| timed_call(call, result, &span, charge)).collect();
+        calls.sort_unstable_by_key(|call| call.sequence);
 
         Timeline {
             ending: Ending { completed_at: ending.completed_at.max(header.started_at), ..ending },
@@ -195,4 +195,16 @@ fn timed_call(mut call: ClassifiedCall, result: ClassifiedResult, span: &Span, c
             tokens: None,
         },
     }
+}
+
+/// The items in order. A very long list gives its memory back as it goes, so that it is never held in two forms.
+pub fn draining<T>(mut items: Vec<T>) -> impl ExactSizeIterator<Item = T> {
+    const STEP: usize = 8_192;
+    items.reverse();
+    (0..items.len()).map(move |_| {
+        if items.len().is_multiple_of(STEP) {
+            items.shrink_to_fit();
+        }
+        items.pop().expect("each item is taken once")
+    })
 }

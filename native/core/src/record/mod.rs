@@ -14,7 +14,7 @@ mod set_aside;
 mod timeline;
 
 pub use billing::Span;
-pub use builder::TimelineBuilder;
+pub use builder::{TimelineBuilder, draining};
 pub use change::{Change, PromptPiece, Size, guess_tokens};
 pub use harness::{HarnessOptions, TurnDetails, TurnEvent, UncheckedUsage};
 pub use live::{LiveEvent, LiveTask, LiveTool, Progress};

@@ -11,7 +11,7 @@ use tooltime_core::model::time::Moment;
 use crate::formats::{Replayed, TaskKey};
 
 /// At most this many turns and calls are held, and a task takes about as much room as a few of them.
-const MAX_STEPS: usize = 100_000;
+const MAX_STEPS: usize = 60_000;
 const STEPS_FOR_A_TASK: usize = 6;
 
 /// The tasks that may yet turn up again in a later file.

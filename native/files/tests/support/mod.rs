@@ -5,11 +5,13 @@
 
 pub mod rows;
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow::Continue;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tooltime_core::analyze::{Analysis, Families};
 use tooltime_core::model::text::TaskText;
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::trace::Trace;
@@ -104,6 +106,13 @@ impl Script {
         self.call("bash", json!({"command": command}), ms)
     }
 
+    /// As a Pi that keeps no durations would have written it.
+    pub fn untimed(mut self) -> Self {
+        let messages = self.entries.iter_mut().filter_map(|entry| entry.get_mut("message")?.as_object_mut());
+        messages.for_each(|message| _ = message.remove("durationMs"));
+        self
+    }
+
     pub fn text(&self) -> String {
         self.entries.iter().map(|entry| format!("{entry}\n")).collect()
     }
@@ -181,4 +190,23 @@ pub fn replay(path: &Path) -> Vec<Logged> {
 
 pub fn lengths(tasks: &[Logged]) -> Vec<Ms> {
     tasks.iter().map(|task| task.timeline.ending.wall_ms).collect()
+}
+
+/// The figures of the logs at `path`, which are the same in whichever order their tasks come.
+pub fn analysis(path: &Path) -> Analysis {
+    let tasks: Vec<_> = run(&scan_of(path)).0.into_iter().map(ScannedTask::into_task).collect();
+    let [forwards, backwards] = [tasks.clone(), tasks.into_iter().rev().collect()].map(|tasks| {
+        let mut families = Families::default();
+        let mut tasks: Vec<_> = tasks.into_iter().filter_map(|task| families.offer(task)).collect();
+        tasks.extend(families.finish());
+        Analysis::from_iter(&tasks)
+    });
+    assert_eq!(forwards.totals, backwards.totals);
+    forwards
+}
+
+/// The output tokens of each model.
+pub fn output_by_model(analysis: &Analysis) -> BTreeMap<&str, u64> {
+    let models = analysis.turns.models().into_iter();
+    models.filter_map(|(model, totals)| Some((model, totals.usage?.output_tokens?))).collect()
 }

@@ -342,6 +342,7 @@ impl<'a> Conversation<'a> {
     }
 
     pub fn finish(mut self) -> Vec<Replayed> {
+        (self.seen_rows, self.responses, self.calls) = Default::default();
         self.complete_oldest(self.runs.len());
         let unlogged = self.totals.finish(&self.drafts);
         self.drafts.finish(self.will_go_on).into_iter().chain(unlogged).collect()

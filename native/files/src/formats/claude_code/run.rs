@@ -7,6 +7,8 @@ use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::ledger::LedgerRow;
 use tooltime_core::model::vocabulary::{Outcome, StopReason};
 
+use tooltime_core::record::draining;
+
 use super::call::Timing;
 use super::response::Response;
 use super::totals::Totals;
@@ -30,7 +32,7 @@ impl Run {
             |it: &Response| it.may_go_on_last && !it.key.is_some_and(|key| reused_keys.contains(&key));
         let is_joined: Vec<_> = self.responses.iter().map(is_part).collect();
         let mut responses: Vec<(usize, Response)> = Vec::new();
-        for (index, response) in self.responses.into_iter().enumerate() {
+        for (index, response) in draining(self.responses).enumerate() {
             match responses.last_mut().filter(|_| is_joined[index]) {
                 Some((first, whole)) => {
                     let (earlier, later) = task.turns.split_at_mut(index);

@@ -11,6 +11,7 @@ use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::vocabulary::{Failure, Outcome};
 use tooltime_core::record::{
     Change, Ending, LONGEST_SILENCE_MS, Size, Span, TaskHeader, TimedTurn, Timeline, TimelineBuilder,
+    draining,
 };
 use tooltime_core::session::Session;
 
@@ -177,14 +178,13 @@ impl DraftTask {
         let ending = Ending { outcome, completed_at: self.ended_at, wall_ms };
 
         let mut log = CallLog::new(TimelineBuilder::new(self.header), self.text.unwrap_or_default());
-        self.turns
-            .into_iter()
+        draining(self.turns)
             .for_each(|turn| _ = log.builder.add_turn(TimedTurn { is_estimated: true, ..turn }));
         let timed =
             self.compactions.into_iter().filter(|time| time.length() > 0 && time.start < ending.wall_ms);
         timed.for_each(|interval| log.builder.add_compaction(interval));
         self.other_usage.into_iter().for_each(|row| log.builder.add_usage(row));
-        self.calls.into_iter().for_each(|call| log.add_one(call.request, call.reply, call.span));
+        draining(self.calls).for_each(|call| log.add_one(call.request, call.reply, call.span));
         log.settle_names(tools_that_ran);
         let timeline = Timeline {
             changes: self.changes,

@@ -206,6 +206,8 @@ impl<'a> Replay<'a> {
     /// Takes every task through its session, and gives the last of those.
     fn finish_into(mut self, sink: impl FnMut(Replayed)) -> Session {
         self.switch_to(None);
+        // Of the tree, only where it branches is still needed.
+        self.branches.restart(&Entry::default());
         self.judge(self.ended.len(), sink);
         self.judge.session
     }
