@@ -32,7 +32,11 @@ export type AdvisedAnalysis = {
 /**
  * What one change would have saved, the weightiest first. Each counts after those above it.
  */
-advice: Array<Advice>, userWaitMs: number, programs: Array<ProgramRow>, turnCount: number, modelWallMs: number,
+advice: Array<Advice>, userWaitMs: number,
+/**
+ * The time that cannot have been work, and is no part of `taskWallMs`.
+ */
+setAsideMs: number, programs: Array<ProgramRow>, turnCount: number, modelWallMs: number,
 /**
  * The tasks that were recorded without turns, whose model time is unknown.
  */
@@ -740,7 +744,11 @@ export type LiveResponse = { stopReason?: string,
 /**
  * Only its start, which tells an abort from an error.
  */
-errorMessage?: string, model?: string, thinkingLevel?: string, usage?: PiUsage,
+errorMessage?: string, model?: string,
+/**
+ * The model that answered, where a router chose it.
+ */
+responseModel?: string, thinkingLevel?: string, usage?: PiUsage,
 /**
  * Pi's own measure of the response.
  */
@@ -1061,6 +1069,15 @@ export type SessionStatus = { store: string, taskCount: number, droppedCallCount
 hasOlderTasks: boolean, importHint: string | null, };
 
 /**
+ * One stretch that was cut out.
+ */
+export type SetAside = {
+/**
+ * Where it was cut out.
+ */
+offsetMs: number, ms: number, };
+
+/**
  * One version of a group of detectors, without their functions.
  */
 export type SetDeclaration = {
@@ -1315,7 +1332,11 @@ detectorSets?: Array<SetId>,
 /**
  * The time spent waiting for a person while neither a tool nor the model worked.
  */
-userWaitMs?: number, source?: Source, arm?: Arm,
+userWaitMs?: number,
+/**
+ * The stretches that cannot have been work, in order. They are no part of `taskWallMs`.
+ */
+setAside?: Array<SetAside>, source?: Source, arm?: Arm,
 /**
  * Another agent's call started this task.
  */

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { zstdCompressSync } from "node:zlib";
 import { fixture, scratchFolder } from "../support/cli.js";
 import { parseJsonLines } from "../support/pi.js";
 import { Script } from "../support/session-script.js";
@@ -12,7 +13,9 @@ const log = (name) => readFileSync(fixture(`agent-logs/${name}.jsonl`), "utf8");
 const inProject = (name, project) =>
   log(name).replaceAll("/work/project", JSON.stringify(project).slice(1, -1));
 const sources = (folder, args, options) =>
-  parseJsonLines(folder.run(["traces", ...args], options).stdout).map((trace) => trace.source);
+  parseJsonLines(folder.run(["traces", ...args], options).stdout)
+    .filter((trace) => !trace.betweenTasks)
+    .map((trace) => trace.source);
 
 test("--agent reads that agent's own folders, by the project that a session began in", (t) => {
   const folder = scratchFolder(t);
@@ -60,25 +63,33 @@ test("someone with no Pi sessions is told of the agents that have some", (t) => 
   assert.match(message("--all"), /Claude Code and Codex sessions: add --agent all\./);
 });
 
-test("a compressed Codex log is named", (t) => {
+test("a log that Codex has compressed is read", (t) => {
   const folder = scratchFolder(t);
-  folder.write(".codex/sessions/rollout-old.jsonl.zst", Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0]));
-  assert.match(folder.run(["report", "--agent", "codex"]).stderr, /rollout-old\.jsonl\.zst: .*compressed/);
+  folder.write(
+    ".codex/sessions/rollout-old.jsonl.zst",
+    zstdCompressSync(inProject("codex-direct", folder.root)),
+  );
+  assert.deepEqual(sources(folder, ["--agent", "codex"]), ["codex-session"]);
 });
 
-test("a fork's copies count once, and a subagent adds its calls but not its time", (t) => {
+test("a fork's copies count once, and a subagent adds its time only where its parent is idle", (t) => {
   const folder = scratchFolder(t);
   const report = (...names) => folder.json(["report", ...names.map((name) => fixture(`agent-logs/${name}`))]);
   const fork = report("claude-fork.jsonl");
   const all = report("claude-main.jsonl", "claude-fork.jsonl", "claude-main");
-  assert.deepEqual([all.taskWallMs, all.callCount], [fork.taskWallMs, fork.callCount + 1]);
+  // The subagent goes on for 1,685 ms between two of its parent's tasks. The session's totals hold its tokens too.
+  assert.deepEqual([all.taskWallMs, all.callCount], [fork.taskWallMs + 1_685, fork.callCount + 1]);
+  assert.deepEqual([all.usage.outputTokens, fork.usage.outputTokens], [1_700, 1_700]);
   assert.equal(report("claude-main").taskWallMs, 2_790);
 
   // A workflow starts its subagents long after the call that asked for them has returned.
   const child = log("claude-main/subagents/agent-a1a95fefb56b6bac5");
   const late = folder.write("late.jsonl", child.replaceAll("T08:", "T09:"));
   const parent = fixture("agent-logs/claude-main.jsonl");
-  assert.equal(folder.json(["report", parent, late]).taskWallMs, folder.json(["report", parent]).taskWallMs);
+  assert.equal(
+    folder.json(["report", parent, late]).taskWallMs,
+    folder.json(["report", parent]).taskWallMs + 2_790,
+  );
 });
 
 test("every command works on a folder that mixes the three agents, and shows no cost of zero", (t) => {

@@ -186,22 +186,15 @@ test("OpenClaw's renamed files and the output of JSON mode are read, and debug c
   }
 });
 
-test("a compressed log is named with its remedy: as a file, in a folder, and piped", (t) => {
+test("a compressed log is read as a file and in a folder, and named with its remedy when it is piped", (t) => {
   const folder = scratchFolder(t);
   const packed = gzipSync(session().text());
-  const file = folder.write("logs/a.jsonl.gz", packed);
-  for (const [path, name] of [
-    [file, "a.jsonl.gz"],
-    ["logs", "a.jsonl.gz"],
-    ["-", "standard input"],
-  ]) {
-    const { status, stderr } = folder.run(["report", path], { input: packed });
-    assert.equal(status, 1);
-    assert.match(
-      stderr,
-      new RegExp(`${name}: is compressed with gzip.* gzip -dc FILE \\| pi-tooltime report -`),
-    );
-  }
+  const plain = folder.json(["report", folder.write("a.jsonl", session().text())]);
+  for (const path of [folder.write("logs/a.jsonl.gz", packed), "logs"])
+    assert.deepEqual(folder.json(["report", path]), plain);
+  const { status, stderr } = folder.run(["report", "-"], { input: packed });
+  assert.equal(status, 1);
+  assert.match(stderr, /standard input: is compressed with gzip.* gzip -dc FILE \| pi-tooltime report -/);
 });
 
 test("Pi's HTML export is named with its remedy", async (t) => {

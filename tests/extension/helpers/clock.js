@@ -2,7 +2,7 @@
 
 export default function clock(pi) {
   let aheadMs = 0;
-  const monotonic = performance.now.bind(performance);
+  const [monotonic, wall] = [performance.now.bind(performance), Date.now];
   performance.now = () => monotonic() + aheadMs;
   globalThis.Date = class extends Date {
     constructor(...given) {
@@ -10,7 +10,7 @@ export default function clock(pi) {
     }
 
     static now() {
-      return super.now() + aheadMs;
+      return wall() + aheadMs;
     }
   };
   pi.on("tool_call", ({ input }) => {
