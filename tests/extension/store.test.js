@@ -118,8 +118,8 @@ test("a torn line, and a line from a set that this build lacks, cost nothing els
 test("a load reads the newest 32 MiB", async (t) => {
   const scratch = await tooltimeScratch(t);
   const padded = (mebibytes) => ({ ...rootSearch(1), padding: "x".repeat(mebibytes << 20) });
-  scratch.seed([...Array(12).fill(3), 4].map(padded));
-  assert.match(await statusAfterTask(scratch), /Tasks: 10;.*skipped 1 damaged line/);
+  scratch.seed([3, 3, 3, 5, 5, 5, 16].map(padded));
+  assert.match(await statusAfterTask(scratch), /Tasks: 4;.*skipped 1 damaged line/);
 });
 
 test("links are refused, and nothing is written through them", async (t) => {

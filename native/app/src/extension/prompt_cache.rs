@@ -1,12 +1,8 @@
 //! Says whether new guidance would throw away a cache that the provider still holds.
 
 use serde::Deserialize;
-use tooltime_core::model::time::Ms;
+use tooltime_core::session::{CACHE_LIFE_MS, LONG_CACHE_LIFE_MS};
 use ts_rs::TS;
-
-/// How long a provider keeps a cache that is not used, and how long if it was asked to keep it longer.
-const LIFE_MS: Ms = 300_000;
-const LONG_LIFE_MS: Ms = 3_600_000;
 
 /// What Pi's session tells of the prompt that the provider has cached.
 #[derive(Default, Deserialize, TS)]
@@ -26,7 +22,7 @@ pub struct PromptCache {
 
 impl PromptCache {
     pub(super) fn is_at_stake(&self) -> bool {
-        let usual_ms = if self.is_long_lived { LONG_LIFE_MS } else { LIFE_MS };
+        let usual_ms = if self.is_long_lived { LONG_CACHE_LIFE_MS } else { CACHE_LIFE_MS };
         let life_ms = self.life_ms.unwrap_or_default().max(usual_ms as f64);
         !self.takes_patches && self.idle_ms.is_some_and(|idle_ms| idle_ms <= life_ms)
     }

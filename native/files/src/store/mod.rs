@@ -26,7 +26,8 @@ use crate::config::Environment;
 use crate::lines::{Chunks, MIB, is_jsonl};
 
 const PAGE_NAME: &str = "report.html";
-const MAX_LINE_BYTES: usize = 4 * MIB;
+/// It is the size of a full file too. A task with 5,000 calls and as many turns takes about a third of it.
+const MAX_LINE_BYTES: usize = 16 * MIB;
 
 /// A file or folder of the store, and what went wrong with it.
 #[derive(Debug, thiserror::Error)]

@@ -10,10 +10,9 @@ use tooltime_core::model::time::Moment;
 use tooltime_core::model::trace::Trace;
 
 use super::{Gap, GapCause, MAX_LINE_BYTES, Store, StoreError, at, private_fs};
-use crate::lines::MIB;
 use crate::system_time;
 
-const MAX_FILE_BYTES: u64 = 16 * MIB as u64;
+const MAX_FILE_BYTES: u64 = MAX_LINE_BYTES as u64;
 
 /// Appends traces to a new file, and to another whenever that is full.
 pub struct Writer {
@@ -66,7 +65,7 @@ impl Writer {
         self.store.ensure_dirs()?;
         let line = trace.to_line();
         if line.len() > MAX_LINE_BYTES {
-            return Err(at(&self.store.project_dir)(io::Error::other("a trace is larger than 4 MiB")));
+            return Err(at(&self.store.project_dir)(io::Error::other("a trace is larger than 16 MiB")));
         }
         if line.len() as u64 > self.room {
             let name = format!("{}-{}.jsonl", self.session_id, uuid::Uuid::new_v4());
