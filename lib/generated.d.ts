@@ -88,9 +88,17 @@ export type Audience = "human" | "model";
 export type Block = { "type": "gap" } | { "type": "text", text: string, style: Style, indent: number, } | { "type": "table", columns: Array<Align>, rows: Array<Array<Cell>>, };
 
 /**
- * A figure of a task that is above its limit.
+ * A limit that a task is not shown to have kept.
  */
-export type Breach = { name: BudgetName, limit: number, actual: number, };
+export type Breach = {
+/**
+ * Without a name, it is the task's ending in an error, which no budget allows.
+ */
+name: BudgetName | "error", limit: number,
+/**
+ * Null if the figure is unknown.
+ */
+actual: number | null, };
 
 /**
  * How much of an input is inspected.
@@ -98,18 +106,9 @@ export type Breach = { name: BudgetName, limit: number, actual: number, };
 export type Budget = { depth: number, nodes: number, characters: number, keys: number, items: number, };
 
 /**
- * How a task stands against a budget.
- */
-export type BudgetCheck = { breaches: Array<Breach>,
-/**
- * The limits on figures that the task was recorded without.
- */
-unmeasured: Array<BudgetName>, };
-
-/**
  * A figure of a task that a budget can limit.
  */
-export type BudgetName = "taskWallMs" | "modelWallMs" | "toolWallMs" | "avoidableMs" | "turnCount" | "callCount" | "failureCount" | "costUsd";
+export type BudgetName = "activeMs" | "taskWallMs" | "modelWallMs" | "toolWallMs" | "avoidableMs" | "turnCount" | "callCount" | "failureCount" | "costUsd" | "inputTokens" | "outputTokens" | "minScore";
 
 export type ByPrice = { cacheReadUsd: Usd, cacheWriteUsd: Usd, inputUsd: Usd, outputUsd: Usd, otherUsd: Usd, };
 
@@ -313,11 +312,7 @@ lines: Array<Array<[Style, string]>>,
 /**
  * What goes there if it is JSON or CSV, with no last line end.
  */
-data: string | null, warnings: Array<string>,
-/**
- * Why the tasks don't pass `--budget` or `--fail-on`.
- */
-gateFailures: Array<string>, error: QueryError | null, };
+data: string | null, warnings: Array<string>, gate: GateResult, error: QueryError | null, };
 
 /**
  * A time when the context was being compacted.
@@ -333,7 +328,7 @@ export type CompareOptions = {
  */
 split?: string,
 /**
- * The metrics in which the candidate may not be worse, with commas between them.
+ * The metrics in which the candidate may not be worse, as `METRIC` or `METRIC=PERCENT` with commas between them.
  */
 failOn?: string, html?: string,
 /**
@@ -372,7 +367,7 @@ policies?: Array<PolicyContrast>,
  */
 cases?: Array<ComparedCase>, design: Design,
 /**
- * The counts are of traces, and include those that were left out.
+ * The counts are of tasks, without subagents, and include those that were left out.
  */
 baselineCount: number, candidateCount: number,
 /**
@@ -616,6 +611,15 @@ export type FormatRequest = { audience: Audience, title?: string, };
 export type FullFindingRow = { modelWasteMs?: number, wasteUsd?: Usd, code: Code, signature: Code, confidence: Confidence, guidanceId: RuleId, guidance: string, taskCount: number, occurrenceCount: number, totalWasteMs: number, lastSeenAt: Moment, };
 
 /**
+ * What a gate holds against the tasks, in sentences. It passes only if both lists are empty.
+ */
+export type GateResult = { breaches: Array<string>,
+/**
+ * Why it could not judge.
+ */
+unjudged: Array<string>, };
+
+/**
  * What a report is divided by.
  */
 export type Grouping = "day" | "week" | "project" | "session" | "model" | "thinking" | "agent" | "source" | "file" | "command";
@@ -766,7 +770,7 @@ isBuiltIn: boolean, readOnlyHint?: boolean, };
 /**
  * A figure of a task. A task that was recorded without turns or prices lacks those that rest on them.
  */
-export type Metric = "taskWallMs" | "toolWallMs" | "suspectedWasteMs" | "callCount" | "completedRate" | "modelWallMs" | "avoidableMs" | "turnCount" | "costUsd" | "score";
+export type Metric = "activeMs" | "taskWallMs" | "toolWallMs" | "suspectedWasteMs" | "callCount" | "completedRate" | "modelWallMs" | "avoidableMs" | "turnCount" | "costUsd" | "score";
 
 /**
  * Why a turn may not have found its context in the cache.
@@ -890,7 +894,7 @@ export type Piece = string | { warnings: Array<string>, error: QueryError | null
  */
 export type PolicyContrast = { policyVersion: PolicyVersion, design: Design,
 /**
- * The counts are of traces, and include those that were left out.
+ * The counts are of tasks, without subagents, and include those that were left out.
  */
 baselineCount: number, candidateCount: number,
 /**

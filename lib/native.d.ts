@@ -90,7 +90,7 @@ interface Lab {
   stateFailure(recorder: Recorder, id: string, cause: string): boolean;
   decodeTrace(trace: TraceJson): Data.Decoding;
   summarizeTrace(trace: TraceJson): Data.EvalSummary;
-  checkBudget(trace: TraceJson, limits: object): Data.BudgetCheck;
+  checkBudget(trace: TraceJson, limits: object): Data.Breach[];
   createAnalysis(): Analysis;
   addToAnalysis(analysis: Analysis, trace: TraceJson): void;
   fullAnalysis(analysis: Analysis): Data.AdvisedAnalysis;

@@ -107,7 +107,12 @@ const FLAGS = {
     value: "NAME=LIMIT,...",
     help: "Fail if a task is over, such as costUsd=0.5",
   },
-  "fail-on": { ...GATE, commands: ["compare"], value: "METRIC,...", help: "Fail on a verdict for the worse" },
+  "fail-on": {
+    ...GATE,
+    commands: ["compare"],
+    value: "METRIC[=PCT]",
+    help: "Fail if a metric is worse by over PCT percent, 2 by default; several go with commas",
+  },
   perfetto: { ...OUTPUT_FILE, commands: ["show"], help: "Also write the task as a timeline for Perfetto" },
   html: { ...OUTPUT_FILE, commands: ["report", "compare"], help: "Also write a page to share" },
   "with-commands": {

@@ -13,7 +13,7 @@ Claude Code or Codex, traces, or Remote Export envelopes. With none, this
 project's Pi sessions are read.`;
 
 const EXIT_STATUS = `Exit status: 0; 1 if nothing usable was read; 2 for wrong arguments; 3 if
---budget or --fail-on fails.`;
+--budget or --fail-on fails; 4 if it could not judge.`;
 
 export function overview() {
   /** @param {boolean} isForResearch @returns {[string, string][]} */

@@ -1,6 +1,6 @@
 // Has the addon carry out a command, and shows what came of it.
 
-/** @import { Command, QueryError, Setup, StreamRequest } from "../generated.js" */
+/** @import { Command, GateResult, QueryError, Setup, StreamRequest } from "../generated.js" */
 /** @import { Invocation } from "./arguments.js" */
 
 import { once } from "node:events";
@@ -11,9 +11,9 @@ import { printable } from "../text/printable.js";
 import { withModules } from "./detector-modules.js";
 import { paint, print, printLines, startProgress, warn, width } from "./terminal.js";
 
-const EXIT_STATUS = { noTasks: 1, usage: 2, gate: 3 };
+const EXIT_STATUS = { noTasks: 1, usage: 2, breach: 3, unjudged: 4 };
 
-/** @typedef {{warnings: string[], gateFailures?: string[], error: QueryError | null}} Ending */
+/** @typedef {{warnings: string[], gate?: GateResult, error: QueryError | null}} Ending */
 
 /**
  * @param {Invocation} invocation
@@ -38,7 +38,7 @@ export async function run(invocation) {
 async function carryOut({ source, filter, view, format }, setup) {
   const {
     warnings,
-    gateFailures = [],
+    gate = { breaches: [], unjudged: [] },
     error,
   } = await (view.name === "traces"
     ? writeTraces({ setup, source, filter, facts: view.facts })
@@ -47,10 +47,13 @@ async function carryOut({ source, filter, view, format }, setup) {
         query: { source, filter, view },
         format: format === "text" ? { type: format, width: width() } : { type: format },
       }));
-  [...warnings, ...gateFailures].forEach(warn);
-  if (!error) return gateFailures.length > 0 ? EXIT_STATUS.gate : 0;
-  warn(error.message);
-  return EXIT_STATUS[error.kind];
+  [...warnings, ...gate.unjudged, ...gate.breaches].forEach(warn);
+  if (error) {
+    warn(error.message);
+    return EXIT_STATUS[error.kind];
+  }
+  if (gate.breaches.length > 0) return EXIT_STATUS.breach;
+  return gate.unjudged.length > 0 ? EXIT_STATUS.unjudged : 0;
 }
 
 /**

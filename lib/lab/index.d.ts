@@ -155,9 +155,10 @@ export function buildGuidance(
 /** One flat row for a results table. */
 export function summarizeTrace(trace: LabTrace): EvalSummary;
 
-/** The most that one task may take. A limit on a figure that the trace lacks gives a process warning. */
+/** The most that one task may take. */
 export interface Budget {
   avoidableMs?: number | undefined;
+  activeMs?: number | undefined;
   taskWallMs?: number | undefined;
   modelWallMs?: number | undefined;
   toolWallMs?: number | undefined;
@@ -165,15 +166,22 @@ export interface Budget {
   failureCount?: number | undefined;
   turnCount?: number | undefined;
   costUsd?: number | undefined;
+  /** All the input, cached or not. */
+  inputTokens?: number | undefined;
+  outputTokens?: number | undefined;
+  /** The least, not the most. */
+  minScore?: number | undefined;
 }
 
 export interface Breach {
-  readonly name: keyof Budget;
+  /** `error` says that the task ended in one, which no budget allows. */
+  readonly name: keyof Budget | "error";
   readonly limit: number;
-  readonly actual: number;
+  /** Null if the figure is unknown, as the cost of unpriced tokens is. */
+  readonly actual: number | null;
 }
 
-/** Each limit that the task went over. An unknown name or a refused trace throws, so no gate passes by mistake. */
+/** Each limit that the task is not shown to keep. An unknown name or a refused trace throws, so no gate passes by mistake. */
 export function checkBudget(trace: LabTrace, budget: Budget): readonly Breach[];
 
 /** Decodes and compares at most 100,000 items a side. Malformed ones count in `rejectedTraceCount`. */

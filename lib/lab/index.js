@@ -66,10 +66,7 @@ export function summarizeTrace(trace) {
 export function checkBudget(trace, budget) {
   const limits = Object.entries(readFields(budget, "budget", (given) => ({ ...given })));
   const set = limits.flatMap(([name, limit]) => (limit === undefined ? [] : [[name, asNumber(limit)]]));
-  const { breaches, unmeasured } = addon.checkBudget(jsonOf(trace), Object.fromEntries(set));
-  if (unmeasured.length > 0)
-    emitWarning(`The trace has no ${unmeasured.join(" or ")}, so that limit was not checked.`);
-  return deepFreeze(breaches);
+  return deepFreeze(addon.checkBudget(jsonOf(trace), Object.fromEntries(set)));
 }
 
 /** @type {typeof Lab.compareTraces} */

@@ -8,6 +8,7 @@ test("each limit holds at its figure, and fails just below it", (t) => {
   const { run, json, files } = withHistory(t);
   const [{ taskId }] = json(["tasks", files[0]]);
   const figures = {
+    activeMs: 33_000,
     taskWallMs: 33_000,
     modelWallMs: 3_000,
     toolWallMs: 30_000,
@@ -45,21 +46,10 @@ test("one task over the budget fails the run, and the report is still written", 
   );
 });
 
-test("a limit that can't apply is no breach, and is told", (t) => {
-  const { run, files } = withHistory(t);
-  const unpriced = run(["report", files[2], "--budget", "costUsd=0"]);
-  assert.equal(unpriced.status, 0);
-  assert.match(unpriced.stderr, /costUsd is not recorded for 1 of 1 task/);
-  assert.match(
-    run(["report", files[2], "--budget", "callCount=0", "--since", "today"]).stderr,
-    /No task was held/,
-  );
-});
-
 test("a wrong budget exits with 2", (t) => {
   const { run } = withHistory(t);
   for (const [budget, cause] of [
-    ["cost=1", /no limit named "cost"\. Use one of taskWallMs/],
+    ["cost=1", /no limit named "cost"\. Use one of activeMs/],
     ["taskWallMs=5s", /taskWallMs must be a plain number/],
     ["costUsd=-1", /0 or more/],
     ["costUsd=NaN", /0 or more/],

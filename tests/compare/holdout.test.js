@@ -86,7 +86,7 @@ test("the terminal shows each interval at 40 and at 120 columns", async (t) => {
     tui.submit("/tooltime compare project");
     const screen = await tui.waitFor("In neither cohort");
     assert.match(screen, /Tool time +12s +7\.0s\n[\s\S]*Tool time +-5\.0s +-7\.\ds to -2\.\ds/);
-    assert.match(screen.replace(/\s+/g, " "), /The coach cohort has a lower task time and tool time/);
+    assert.match(screen.replace(/\s+/g, " "), /The coach cohort has a lower active time and tool time/);
     await tui.stop();
   }
 });

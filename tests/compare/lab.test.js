@@ -25,6 +25,7 @@ test("a clear saving is found, from any iterables, and is frozen", () => {
   const { design, baselineCount, candidateCount, metrics } = comparison;
   assert.deepEqual([design, baselineCount, candidateCount], ["paired", 8, 8]);
   assert.deepEqual(Object.keys(metrics), [
+    "activeMs",
     "taskWallMs",
     "toolWallMs",
     "suspectedWasteMs",
@@ -40,7 +41,7 @@ test("a clear saving is found, from any iterables, and is frozen", () => {
   assert.ok(Object.isFrozen(comparison) && Object.isFrozen(interval));
   assert.match(
     textOf(comparison),
-    /lower task time and tool time.*-5\.0s -6\.0s to -4\.0s lower.*causal reading if/,
+    /lower active time and tool time.*-5\.0s -6\.0s to -4\.0s lower.*causal reading if/,
   );
   assert.equal(compareTraces(cohort(QUICK), cohort(SLOW)).metrics.toolWallMs.verdict, "higher");
 });

@@ -1,7 +1,8 @@
-// `compare --split`, the metrics of turns and cost, and `--fail-on`.
+// `compare --split`, and the metrics of turns and cost.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { addTask, answeredBy, sessionAt } from "../cli/history.js";
 import { fixture, scratchFolder } from "../support/cli.js";
@@ -88,35 +89,29 @@ test("traces without turns get no verdict against sessions with them", (t) => {
     "turnCount,avoidableMs",
   ]);
   const { metrics, warnings } = JSON.parse(stdout);
-  assert.deepEqual([status, metrics.turnCount, metrics.modelWallMs], [0, undefined, undefined]);
+  assert.deepEqual([status, metrics.turnCount, metrics.modelWallMs], [4, undefined, undefined]);
   assert.match(warnings.join("\n"), /Turns are recorded for 0 of 8 tasks against 8 of 8/);
-  assert.match(stderr, /no verdict on turnCount.*\n.*no verdict on avoidableMs/);
+  assert.match(stderr, /avoidableMs was not measured alike.*\n.*turnCount is unknown/);
 });
 
-test("a subagent beside its parent is no task of a cohort", (t) => {
+test("a subagent beside its parent is part of its parent's task", (t) => {
   const family = fixture("cases/subagent");
   const { json } = scratchFolder(t);
-  const { baselineCount, metrics, warnings } = json(["compare", family, family]);
+  const { baselineCount, metrics } = json(["compare", family, family]);
   const report = json(["report", family]);
   assert.ok(baselineCount < report.taskCount);
   assert.equal(Math.round(metrics.taskWallMs.baseline * baselineCount), report.taskWallMs);
-  assert.match(warnings.join("\n"), /of subagents/);
+  assert.equal(Math.round(metrics.turnCount.baseline * baselineCount), report.turnCount);
 });
 
-test("--fail-on exits with 3 only on a verdict for the worse in a named metric", (t) => {
-  const { write, tooltime } = createFolder(t);
-  const [slow, quick] = [write("slow.jsonl", cohort(SLOW)), write("quick.jsonl", cohort(QUICK))];
-  const broken = write("broken.jsonl", cohort(QUICK, { outcome: "error" }));
-  for (const [baseline, candidate, metrics, expected, message] of [
-    [quick, slow, "callCount, toolWallMs", 3, /toolWallMs got worse: \+5.0s per task/],
-    [quick, slow, "callCount", 0, /^$/],
-    [slow, quick, "toolWallMs", 0, /^$/],
-    [quick, broken, "completedRate", 3, /completedRate got worse/],
-    [broken, quick, "completedRate", 0, /^$/],
-    [quick, slow, "speed", 2, /no metric named "speed"\. Use one of taskWallMs/],
-  ]) {
-    const { status, stderr } = tooltime(["compare", baseline, candidate, "--fail-on", metrics]);
-    assert.equal(status, expected, `${baseline} ${candidate} ${metrics}`);
-    assert.match(stderr, message);
-  }
+test("with --split, the page gives damage to neither side", (t) => {
+  const { root, tooltime, write } = createFolder(t);
+  const file = write("a.jsonl", [...cohort(SLOW), ...cohort(QUICK, { at: "2026-04-01T00:00:00Z" })]);
+  appendFileSync(join(root, file), '{"schemaVersion": 1, "taskI\n');
+  assert.equal(tooltime(["compare", "--split", "2026-04-01", file, "--html", "page.html"]).status, 0);
+  const [opening] = readFileSync(join(root, "page.html"), "utf8").match(
+    /class="columns cohorts".*?class="metrics"/s,
+  );
+  assert.equal(opening.match(/damaged line/g).length, 1);
+  assert.match(opening, />Earlier .*>Later .*<\/div><\/div><[^/].*damaged line/s);
 });

@@ -44,3 +44,32 @@ export function createFolder(t) {
   const { root, run, write } = scratchFolder(t);
   return { root, tooltime: run, write: (name, traces) => relative(root, write(name, jsonLines(traces))) };
 }
+
+/** One run of a case: a turn for each of `usages`, and then a call that ends `ms` after the start. */
+export function run({
+  ms = 10_000,
+  usages = [{ inputTokens: 100, cacheReadTokens: 900, outputTokens: 50, costUsd: 0.1 }],
+  score = 1,
+  at = "2026-03-01T12:00:00Z",
+  toolName = "ls",
+  ...fields
+} = {}) {
+  let now = 0;
+  const clock = { monotonicNow: () => now, wallNow: () => new Date(Date.parse(at) + now) };
+  const recorder = createTaskRecorder({ sessionId: "session", caseId: "case", clock });
+  for (const usage of usages) {
+    recorder.record({ type: "turn-start" });
+    now += 100;
+    recorder.record({ type: "turn-finish", model: usage.costUsd ? "priced" : "unpriced", usage });
+  }
+  recorder.record({ type: "start", callId: "1", toolName, input: {} });
+  now = ms;
+  recorder.record({ type: "finish", callId: "1", result: "output", isError: false });
+  return { ...recorder.finish("completed", { score: score ?? undefined }), ...fields };
+}
+
+/** The runs of `case/0` and on. `vary` gives each one's options from its number. */
+export const cases = (count, vary = () => ({})) =>
+  Array.from({ length: count }, (_, n) =>
+    run({ caseId: `case/${n}`, sessionId: `session-${n}`, ...vary(n) }),
+  );

@@ -4,11 +4,10 @@ use std::cell::RefCell;
 
 use neon::prelude::*;
 use tooltime_app::lab::{
-    self, AdvisedAnalysis, BudgetCheck, Compared, Decoding, FormatRequest, SetNames, TaskResult,
+    self, AdvisedAnalysis, Compared, Decoding, FormatRequest, ListCohort, SetNames, TaskResult,
 };
 use tooltime_core::analyze::budget::Budget;
 use tooltime_core::analyze::{ListAnalysis, MAX_ITEMS};
-use tooltime_core::compare::Cohort;
 use tooltime_core::detect::Selection;
 use tooltime_core::model::task::Task;
 use tooltime_core::model::trace::Trace;
@@ -108,7 +107,7 @@ fn summarize<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
 fn check_budget<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
     let budget = Budget::new(&request(cx, 1)?).or_else(|error| cx.throw_type_error(error.to_string()))?;
     let trace = trace(cx, 0)?;
-    respond(cx, BudgetCheck::new(&trace, &budget))
+    respond(cx, budget.check(&trace.into()))
 }
 
 fn create_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<RefCell<ListAnalysis>>> {
@@ -145,25 +144,22 @@ fn build_guidance<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
     }
 }
 
-fn create_cohort<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<RefCell<Cohort>>> {
+fn create_cohort<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, Boxed<RefCell<ListCohort>>> {
     Ok(cx.boxed(Held(RefCell::default())))
 }
 
 fn add_to_cohort<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
-    let mut cohort = held::<RefCell<Cohort>>(cx, 0)?.borrow_mut();
-    if cohort.item_count() == MAX_ITEMS {
+    let mut cohort = held::<RefCell<ListCohort>>(cx, 0)?.borrow_mut();
+    if cohort.item_count == MAX_ITEMS {
         return cx.throw_range_error("compareTraces takes at most 100,000 items a side");
     }
-    match decoded(cx, 1)? {
-        Ok(decoded) => cohort.add(&priced(decoded.trace)),
-        Err(_) => cohort.rejected_trace_count += 1,
-    }
+    cohort.add(decoded(cx, 1)?.ok().map(|decoded| priced(decoded.trace)));
     Ok(cx.undefined())
 }
 
 /// Empties the cohorts, whose size JavaScript's collector can't see.
 fn compare<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
     let (baseline, candidate) =
-        (held::<RefCell<Cohort>>(cx, 0)?.take(), held::<RefCell<Cohort>>(cx, 1)?.take());
-    respond(cx, Compared::new(&baseline, &candidate))
+        (held::<RefCell<ListCohort>>(cx, 0)?.take(), held::<RefCell<ListCohort>>(cx, 1)?.take());
+    respond(cx, Compared::new(baseline, candidate))
 }

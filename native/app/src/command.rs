@@ -10,7 +10,7 @@ use ts_rs::TS;
 
 use crate::query::{Query, QueryError};
 use crate::reader::{Asker, Reader};
-use crate::views;
+use crate::views::{self, GateResult};
 
 /// Where a query's config comes from.
 #[derive(Deserialize, TS)]
@@ -52,9 +52,7 @@ pub struct CommandResult {
     /// What goes there if it is JSON or CSV, with no last line end.
     data: Option<String>,
     warnings: Vec<String>,
-    /// Why the tasks don't pass `--budget` or `--fail-on`.
-    #[serde(rename = "gateFailures")]
-    gate_failures: Vec<String>,
+    gate: GateResult,
     error: Option<QueryError>,
 }
 
@@ -94,16 +92,19 @@ impl Command {
         let reader = self.setup.reader(catalog, is_a_program, progress, &mut warnings);
         let output = reader.and_then(|mut reader| views::show(&self.query, &mut reader));
         let result = output.and_then(|output| output.into_result(self.format));
-        CommandResult {
-            warnings,
-            ..result.unwrap_or_else(|error| CommandResult { error: Some(error), ..CommandResult::default() })
-        }
+        let result = result.unwrap_or_else(|error| match error {
+            QueryError::NoTasks(why) if self.query.view.has_gate() => {
+                CommandResult { gate: GateResult::unjudged(why), ..CommandResult::default() }
+            }
+            error => CommandResult { error: Some(error), ..CommandResult::default() },
+        });
+        CommandResult { warnings, ..result }
     }
 }
 
 impl views::Output {
     fn into_result(self, format: OutputFormat) -> Result<CommandResult, QueryError> {
-        let mut result = CommandResult { gate_failures: self.gate_failures, ..CommandResult::default() };
+        let mut result = CommandResult { gate: self.gate, ..CommandResult::default() };
         match format {
             OutputFormat::Text { width } => result.lines = self.document.lay_out(width),
             OutputFormat::Json => result.data = Some(self.json),

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use tooltime_core::analyze::budget::{Breach, Budget, BudgetName};
-use tooltime_core::analyze::{Analysis, UnsafeSum};
+use tooltime_core::analyze::{Analysis, Families, UnsafeSum};
 use tooltime_core::coach::{Guidance, policy_of};
 use tooltime_core::compare::{Cohort, Comparison};
 use tooltime_core::detect::{Catalog, Selection};
+use tooltime_core::model::task::Task;
 use tooltime_core::model::trace::{MAX_SCORE, Trace};
 use tooltime_core::record::{RecordError, RecorderOptions};
 use tooltime_core::wire::Issue;
@@ -124,25 +124,33 @@ pub struct Compared {
 }
 
 impl Compared {
-    pub fn new(baseline: &Cohort, candidate: &Cohort) -> Self {
-        let comparison = Comparison::new(baseline, candidate);
+    pub fn new(baseline: ListCohort, candidate: ListCohort) -> Self {
+        let comparison = Comparison::new(&baseline.finish(), &candidate.finish());
         Self { text: comparison::format(&comparison), comparison }
     }
 }
 
-/// How a task stands against a budget.
-#[derive(Serialize, TS)]
-pub struct BudgetCheck {
-    breaches: Vec<Breach>,
-    /// The limits on figures that the task was recorded without.
-    unmeasured: Vec<BudgetName>,
+/// A cohort that is made of a caller's list, in any order.
+#[derive(Default)]
+pub struct ListCohort {
+    cohort: Cohort,
+    families: Families,
+    /// How many items were offered, counting those that were rejected.
+    pub item_count: u64,
 }
 
-impl BudgetCheck {
-    pub fn new(trace: &Trace, budget: &Budget) -> Self {
-        Self {
-            breaches: budget.check(trace),
-            unmeasured: budget.names().filter(|name| name.of(trace).is_none()).collect(),
+impl ListCohort {
+    /// `None` is an item that the decoder refused.
+    pub fn add(&mut self, item: Option<Task>) {
+        self.item_count += 1;
+        match item.map(|task| self.families.offer(task)) {
+            Some(ready) => ready.iter().for_each(|task| self.cohort.add(task)),
+            None => self.cohort.rejected_trace_count += 1,
         }
+    }
+
+    fn finish(mut self) -> Cohort {
+        self.families.finish().for_each(|task| self.cohort.add(&task));
+        self.cohort
     }
 }

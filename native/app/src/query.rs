@@ -114,6 +114,16 @@ pub enum View {
     CompareModes,
 }
 
+impl View {
+    pub(crate) fn has_gate(&self) -> bool {
+        matches!(
+            self,
+            Self::Report(ReportOptions { budget: Some(_), .. })
+                | Self::Compare(CompareOptions { fail_on: Some(_), .. })
+        )
+    }
+}
+
 /// What is asked of a report.
 #[derive(Clone, Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -136,7 +146,7 @@ pub struct ReportOptions {
 pub struct CompareOptions {
     /// The tasks that ended before this time are the baseline. Without it, the first of two paths is.
     pub split: Option<String>,
-    /// The metrics in which the candidate may not be worse, with commas between them.
+    /// The metrics in which the candidate may not be worse, as `METRIC` or `METRIC=PERCENT` with commas between them.
     pub fail_on: Option<String>,
     pub html: Option<PathBuf>,
     /// Whether the page may hold commands, paths and prompts.

@@ -40,7 +40,8 @@ fn the_declarations_are_up_to_date() {
     all.visit::<lab::RecorderRequest>();
     all.visit::<lab::TaskResult>();
     all.visit::<tooltime_core::record::TurnEvent>();
-    all.visit::<lab::BudgetCheck>();
+    all.visit::<tooltime_core::analyze::budget::Breach>();
+    all.visit::<tooltime_core::analyze::budget::BudgetName>();
     all.visit::<lab::Decoding>();
     all.visit::<lab::FormatRequest>();
     all.visit::<lab::Compared>();

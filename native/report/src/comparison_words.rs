@@ -37,7 +37,7 @@ pub fn conclusion(contrast: &Contrast, names: Sides<&str>) -> String {
         let need = if contrast.design == Design::Paired { "pairs" } else { "sessions a side" };
         return format!("Inconclusive: too few to tell. A verdict needs {MIN_UNITS} {need}, not {fewest}.");
     }
-    if contrast.metrics.values().all(|estimate| estimate.difference == 0.0) {
+    if shown(contrast).all(|(_, estimate)| estimate.difference == 0.0) {
         return "Inconclusive: the cohorts have the same mean in every metric.".to_owned();
     }
     let clauses = [Verdict::Lower, Verdict::Higher].into_iter().filter_map(|verdict| {
@@ -52,12 +52,15 @@ pub fn conclusion(contrast: &Contrast, names: Sides<&str>) -> String {
 }
 
 /// The metrics in the order for reading. The tools' share of avoidable time is left out where it is the whole.
+/// So is the task's whole length, in which one night away outweighs all that the agent did.
 pub fn shown(contrast: &Contrast) -> impl Iterator<Item = (Metric, &Estimate)> {
     let metrics = &contrast.metrics;
-    let is_repeat =
-        |metric| metric == Metric::SuspectedTime && metrics[&metric] == metrics[&Metric::AvoidableTime];
+    let is_hidden = |metric| match metric {
+        Metric::SuspectedTime => metrics[&metric] == metrics[&Metric::AvoidableTime],
+        _ => metric == Metric::TaskTime,
+    };
     let mut shown: Vec<_> =
-        metrics.iter().filter(|&(&metric, _)| !is_repeat(metric)).map(|(&metric, it)| (metric, it)).collect();
+        metrics.iter().filter(|&(&metric, _)| !is_hidden(metric)).map(|(&metric, it)| (metric, it)).collect();
     shown.sort_by_key(|&(metric, _)| wording(metric).0);
     shown.into_iter()
 }
@@ -65,6 +68,7 @@ pub fn shown(contrast: &Contrast) -> impl Iterator<Item = (Metric, &Estimate)> {
 /// A metric's place in a table, its label and its noun.
 fn wording(metric: Metric) -> (u8, &'static str, &'static str) {
     match metric {
+        Metric::ActiveTime => (0, "Active", "active time"),
         Metric::TaskTime => (0, "Task time", "task time"),
         Metric::ModelTime => (1, "Model time", "model time"),
         Metric::ToolTime => (2, "Tool time", "tool time"),

@@ -2,6 +2,7 @@
 
 use tooltime_core::compare::{Cohort, Comparison, Sides};
 use tooltime_core::model::count::counted;
+use tooltime_core::model::task::Task;
 use tooltime_core::model::vocabulary::{Arm, Mode};
 use tooltime_files::formats::Details;
 use tooltime_report::comparison_words::TITLE;
@@ -19,27 +20,27 @@ const HOLDOUT_HINT: &str =
 /// Uses the drawn sessions if there are any, since only they make a fair comparison.
 pub fn show(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
     let mut traces = Vec::new();
-    reader.read(&query.source, &query.filter, Details::default(), |task| {
-        traces.extend((!task.between_tasks).then_some(task))
-    })?;
+    reader.read(&query.source, &query.filter, Details::default(), |task| traces.push(task))?;
     let live = || traces.iter().filter(|trace| trace.mode != Mode::Off);
     let is_drawn = live().any(|trace| trace.arm.is_some());
     let cohort = |arm, mode| -> Cohort {
-        live().filter(|trace| if is_drawn { trace.arm == Some(arm) } else { trace.mode == mode }).collect()
+        // What was spent between tasks has no arm, and counts on the side where its session has a task.
+        let is_of_arm = |task: &Task| task.arm == Some(arm) || task.between_tasks;
+        live().filter(|task| if is_drawn { is_of_arm(task) } else { task.mode == mode }).collect()
     };
     let (baseline, candidate) = (cohort(Arm::Holdout, Mode::Analytics), cohort(Arm::Coach, Mode::Coach));
     let names = Sides { baseline: if is_drawn { "Holdout" } else { "Analytics" }, candidate: "Coach" };
     let (figures, scope) =
         (Comparison::new(&baseline, &candidate), describe(&query.source, &query.filter).unwrap_or_default());
     let title = format!("{TITLE}: {scope}");
-    let advice = advice(baseline.item_count(), candidate.item_count(), is_drawn);
+    let advice = advice(baseline.task_count(), candidate.task_count(), is_drawn);
     let mut document = match &advice {
         Some(_) => Document::titled(title),
         None => comparison::document(&figures, &title, names),
     };
     advice.into_iter().for_each(|advice| document.text(Style::Plain, advice));
 
-    let others = traces.len() as u64 - baseline.item_count() - candidate.item_count();
+    let others = traces.iter().map(Task::count).sum::<u64>() - baseline.task_count() - candidate.task_count();
     if others > 0 {
         let reason = if is_drawn { "from outside the draw" } else { "imported from Pi's sessions" };
         document.text(Style::Dim, format!("In neither cohort: {} {reason}.", counted(others, "task")));

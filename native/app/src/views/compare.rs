@@ -20,28 +20,33 @@ use crate::when::{self, Edge};
 
 const SPLIT_NAMES: Sides<&str> = Sides { baseline: "Earlier", candidate: "Later" };
 
-/// One cohort, and what its half of the page needs.
+/// What one half of the page needs.
 struct Side {
-    cohort: Cohort,
     page: Option<PageData>,
     /// Where it came from, in words for the page.
     input: String,
+}
+
+/// All that was read for a comparison.
+struct Reading {
+    figures: Comparison,
+    sides: Sides<Side>,
+    /// For the page: the damage in an input that both sides share. It has no time, and so no side.
+    shared: Option<PageData>,
 }
 
 impl Side {
     fn new(input: String, options: &CompareOptions, reader: &Reader<'_>) -> Self {
         let with_commands = options.with_commands == Some(true);
         let page = options.html.as_ref().map(|_| PageData::new(reader.context.clone(), with_commands));
-        Self { cohort: Cohort::default(), page, input }
+        Self { page, input }
     }
 
     fn add(&mut self, task: &Task) {
-        self.cohort.add(task);
         self.page.iter_mut().for_each(|page| page.add(task));
     }
 
     fn note_damage(&mut self, read: &ScanSummary, warnings: &[String]) {
-        self.cohort.rejected_trace_count = read.rejected_trace_count;
         if let Some(page) = &mut self.page {
             page.analysis.rejected_trace_count = read.rejected_trace_count;
             (page.skipped_line_count, page.warnings) = (read.skipped_line_count, warnings.to_vec());
@@ -50,32 +55,29 @@ impl Side {
 }
 
 pub fn show(query: &Query, reader: &mut Reader<'_>, options: &CompareOptions) -> Result<Output, QueryError> {
-    let gate = VerdictGate::new(options.fail_on.as_deref())?;
+    let gate = options.fail_on.as_deref().map(VerdictGate::new).transpose()?;
     let page_file =
         options.html.as_deref().map(|path| OutputFile::check(PAGE, path, named_paths(query))).transpose()?;
-    let Sides { baseline, candidate } = match &options.split {
-        Some(split) => read_split(query, reader, options, split)?,
-        None => read_paths(query, reader, options)?,
-    };
-
-    let (figures, title, names) = match &options.split {
+    let (reading, title, names) = match &options.split {
         Some(split) => {
             let title = format!("{TITLE}, split at {}", when::point(split));
-            (Comparison::observational(&baseline.cohort, &candidate.cohort), title, SPLIT_NAMES)
+            (read_split(query, reader, options, split)?, title, SPLIT_NAMES)
         }
-        None => (Comparison::new(&baseline.cohort, &candidate.cohort), TITLE.to_owned(), NAMES),
+        None => (read_paths(query, reader, options)?, TITLE.to_owned(), NAMES),
     };
+
+    let Reading { figures, sides: Sides { baseline, candidate }, shared } = reading;
     if let (Some(file), Some(first), Some(second)) = (page_file, &baseline.page, &candidate.page) {
         let inputs = Sides { baseline: baseline.input.as_str(), candidate: candidate.input.as_str() };
         let scope = if first.with_commands { describe } else { describe_without_names };
         let title = titled(&title, scope(&query.source, &query.filter));
         let sides = Sides { baseline: first, candidate: second };
-        file.write(&page::comparison(&figures, &title, names, sides, inputs))?;
+        file.write(&page::comparison(&figures, &title, names, sides, inputs, shared.as_ref()))?;
     }
-    reader.warnings.extend(gate.warnings(&figures));
+    let is_whole = reader.passed_over.is_empty();
+    let gate = gate.map(|gate| gate.result(&figures, is_whole, reader.warnings)).unwrap_or_default();
     let title = titled(&title, describe(&query.source, &query.filter));
-    let output = Output::new(comparison::document(&figures, &title, names), &figures);
-    Ok(Output { gate_failures: gate.failures(&figures), ..output })
+    Ok(Output { gate, ..Output::new(comparison::document(&figures, &title, names), &figures) })
 }
 
 fn details_for(options: &CompareOptions) -> Details {
@@ -87,23 +89,30 @@ fn read_split(
     reader: &mut Reader<'_>,
     options: &CompareOptions,
     split: &str,
-) -> Result<Sides<Side>, QueryError> {
+) -> Result<Reading, QueryError> {
     let (moment, point) = (when::parse("split", split, Edge::Start)?, when::point(split));
     let mut baseline = Side::new(format!("before {point}"), options, reader);
     let mut candidate = Side::new(format!("from {point} on"), options, reader);
+    let mut tasks = Cohort::default();
     let read = reader.read(&query.source, &query.filter, details_for(options), |task| {
+        tasks.add(&task);
         if task.completed_at < moment { &mut baseline } else { &mut candidate }.add(&task);
     })?;
-    // What could not be read has no time, and so no side. It is told once.
-    baseline.note_damage(&read, reader.warnings);
-    Ok(Sides { baseline, candidate })
+    tasks.rejected_trace_count = read.rejected_trace_count;
+    let mut shared = Side::new(String::new(), options, reader);
+    shared.note_damage(&read, reader.warnings);
+    Ok(Reading {
+        figures: Comparison::split(&tasks, moment),
+        sides: Sides { baseline, candidate },
+        shared: shared.page,
+    })
 }
 
 fn read_paths(
     query: &Query,
     reader: &mut Reader<'_>,
     options: &CompareOptions,
-) -> Result<Sides<Side>, QueryError> {
+) -> Result<Reading, QueryError> {
     let [baseline, candidate] = named_paths(query) else {
         return Err(QueryError::usage(
             "compare needs two paths, the baseline and then the candidate, or --split WHEN.",
@@ -116,17 +125,25 @@ fn read_paths(
         let input = if options.with_commands == Some(true) { name_of(path) } else { place.to_owned() };
         let (mut side, earlier_warnings) = (Side::new(input, options, reader), reader.warnings.len());
         let source = TaskSource::Paths { paths: vec![path.to_owned()] };
+        let mut cohort = Cohort::default();
         let read = reader
-            .read(&source, &query.filter, details_for(options), |task| side.add(&task))
+            .read(&source, &query.filter, details_for(options), |task| {
+                cohort.add(&task);
+                side.add(&task);
+            })
             .map_err(|error| match error {
                 QueryError::NoTasks(why) => QueryError::NoTasks(format!("The {name} is empty. {why}")),
                 other => other,
             })?;
         side.note_damage(&read, &reader.warnings[earlier_warnings..]);
-        Ok(side)
+        cohort.rejected_trace_count = read.rejected_trace_count;
+        Ok((side, cohort))
     };
-    Ok(Sides {
-        baseline: read("baseline", "first path", baseline)?,
-        candidate: read("candidate", "second path", candidate)?,
+    let (baseline, first) = read("baseline", "first path", baseline)?;
+    let (candidate, second) = read("candidate", "second path", candidate)?;
+    Ok(Reading {
+        figures: Comparison::new(&first, &second),
+        sides: Sides { baseline, candidate },
+        shared: None,
     })
 }

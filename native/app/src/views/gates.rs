@@ -4,16 +4,39 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tooltime_core::analyze::budget::{Breach, Budget, BudgetName};
-use tooltime_core::compare::{Comparison, MIN_UNITS, Metric};
+use tooltime_core::compare::{Comparison, Estimate, MIN_UNITS, Metric, Standing, Tolerances};
 use tooltime_core::model::count::{count, counted};
-use tooltime_core::model::names::Id;
-use tooltime_core::model::trace::Trace;
+use tooltime_core::model::names::{CaseId, Id};
+use tooltime_core::model::task::Task;
 use tooltime_report::comparison_words as words;
+use ts_rs::TS;
 
 use crate::query::QueryError;
 
 const LISTED_BREACHES: usize = 1_000;
-const NAMED_BREACHES: usize = 10;
+const NAMED_TASKS: usize = 10;
+const UNPRICED: &str = " A cost needs a price for every token.";
+const PASSED_OVER: &str = "Some of the input was passed over, as said above.";
+
+/// What a gate holds against the tasks, in sentences. It passes only if both lists are empty.
+#[derive(Default, Serialize, TS)]
+pub struct GateResult {
+    breaches: Vec<String>,
+    /// Why it could not judge.
+    unjudged: Vec<String>,
+}
+
+impl GateResult {
+    pub fn unjudged(why: String) -> Self {
+        let mut result = Self::default();
+        result.cannot_judge(&why);
+        result
+    }
+
+    fn cannot_judge(&mut self, why: &str) {
+        self.unjudged.push(format!("The gate could not judge. {why}"));
+    }
+}
 
 /// A budget, and how the tasks so far have fared against it.
 #[derive(Serialize)]
@@ -26,19 +49,43 @@ pub struct BudgetGate {
     budget: Budget,
     #[serde(skip)]
     task_count: u64,
+    /// Those that are no subagent's, and so can have a score.
+    #[serde(skip)]
+    top_task_count: u64,
     #[serde(skip)]
     breaching_task_count: u64,
-    /// How many tasks were recorded without each figure.
+    /// How many tasks lack each figure, and the first that does.
     #[serde(skip)]
-    unchecked: BTreeMap<BudgetName, u64>,
+    unknown: BTreeMap<BudgetName, (u64, String)>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct TaskBreach {
     task_id: Id,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    case_id: Option<CaseId>,
     #[serde(flatten)]
     breach: Breach,
+}
+
+impl TaskBreach {
+    fn task(&self) -> String {
+        self.case_id
+            .as_ref()
+            .map_or_else(|| self.task_id.to_string(), |case| format!("{} ({case})", self.task_id))
+    }
+
+    fn sentence(&self) -> String {
+        let (task, limit, actual) = (self.task(), self.breach.limit, self.breach.actual.unwrap_or_default());
+        match self.breach.name {
+            None => format!("Task {task} ended in an error."),
+            Some(BudgetName::MinScore) => {
+                format!("Task {task}: score is {actual}, under the limit of {limit}.")
+            }
+            Some(name) => format!("Task {task}: {name} is {actual}, over the limit of {limit}."),
+        }
+    }
 }
 
 impl BudgetGate {
@@ -48,91 +95,114 @@ impl BudgetGate {
             breach_count: 0,
             breaches: Vec::new(),
             task_count: 0,
+            top_task_count: 0,
             breaching_task_count: 0,
-            unchecked: BTreeMap::new(),
+            unknown: BTreeMap::new(),
         })
     }
 
-    pub fn add(&mut self, trace: &Trace) {
-        if trace.between_tasks {
-            return;
+    pub fn add(&mut self, task: &Task) {
+        self.task_count += task.count();
+        self.top_task_count += task.count() * u64::from(!task.subagent);
+        let earlier_count = self.breach_count;
+        for breach in self.budget.check(task) {
+            let found = TaskBreach { task_id: task.task_id.clone(), case_id: task.case_id.clone(), breach };
+            if let Breach { name: Some(name), actual: None, .. } = breach {
+                self.unknown.entry(name).or_insert_with(|| (0, found.task())).0 += 1;
+                continue;
+            }
+            self.breach_count += 1;
+            self.breaches.extend((self.breaches.len() < LISTED_BREACHES).then_some(found));
         }
-        let breaches = self.budget.check(trace);
-        self.task_count += 1;
-        self.breaching_task_count += u64::from(!breaches.is_empty());
-        self.breach_count += breaches.len() as u64;
-        let listed = breaches.into_iter().take(LISTED_BREACHES - self.breaches.len());
-        self.breaches.extend(listed.map(|breach| TaskBreach { task_id: trace.task_id.clone(), breach }));
-        for name in self.budget.names().filter(|name| name.of(trace).is_none()) {
-            *self.unchecked.entry(name).or_default() += 1;
-        }
+        self.breaching_task_count += u64::from(self.breach_count > earlier_count);
     }
 
-    /// Where the gate could not have failed.
-    pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let unchecked = self.unchecked.iter().map(|(name, &tasks)| {
-            format!(
-                "{name} is not recorded for {} of {}, so its limit can't apply there.",
-                count(tasks),
-                counted(self.task_count, "task")
-            )
-        });
-        unchecked.chain((self.task_count == 0).then(|| "No task was held against the budget.".to_owned()))
-    }
+    pub fn result(&self, is_whole: bool) -> GateResult {
+        let (mut result, all) = (GateResult::default(), counted(self.task_count, "task"));
+        if !is_whole {
+            result.cannot_judge(PASSED_OVER);
+        }
+        if self.task_count == 0 {
+            result.cannot_judge("No task was held against the budget.");
+        } else if self.top_task_count == 0 && self.budget.limits(BudgetName::MinScore) {
+            result.cannot_judge("All the tasks are subagents', which have no score.");
+        }
+        for (&name, (tasks, first)) in &self.unknown {
+            let figure = if name == BudgetName::MinScore { "score" } else { name.as_str() };
+            let cause = if name == BudgetName::Cost { UNPRICED } else { "" };
+            result.cannot_judge(&format!(
+                "{figure} is unknown for {} of {all}, such as {first}.{cause}",
+                count(*tasks)
+            ));
+        }
 
-    pub fn failures(&self) -> Vec<String> {
-        let named = self.breaches.iter().take(NAMED_BREACHES).map(|TaskBreach { task_id, breach }| {
-            format!(
-                "Task {task_id}: {} is {}, over the limit of {}.",
-                breach.name, breach.actual, breach.limit
-            )
-        });
-        let (over, all) = (count(self.breaching_task_count), counted(self.task_count, "task"));
-        let more = if self.breach_count > NAMED_BREACHES as u64 {
-            " --json lists more of the breaches."
-        } else {
-            ""
-        };
-        named
-            .chain((self.breach_count > 0).then(|| format!("Over the budget: {over} of {all}.{more}")))
-            .collect()
+        result.breaches = self.breaches.iter().take(NAMED_TASKS).map(TaskBreach::sentence).collect();
+        let more =
+            if self.breach_count > NAMED_TASKS as u64 { " --json lists more of the breaches." } else { "" };
+        let over = count(self.breaching_task_count);
+        result
+            .breaches
+            .extend((self.breach_count > 0).then(|| format!("Over the budget: {over} of {all}.{more}")));
+        result
     }
 }
 
 /// The metrics in which the candidate may not be worse.
-pub struct VerdictGate(Vec<Metric>);
+pub struct VerdictGate(Tolerances);
 
 impl VerdictGate {
-    pub fn new(names: Option<&str>) -> Result<Self, QueryError> {
-        let parse = |name: &str| {
-            Metric::parse(name.trim()).ok_or_else(|| {
-                QueryError::Usage(format!(
-                    "There is no metric named {name:?}. Use one of {}.",
-                    Metric::WORDS.join(", ")
-                ))
-            })
-        };
-        Ok(Self(names.into_iter().flat_map(|names| names.split(',')).map(parse).collect::<Result<_, _>>()?))
+    pub fn new(text: &str) -> Result<Self, QueryError> {
+        text.parse().map(Self).map_err(QueryError::usage)
     }
 
-    /// Where the gate could not have failed.
-    pub fn warnings(&self, comparison: &Comparison) -> impl Iterator<Item = String> {
-        let is_untested =
-            |metric: &&Metric| !comparison.overall.metrics.get(metric).is_some_and(|it| it.is_tested);
-        (self.0.iter().filter(is_untested)).map(|metric| {
-            format!("These cohorts allow no verdict on {metric}, so --fail-on can't apply to it. A verdict takes at least {MIN_UNITS} tasks or sessions a side that record it.")
-        })
+    pub fn result(&self, comparison: &Comparison, is_whole: bool, warnings: &mut Vec<String>) -> GateResult {
+        let mut result = GateResult::default();
+        if !is_whole {
+            result.cannot_judge(PASSED_OVER);
+        }
+        if !comparison.overall.has_both_sides() {
+            result.cannot_judge("One side has no tasks.");
+            return result;
+        }
+        if let missing @ [_, ..] = &comparison.missing_cases[..] {
+            let (cases, named) =
+                (counted(missing.len() as u64, "case"), &missing[..missing.len().min(NAMED_TASKS)]);
+            let more = if missing.len() > NAMED_TASKS { ", and more" } else { "" };
+            result.cannot_judge(&format!(
+                "The candidate lacks {cases} of the baseline: {}{more}.",
+                named.join(", ")
+            ));
+        }
+        for (metric, standing) in self.0.judge(comparison) {
+            match standing {
+                Standing::Passed { is_tested: true } => {}
+                Standing::Passed { is_tested: false } => warnings.push(format!(
+                    "{metric} passed on its mean alone. A verdict takes {MIN_UNITS} pairs, or sessions a side."
+                )),
+                Standing::Worse { estimate, percent, tolerance } => result.breaches.push(format!(
+                    "{metric} got worse: {}, where {tolerance}% is tolerated. The 95% interval is {}.",
+                    change(metric, &estimate, percent),
+                    words::range(metric, estimate.interval)
+                )),
+                Standing::Doubtful { estimate, percent } => result.cannot_judge(&format!(
+                    "{metric} looks worse, {}, but has no verdict. Run more cases.",
+                    change(metric, &estimate, percent)
+                )),
+                Standing::Unknown => result.cannot_judge(&format!(
+                    "{metric} {}",
+                    match metric {
+                        Metric::AvoidableTime | Metric::SuspectedTime => "was not measured alike on both sides.".into(),
+                        Metric::Cost => format!("is unknown for some tasks.{UNPRICED}"),
+                        _ => "is unknown for some tasks.".to_owned(),
+                    }
+                )),
+            }
+        }
+        result
     }
+}
 
-    pub fn failures(&self, comparison: &Comparison) -> Vec<String> {
-        let estimates = comparison.overall.metrics.iter().filter(|(metric, _)| self.0.contains(metric));
-        let worse = estimates.filter(|(metric, estimate)| estimate.verdict == metric.worse());
-        worse
-            .map(|(&metric, estimate)| {
-                let (change, range) =
-                    (words::change(metric, estimate.difference), words::range(metric, estimate.interval));
-                format!("{metric} got worse: {change} per task (95% interval {range}).")
-            })
-            .collect()
-    }
+fn change(metric: Metric, estimate: &Estimate, percent: f64) -> String {
+    let share = if percent.is_finite() { format!("{percent:.1}%") } else { "from none".to_owned() };
+    format!("{} per task ({share})", words::change(metric, estimate.difference))
 }

@@ -20,20 +20,21 @@ use tooltime_report::Document;
 use crate::query::{Query, QueryError, TaskSource, View};
 use crate::reader::Reader;
 
+pub use gates::GateResult;
+
 /// One result, for people and for programs.
 pub struct Output {
     pub document: Document,
     pub json: String,
     /// Only a view that is one table has this. `tooltime_report::csv` writes it.
     pub csv: Option<String>,
-    /// Why the tasks don't pass a gate that the user has set, in sentences.
-    pub gate_failures: Vec<String>,
+    pub gate: GateResult,
 }
 
 impl Output {
     fn new(document: Document, json: &impl Serialize) -> Self {
         let json = serde_json::to_string_pretty(json).expect("our results are plain data");
-        Self { document, json, csv: None, gate_failures: Vec::new() }
+        Self { document, json, csv: None, gate: GateResult::default() }
     }
 }
 

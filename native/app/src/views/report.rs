@@ -55,15 +55,13 @@ pub fn for_people(
             data.analysis.add(&task);
         }
         groups.iter_mut().for_each(|groups| groups.add(&task));
-        gate.iter_mut().for_each(|gate| gate.add(&task.trace));
+        gate.iter_mut().for_each(|gate| gate.add(&task));
         slowest.add(&task);
     })?;
     data.analysis.rejected_trace_count = read.rejected_trace_count;
     (data.skipped_line_count, data.warnings) = (read.skipped_line_count, reader.warnings.clone());
 
-    reader
-        .warnings
-        .extend(groups.iter().filter_map(Groups::warning).chain(gate.iter().flat_map(BudgetGate::warnings)));
+    reader.warnings.extend(groups.iter().filter_map(Groups::warning));
 
     let scope = describe(&query.source, &query.filter);
     if read.envelope_count > 0 {
@@ -106,10 +104,11 @@ pub fn for_people(
         groups: all_groups.map(Groups::rows),
         gate: gate.as_ref(),
     };
+    let output = Output::new(document, &json);
     Ok(Output {
         csv: all_groups.map(Groups::csv),
-        gate_failures: gate.iter().flat_map(BudgetGate::failures).collect(),
-        ..Output::new(document, &json)
+        gate: gate.map(|gate| gate.result(reader.passed_over.is_empty())).unwrap_or_default(),
+        ..output
     })
 }
 

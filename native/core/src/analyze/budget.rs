@@ -8,13 +8,15 @@ use serde_json::{Map, Value};
 use ts_rs::TS;
 
 use crate::json::whole;
+use crate::model::task::Task;
 use crate::model::trace::Trace;
 use crate::model::usage::Usd;
-use crate::model::vocabulary::vocabulary;
+use crate::model::vocabulary::{Outcome, vocabulary};
 
 vocabulary! {
     /// A figure of a task that a budget can limit.
     BudgetName {
+        ActiveTime = "activeMs",
         TaskTime = "taskWallMs",
         ModelTime = "modelWallMs",
         ToolTime = "toolWallMs",
@@ -23,13 +25,19 @@ vocabulary! {
         Calls = "callCount",
         Failures = "failureCount",
         Cost = "costUsd",
+        /// All the input, cached or not. The part that isn't cached is next to nothing at some providers.
+        InputTokens = "inputTokens",
+        OutputTokens = "outputTokens",
+        /// The one limit from below.
+        MinScore = "minScore",
     }
 }
 
 impl BudgetName {
     /// The task's own figure, unless it was recorded without one.
-    pub fn of(self, trace: &Trace) -> Option<f64> {
+    fn of(self, trace: &Trace) -> Option<f64> {
         let count = match self {
+            Self::ActiveTime => trace.wall().active_ms(),
             Self::TaskTime => trace.task_wall_ms,
             Self::ModelTime => trace.model_wall_ms?,
             Self::ToolTime => trace.tool_wall_ms,
@@ -38,6 +46,9 @@ impl BudgetName {
             Self::Calls => trace.call_count(),
             Self::Failures => trace.failure_count(),
             Self::Cost => return trace.cost().map(Usd::dollars),
+            Self::InputTokens => Some(trace.usage?.context_tokens()).filter(|&tokens| tokens > 0)?,
+            Self::OutputTokens => trace.usage?.output_tokens?,
+            Self::MinScore => return trace.score,
         };
         Some(count as f64)
     }
@@ -47,16 +58,20 @@ impl BudgetName {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Budget(BTreeMap<BudgetName, f64>);
 
-/// A figure of a task that is above its limit.
+/// A limit that a task is not shown to have kept.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
 pub struct Breach {
-    pub name: BudgetName,
+    /// Without a name, it is the task's ending in an error, which no budget allows.
+    #[serde(serialize_with = "name_or_error")]
+    #[ts(type = r#"BudgetName | "error""#)]
+    pub name: Option<BudgetName>,
     #[serde(serialize_with = "without_needless_fraction")]
     #[ts(type = "number")]
     pub limit: f64,
+    /// Null if the figure is unknown.
     #[serde(serialize_with = "without_needless_fraction")]
-    #[ts(type = "number")]
-    pub actual: f64,
+    #[ts(type = "number | null")]
+    pub actual: Option<f64>,
 }
 
 /// Why some limits make no budget.
@@ -64,7 +79,7 @@ pub struct Breach {
 pub enum BudgetError {
     #[error("A budget has no limit named {0:?}. Use one of {names}.", names = BudgetName::WORDS.join(", "))]
     UnknownName(String),
-    #[error("The limit for {0} must be a plain number, 0 or more.")]
+    #[error("The limit for {0} must be a plain number{range}.", range = if *.0 == BudgetName::MinScore { "" } else { ", 0 or more" })]
     BadLimit(BudgetName),
     #[error("The budget limits {0} twice.")]
     Repeated(BudgetName),
@@ -82,21 +97,37 @@ impl Budget {
 
     fn set(&mut self, name: &str, limit: Option<f64>) -> Result<(), BudgetError> {
         let name = BudgetName::parse(name).ok_or_else(|| BudgetError::UnknownName(name.to_owned()))?;
-        let limit = limit.filter(|limit| limit.is_finite() && *limit >= 0.0);
+        let limit =
+            limit.filter(|limit| limit.is_finite() && (*limit >= 0.0 || name == BudgetName::MinScore));
         let earlier = self.0.insert(name, limit.ok_or(BudgetError::BadLimit(name))?);
         earlier.map_or(Ok(()), |_| Err(BudgetError::Repeated(name)))
     }
 
-    /// The figures that it limits.
-    pub fn names(&self) -> impl Iterator<Item = BudgetName> {
-        self.0.keys().copied()
+    pub fn limits(&self, name: BudgetName) -> bool {
+        self.0.contains_key(&name)
     }
 
-    /// A figure at its limit is no breach, nor is one that the task was recorded without.
-    pub fn check(&self, trace: &Trace) -> Vec<Breach> {
-        let figures =
-            self.0.iter().filter_map(|(&name, &limit)| Some(Breach { name, limit, actual: name.of(trace)? }));
-        figures.filter(|figure| figure.actual > figure.limit).collect()
+    /// A figure at its limit keeps it. What was spent between tasks is no task, and has no limits.
+    pub fn check(&self, task: &Task) -> Vec<Breach> {
+        if task.between_tasks {
+            return Vec::new();
+        }
+        let error =
+            (task.outcome == Outcome::Error).then_some(Breach { name: None, limit: 0.0, actual: Some(1.0) });
+        let figures = self.0.iter().filter_map(|(&name, &limit)| {
+            let breach = |actual| Some(Breach { name: Some(name), limit, actual });
+            match (name, name.of(task)) {
+                // A harness scores the parent's work, and not its subagents'.
+                (BudgetName::MinScore, None) if task.subagent => None,
+                (_, None) => breach(None),
+                (BudgetName::MinScore, Some(score)) => breach(Some(score)).filter(|_| score < limit),
+                (_, Some(actual)) if actual > limit => breach(Some(actual)),
+                // The priced part can show that a cost is over its limit, but not that it is under.
+                (BudgetName::Cost, _) if task.whole_cost().is_none() => breach(None),
+                _ => None,
+            }
+        });
+        error.into_iter().chain(figures).collect()
     }
 }
 
@@ -114,9 +145,17 @@ impl FromStr for Budget {
     }
 }
 
-fn without_needless_fraction<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
-    match whole(*number) {
+fn name_or_error<S: Serializer>(name: &Option<BudgetName>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(name.map_or("error", BudgetName::as_str))
+}
+
+fn without_needless_fraction<S: Serializer>(
+    number: &(impl Copy + Into<Option<f64>>),
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let number = (*number).into();
+    match number.and_then(whole) {
         Some(integer) => serializer.serialize_u64(integer),
-        None => serializer.serialize_f64(*number),
+        None => number.serialize(serializer),
     }
 }

@@ -8,7 +8,7 @@ pub mod budget;
 pub mod commands;
 pub mod context_curve;
 pub mod diff;
-mod families;
+pub(crate) mod families;
 pub mod files;
 mod findings;
 pub mod groups;

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::{TaskFigures, Totals};
-use crate::model::names::{Id, ModelName};
+use crate::model::names::{CaseId, Id, ModelName};
 use crate::model::task::Task;
 use crate::model::time::Moment;
 use crate::model::trace::WallTimes;
@@ -37,6 +37,10 @@ pub struct TaskRow {
     pub project: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prompt: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub case_id: Option<CaseId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
     #[serde(skip)]
     pub totals: Totals,
     /// A subagent beside its parent adds none of these to the totals.
@@ -76,6 +80,8 @@ impl TopTasks {
             subagent: trace.subagent,
             project: text.project.as_deref().map(str::to_owned),
             prompt: text.prompt.as_deref().map(str::to_owned),
+            case_id: trace.case_id.clone(),
+            score: trace.score,
             totals,
             own_wall: trace.wall(),
         });
@@ -106,8 +112,8 @@ impl TopTasks {
     pub fn headings() -> Vec<&'static str> {
         let (first, last) = (
             ["taskId", "sessionId", "startedAt", "outcome"],
-            ["turnCount", "callCount", "model", "subagent", "project", "prompt"],
+            ["turnCount", "callCount", "model", "subagent", "project", "prompt", "caseId", "score"],
         );
-        [&first, TaskFigures::HEADINGS, &last].concat()
+        [&first[..], TaskFigures::HEADINGS, &last].concat()
     }
 }

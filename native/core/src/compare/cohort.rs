@@ -1,36 +1,25 @@
-//! The little that a comparison keeps of each trace, and its sums by task or by session.
+//! The tasks on one side of a comparison, and their sums by task or by session.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::estimate::Unit;
+use super::observation::{JudgedBy, METRICS, Observation, Role, whole_tasks};
 use super::{Design, Metric, Sides};
-use crate::model::names::{CaseId, Id, PolicyVersion, SetId};
+use crate::model::names::{CaseId, Id};
 use crate::model::task::Task;
-use crate::model::vocabulary::Arm;
+use crate::model::time::Moment;
 
-const METRICS: usize = Metric::ALL.len();
 /// The tasks that lack a figure may be unlike the rest, so a verdict needs it of nearly all.
 const LEAST_COVERAGE: f64 = 0.9;
 
-/// The tasks on one side of a comparison.
+/// The tasks on one side of a comparison, in any order.
 #[derive(Default)]
 pub struct Cohort {
     observations: Vec<Observation>,
-    /// Each selection that judged a trace. Core v1 records none.
-    pub(super) selections: BTreeSet<Option<Vec<SetId>>>,
-    arms: BTreeSet<Option<Arm>>,
-    /// The subagents' tasks that were left out, as they are part of their parents'.
-    pub(super) subagent_count: u64,
+    /// One copy of each selection, for the observations to share.
+    known_selections: BTreeSet<JudgedBy>,
     pub rejected_trace_count: u64,
-}
-
-/// What is kept of one trace.
-pub(super) struct Observation {
-    task_id: Id,
-    case_id: Option<CaseId>,
-    session_id: Id,
-    pub policy_version: Option<PolicyVersion>,
-    values: [Option<i64>; METRICS],
 }
 
 /// What makes runs one unit: a harness's case, or the id of a task or of a session.
@@ -56,28 +45,34 @@ impl<'a> FromIterator<&'a Task> for Cohort {
 
 impl Cohort {
     pub fn add(&mut self, task: &Task) {
-        let trace = &task.trace;
-        if task.between_tasks {
-            return;
-        } else if task.is_beside_parent {
-            return self.subagent_count += 1;
-        }
-        self.observations.push(Observation {
-            task_id: trace.task_id.clone(),
-            case_id: trace.case_id.clone(),
-            session_id: trace.session_id.clone(),
-            policy_version: trace.policy_version.clone(),
-            values: std::array::from_fn(|index| Metric::ALL[index].of(trace)),
-        });
-        let mut sets = trace.detector_sets.clone();
+        let mut sets = task.detector_sets.clone();
         sets.iter_mut().for_each(|sets| sets.sort_unstable());
-        self.selections.insert(sets);
-        self.arms.insert(trace.arm);
+        let judged_by = self.known_selections.get(&sets).cloned().unwrap_or_else(|| Arc::new(sets));
+        self.known_selections.insert(Arc::clone(&judged_by));
+        self.observations.push(Observation::new(task, judged_by));
     }
 
-    /// How many items were offered, counting those that were rejected.
-    pub fn item_count(&self) -> u64 {
-        self.observations.len() as u64 + self.subagent_count + self.rejected_trace_count
+    /// How many tasks were added, those of subagents included.
+    pub fn task_count(&self) -> u64 {
+        self.observations().filter(|it| it.role != Role::Spending).count() as u64
+    }
+
+    /// The same cohort, in which each observation is a task with all that was done on its behalf.
+    pub(super) fn whole(&self) -> Self {
+        Self {
+            observations: whole_tasks(self.observations.clone()),
+            rejected_trace_count: self.rejected_trace_count,
+            ..Self::default()
+        }
+    }
+
+    /// The tasks that ended before a moment, and the rest.
+    pub(super) fn split_at(self, moment: Moment) -> Sides<Self> {
+        let (earlier, later) = self.observations.into_iter().partition(|it| it.completed_at < moment);
+        Sides {
+            baseline: Self { observations: earlier, ..self },
+            candidate: Self { observations: later, ..Self::default() },
+        }
     }
 
     pub(super) fn observations(&self) -> impl Iterator<Item = &Observation> {
@@ -96,14 +91,22 @@ impl Cohort {
         self.observations().any(|observation| observation.session_id.as_str() == Id::LEGACY_SESSION)
     }
 
+    /// Each selection that judged a task.
+    pub(super) fn selections(&self) -> BTreeSet<&JudgedBy> {
+        self.observations().map(|it| &it.judged_by).collect()
+    }
+
     pub(super) fn is_judged_like(&self, other: &Self) -> bool {
-        self.observations.is_empty() || other.observations.is_empty() || self.selections == other.selections
+        self.observations.is_empty()
+            || other.observations.is_empty()
+            || self.selections() == other.selections()
     }
 
     /// Whether every trace was drawn, and each arm is wholly on one side.
     pub(super) fn is_drawn_against(&self, other: &Self) -> bool {
-        let is_one_arm = |cohort: &Self| cohort.arms.len() <= 1 && !cohort.arms.contains(&None);
-        is_one_arm(self) && is_one_arm(other) && self.arms != other.arms
+        let arms =
+            [self, other].map(|cohort| cohort.observations().map(|it| it.arm).collect::<BTreeSet<_>>());
+        arms.iter().all(|arms| arms.len() <= 1 && !arms.contains(&None)) && arms[0] != arms[1]
     }
 }
 
@@ -162,6 +165,10 @@ impl<'a> Units<'a> {
     /// Whether enough of them have it for their mean to speak for the cohort.
     pub fn covers(&self, metric: Metric) -> bool {
         self.count_with(metric) as f64 >= LEAST_COVERAGE * self.observation_count as f64
+    }
+
+    pub fn is_complete_in(&self, metric: Metric) -> bool {
+        self.count_with(metric) == self.observation_count
     }
 
     pub fn len(&self) -> usize {

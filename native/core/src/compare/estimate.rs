@@ -4,7 +4,7 @@
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{Design, Sides, sign_flip};
+use super::{Design, Metric, Sides, sign_flip};
 use crate::model::vocabulary::vocabulary;
 
 /// Five pairs all fall on the same side one time in sixteen, by chance alone.
@@ -56,22 +56,37 @@ pub struct Estimate {
     /// If not, `interval` only spans what the units allow, and a reader isn't shown it.
     #[serde(skip)]
     pub is_tested: bool,
+    /// Every task on both sides has the figure, measured in the same way.
+    #[serde(skip)]
+    pub is_complete: bool,
+}
+
+/// How much of a figure two cohorts have.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Coverage {
+    TooLittle,
+    /// Enough for a verdict.
+    Most,
+    All,
 }
 
 impl Estimate {
     /// In a paired design, the two sides' units are in the same order.
-    pub(super) fn new(design: Design, units: &Sides<Vec<Unit>>, is_comparable: bool) -> Self {
+    pub(super) fn new(metric: Metric, design: Design, units: &Sides<Vec<Unit>>, coverage: Coverage) -> Self {
         let Sides { baseline, candidate } = units.map(|units| match design {
             Design::Paired => Unit::merged(units.iter().map(|unit| Unit::single(unit.mean()))).mean(),
             Design::Unpaired => Unit::merged(units.iter().copied()).mean(),
         });
         let difference = candidate - baseline;
-        let is_tested = is_comparable && units.baseline.len().min(units.candidate.len()) as u64 >= MIN_UNITS;
+        let span = span_of(metric, units);
+        let is_tested = coverage != Coverage::TooLittle
+            && units.baseline.len().min(units.candidate.len()) as u64 >= MIN_UNITS;
         let [low, high] = match design {
             _ if !is_tested => widest_interval(units),
-            Design::Paired => paired_interval(units),
+            Design::Paired => paired_interval(units, span.is_some()),
             Design::Unpaired => unpaired_interval(units, difference),
-        };
+        }
+        .map(|end| span.map_or(end, |span| end.clamp(-span, span)));
         // Rounding can leave the difference just outside.
         let [low, high] = [low.min(difference), high.max(difference)];
         let verdict = match (high < 0.0, low > 0.0) {
@@ -79,13 +94,16 @@ impl Estimate {
             (_, true) => Verdict::Higher,
             _ => Verdict::Inconclusive,
         };
-        Self { baseline, candidate, difference, interval: [low, high], verdict, is_tested }
+        let is_complete = coverage == Coverage::All;
+        Self { baseline, candidate, difference, interval: [low, high], verdict, is_tested, is_complete }
     }
+}
 
-    /// Two rates differ by 1 at most.
-    pub(super) fn of_rates(self) -> Self {
-        Self { interval: self.interval.map(|end| end.clamp(-1.0, 1.0)), ..self }
-    }
+/// The most by which two means can differ, for a figure that has a scale: 0 to 1, or as far as the scores go.
+fn span_of(metric: Metric, units: &Sides<Vec<Unit>>) -> Option<f64> {
+    let means = || units.baseline.iter().chain(&units.candidate).map(|unit| unit.mean());
+    matches!(metric, Metric::Completion | Metric::Score)
+        .then(|| means().fold(1.0, f64::max) - means().fold(0.0, f64::min))
 }
 
 fn widest_interval(units: &Sides<Vec<Unit>>) -> [f64; 2] {
@@ -93,11 +111,18 @@ fn widest_interval(units: &Sides<Vec<Unit>>) -> [f64; 2] {
     [0.0 - largest.baseline, largest.candidate]
 }
 
-fn paired_interval(units: &Sides<Vec<Unit>>) -> [f64; 2] {
+fn paired_interval(units: &Sides<Vec<Unit>>, has_scale: bool) -> [f64; 2] {
     let pairs = units.baseline.iter().zip(&units.candidate);
     let differences: Vec<_> = pairs.map(|(before, after)| after.mean() - before.mean()).collect();
     let spread = Spread::of_mean(&differences.iter().copied().map(Unit::single).collect::<Vec<_>>());
-    spread.lengthen(sign_flip::interval(differences))
+    let tested = sign_flip::interval(differences);
+    let [low, high] = spread.lengthen(tested);
+    // A figure with a scale has no unseen tail that could overturn the test's verdict.
+    match tested {
+        [_, high] if has_scale && high < 0.0 => [low, high],
+        [low, _] if has_scale && low > 0.0 => [low, high],
+        _ => [low, high],
+    }
 }
 
 fn unpaired_interval(units: &Sides<Vec<Unit>>, difference: f64) -> [f64; 2] {

@@ -7,6 +7,8 @@ use crate::model::vocabulary::{Outcome, vocabulary};
 vocabulary! {
     /// A figure of a task. A task that was recorded without turns or prices lacks those that rest on them.
     Metric {
+        /// The task's time, less what it waited for a person.
+        ActiveTime = "activeMs",
         TaskTime = "taskWallMs",
         ToolTime = "toolWallMs",
         SuspectedTime = "suspectedWasteMs",
@@ -25,6 +27,7 @@ impl Metric {
     /// A whole number, of which [`Self::scale`] make one of the metric's own unit.
     pub(super) fn of(self, trace: &Trace) -> Option<i64> {
         let figure = match self {
+            Self::ActiveTime => trace.wall().active_ms(),
             Self::TaskTime => trace.task_wall_ms,
             Self::ToolTime => trace.tool_wall_ms,
             Self::SuspectedTime => trace.suspected_waste_ms,
@@ -33,7 +36,7 @@ impl Metric {
             Self::ModelTime => trace.model_wall_ms?,
             Self::AvoidableTime => trace.avoidable_ms(),
             Self::Turns => trace.turn_count?,
-            Self::Cost => trace.cost()?.billionths(),
+            Self::Cost => trace.whole_cost()?.billionths(),
             Self::Score => return Some((trace.score? * self.scale()).round() as i64),
         };
         Some(figure as i64)

@@ -2,7 +2,9 @@
 
 mod cohort;
 mod estimate;
+mod gate;
 mod metric;
+mod observation;
 mod sign_flip;
 mod warnings;
 
@@ -10,14 +12,17 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use cohort::Cohort;
-use cohort::{Key, Observation, Sum, Units};
-use estimate::Unit;
+use cohort::{Key, Sum, Units};
+use estimate::{Coverage, Unit};
 pub use estimate::{Estimate, MIN_UNITS, Verdict};
+pub use gate::{Standing, Tolerances};
 pub use metric::Metric;
+use observation::Observation;
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::model::names::{CaseId, Id, PolicyVersion};
+use crate::model::time::Moment;
 use crate::model::vocabulary::vocabulary;
 
 const MAX_POLICIES: usize = 10;
@@ -46,7 +51,7 @@ impl<T> Sides<T> {
 #[serde(rename_all = "camelCase")]
 pub struct Contrast {
     pub design: Design,
-    /// The counts are of traces, and include those that were left out.
+    /// The counts are of tasks, without subagents, and include those that were left out.
     pub baseline_count: u64,
     pub candidate_count: u64,
     /// Model time, turns, cost and score are absent unless both sides have tasks that record them.
@@ -113,17 +118,22 @@ pub struct Comparison {
     /// How many policy versions the candidate has, of which `policies` holds the most used.
     #[serde(skip)]
     pub policy_count: usize,
+    /// The baseline's cases that the candidate did not run, in order, whether or not the rest could be paired.
+    #[serde(skip)]
+    pub missing_cases: Vec<String>,
 }
 
 impl Comparison {
     /// The design follows from the traces.
     pub fn new(baseline: &Cohort, candidate: &Cohort) -> Self {
-        Self::of(baseline, candidate, false)
+        Self::of(&baseline.whole(), &candidate.whole(), false)
     }
 
-    /// For cohorts that only the calendar sets apart, which are neither paired nor drawn, whatever their ids.
-    pub fn observational(baseline: &Cohort, candidate: &Cohort) -> Self {
-        Self::of(baseline, candidate, true)
+    /// The tasks that ended before a moment against the rest. Only the calendar sets them apart, so they are
+    /// neither paired nor drawn, whatever their ids. A subagent goes with its parent.
+    pub fn split(tasks: &Cohort, moment: Moment) -> Self {
+        let Sides { baseline, candidate } = tasks.whole().split_at(moment);
+        Self::of(&baseline, &candidate, true)
     }
 
     fn of(baseline: &Cohort, candidate: &Cohort, is_observational: bool) -> Self {
@@ -134,12 +144,17 @@ impl Comparison {
         let shared = if is_observational { 0 } else { baseline_units.shared_with(&candidate_units).count() };
         let is_paired = shared > 0 && shared * 2 >= baseline_units.len().max(candidate_units.len());
         let design = if is_paired { Design::Paired } else { Design::Unpaired };
+        let unmatched = if is_observational { Vec::new() } else { baseline.tasks_outside(&candidate_units) };
+        // A task's id names a case only where the two sides are seen to share ids.
+        let missing_cases =
+            unmatched.iter().collect::<BTreeSet<_>>().into_iter().filter_map(|key| match key {
+                Key::Case(id) => Some(id.to_string()),
+                Key::Id(id) => (shared > 0).then(|| id.to_string()),
+            });
+        let missing_cases = missing_cases.collect();
         let mut left_out = LeftOut::default();
         if is_paired {
-            left_out = LeftOut::new(
-                baseline.tasks_outside(&candidate_units),
-                candidate.tasks_outside(&baseline_units),
-            );
+            left_out = LeftOut::new(unmatched, candidate.tasks_outside(&baseline_units));
         } else {
             (baseline_units, candidate_units) =
                 (Units::of(baseline.observations(), design), Units::of(candidate.observations(), design));
@@ -167,6 +182,7 @@ impl Comparison {
             policies,
             cases: baseline_units.cases_shared_with(&candidate_units).map(Case::new).collect(),
             policy_count: by_policy.len(),
+            missing_cases,
             overall,
         }
     }
@@ -196,11 +212,17 @@ fn units_with(metric: Metric, design: Design, sums: &Sides<Vec<&Sum>>) -> Sides<
     Sides { baseline, candidate }
 }
 
-/// Avoidable time takes in the model's share only where there are turns, so both sides need them, or neither.
-fn have_turns_alike(baseline: &Units<'_>, candidate: &Units<'_>) -> bool {
-    let sides = [baseline, candidate];
-    sides.iter().all(|side| side.covers(Metric::Turns))
-        || sides.iter().all(|side| side.count_with(Metric::Turns) == 0)
+fn coverage(metric: Metric, sides: [&Units<'_>; 2], is_judged_alike: bool) -> Coverage {
+    match metric {
+        Metric::SuspectedTime | Metric::AvoidableTime if !is_judged_alike => Coverage::TooLittle,
+        // It takes in the model's share only where there are turns, so both sides need them, or neither.
+        Metric::AvoidableTime if sides.iter().any(|side| side.count_with(Metric::Turns) > 0) => {
+            coverage(Metric::Turns, sides, is_judged_alike)
+        }
+        _ if sides.iter().all(|side| side.is_complete_in(metric)) => Coverage::All,
+        _ if sides.iter().all(|side| side.covers(metric)) => Coverage::Most,
+        _ => Coverage::TooLittle,
+    }
 }
 
 impl Contrast {
@@ -217,13 +239,8 @@ impl Contrast {
             if may_be_absent && (units.baseline.is_empty() || units.candidate.is_empty()) {
                 return None;
             }
-            let is_comparable = match metric {
-                Metric::SuspectedTime => is_judged_alike,
-                Metric::AvoidableTime => is_judged_alike && have_turns_alike(baseline, candidate),
-                _ => baseline.covers(metric) && candidate.covers(metric),
-            };
-            let estimate = Estimate::new(design, &units, is_comparable);
-            Some((metric, if metric == Metric::Completion { estimate.of_rates() } else { estimate }))
+            let coverage = coverage(metric, [baseline, candidate], is_judged_alike);
+            Some((metric, Estimate::new(metric, design, &units, coverage)))
         });
         Self {
             design,

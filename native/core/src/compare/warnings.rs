@@ -8,8 +8,8 @@ const NAMED_SELECTIONS: usize = 3;
 
 fn stopping_early(contrast: &Contrast) -> Option<String> {
     let fell = |metric| contrast.has_both_sides() && contrast.metrics[&metric].difference < 0.0;
-    let time = if fell(Metric::TaskTime) { "Time" } else { "Tool time" };
-    ((fell(Metric::TaskTime) || fell(Metric::ToolTime)) && fell(Metric::Completion))
+    let time = if fell(Metric::ActiveTime) { "Time" } else { "Tool time" };
+    ((fell(Metric::ActiveTime) || fell(Metric::ToolTime)) && fell(Metric::Completion))
         .then(|| format!("{time} fell, but fewer tasks completed: the saving may come from stopping early."))
 }
 
@@ -40,13 +40,6 @@ pub(super) fn of_cohorts(contrast: &Contrast, baseline: &Cohort, candidate: &Coh
     {
         warnings.push("Traces with no session id, such as Remote Export's, count as one session.".to_owned());
     }
-    if let subagents @ 1.. = baseline.subagent_count + candidate.subagent_count {
-        warnings.push(format!(
-            "Left out: {} of subagents. Their time is in their parents' calls, but their turns, calls and cost \
-             are in no figure.",
-            counted(subagents, "task")
-        ));
-    }
     warnings
 }
 
@@ -62,17 +55,19 @@ pub(super) fn of_missing_figures(baseline: &Units<'_>, candidate: &Units<'_>) ->
             .then(|| format!("{recorded} recorded for {before} tasks against {after}, so {no_verdict}."))
     };
     let turns = warning(Metric::Turns, "Turns are", "model time, avoidable time and turns get no verdict");
-    turns.into_iter().chain(warning(Metric::Cost, "A cost is", "it gets no verdict")).collect()
+    let cost = warning(Metric::Cost, "A cost is", "it gets no verdict");
+    [turns, cost, warning(Metric::Score, "A score is", "it gets no verdict")].into_iter().flatten().collect()
 }
 
 fn selections(cohort: &Cohort) -> String {
-    let mut named: Vec<_> = (cohort.selections.iter().take(NAMED_SELECTIONS))
+    let selections = cohort.selections();
+    let mut named: Vec<_> = (selections.iter().take(NAMED_SELECTIONS))
         .map(|sets| match sets.as_deref() {
             None => "Core v1's".to_owned(),
             Some([]) => "none".to_owned(),
             Some(sets) => sets.iter().map(|id| id.as_str()).collect::<Vec<_>>().join(","),
         })
         .collect();
-    named.extend((cohort.selections.len() > NAMED_SELECTIONS).then(|| "others".to_owned()));
+    named.extend((selections.len() > NAMED_SELECTIONS).then(|| "others".to_owned()));
     named.join(" or ")
 }

@@ -162,6 +162,11 @@ impl Trace {
         findings.chain(self.overheads.iter_mut().map(|it| (&mut it.usd, &mut it.cost_share)))
     }
 
+    /// Its cost, unless that leaves out tokens that have no price.
+    pub fn whole_cost(&self) -> Option<Usd> {
+        self.cost().filter(|_| self.ledger.iter().all(|row| row.unpriced_tokens() == 0))
+    }
+
     /// Dropped calls are included, here and in [`Self::failure_count`].
     pub fn call_count(&self) -> u64 {
         (self.calls.len() as u64).saturating_add(self.dropped_call_count)

@@ -63,13 +63,15 @@ pub fn report(title: &str, data: &PageData) -> String {
 }
 
 /// The intervals, then each section of a report for the two cohorts side by side. `inputs` says where each
-/// came from, such as "first path", and holds a path only if the user has asked for commands.
+/// came from, such as "first path", and holds a path only if the user has asked for commands. `shared`
+/// tells of input that could not be read, and so belongs to neither side.
 pub fn comparison(
     comparison: &Comparison,
     title: &str,
     names: Sides<&str>,
     sides: Sides<&PageData>,
     inputs: Sides<&str>,
+    shared: Option<&PageData>,
 ) -> String {
     let cohorts = [sides.baseline, sides.candidate];
     let headings = [(names.baseline, inputs.baseline), (names.candidate, inputs.candidate)];
@@ -89,7 +91,8 @@ pub fn comparison(
     };
     let extents = cohorts
         .map(|data| html! { p.note { (parts::phrases(&summary::extent(data))) } (summary::warnings(data)) });
-    let opening = comparison::difference(comparison, names, side_by_side(extents));
+    let extents = html! { (side_by_side(extents)) @if let Some(data) = shared { (summary::warnings(data)) } };
+    let opening = comparison::difference(comparison, names, extents);
 
     let totals = cohorts.map(|data| html! { @if data.has_tasks() { (summary::headline(data)) } });
     let mut sections = vec![

@@ -7,6 +7,7 @@ use crate::comparison_words::{self as words, NAMES, TITLE};
 use crate::{Align, Cell, Document, Style, plain_text};
 
 const NAMED_TASKS: usize = 8;
+const NAMED_CASES: usize = 30;
 const TEXT_WIDTH: usize = 100;
 
 pub fn document(comparison: &Comparison, title: &str, names: Sides<&str>) -> Document {
@@ -16,6 +17,7 @@ pub fn document(comparison: &Comparison, title: &str, names: Sides<&str>) -> Doc
     comparison.warnings.iter().for_each(|warning| document.text(Style::Warning, warning));
     add_means(&comparison.overall, &mut document, names);
     add_changes(&comparison.overall, &mut document);
+    add_changed_scores(comparison, &mut document, names);
 
     for policy in &comparison.policies {
         document.heading(format!("Policy {}", policy.policy_version));
@@ -68,6 +70,36 @@ fn add_changes(contrast: &Contrast, document: &mut Document) {
         let change = Cell::plain(words::change(metric, estimate.difference));
         vec![change, Cell::new(style, interval), Cell::new(style, estimate.verdict.as_str())]
     });
+}
+
+fn add_changed_scores(comparison: &Comparison, document: &mut Document, names: Sides<&str>) {
+    let changed = changed_scores(comparison);
+    if changed.is_empty() {
+        return;
+    }
+    let headings = ["Score changed", names.baseline, names.candidate].map(|it| Cell::new(Style::Strong, it));
+    let rows = changed.iter().take(NAMED_CASES).map(|&(case, scores)| {
+        let scores = scores.map(|score| Cell::plain(words::amount(Metric::Score, score)));
+        [&[Cell::plain(case)][..], &scores].concat()
+    });
+    document.gap();
+    document.table(&[Left, Right, Right], std::iter::once(headings.to_vec()).chain(rows));
+    if let more @ 1.. = changed.len().saturating_sub(NAMED_CASES) {
+        document.text(Style::Dim, format!("And {more} more, which are among the cases in the JSON."));
+    }
+}
+
+/// The cases whose mean score differs, with the score on each side. The largest fall comes first.
+fn changed_scores(comparison: &Comparison) -> Vec<(&str, [f64; 2])> {
+    let scores = comparison.cases.iter().filter_map(|case| {
+        Some((
+            case.case_id.as_str(),
+            [*case.baseline.get(&Metric::Score)?, *case.candidate.get(&Metric::Score)?],
+        ))
+    });
+    let mut changed: Vec<_> = scores.filter(|(_, [before, after])| (after - before).abs() > 1e-9).collect();
+    changed.sort_by(|(_, one), (_, other)| (one[1] - one[0]).total_cmp(&(other[1] - other[0])));
+    changed
 }
 
 fn add_table(

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use tooltime_core::analyze::top_tasks::{TaskOrder, TaskRow, TopTasks};
+use tooltime_core::compare::Metric;
 use tooltime_core::model::vocabulary::Outcome;
 
 use super::shorten::{beginning, folder_name};
 use crate::Align::{Right, Whole};
+use crate::comparison_words::amount;
 use crate::format::{count, counted, day_and_time, duration, money};
 use crate::{Cell, Context, Document, Style};
 
@@ -97,7 +99,10 @@ fn amounts(row: &TaskRow) -> [String; 5] {
 
 /// What the task was about, and anything unusual about it.
 fn subject(row: &TaskRow, names_project: bool) -> Option<String> {
+    let score = row.score.map(|score| format!("score {}", amount(Metric::Score, score)));
     let parts = [
+        score.as_deref(),
+        row.case_id.as_deref(),
         (row.outcome != Outcome::Completed).then(|| row.outcome.as_str()),
         row.subagent.then_some("subagent"),
         row.project.as_deref().filter(|_| names_project).map(folder_name),

@@ -14,6 +14,7 @@ use crate::model::migrate;
 use crate::model::task::Task;
 use crate::model::time::Moment;
 
+pub(crate) use parents::named_parent;
 pub use parents::{START_UP_MS, subagent_session_id};
 
 /// Passes a stream of tasks through. It holds back each subagent's, and each that reports a subagent's usage, until

@@ -35,8 +35,8 @@ pub(super) fn session_of(trace: &Trace) -> Digest {
 }
 
 /// The session that a subagent's own id names.
-pub(super) fn named_parent(child: &Trace) -> Option<Digest> {
-    child.session_id.split_once(AFTER_PARENT_ID).map(|(parent, _)| Digest::of(parent))
+pub(crate) fn named_parent(session_id: &Id) -> Option<Id> {
+    session_id.split_once(AFTER_PARENT_ID).and_then(|(parent, _)| Id::parse(parent))
 }
 
 /// What the tasks so far tell of who started whom.
@@ -72,8 +72,8 @@ impl Parents {
     /// Looks for the parent of a subagent's task, and says whether its session now has one.
     pub fn find(&mut self, child: &Trace) -> bool {
         let session = session_of(child);
-        let parent = self.by_child.get(&session).copied().or_else(|| match named_parent(child) {
-            Some(named) => self.sessions.get(&named).copied(),
+        let parent = self.by_child.get(&session).copied().or_else(|| match named_parent(&child.session_id) {
+            Some(named) => self.sessions.get(&Digest::of(named.as_str())).copied(),
             None => self.caller_of(child).or_else(|| self.live_task_around(child)),
         });
         self.by_child.extend(parent.map(|parent| (session, parent)));
