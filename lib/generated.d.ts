@@ -78,6 +78,29 @@ page: string | null, };
 export type Arm = "coach" | "holdout";
 
 /**
+ * What the traces of a coached arm record of its guidance.
+ */
+export type ArmPolicy = { version: string, ruleIds: Array<string>, };
+
+/**
+ * The finished runs of one arm.
+ */
+export type ArmRequest = { setup: Setup, runs: Array<FinishedRun>, policy?: ArmPolicy, };
+
+/**
+ * An arm's traces.
+ */
+export type ArmTraces = {
+/**
+ * As JSON Lines.
+ */
+lines: string,
+/**
+ * What could not be read.
+ */
+warnings: Array<string>, };
+
+/**
  * Who is to read a report.
  */
 export type Audience = "human" | "model";
@@ -330,7 +353,11 @@ split?: string,
 /**
  * The metrics in which the candidate may not be worse, as `METRIC` or `METRIC=PERCENT` with commas between them.
  */
-failOn?: string, html?: string,
+failOn?: string,
+/**
+ * What to call the cohorts of two paths.
+ */
+names?: [string, string], html?: string,
 /**
  * Whether the page may hold commands, paths and prompts.
  */
@@ -574,6 +601,15 @@ foldedCount?: number, };
  * A Local Fingerprint: HMAC-SHA-256 of a tool's name and input, under a key that dies with the process.
  */
 export type Fingerprint = string;
+
+/**
+ * A run that has a result.
+ */
+export type FinishedRun = { caseId: string, score?: number, folder: string,
+/**
+ * The session that was given the prompt. Any other in the folder is a subagent's.
+ */
+sessionId: string, };
 
 /**
  * What a detector says of a task. Every list holds sequences, and the engine works out the cost.
@@ -890,6 +926,32 @@ cacheWrite1h?: number, cost?: PiCost, };
 export type Piece = string | { warnings: Array<string>, error: QueryError | null, };
 
 /**
+ * What the user's own files say of the repository.
+ */
+export type Plan = { guidance: Guidance,
+/**
+ * What the user has told Pi, if anything.
+ */
+isTrusted: boolean | null, };
+
+/**
+ * An experiment that is about to begin. The environment's `cwd` is its repository.
+ */
+export type PlanRequest = { setup: Setup,
+/**
+ * Whether the user's history is to be read for Coach Mode's rules.
+ */
+readsHistory: boolean,
+/**
+ * This and `html` are only checked, so that a slip in them is not found after the last run.
+ */
+failOn?: string, html?: string,
+/**
+ * The files that the page must not overwrite.
+ */
+inputs: Array<string>, };
+
+/**
  * The baseline against those of the candidate's tasks that ran under one policy.
  */
 export type PolicyContrast = { policyVersion: PolicyVersion, design: Design,
@@ -1049,6 +1111,15 @@ text?: string, };
 export type RuleId = string;
 
 /**
+ * Where one run's logs are.
+ */
+export type RunLogs = { folder: string,
+/**
+ * The session that was given the prompt. Any other in the folder is a subagent's.
+ */
+sessionId: string, };
+
+/**
  * How far a search, a file tool or a test run reaches.
  */
 export type Scope = "targeted" | "project" | "outside" | "root" | "full" | "unknown";
@@ -1175,6 +1246,20 @@ name?: ToolName, program?: Program,
  * Those that were read from the cache.
  */
 cachedTokens?: number, freshTokens?: number, };
+
+/**
+ * What some runs have taken, with their subagents.
+ */
+export type Spending = { taskCount: number, costUsd: Usd, unpricedTokens: number,
+/**
+ * In words, for a line of progress.
+ */
+activeTime: string, };
+
+/**
+ * Runs to add up, whether they have ended or not.
+ */
+export type SpendingRequest = { setup: Setup, runs: Array<RunLogs>, };
 
 /**
  * Whether a set may still change. A stable version keeps its codes, rules and triggers for good.

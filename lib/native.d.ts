@@ -129,6 +129,14 @@ interface Queries {
   layOut(document: Data.Document, width: number): [Data.Style, string][][];
 }
 
+interface Experiment {
+  planExperiment(request: Data.PlanRequest): Promise<Data.Plan>;
+  spendingOfRuns(request: Data.SpendingRequest): Promise<Data.Spending>;
+  tracesOfArm(request: Data.ArmRequest): Promise<Data.ArmTraces>;
+  /** Says whether this process now holds the lock on a file. */
+  lockUntilExit(file: string): boolean;
+}
+
 interface Extension {
   /** Without a catalog, it knows the sets that are compiled in. */
   loadConfig(environment: Data.Environment, catalog?: Catalog): Promise<Config>;
@@ -160,4 +168,4 @@ interface Extension {
   answer(session: NativeSession, question: Data.Question): Promise<Data.Answer>;
 }
 
-export interface Addon extends CoreV1, Lab, Hosted, Queries, Extension {}
+export interface Addon extends CoreV1, Lab, Hosted, Queries, Experiment, Extension {}

@@ -2,6 +2,7 @@
 
 /** @import { Filter, TaskSource, View } from "../generated.js" */
 /** @import { CommandName } from "./commands.js" */
+/** @import { ExperimentOptions } from "../experiment/plan.js" */
 /** @import { Flag, Given } from "./flags.js" */
 
 import { parseArgs } from "node:util";
@@ -19,9 +20,9 @@ export class UsageError extends Error {}
  * @typedef {object} Invocation
  * @property {TaskSource} source
  * @property {Filter} filter
- * @property {View | {name: "traces", facts?: boolean}} view
+ * @property {View | {name: "traces", facts?: boolean} | ExperimentOptions} view
  * @property {string[]} detectors The files of detector modules.
- * @property {string} [newSet] The file of `detectors --new`.
+ * @property {string} [newFile] The file of `--new`.
  * @property {string} [sets]
  * @property {"text" | "json" | "csv"} format
  */
@@ -48,7 +49,7 @@ export function parseInvocation(args) {
   const [subject, paths] = subjectField ? [operands[0], operands.slice(1)] : [undefined, operands];
   checkCombination(name, subject, paths, given);
 
-  const { all, stored, agent, project, sets, json, csv, detectors = [], new: newSet } = given;
+  const { all, stored, agent, project, sets, json, csv, detectors = [], new: newFile } = given;
   const view = {
     name,
     ...(subjectField && { [subjectField]: subject }),
@@ -64,7 +65,7 @@ export function parseInvocation(args) {
     view: /** @type {Invocation["view"]} */ (view),
     sets,
     detectors,
-    newSet,
+    newFile,
     format: json ? "json" : csv ? "csv" : "text",
   };
 }
@@ -117,6 +118,11 @@ function checkCombination(name, subject, paths, given) {
     [stored && project, "A stored trace doesn't name its project. Run --stored in the project's folder."],
     [name === "detectors" && paths.length > 0, "detectors takes one code at most."],
     [given.new !== undefined && (subject || Object.keys(given).length > 1), "--new takes nothing else."],
+    [name === "experiment" && paths.length > 0, "experiment takes one FILE."],
+    [
+      name === "experiment" && given.new === undefined && !(subject && given.out),
+      "experiment needs FILE and --out DIR.",
+    ],
     [given.facts && stored, "--facts needs session files: a stored trace lacks the facts."],
     [name === "show" && !subject, "show needs a task: last, or the start of an id that `tasks` lists."],
     [

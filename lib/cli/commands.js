@@ -68,6 +68,16 @@ const COMMANDS = {
       ["main/ branch/ --fail-on costUsd", "Fail if the branch's tasks cost more"],
     ],
   },
+  experiment: {
+    summary: "Run the same cases in Pi with and without a change, and compare",
+    forms: ["FILE --out DIR"],
+    subject: "file",
+    examples: [
+      ["--new trial.json", "Write an experiment to start from"],
+      ["trial.json --out results --max-usd 25", "Run it, or go on where it stopped"],
+      ["trial.json --out results --fail-on score,costUsd", "Fail if the change solves less, or costs more"],
+    ],
+  },
   detectors: {
     summary: "The detector sets, or one detector's page",
     forms: ["[CODE]"],

@@ -22,7 +22,7 @@ import { COMMAND_NAMES } from "./commands.js";
 
 /** @param {CommandName[]} names */
 const allBut = (...names) => COMMAND_NAMES.filter((name) => !names.includes(name));
-const READERS = allBut("detectors");
+const READERS = allBut("detectors", "experiment");
 
 /** An unset shell variable would otherwise match every task. @satisfies {Partial<Flag>} */
 const TEXT_FILTER = {
@@ -41,13 +41,27 @@ const OUTPUT_FILE = {
 /** A gate that is given twice must not lose its first half. @satisfies {Partial<Flag>} */
 const GATE = { part: "view", repeats: true, convert: (lists) => lists.join(",") };
 
+/** @satisfies {Partial<Flag>} */
+const COUNT = {
+  part: "view",
+  value: "N",
+  fault: (text) => !/^[1-9]\d{0,5}$/.test(text) && "must be a whole number from 1 to 999999",
+  convert: Number,
+};
+
+/** The milliseconds in text such as `90s`, or NaN. @param {string} text */
+function lengthOfTime(text) {
+  const [, amount, unit] = /^(\d+(?:\.\d+)?)(s|m|h)$/.exec(text) ?? [];
+  return Math.round(Number(amount) * ({ s: 1_000, m: 60_000, h: 3_600_000 }[unit] ?? Number.NaN));
+}
+
 /** In the order of the help. @satisfies {Record<string, Flag>} */
 const FLAGS = {
   all: { part: "source", commands: READERS, help: "Every project, not only this one" },
   stored: {
     part: "source",
     // These two judge tasks anew, and a stored trace lacks the facts.
-    commands: allBut("detectors", "diff", "score"),
+    commands: allBut("detectors", "experiment", "diff", "score"),
     help: "The extension's traces, not Pi's sessions",
   },
   agent: {
@@ -84,11 +98,8 @@ const FLAGS = {
   },
   code: { part: "view", commands: ["findings"], value: "CODE", help: "Only the findings of this code" },
   limit: {
-    part: "view",
+    ...COUNT,
     commands: ["report", "tasks", "show", "findings"],
-    value: "N",
-    fault: (text) => !/^[1-9]\d{0,5}$/.test(text) && "must be a whole number from 1 to 999999",
-    convert: Number,
     help: "How many rows or findings to show",
   },
   split: {
@@ -101,6 +112,31 @@ const FLAGS = {
   to: { part: "view", commands: ["diff"], value: "SETS", help: "The detector sets to set against them" },
   labels: { part: "view", commands: ["score"], value: "FILE", help: "Labelled calls, as JSON Lines or CSV" },
   facts: { part: "view", commands: ["traces"], help: "Print what a detector sees" },
+  out: {
+    part: "view",
+    commands: ["experiment"],
+    value: "DIR",
+    help: "Where the traces and Pi's logs go",
+  },
+  repeat: { ...COUNT, commands: ["experiment"], help: "Run each case N times in each arm" },
+  "max-usd": {
+    part: "view",
+    commands: ["experiment"],
+    value: "USD",
+    fault: (text) => !/^(\d{1,9}(\.\d*)?|\.\d+)$/.test(text) && "must be a number of dollars, such as 2.50",
+    convert: Number,
+    help: "Stop when this is spent on DIR in all; 10 by default",
+  },
+  timeout: {
+    part: "view",
+    commands: ["experiment"],
+    value: "TIME",
+    fault: (text) =>
+      !(lengthOfTime(text) > 0 && lengthOfTime(text) <= 86_400_000) &&
+      "must be such as 90s, 15m or 2h, up to 24h",
+    convert: lengthOfTime,
+    help: "The most time for a run; 15m by default",
+  },
   budget: {
     ...GATE,
     commands: ["report"],
@@ -109,23 +145,23 @@ const FLAGS = {
   },
   "fail-on": {
     ...GATE,
-    commands: ["compare"],
+    commands: ["compare", "experiment"],
     value: "METRIC[=PCT]",
     help: "Fail if a metric is worse by over PCT percent, 2 by default; several go with commas",
   },
   perfetto: { ...OUTPUT_FILE, commands: ["show"], help: "Also write the task as a timeline for Perfetto" },
-  html: { ...OUTPUT_FILE, commands: ["report", "compare"], help: "Also write a page to share" },
+  html: { ...OUTPUT_FILE, commands: ["report", "compare", "experiment"], help: "Also write a page to share" },
   "with-commands": {
     part: "view",
-    commands: ["report", "compare"],
+    commands: ["report", "compare", "experiment"],
     help: "Let that page hold commands, paths and prompts",
   },
 
   new: {
     part: "setup",
-    commands: ["detectors"],
+    commands: ["detectors", "experiment"],
     value: "FILE",
-    help: "Write a set in JavaScript to start from",
+    help: "Write a file to start from",
   },
   json: { part: "setup", commands: COMMAND_NAMES, help: "JSON in place of text" },
   csv: { part: "setup", commands: ["report", "tasks", "findings"], help: "CSV in place of a table or list" },

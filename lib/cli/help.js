@@ -13,7 +13,8 @@ Claude Code or Codex, traces, or Remote Export envelopes. With none, this
 project's Pi sessions are read.`;
 
 const EXIT_STATUS = `Exit status: 0; 1 if nothing usable was read; 2 for wrong arguments; 3 if
---budget or --fail-on fails; 4 if it could not judge.`;
+--budget or --fail-on fails; 4 if it could not judge, or an experiment is
+unfinished.`;
 
 export function overview() {
   /** @param {boolean} isForResearch @returns {[string, string][]} */
@@ -24,8 +25,8 @@ export function overview() {
   return paragraphs(
     "Usage: pi-tooltime COMMAND [PATH...] [OPTIONS]",
     "See where the Pi coding agent's time and money go.",
-    table("Commands", commands(false), 13),
-    table("For research on detectors and guidance", commands(true), 13),
+    table("Commands", commands(false), 14),
+    table("For research on detectors and guidance", commands(true), 14),
     PATHS,
     "`pi-tooltime COMMAND --help` gives a command's options and examples, and\n`pi-tooltime --version` the version.",
     EXIT_STATUS,

@@ -1,10 +1,9 @@
 // `pi-tooltime detectors --new FILE`.
 
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, parse } from "node:path";
+import { parse } from "node:path";
 import { addon } from "../addon.js";
-import { printable } from "../text/printable.js";
 import { UsageError } from "./arguments.js";
+import { shellWord, writeNewFile } from "./new-file.js";
 import { print } from "./terminal.js";
 
 /** @param {string} file */
@@ -12,17 +11,9 @@ export function writeNewSet(file) {
   const { name: stem, ext } = parse(file);
   if (ext !== ".mjs" && ext !== ".js") throw new UsageError("--new needs a name such as acme.mjs.");
   const name = setNameOf(stem);
-  try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, sourceOf(name), { flag: "wx" });
-  } catch (error) {
-    const { code, syscall, message } = /** @type {NodeJS.ErrnoException} */ (error);
-    const cause = code === "EEXIST" && syscall === "open" ? "it is there already" : message;
-    throw new UsageError(`${file} was not written: ${cause}.`);
-  }
-  const word = printable(/^[\w./\\:-]+$/.test(file) ? file : `"${file}"`);
+  writeNewFile(file, sourceOf(name));
   print(`Wrote the set ${name}@1. Try it on your sessions:`);
-  print(`  pi-tooltime findings --all --detectors ${word} --sets ${name}`);
+  print(`  pi-tooltime findings --all --detectors ${shellWord(file)} --sets ${name}`);
 }
 
 /** A valid name that is close to the file's, and that no bundled set has. @param {string} stem */

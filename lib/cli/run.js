@@ -2,6 +2,7 @@
 
 /** @import { Command, GateResult, QueryError, Setup, StreamRequest } from "../generated.js" */
 /** @import { Invocation } from "./arguments.js" */
+/** @import { ExperimentOptions } from "../experiment/plan.js" */
 
 import { once } from "node:events";
 import { addon } from "../addon.js";
@@ -9,9 +10,8 @@ import { environment } from "../crossing/environment.js";
 import { traceLines } from "../crossing/trace-lines.js";
 import { printable } from "../text/printable.js";
 import { withModules } from "./detector-modules.js";
+import { EXIT_STATUS } from "./exit-status.js";
 import { paint, print, printLines, startProgress, warn, width } from "./terminal.js";
-
-const EXIT_STATUS = { noTasks: 1, usage: 2, breach: 3, unjudged: 4 };
 
 /** @typedef {{warnings: string[], gate?: GateResult, error: QueryError | null}} Ending */
 
@@ -20,19 +20,28 @@ const EXIT_STATUS = { noTasks: 1, usage: 2, breach: 3, unjudged: 4 };
  * @returns {Promise<number>} The exit status.
  */
 export async function run(invocation) {
-  const { detectors, newSet, sets } = invocation;
-  if (newSet !== undefined) {
-    (await import("./new-set.js")).writeNewSet(newSet);
+  const { detectors, newFile, sets, view } = invocation;
+  if (newFile !== undefined) {
+    if (view.name === "experiment") (await import("./experiment.js")).writeNewExperiment(newFile);
+    else (await import("./new-set.js")).writeNewSet(newFile);
     return 0;
   }
-  const setup = { environment: environment(), sets };
-  return withModules(detectors, setup.environment, (addedSets) =>
-    carryOut(invocation, { ...setup, addedSets }),
-  );
+  const where = environment();
+  return withModules(detectors, where, async (addedSets) => {
+    const setup = { environment: where, sets, addedSets };
+    if (view.name !== "experiment") return carryOut({ ...invocation, view }, setup);
+    return (await import("./experiment.js")).runExperiment(view, setup, (paths, options) =>
+      // The chosen sets have just judged these traces, so the comparison needs none.
+      carryOut(
+        { ...invocation, source: { type: "paths", paths }, view: { name: "compare", ...options } },
+        { environment: where },
+      ),
+    );
+  });
 }
 
 /**
- * @param {Invocation} invocation
+ * @param {Pick<Invocation, "source" | "filter" | "format"> & {view: Exclude<Invocation["view"], ExperimentOptions>}} invocation
  * @param {Setup} setup
  */
 async function carryOut({ source, filter, view, format }, setup) {

@@ -54,6 +54,11 @@ export function warn(message) {
   stderr.write(`pi-tooltime: ${printable(message)}\n`);
 }
 
+/** Says what a long command is doing. @param {string} message */
+export function note(message) {
+  stderr.write(`${printable(message)}\n`);
+}
+
 export function startProgress() {
   let isOver = !stderr.isTTY;
   let isShown = false;

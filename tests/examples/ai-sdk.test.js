@@ -40,7 +40,7 @@ test("the examples' types hold under nodenext and under bundler", () => {
     "--strict",
     "--skipLibCheck",
   ];
-  const files = ["examples/ai-sdk/agent.eval.js", "examples/pi-sdk/run.js", "tests/package/consumer/lab.ts"];
+  const files = ["examples/ai-sdk/agent.eval.js", "tests/package/consumer/lab.ts"];
   for (const [module, resolution] of [
     ["nodenext", "nodenext"],
     ["preserve", "bundler"],

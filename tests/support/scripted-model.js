@@ -14,6 +14,7 @@ import { setTimeout as sleep } from "node:timers/promises";
  * @property {number} [delayMs] Wait before the first content.
  * @property {number} [finishDelayMs] Wait between the content and the end of the stream.
  * @property {number} [status] Answer with this HTTP error instead.
+ * @property {string} [error] That error's message.
  * @property {boolean} [hang] Send the content, if any, and never finish.
  * @property {string} [finishReason]
  * @property {string} [model] The model that the response claims to come from.
@@ -25,12 +26,14 @@ export async function startScriptedModel() {
   const queue = [];
   /** @type {string[]} */
   const requests = [];
+  /** @type {((request: any) => Reply) | undefined} */
+  let decide;
   const server = createServer(async (request, response) => {
     const body = await text(request).catch(() => undefined);
     if (body === undefined) return;
     requests.push(body);
     // Pi does not retry a 400, so a script that runs out fails at once.
-    const reply = queue.shift() ?? { status: 400 };
+    const reply = queue.shift() ?? decide?.(JSON.parse(body)) ?? { status: 400 };
     await answer(response, { model: JSON.parse(body).model, ...reply }, requests.length);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -41,6 +44,10 @@ export async function startScriptedModel() {
     /** Queues replies; a string is a text reply. @param {...(Reply | string)} replies */
     reply(...replies) {
       queue.push(...replies.map((reply) => (typeof reply === "string" ? { text: reply } : reply)));
+    },
+    /** Has a function answer each request that finds the queue empty. @param {typeof decide} answerer */
+    replyWith(answerer) {
+      decide = answerer;
     },
     /** Drops the replies that were not asked for. */
     clear: () => void queue.splice(0),
@@ -59,7 +66,7 @@ async function answer(response, reply, serial) {
   await sleep(reply.delayMs ?? 0, undefined, { ref: false });
   if (reply.status) {
     response.writeHead(reply.status, { "content-type": "application/json" });
-    response.end(JSON.stringify({ error: { message: "scripted error" } }));
+    response.end(JSON.stringify({ error: { message: reply.error ?? "scripted error" } }));
     return;
   }
 

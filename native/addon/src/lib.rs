@@ -5,6 +5,7 @@
 
 mod core_v1;
 mod crossing;
+mod experiment;
 mod extension;
 mod hosted;
 mod lab;
@@ -27,6 +28,7 @@ fn main(mut cx: ModuleContext) -> NeonResult<()> {
         hosted::export(cx)?;
         lab::export(cx)?;
         query::export(cx)?;
+        experiment::export(cx)?;
         extension::export(cx)
     })
 }

@@ -148,6 +148,8 @@ pub struct CompareOptions {
     pub split: Option<String>,
     /// The metrics in which the candidate may not be worse, as `METRIC` or `METRIC=PERCENT` with commas between them.
     pub fail_on: Option<String>,
+    /// What to call the cohorts of two paths.
+    pub names: Option<[String; 2]>,
     pub html: Option<PathBuf>,
     /// Whether the page may hold commands, paths and prompts.
     pub with_commands: Option<bool>,

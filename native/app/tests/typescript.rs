@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::{env, fs};
 
-use tooltime_app::{command, extension, lab, stream};
+use tooltime_app::{command, experiment, extension, lab, stream};
 use tooltime_core::classify::input::Budget;
 use tooltime_core::coach::Guidance;
 use tooltime_core::compare::{Estimate, Metric};
@@ -45,6 +45,12 @@ fn the_declarations_are_up_to_date() {
     all.visit::<lab::Decoding>();
     all.visit::<lab::FormatRequest>();
     all.visit::<lab::Compared>();
+    all.visit::<experiment::PlanRequest>();
+    all.visit::<experiment::Plan>();
+    all.visit::<experiment::SpendingRequest>();
+    all.visit::<experiment::Spending>();
+    all.visit::<experiment::ArmRequest>();
+    all.visit::<experiment::ArmTraces>();
     all.visit::<extension::Settings>();
     all.visit::<extension::TaskStart>();
     all.visit::<extension::TaskEvent>();

@@ -63,7 +63,11 @@ pub fn show(query: &Query, reader: &mut Reader<'_>, options: &CompareOptions) ->
             let title = format!("{TITLE}, split at {}", when::point(split));
             (read_split(query, reader, options, split)?, title, SPLIT_NAMES)
         }
-        None => (read_paths(query, reader, options)?, TITLE.to_owned(), NAMES),
+        None => {
+            let names =
+                options.names.as_ref().map_or(NAMES, |[baseline, candidate]| Sides { baseline, candidate });
+            (read_paths(query, reader, options)?, TITLE.to_owned(), names)
+        }
     };
 
     let Reading { figures, sides: Sides { baseline, candidate }, shared } = reading;

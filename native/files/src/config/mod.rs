@@ -19,6 +19,7 @@ use tooltime_core::detect::{Catalog, Selection};
 use tooltime_core::model::vocabulary::Mode;
 use tooltime_core::prices::PriceList;
 use tooltime_core::record::Limits;
+pub use trust::saved_trust;
 use ts_rs::TS;
 
 pub use environment::Environment;

@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Environment, settings_file};
 
@@ -23,22 +23,27 @@ const PROTECTED: [&str; 8] = [
 
 /// Whether the trust that Pi reports for the project goes back to a decision of the user's.
 pub fn is_users_decision(environment: &Environment) -> bool {
-    let (project, agent_dir) = (canonical(&environment.cwd), environment.absolute_agent_dir());
-    let read = |name| settings_file::read(&agent_dir.join(name)).ok().flatten().unwrap_or_default();
-    let saved_decision = || {
-        let decisions = read("trust.json");
-        // The nearest folder with a yes or a no decides.
-        project.ancestors().find_map(|folder| {
-            let is_about =
-                |key: &str| Path::new(key).file_name() == folder.file_name() && canonical(key) == folder;
-            decisions.iter().filter(|(key, _)| is_about(key)).find_map(|(_, decision)| decision.as_bool())
-        })
+    let trusts_always = || {
+        read(environment, "settings.json").get("defaultProjectTrust").and_then(Value::as_str)
+            == Some("always")
     };
     environment.is_project_approved
-        || has_protected_file(&project, environment.home.as_deref())
-        || saved_decision().unwrap_or_else(|| {
-            read("settings.json").get("defaultProjectTrust").and_then(Value::as_str) == Some("always")
-        })
+        || has_protected_file(&canonical(&environment.cwd), environment.home.as_deref())
+        || saved_trust(environment).unwrap_or_else(trusts_always)
+}
+
+/// The yes or no that the user has saved for the project, or else for the nearest folder above it.
+pub fn saved_trust(environment: &Environment) -> Option<bool> {
+    let decisions = read(environment, "trust.json");
+    canonical(&environment.cwd).ancestors().find_map(|folder| {
+        let is_about =
+            |key: &str| Path::new(key).file_name() == folder.file_name() && canonical(key) == folder;
+        decisions.iter().filter(|(key, _)| is_about(key)).find_map(|(_, decision)| decision.as_bool())
+    })
+}
+
+fn read(environment: &Environment, name: &str) -> Map<String, Value> {
+    settings_file::read(&environment.absolute_agent_dir().join(name)).ok().flatten().unwrap_or_default()
 }
 
 fn has_protected_file(project: &Path, home: Option<&str>) -> bool {

@@ -1,0 +1,79 @@
+// `pi-tooltime experiment`.
+
+/** @import { ExperimentOptions } from "../experiment/plan.js" */
+/** @import { CompareOptions, Setup } from "../generated.js" */
+
+import { constants } from "node:os";
+import { dirname, extname, relative, resolve } from "node:path";
+import { makeRuns, saveTraces } from "../experiment/conduct.js";
+import { template } from "../experiment/definition.js";
+import { Refusal } from "../experiment/errors.js";
+import { makePlan } from "../experiment/plan.js";
+import { UsageError } from "./arguments.js";
+import { EXIT_STATUS } from "./exit-status.js";
+import { Progress } from "./experiment-progress.js";
+import { shellWord, writeNewFile } from "./new-file.js";
+import { print, warn } from "./terminal.js";
+
+const STOP_SIGNALS = /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"]);
+
+/** @param {string} file */
+export function writeNewExperiment(file) {
+  const json = template(relative(dirname(resolve(file)), ".") || ".");
+  const source = { ".json": json, ".mjs": `export default ${json.trimEnd()};\n` }[extname(file)];
+  if (!source) throw new UsageError("--new needs a name such as experiment.json or experiment.mjs.");
+  writeNewFile(file, source);
+  print("Wrote an experiment. Put in your own cases, six or more, and the change to try. Then run:");
+  print(`  pi-tooltime experiment ${shellWord(file)} --out tooltime-results`);
+}
+
+/**
+ * @param {ExperimentOptions} options
+ * @param {Setup} setup
+ * @param {(paths: string[], options: CompareOptions) => Promise<number>} compare Shows a comparison.
+ * @returns {Promise<number>} The exit status.
+ */
+export async function runExperiment(options, setup, compare) {
+  try {
+    const plan = await makePlan(options, setup);
+    const progress = new Progress(plan);
+    const signal = plan.pairs.length > 0 && (await interruptibly((stop) => makeRuns(plan, progress, stop)));
+    const { paths, unread } = await saveTraces(plan);
+    unread.forEach(warn);
+
+    const [{ failOn, html, withCommands }, [baseline, candidate]] = [options, plan.definition.arms];
+    const isCompared = paths.length === 2 && !signal;
+    const status =
+      isCompared &&
+      (await compare(paths, { failOn, html, withCommands, names: [baseline.name, candidate.name] }));
+    const isGateBlind = failOn !== undefined && unread.length > 0;
+    if (isGateBlind)
+      warn("The gate could not judge. Some of the runs' logs were passed over, as said above.");
+    progress.shortfalls.forEach(warn);
+    if (signal) return 128 + constants.signals[signal];
+    if (status === false || progress.shortfalls.length > 0) return EXIT_STATUS.unjudged;
+    return status || (isGateBlind ? EXIT_STATUS.unjudged : 0);
+  } catch (error) {
+    throw error instanceof Refusal ? new UsageError(error.message) : error;
+  }
+}
+
+/**
+ * Lets some work wind up after Ctrl-C. A second signal ends this process at once, and the guard clears up.
+ *
+ * @param {(signal: AbortSignal) => Promise<void>} work
+ * @returns {Promise<NodeJS.Signals | undefined>} What interrupted it.
+ */
+async function interruptibly(work) {
+  const interruption = new AbortController();
+  const stopListening = () => {
+    for (const name of STOP_SIGNALS) process.off(name, interrupt);
+  };
+  const interrupt = (/** @type {NodeJS.Signals} */ signal) => {
+    stopListening();
+    interruption.abort(signal);
+  };
+  for (const name of STOP_SIGNALS) process.on(name, interrupt);
+  await work(interruption.signal).finally(stopListening);
+  return interruption.signal.reason;
+}
