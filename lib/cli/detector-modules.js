@@ -16,11 +16,12 @@ const LOAD_LIMIT_MS = 10_000;
  * @template T
  * @param {string[]} files
  * @param {Environment} environment
- * @param {(addedSets: string[]) => Promise<T>} work It is given the ids of the sets of `files`.
+ * @param {(addedSets: string[], hasFailed: () => boolean) => Promise<T>} work It is given the ids of the sets of
+ *   `files`, and can ask whether a module or a detector has failed.
  */
 export async function withModules(files, environment, work) {
   const configured = addon.describeConfig(await addon.loadConfig(environment)).detectorModules;
-  if (files.length + configured.length === 0) return work([]);
+  if (files.length + configured.length === 0) return work([], () => false);
 
   /** @type {Map<string, {cause: string, count: number}>} */
   const faults = new Map();
@@ -41,9 +42,15 @@ export async function withModules(files, environment, work) {
         await modules.load(file).catch(({ message }) => Promise.reject(new UsageError(message))),
       );
     }
-    for (const file of configured) await modules.load(file).catch(({ message }) => warn(message));
+    let isOneMissing = false;
+    for (const file of configured) {
+      await modules.load(file).catch(({ message }) => {
+        isOneMissing = true;
+        warn(message);
+      });
+    }
     addon.useCatalog(modules.catalog);
-    return await work(addedSets);
+    return await work(addedSets, () => isOneMissing || faults.size > 0);
   } finally {
     for (const [code, { cause, count }] of faults) {
       const times = count === 1 ? "" : ` ${count.toLocaleString("en")} times. The first time`;

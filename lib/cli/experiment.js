@@ -15,6 +15,8 @@ import { Progress } from "./experiment-progress.js";
 import { shellWord, writeNewFile } from "./new-file.js";
 import { print, warn } from "./terminal.js";
 
+/** Shows a comparison, and gives its exit status. @typedef {(paths: string[], options: CompareOptions) => Promise<number>} Compare */
+
 const STOP_SIGNALS = /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"]);
 
 /** @param {string} file */
@@ -30,7 +32,7 @@ export function writeNewExperiment(file) {
 /**
  * @param {ExperimentOptions} options
  * @param {Setup} setup
- * @param {(paths: string[], options: CompareOptions) => Promise<number>} compare Shows a comparison.
+ * @param {Compare} compare
  * @returns {Promise<number>} The exit status.
  */
 export async function runExperiment(options, setup, compare) {

@@ -3,6 +3,7 @@
 /** @import { Command, GateResult, QueryError, Setup, StreamRequest } from "../generated.js" */
 /** @import { Invocation } from "./arguments.js" */
 /** @import { ExperimentOptions } from "../experiment/plan.js" */
+/** @import { Compare } from "./experiment.js" */
 
 import { once } from "node:events";
 import { addon } from "../addon.js";
@@ -12,6 +13,8 @@ import { printable } from "../text/printable.js";
 import { withModules } from "./detector-modules.js";
 import { EXIT_STATUS } from "./exit-status.js";
 import { paint, print, printLines, startProgress, warn, width } from "./terminal.js";
+
+const FIGURES_OF_FINDINGS = /avoidableMs|suspectedWasteMs/;
 
 /** @typedef {{warnings: string[], gate?: GateResult, error: QueryError | null}} Ending */
 
@@ -27,16 +30,22 @@ export async function run(invocation) {
     return 0;
   }
   const where = environment();
-  return withModules(detectors, where, async (addedSets) => {
+  return withModules(detectors, where, async (addedSets, hasFailed) => {
     const setup = { environment: where, sets, addedSets };
-    if (view.name !== "experiment") return carryOut({ ...invocation, view }, setup);
-    return (await import("./experiment.js")).runExperiment(view, setup, (paths, options) =>
-      // The chosen sets have just judged these traces, so the comparison needs none.
+    /** An experiment's traces have just been judged by the chosen sets. @type {Compare} */
+    const compare = (paths, options) =>
       carryOut(
         { ...invocation, source: { type: "paths", paths }, view: { name: "compare", ...options } },
         { environment: where },
-      ),
-    );
+      );
+    const status = await (view.name === "experiment"
+      ? (await import("./experiment.js")).runExperiment(view, setup, compare)
+      : carryOut({ ...invocation, view }, setup));
+
+    const { budget = "", failOn = "" } = Object(view);
+    if (status !== 0 || !hasFailed() || !FIGURES_OF_FINDINGS.test(budget + failOn)) return status;
+    warn("The gate could not judge. Avoidable time is unknown, as a detector failed.");
+    return EXIT_STATUS.unjudged;
   });
 }
 

@@ -189,3 +189,25 @@ test("detectors --new writes a set that works, under a free name, and overwrites
   }
   assert.equal(readFileSync(join(root, "acme.mjs"), "utf8"), before);
 });
+
+test("a gate on avoidable time does not pass when a detector has failed", (t) => {
+  const { run, write } = scratch(t);
+  write(
+    "broken.mjs",
+    moduleOf("broken", {
+      call: () => {
+        throw new Error("oops");
+      },
+    }),
+  );
+  const status = (module, budget) =>
+    run(["report", "log.jsonl", "--detectors", module, "--budget", budget]).status;
+  assert.deepEqual(
+    [
+      status("acme.mjs", "avoidableMs=1e9"),
+      status("broken.mjs", "avoidableMs=1e9"),
+      status("broken.mjs", "callCount=9"),
+    ],
+    [0, 4, 0],
+  );
+});

@@ -30,7 +30,7 @@ impl ChildUsage {
         let rows = child.ledger.iter().map(|row| LedgerRow { sources: Vec::new(), ..row.clone() });
         self.0.entry(child.started_at).or_default().push(Child {
             session: session_of(child),
-            named_parent: named_parent(child),
+            named_parent: named_parent(&child.session_id).map(|parent| Digest::of(parent.as_str())),
             is_of_pi: is_of_pi(child),
             completed_at: child.completed_at,
             in_turns: sum(child.ledger.iter().filter(|row| row.turn_count > 0)).unwrap_or_default(),
