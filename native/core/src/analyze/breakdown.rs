@@ -3,7 +3,6 @@
 use super::{Analysis, CallTotals, ModelTotals};
 use crate::model::Program;
 use crate::model::count::{apportion, count};
-use crate::model::task::Task;
 use crate::model::time::Ms;
 use crate::model::usage::{Usd, add_cost};
 
@@ -77,11 +76,6 @@ impl Share {
 }
 
 impl Breakdown {
-    /// Of one task's own time, which a subagent has even where a total leaves it to its parent.
-    pub fn of_task(task: &Task, tool_rows: usize) -> Self {
-        Self::new(&Analysis::of_task(task), 1, tool_rows, false)
-    }
-
     /// The last row of a longer list stands for the rest of it. `is_coarse` hides the names of custom tools.
     pub fn new(analysis: &Analysis, model_rows: usize, tool_rows: usize, is_coarse: bool) -> Self {
         let (wall, turns) = (analysis.totals.wall(), &analysis.turns);

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::names::Code;
 use crate::model::task::Task;
-use crate::model::time::Moment;
+use crate::model::time::{Moment, Ms};
 use crate::model::trace::Trace;
+use crate::model::usage::Usd;
 
 /// So many of the slowest calls are named.
 pub const SLOWEST_CALLS: usize = 5;
@@ -132,11 +133,11 @@ fn scores(trace: &Trace) -> BTreeMap<Ranking, u64> {
     scores.extend(trace.calls.iter().map(|call| (Ranking::SlowestCall, call.duration_ms)).max());
     scores.extend(trace.user_wait_ms.filter(|&ms| ms > 0).map(|ms| (Ranking::Waiting, ms)));
     scores.extend(trace.cost().map(|cost| (Ranking::Cost, cost.billionths())));
-    let findings = trace.findings.iter().map(|it| (Ranking::Avoidable, &it.code, it.avoidable_ms()));
-    // An overhead may cost only money. A thousandth of a cent then ranks as a millisecond does.
-    let overheads = trace.overheads.iter().map(|it| {
-        (Ranking::Overhead, &it.code, it.ms.max(it.usd.map_or(0, |usd| usd.billionths() / 10_000)))
-    });
+    // A loss may be all in money. A thousandth of a cent then ranks as a millisecond does.
+    let size = |ms: Ms, usd: Option<Usd>| ms.max(usd.map_or(0, |usd| usd.billionths() / 10_000));
+    let findings =
+        trace.findings.iter().map(|it| (Ranking::Avoidable, &it.code, size(it.avoidable_ms(), it.waste_usd)));
+    let overheads = trace.overheads.iter().map(|it| (Ranking::Overhead, &it.code, size(it.ms, it.usd)));
     for (overall, code, loss) in findings.chain(overheads) {
         for ranking in [overall, Ranking::Kind(code.clone())] {
             let score = scores.entry(ranking).or_default();

@@ -68,6 +68,11 @@ impl Spans {
         let unstored = (known_ms < trace.task_wall_ms).then(|| Interval::new(known_ms, trace.task_wall_ms));
         Self { calls, gaps, gap, unstored }
     }
+
+    /// When one of the stored calls of the same trace ran.
+    pub fn of_call(&self, trace: &Trace, sequence: u64) -> Option<Interval> {
+        Some(self.calls[trace.calls.binary_search_by_key(&sequence, |call| call.sequence).ok()?])
+    }
 }
 
 /// The end of the last step before the first that is missing. After it, a trace stores only what findings name.

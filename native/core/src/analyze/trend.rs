@@ -13,7 +13,7 @@ use crate::model::task::Task;
 const MAX_HOURS: usize = 20_000;
 
 /// The length of time that one column of the trend stands for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Period {
     Hour,
     Day,
@@ -63,21 +63,25 @@ impl Trend {
         }
     }
 
-    /// The shortest period that needs no more than about a hundred columns, and the sums of each that has tasks.
-    pub fn by_period(&self) -> (Period, BTreeMap<DateTime, Totals>) {
+    /// The shortest period that needs no more than about a hundred columns.
+    pub fn period(&self) -> Period {
         let ends = self.hours.keys().next().zip(self.hours.keys().next_back());
-        let period = match ends.map_or(0, |(first, last)| last.duration_since(*first).as_hours() / 24) {
+        match ends.map_or(0, |(first, last)| last.duration_since(*first).as_hours() / 24) {
             ..2 => Period::Hour,
             2..100 => Period::Day,
             100..700 => Period::Week,
             700..3_000 => Period::Month,
             _ => Period::Year,
-        };
+        }
+    }
+
+    /// The sums of each period that has tasks.
+    pub fn by(&self, period: Period) -> BTreeMap<DateTime, Totals> {
         let mut periods = BTreeMap::<_, Totals>::new();
         self.hours
             .iter()
             .for_each(|(&hour, sums)| periods.entry(period.start(hour)).or_default().merge(sums));
         periods.retain(|_, sums| sums.task_count > 0);
-        (period, periods)
+        periods
     }
 }

@@ -2,11 +2,12 @@
 
 use tooltime_core::analyze::Analysis;
 use tooltime_core::analyze::bill::{Bill, Item};
+use tooltime_core::analyze::context_curve::Outline;
 use tooltime_core::model::usage::Usd;
 use tooltime_core::model::vocabulary::MissCause;
 use tooltime_core::prices::PriceList;
 
-use crate::format::{money, tokens};
+use crate::format::{counted, money, tokens};
 
 /// What the tasks cost, with all that a reader must know to trust that: `$42.10 at list prices`.
 pub fn cost(analysis: &Analysis) -> Option<String> {
@@ -47,6 +48,20 @@ pub fn context_share(bill: &Bill) -> Option<String> {
             format!("{earlier} of the tokens were what earlier tasks had left in the context.")
         }),
     }
+}
+
+/// How large one task's context was and, if it had several turns, how it grew.
+pub fn context_outline(outline: &Outline) -> (String, Option<String>) {
+    let earlier = Some(outline.earlier_tokens).filter(|&earlier| earlier > 0);
+    let earlier =
+        earlier.map(|earlier| format!(" ({} from earlier tasks)", tokens(earlier))).unwrap_or_default();
+    let first = tokens(outline.first_tokens);
+    if outline.turn_count == 1 {
+        return (format!("{first} tokens{earlier}"), None);
+    }
+    let (turns, mean) = (counted(outline.turn_count, "turn"), tokens(outline.mean_tokens));
+    let growth = format!("It began at {first}{earlier}, and was {} at most.", tokens(outline.largest_tokens));
+    (format!("{turns} were sent {mean} tokens each, on average"), Some(growth))
 }
 
 /// An item's money, or its tokens where the bill has no money.

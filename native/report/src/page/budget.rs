@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use super::listing::Listing;
+use super::tasks::Largest;
 use super::{PageData, findings, tasks};
 
 /// Brief tasks may take this many hundredths of the bytes. The rest is for listing tasks in full.
-const BRIEF_PERCENT: usize = 60;
+const BRIEF_PERCENT: usize = 75;
 /// It has as many digits as any task's.
 const TRIAL_NUMBER: usize = 999;
 
@@ -15,7 +16,8 @@ pub fn fit<'a>(data: &'a PageData, prefix: &'a str, bytes: usize) -> Vec<Listing
     let size = |listing: Listing<'_>| {
         let entries =
             (0..listing.task.marks.len()).map(|mark| findings::entry(listing, mark, &data.context).0.len());
-        tasks::task(listing, listing.task.wall.active_ms(), &data.context).0.len() + entries.sum::<usize>()
+        let own_scale = Largest::of([listing.task].into_iter());
+        tasks::task(listing, own_scale, &data.context).0.len() + entries.sum::<usize>()
     };
     let mut used = 0;
     let mut takes = |more: usize, limit: usize| {

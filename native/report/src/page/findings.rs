@@ -1,137 +1,109 @@
-//! What looks avoidable and what the set-up cost: each kind opens into its cases, and each case leads to its steps.
-
-use std::cmp::Reverse;
+//! Findings and overheads as one list: each kind opens into its cases, and each case leads to its steps.
 
 use maud::{Markup, html};
-use tooltime_core::analyze::shortlist::SLOWEST_CALLS;
-use tooltime_core::model::names::Code;
-use tooltime_core::model::time::Ms;
-use tooltime_core::model::usage::Usd;
+use tooltime_core::analyze::Loss;
 use tooltime_core::model::vocabulary::Confidence;
 
 use super::PageData;
-use super::lines::Line;
 use super::listing::Listing;
-use super::marks::Role;
-use super::parts::{facts, folded, loss, moment, name, share};
-use super::tasks::clock;
+use super::marks::{Role, main_cause};
+use super::parts::{facts, folded, loss, moment, share};
 use crate::Context;
 use crate::format::{count, counted, percent};
 use crate::overview::missing_sets;
+use crate::overview::money::miss_cause;
 
+const UNFOLDED_KINDS: usize = 6;
 const UNFOLDED_ENTRIES: usize = 6;
 
-/// All findings or overheads of one code and confidence.
-struct Kind<'a> {
-    code: &'a Code,
-    confidence: Option<Confidence>,
-    task_count: u64,
-    occurrence_count: u64,
-    ms: Ms,
-    usd: Option<Usd>,
-    /// What the list is ordered by, and its bars are drawn from.
-    size: f64,
+/// The id of a kind, by its place among the losses.
+pub fn kind_id(prefix: &str, index: usize) -> String {
+    format!("{prefix}k{}", index + 1)
 }
 
-pub fn avoidable(data: &PageData, listings: &[Listing<'_>]) -> Markup {
+pub fn section(data: &PageData, prefix: &str, listings: &[Listing<'_>]) -> Markup {
     let PageData { analysis, context, .. } = data;
-    let kinds = analysis.findings().into_iter().map(|group| Kind {
-        code: &group.code,
-        confidence: Some(group.confidence),
-        task_count: group.task_count,
-        occurrence_count: group.occurrence_count,
-        ms: group.avoidable_ms(),
-        usd: group.waste_usd,
-        size: group.avoidable_ms() as f64,
-    });
-    let kinds: Vec<_> = kinds.collect();
+    let (losses, (ms, usd)) = (analysis.losses(), analysis.lost());
+    let largest = losses.first().map_or(0.0, |first| analysis.weight(first.ms, first.usd));
+    let kinds = losses
+        .iter()
+        .enumerate()
+        .map(|(index, it)| kind(it, &kind_id(prefix, index), largest, data, listings));
     let missing = missing_sets(analysis, &context.catalog);
     html! {
         @if let Some(missing) = &missing { p.warning { (missing) } }
-        @if kinds.is_empty() && missing.is_none() { p.note { "Nothing looks avoidable." } }
-        (list("avoidable", &kinds, data, listings))
+        @if !losses.is_empty() {
+            p.total {
+                @if ms > 0 || usd.is_some() { b { (loss(ms, usd)) } " in all " }
+                span.legend {
+                    @if losses.iter().any(|it| it.confidence.is_some()) { span { i.key.avoidable {} "Avoidable" } " " }
+                    @if losses.iter().any(|it| it.confidence.is_none()) { span { i.key.overhead {} "Set-up" } }
+                }
+            }
+            (folded("kinds", &kinds.collect::<Vec<_>>(), UNFOLDED_KINDS, "kind"))
+        } @else if missing.is_none() {
+            p.note { "No findings or overheads." }
+        }
     }
 }
 
-pub fn overheads(data: &PageData, listings: &[Listing<'_>]) -> Markup {
-    let kinds = data.analysis.overheads().into_iter().map(|group| Kind {
-        code: &group.code,
-        confidence: None,
-        task_count: group.task_count,
-        occurrence_count: group.occurrence_count,
-        ms: group.ms,
-        usd: group.usd,
-        size: data.analysis.weight(group.ms, group.usd),
+/// `largest` is the weight at which the scale of the list's bars ends.
+fn kind(kind: &Loss<'_>, id: &str, largest: f64, data: &PageData, listings: &[Listing<'_>]) -> Markup {
+    let PageData { analysis, context, .. } = data;
+    let of_cost =
+        kind.usd.zip(analysis.totals.cost()).map(|(usd, all)| percent(usd.billionths(), all.billionths()));
+    let about = facts([
+        Some(format!("{} in {}", counted(kind.occurrence_count, "case"), counted(kind.task_count, "task"))),
+        main_cause(kind),
+        (kind.ms > 0)
+            .then(|| format!("{} of the time", percent(kind.ms, analysis.totals.wall().active_ms()))),
+        of_cost.map(|share| format!("{share} of the cost")),
+        (kind.confidence == Some(Confidence::Medium)).then(|| "medium confidence".to_owned()),
+    ]);
+    let group = analysis.overheads().into_iter().find(|group| group.code == *kind.code);
+    let causes = group.map(|group| group.causes()).unwrap_or_default().into_iter().map(|row| {
+        let amount = row.total_usd.map(|usd| format!(" ({})", loss(0, Some(usd)))).unwrap_or_default();
+        Some(format!("{} {}{amount}", count(row.occurrence_count), miss_cause(row.cause)))
     });
-    let mut kinds: Vec<_> = kinds.collect();
-    kinds.sort_by(|a, b| b.size.total_cmp(&a.size));
-    list("overhead", &kinds, data, listings)
-}
-
-fn list(class: &str, kinds: &[Kind<'_>], data: &PageData, listings: &[Listing<'_>]) -> Markup {
-    let totals = &data.analysis.totals;
-    let largest = kinds.iter().map(|kind| kind.size).fold(0.0, f64::max);
+    let causes = facts(causes);
     html! {
-        @for kind in kinds {
-            @let of_cost = kind.usd.zip(totals.cost()).map(|(usd, all)| percent(usd.billionths(), all.billionths()));
-            details.kind.(class) {
+        li {
+            details.kind.(if kind.confidence.is_some() { "avoidable" } else { "overhead" }) {
                 summary {
-                    span.what {
-                        b { (data.context.title(kind.code)) } " "
-                        small {
-                            (counted(kind.occurrence_count, "case")) " in " (counted(kind.task_count, "task"))
-                            @if kind.ms > 0 { " · " (percent(kind.ms, totals.wall().active_ms())) " of the time" }
-                            @if let Some(share) = of_cost { " · " (share) " of the cost" }
-                            @if kind.confidence == Some(Confidence::Medium) { " · medium confidence" }
-                        }
-                    }
+                    span.what { b { (context.title(kind.code)) } " " small { (about) } }
                     " "
                     span.amounts {
                         b { (loss(kind.ms, kind.usd)) } " "
-                        span.bar { i style={ "width:" (share(kind.size, largest)) } {} }
+                        span.bar { i style={ "width:" (share(analysis.weight(kind.ms, kind.usd), largest)) } {} }
                     }
                 }
-                div {
-                    p { (data.context.advice(kind.code)) " " code { (kind.code) } }
-                    (entries(kind, &data.context, listings))
+                div id=(id) {
+                    p { (context.advice(kind.code)) " " code { (kind.code) } }
+                    @if !causes.is_empty() { p { small { (causes) } } }
+                    (entries(kind, data, listings))
                 }
             }
         }
     }
 }
 
-fn entries(kind: &Kind<'_>, context: &Context, listings: &[Listing<'_>]) -> Markup {
+fn entries(
+    kind: &Loss<'_>,
+    PageData { analysis, context, .. }: &PageData,
+    listings: &[Listing<'_>],
+) -> Markup {
     let marks = listings.iter().flat_map(|&it| it.task.marks.iter().enumerate().map(move |mark| (it, mark)));
     let mut marks: Vec<_> = marks
         .filter(|(_, (_, mark))| (&mark.code, mark.confidence) == (kind.code, kind.confidence))
+        .map(|(listing, (index, mark))| (analysis.weight(mark.ms, mark.usd), listing, index))
         .collect();
-    marks.sort_by_key(|(_, (_, mark))| Reverse((mark.ms, mark.usd)));
-    let items: Vec<_> = marks.iter().map(|&(listing, (index, _))| entry(listing, index, context)).collect();
+    marks.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let items: Vec<_> = marks.iter().map(|&(_, listing, index)| entry(listing, index, context)).collect();
     let left_out = kind.occurrence_count.saturating_sub(items.len() as u64);
     html! {
         (folded("entries", &items, UNFOLDED_ENTRIES, "case"))
         @if left_out > 0 {
             p.note { "Left out: " (count(left_out)) " of " (count(kind.occurrence_count)) ", for lack of room." }
-        }
-    }
-}
-
-/// The calls that took longest, of any kind.
-pub fn slowest_calls(context: &Context, listings: &[Listing<'_>]) -> Markup {
-    let calls = listings
-        .iter()
-        .flat_map(|&it| it.steps().filter_map(move |step| Some((it, step, it.call_id(step)?))));
-    let mut calls: Vec<_> = calls.collect();
-    calls.sort_by_key(|(_, step, _)| Reverse(step.ms));
-    html! {
-        @if !calls.is_empty() {
-            h3 { "Slowest calls" }
-            ol.entries {
-                @for (listing, step, id) in calls.into_iter().take(SLOWEST_CALLS) {
-                    @let about = facts([Some(moment(listing.task.started_at, &context.zone)), step.failure.map(str::to_owned)]);
-                    li { a href={ "#" (id) } { (pointer(listing, Some(step), &about)) " " b { (step.length()) } } }
-                }
-            }
         }
     }
 }
@@ -144,30 +116,14 @@ pub fn entry(listing: Listing<'_>, index: usize, context: &Context) -> Markup {
     let about = facts([
         Some(moment(listing.task.started_at, &context.zone)),
         (mark.call_count > 0).then(|| counted(mark.call_count, "call")),
-        (mark.turn_count > 0).then(|| counted(mark.turn_count, "turn")),
+        (mark.turn_count > u64::from(mark.reason.is_some())).then(|| counted(mark.turn_count, "turn")),
+        mark.reason.clone(),
     ]);
     html! {
         li {
             a id=(listing.entry_id(index)) href={ "#" (listing.target_id(index)) } {
-                (pointer(listing, subject, &about)) " " b { (loss(mark.ms, mark.usd)) }
+                (listing.pointer(subject, &about)) " " b { (loss(mark.ms, mark.usd)) }
             }
-        }
-    }
-}
-
-/// The words of a link to a step.
-fn pointer(listing: Listing<'_>, step: Option<&Line>, about: &str) -> Markup {
-    html! {
-        span.what {
-            span {
-                @if let Some(step) = step {
-                    (name(&step.name)) " in task " (listing.number) ", at " (clock(step.start_ms, listing.task.wall.task_ms))
-                    @if let Some(text) = &step.text { " " code { (text) } }
-                } @else {
-                    "Task " (listing.number)
-                }
-            }
-            " " small { (about) }
         }
     }
 }

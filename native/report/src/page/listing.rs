@@ -2,8 +2,11 @@
 //!
 //! A finding's link and the link on its first step point at each other, so Enter goes there and Enter comes back.
 
+use maud::{Markup, html};
+
 use super::lines::Line;
 use super::marks::{Role, StepId};
+use super::parts::{clock, name};
 use super::task::ListedTask;
 
 /// A task that is on the page.
@@ -48,5 +51,22 @@ impl<'a> Listing<'a> {
     /// The listed steps that belong to a mark.
     pub fn steps_of(self, mark: usize) -> impl Iterator<Item = (&'a Line, Role)> {
         self.steps().filter_map(move |step| Some((step, step.roles.iter().find(|(of, _)| *of == mark)?.1)))
+    }
+
+    /// The words of a link to a step.
+    pub fn pointer(self, step: Option<&Line>, about: &str) -> Markup {
+        html! {
+            span.what {
+                span {
+                    @if let Some(step) = step {
+                        (name(&step.name)) " in task " (self.number) ", at " (clock(step.start_ms, self.task.wall.task_ms))
+                        @if let Some(text) = &step.text { " " code { (text) } }
+                    } @else {
+                        "Task " (self.number)
+                    }
+                }
+                " " small { (about) }
+            }
+        }
     }
 }

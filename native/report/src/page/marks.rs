@@ -1,15 +1,28 @@
 //! A task's findings and overheads, in the one form in which the page shows both.
 
-use std::cmp::Reverse;
+use std::ops::Range;
 
+use tooltime_core::analyze::{Analysis, Loss};
 use tooltime_core::model::names::Code;
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::trace::{Finding, Overhead, Trace};
 use tooltime_core::model::usage::Usd;
-use tooltime_core::model::vocabulary::Confidence;
+use tooltime_core::model::vocabulary::{Confidence, MissCause};
 
-const MAX_FINDINGS: usize = 24;
-const MAX_OVERHEADS: usize = 8;
+use crate::format::{duration, tokens};
+use crate::overview::money::miss_cause;
+
+const MAX_MARKS: usize = 32;
+
+/// All of a task's findings or overheads of one code and confidence.
+pub struct Kind {
+    /// Those of them that are listed, by their index in the task. There is at least one.
+    pub marks: Range<usize>,
+    pub occurrence_count: u64,
+    pub ms: Ms,
+    pub usd: Option<Usd>,
+    pub cause: Option<String>,
+}
 
 /// One finding or overhead.
 pub struct Mark {
@@ -20,6 +33,8 @@ pub struct Mark {
     pub usd: Option<Usd>,
     pub call_count: u64,
     pub turn_count: u64,
+    /// Such as `after a pause of 12m 00s`.
+    pub reason: Option<String>,
 }
 
 /// A turn or a call, by its sequence.
@@ -42,27 +57,56 @@ pub enum Role {
 /// A mark's steps. The calls that explain it come first, then the charged calls, then the turns.
 pub type Members = Vec<(StepId, Role)>;
 
-/// The costliest findings and the costliest overheads, each in the order in which they happened.
-pub fn of(trace: &Trace) -> Vec<(Mark, Members)> {
-    let findings = costliest(&trace.findings, MAX_FINDINGS, |it| (it.avoidable_ms(), it.waste_usd));
-    let overheads = costliest(&trace.overheads, MAX_OVERHEADS, |it| (it.ms, it.usd));
-    let mut marks: Vec<_> =
-        findings.map(|it| of_finding(it, trace)).chain(overheads.map(of_overhead)).collect();
-    marks.sort_by_cached_key(|(mark, members)| {
-        let starts =
-            members.iter().filter(|(_, role)| *role == Role::Charged).filter_map(|(step, _)| match *step {
-                StepId::Turn(sequence) => Some(trace.turn(sequence)?.start_offset_ms),
-                StepId::Call(sequence) => Some(trace.call(sequence)?.start_offset_ms),
-            });
-        (mark.confidence.is_none(), starts.min())
-    });
-    marks
+/// One of a task's findings or overheads, while it is not yet known to be listed.
+#[derive(Clone, Copy)]
+enum Case<'a> {
+    Finding(&'a Finding),
+    Overhead(&'a Overhead),
 }
 
-fn costliest<T>(all: &[T], limit: usize, cost: fn(&T) -> (Ms, Option<Usd>)) -> impl Iterator<Item = &T> {
-    let mut sorted: Vec<_> = all.iter().collect();
-    sorted.sort_by_key(|it| Reverse(cost(it)));
-    sorted.into_iter().take(limit)
+/// The weightiest case of each kind, and then the weightiest of the rest, by time or by money. They are in the
+/// order of their kinds. `analysis` is of this task alone.
+pub fn of(trace: &Trace, analysis: &Analysis) -> (Vec<Kind>, Vec<(Mark, Members)>) {
+    let losses = analysis.losses();
+    let kind_of =
+        |code: &Code, confidence| losses.iter().position(|it| (it.code, it.confidence) == (code, confidence));
+    let findings = trace.findings.iter().filter_map(|it| {
+        Some((
+            kind_of(&it.code, Some(it.confidence))?,
+            analysis.weight(it.avoidable_ms(), it.waste_usd),
+            Case::Finding(it),
+        ))
+    });
+    let overheads = trace.overheads.iter().filter_map(|it| {
+        Some((kind_of(&it.code, None)?, analysis.weight(it.ms, it.usd), Case::Overhead(it)))
+    });
+    let mut cases: Vec<_> = findings.chain(overheads).collect();
+    cases.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut has_case = vec![false; losses.len()];
+    let (mut listed, rest): (Vec<_>, Vec<_>) =
+        cases.into_iter().partition(|&(kind, ..)| !std::mem::replace(&mut has_case[kind], true));
+    listed.extend(rest);
+    listed.truncate(MAX_MARKS);
+    listed.sort_by_key(|&(kind, ..)| kind);
+
+    let mut end = 0;
+    let kinds = listed.chunk_by(|a, b| a.0 == b.0).map(|cases| {
+        let loss = &losses[cases[0].0];
+        end += cases.len();
+        let (occurrence_count, ms, usd) = (loss.occurrence_count, loss.ms, loss.usd);
+        Kind { marks: end - cases.len()..end, occurrence_count, ms, usd, cause: main_cause(loss) }
+    });
+    let marks = listed.iter().map(|&(.., case)| match case {
+        Case::Finding(finding) => of_finding(finding, trace),
+        Case::Overhead(overhead) => of_overhead(overhead),
+    });
+    (kinds.collect(), marks.collect())
+}
+
+/// Such as `most after a pause`.
+pub fn main_cause(loss: &Loss<'_>) -> Option<String> {
+    let cause = loss.main_cause.filter(|&cause| cause != MissCause::Unknown)?;
+    Some(format!("most {}", miss_cause(cause)))
 }
 
 fn of_finding(finding: &Finding, trace: &Trace) -> (Mark, Members) {
@@ -73,6 +117,7 @@ fn of_finding(finding: &Finding, trace: &Trace) -> (Mark, Members) {
         usd: finding.waste_usd,
         call_count: finding.call_sequences.len() as u64,
         turn_count: finding.turn_sequences.len() as u64,
+        reason: None,
     };
     let mut members = explaining(finding, trace);
     members.extend(charged(&finding.call_sequences, &finding.turn_sequences));
@@ -87,6 +132,11 @@ fn of_overhead(overhead: &Overhead) -> (Mark, Members) {
         usd: overhead.usd,
         call_count: overhead.call_sequences.len() as u64,
         turn_count: overhead.turn_sequences.len() as u64,
+        reason: match (overhead.cause, overhead.idle_ms) {
+            (Some(cause), Some(ms)) => Some(format!("{} of {}", miss_cause(cause), duration(ms))),
+            (Some(cause), None) => Some(miss_cause(cause).to_owned()),
+            (None, _) => overhead.above_tokens.map(|size| format!("above {} tokens", tokens(size))),
+        },
     };
     (mark, charged(&overhead.call_sequences, &overhead.turn_sequences).collect())
 }

@@ -18,29 +18,58 @@ function reveal() {
     filter.value = "";
     filter.dispatchEvent(new Event("input"));
   }
-  for (let fold = target.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) {
-    fold.open = true;
-  }
+  unfold(target);
   const tags = all(document, `.steps a[href="${target.getAttribute("href")}"]`);
   highlight(target.matches(".tag") ? tags.map((tag) => tag.closest("li")) : []);
   if (target.tagName === "LI") target.tabIndex = -1;
-  target.scrollIntoView({ block: "center" });
-  target.focus({ preventScroll: true });
+  // A task or a kind is read from its heading down.
+  const heading = target.matches("summary + *")
+    ? all(target.parentElement ?? target, "summary")[0]
+    : undefined;
+  (heading ?? target).scrollIntoView({ block: heading ? "start" : "center" });
+  (heading ?? target).focus({ preventScroll: true });
 }
 
-/** Goes to the last listed step that had begun at a point of a timeline. @param {MouseEvent} event */
+/** @param {Element} element */
+function unfold(element) {
+  for (let fold = element.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) {
+    fold.open = true;
+  }
+}
+
+/** The steps that each lane of a timeline draws. */
+const LANES = {
+  model: ".model",
+  tools: ".tools",
+  other: ".other",
+  avoidable: ":has(.tag:not(.setup, .related))",
+  overhead: ":has(.tag.setup)",
+  failed: ":has(em)",
+};
+
+/**
+ * Goes to the listed step that is nearest to a click on a timeline, or on the picture of a context.
+ * @param {MouseEvent} event
+ */
 function seek(event) {
-  const lane = /** @type {Element} */ (event.target).closest(".timeline svg");
+  const lane = /** @type {Element} */ (event.target).closest(".timeline svg, .context svg");
   const task = lane?.closest(".task");
   if (!lane || !task) return;
   const { left, width } = lane.getBoundingClientRect();
-  const seconds = (((event.clientX - left) / width) * Number(lane.parentElement?.dataset.ms)) / 1000;
-  const kind = ["model", "tools"].find((name) => lane.classList.contains(name));
-  const times = all(task, kind ? `.steps .${kind} time` : ".steps time");
-  /** @param {HTMLElement} time */
-  const start = (time) => time.textContent.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
-  const line = (times.findLast((time) => start(time) <= seconds) ?? times[0])?.parentElement;
+  const x = ((event.clientX - left) / width) * /** @type {SVGSVGElement} */ (lane).viewBox.baseVal.width;
+  const firstTurn = lane.closest(".context")?.getAttribute("data-first");
+  /** @param {HTMLElement} line */
+  const distance = (line) => {
+    const turn = Number(line.textContent.match(/Turn (\d+)/)?.[1]) - Number(firstTurn);
+    const [start, end] = firstTurn ? [turn, turn + 1] : `${line.dataset.x}`.split(" ").map(Number);
+    return Math.max(start - x, x - end, 0);
+  };
+  const kind = firstTurn
+    ? ".model"
+    : Object.entries(LANES).find(([name]) => lane.classList.contains(name))?.[1];
+  const [line] = all(task, `.steps > ${kind}`).sort((a, b) => distance(a) - distance(b));
   if (!line) return;
+  unfold(line);
   highlight([line]);
   line.scrollIntoView({ block: "center" });
 }
@@ -67,7 +96,9 @@ function explore(controls) {
   for (const button of controls.querySelectorAll("button")) {
     button.addEventListener("click", () => {
       for (const other of all(controls, "button")) other.setAttribute("aria-pressed", `${other === button}`);
-      tasks.sort((a, b) => Number(b.dataset[button.value] ?? 0) - Number(a.dataset[button.value] ?? 0));
+      // A cost that isn't known comes after one of nothing.
+      tasks.sort((a, b) => Number(b.dataset[button.value] ?? -1) - Number(a.dataset[button.value] ?? -1));
+      explorer.dataset.order = button.value;
       arrange();
     });
   }
@@ -78,4 +109,8 @@ function explore(controls) {
 all(document, ".controls").forEach(explore);
 addEventListener("hashchange", reveal);
 addEventListener("click", seek);
+// Following the same link again changes no address, but its target may have been folded or filtered out since.
+addEventListener("click", ({ target }) => {
+  if (/** @type {Element} */ (target).closest("a")?.hash === location.hash) reveal();
+});
 reveal();

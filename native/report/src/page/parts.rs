@@ -10,6 +10,8 @@ use tooltime_core::model::usage::Usd;
 use crate::format::{count, counted, day_and_time, duration, money, printable};
 
 const MAX_TEXT_CHARS: usize = 200;
+/// What stands where a cost is unknown, which is not the same as none.
+pub const NO_PRICE: &str = "No price";
 
 /// The start of a user's text, with no character that would reorder its neighbours.
 pub fn excerpt(text: &str) -> String {
@@ -60,10 +62,26 @@ pub fn share(part: f64, whole: f64) -> String {
     format!("{}%", (percent * 10.0).round() / 10.0)
 }
 
+/// The least number at or above `value` that is one of `steps` times a power of ten.
+pub fn round_up(value: f64, steps: &[f64]) -> f64 {
+    let unit = 10_f64.powf(value.log10().floor());
+    steps.iter().map(|step| step * unit).find(|&it| it >= value).unwrap_or(10.0 * unit)
+}
+
+/// The time since the task began, as a stopwatch shows it: `0:03.2`, `12:04` or `1:12:04`.
+pub fn clock(ms: Ms, task_ms: Ms) -> String {
+    let seconds = ms / 1_000;
+    match task_ms {
+        ..60_000 => format!("0:{seconds:02}.{}", ms % 1_000 / 100),
+        60_000..3_600_000 => format!("{}:{:02}", seconds / 60, seconds % 60),
+        _ => format!("{}:{:02}:{:02}", seconds / 3_600, seconds / 60 % 60, seconds % 60),
+    }
+}
+
 /// The active time as one bar, on a scale that ends at `whole`.
 pub fn split_bar(wall: WallTimes, whole: Ms) -> Markup {
     html! {
-        span.bar {
+        span.bar.by-time {
             @for (kind, ms) in [("model", wall.model_ms), ("tools", wall.tool_ms), ("other", wall.other_ms())] {
                 @if ms > whole / 1_000 { i.(kind) style={ "width:" (share(ms as f64, whole as f64)) } {} }
             }
@@ -83,19 +101,42 @@ pub fn row_facts(row: &Share) -> String {
     ])
 }
 
-/// Rows of time, each over a bar on a scale that ends at `whole`. `kind` is the class that colours them.
-pub fn rows(kind: &str, rows: &[Share], whole: Ms, has_shares: bool) -> Markup {
-    html! {
-        ul.rows.(kind) {
-            @for row in rows {
-                li style={ "--w:" (share(row.ms as f64, whole as f64)) } {
-                    p { (name(&row.label)) " " small { (row_facts(row)) } }
-                    b { (duration(row.ms)) }
-                    @if has_shares { " " small { (row.percent_text()) } }
-                }
+/// A line of a list of time or money, with its bar along its foot.
+#[derive(Default)]
+pub struct Row<'a> {
+    /// It colours the bar, unless the list's class does.
+    pub class: Option<&'a str>,
+    pub label: &'a str,
+    pub facts: String,
+    pub amount: String,
+    pub percent: Option<String>,
+    /// An amount that isn't known has no bar.
+    pub width: Option<String>,
+}
+
+impl Row<'_> {
+    pub fn draw(&self) -> Markup {
+        html! {
+            li class=[self.class] style=[self.width.as_ref().map(|width| format!("--w:{width}"))] {
+                p { (name(self.label)) @if !self.facts.is_empty() { " " small { (self.facts) } } }
+                b { (self.amount) }
+                @if let Some(percent) = &self.percent { " " small { (percent) } }
             }
         }
     }
+}
+
+/// Rows of time on a scale that ends at `whole`. `kind` is the class that colours them.
+pub fn rows(kind: &str, rows: &[Share], whole: Ms, has_shares: bool) -> Markup {
+    let rows = rows.iter().map(|row| Row {
+        class: None,
+        label: &row.label,
+        facts: row_facts(row),
+        amount: duration(row.ms),
+        percent: has_shares.then(|| row.percent_text()),
+        width: Some(share(row.ms as f64, whole as f64)),
+    });
+    html! { ul.rows.(kind) { @for row in rows { (row.draw()) } } }
 }
 
 /// A list whose items past the first few are folded away.

@@ -1,7 +1,10 @@
 //! What the page keeps of one task. Its size has a limit, however many turns and calls the task had.
 
 use maud::Markup;
+use tooltime_core::analyze::Analysis;
+use tooltime_core::analyze::bill::Bill;
 use tooltime_core::analyze::breakdown::{Breakdown, Share};
+use tooltime_core::analyze::context_curve::Outline;
 use tooltime_core::analyze::shortlist::Listed;
 use tooltime_core::analyze::spans::Spans;
 use tooltime_core::model::names::ModelName;
@@ -13,9 +16,10 @@ use tooltime_core::model::usage::Usd;
 use tooltime_core::model::vocabulary::Outcome;
 
 use super::lines::{self, Line};
-use super::marks::{self, Mark};
+use super::marks::{self, Kind, Mark};
 use super::parts::excerpt;
-use super::timeline;
+use super::time_scale::Scale;
+use super::{context_chart, money, timeline};
 
 const PROGRAM_ROWS: usize = 5;
 
@@ -31,10 +35,18 @@ pub struct ListedTask {
     pub turn_count: Option<u64>,
     pub call_count: u64,
     pub failure_count: u64,
+    pub outline: Option<Outline>,
+    pub context_chart: Option<Markup>,
+    pub bill: Option<Markup>,
+    /// It is empty if the cost is unknown.
+    pub cost_by_source: Vec<(&'static str, u64)>,
     pub timeline: Markup,
     pub programs: Vec<Share>,
+    /// The time and the money of all its findings and overheads.
+    pub lost: (Ms, Option<Usd>),
+    pub kinds: Vec<Kind>,
+    pub unlisted_kind_count: u64,
     pub marks: Vec<Mark>,
-    pub unlisted_mark_count: u64,
     pub steps: Vec<Line>,
     /// This and the next two are empty unless the user has asked for commands.
     pub prompt: Option<String>,
@@ -53,7 +65,9 @@ impl ListedTask {
     }
 
     fn new(trace: &Task, text: Option<&TaskText>) -> Self {
-        let (spans, marks) = (Spans::of(trace), marks::of(trace));
+        let (analysis, spans, outline) = (Analysis::of_task(trace), Spans::of(trace), Outline::of(trace));
+        let (bill, scale) = (Bill::of(&analysis.money), Scale::new(trace.task_wall_ms, &spans));
+        let (kinds, marks) = marks::of(trace, &analysis);
         let ids = [
             ("Task", Some(trace.task_id.as_str())),
             ("Session", Some(trace.session_id.as_str())),
@@ -71,10 +85,20 @@ impl ListedTask {
             turn_count: trace.turn_count,
             call_count: trace.call_count(),
             failure_count: trace.failure_count(),
-            timeline: timeline::draw(trace, &spans),
-            programs: Breakdown::of_task(trace, PROGRAM_ROWS).tools.rows,
-            unlisted_mark_count: (trace.findings.len() + trace.overheads.len() - marks.len()) as u64,
-            steps: lines::of(trace, &spans, &marks, text.unwrap_or(&TaskText::default())),
+            outline,
+            context_chart: outline.map(|outline| context_chart::draw(trace, &outline)),
+            bill: bill.as_ref().map(|bill| money::of_task(bill, &analysis)),
+            cost_by_source: bill
+                .as_ref()
+                .filter(|bill| bill.has_prices)
+                .map(money::sizes)
+                .unwrap_or_default(),
+            timeline: timeline::draw(trace, &spans, &scale),
+            programs: Breakdown::new(&analysis, 1, PROGRAM_ROWS, false).tools.rows,
+            lost: analysis.lost(),
+            unlisted_kind_count: (analysis.losses().len() - kinds.len()) as u64,
+            kinds,
+            steps: lines::of(trace, &spans, &scale, &marks, text.unwrap_or(&TaskText::default())),
             marks: marks.into_iter().map(|(mark, _)| mark).collect(),
             prompt: text.and_then(|text| text.prompt.as_deref()).map(excerpt),
             project: text.and_then(|text| text.project.as_deref()).map(excerpt),

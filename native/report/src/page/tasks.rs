@@ -1,23 +1,40 @@
-//! The list of tasks, each of which opens into its timeline, its programs, its findings and its steps.
+//! The list of tasks. Each has a bar for its time, its cost and its avoidable time, and the order decides which shows.
 
 use maud::{Markup, html};
 use tooltime_core::model::time::Ms;
+use tooltime_core::model::usage::Usd;
 use tooltime_core::model::vocabulary::Outcome;
 
-use super::PageData;
-use super::lines::Line;
 use super::listing::Listing;
-use super::marks::{Role, StepId};
-use super::parts::{facts, folded, loss, moment, name, rows, share, split_bar};
+use super::parts::{NO_PRICE, facts, folded, moment, share, split_bar};
+use super::task::ListedTask;
+use super::{PageData, money, task_body};
 use crate::Context;
-use crate::format::{count, counted, duration, money};
+use crate::format::{self, count, counted, duration};
 
-const UNFOLDED_TASKS: usize = 12;
-const UNFOLDED_MARKS: usize = 5;
+const UNFOLDED_TASKS: usize = 10;
+
+/// Where the scales of the list's bars end.
+#[derive(Clone, Copy)]
+pub struct Largest {
+    active_ms: Ms,
+    cost: Option<Usd>,
+    avoidable_ms: Ms,
+}
+
+impl Largest {
+    pub fn of<'a>(tasks: impl Iterator<Item = &'a ListedTask> + Clone) -> Self {
+        Self {
+            active_ms: tasks.clone().map(|task| task.wall.active_ms()).max().unwrap_or(0),
+            cost: tasks.clone().filter_map(|task| task.cost).max(),
+            avoidable_ms: tasks.map(|task| task.avoidable_ms).max().unwrap_or(0),
+        }
+    }
+}
 
 pub fn list(PageData { analysis, context, .. }: &PageData, listings: &[Listing<'_>]) -> Markup {
-    let longest = listings.first().map_or(0, |listing| listing.task.wall.active_ms());
-    let items: Vec<_> = listings.iter().map(|&listing| task(listing, longest, context)).collect();
+    let largest = Largest::of(listings.iter().map(|listing| listing.task));
+    let items: Vec<_> = listings.iter().map(|&listing| task(listing, largest, context)).collect();
     let left_out = analysis.totals.task_count - listings.len() as u64;
     let orders = [
         ("time", "Time", true),
@@ -50,8 +67,7 @@ pub fn list(PageData { analysis, context, .. }: &PageData, listings: &[Listing<'
     }
 }
 
-/// `longest` is the active time at which the scale of the list's bars ends.
-pub fn task(listing: Listing<'_>, longest: Ms, context: &Context) -> Markup {
+pub fn task(listing: Listing<'_>, largest: Largest, context: &Context) -> Markup {
     let task = listing.task;
     let when = moment(task.started_at, &context.zone);
     let folder = task.project.as_deref().and_then(|path| path.rsplit(['/', '\\']).find(|it| !it.is_empty()));
@@ -69,7 +85,7 @@ pub fn task(listing: Listing<'_>, longest: Ms, context: &Context) -> Markup {
         li data-time=(task.wall.active_ms()) data-cost=[task.cost.map(|cost| cost.billionths())]
             data-avoidable=(task.avoidable_ms) data-start=(task.started_at.epoch_ms())
         {
-            details.task id=(listing.id()) {
+            details.task {
                 summary {
                     span.number { (listing.number) } " "
                     span.what {
@@ -82,139 +98,25 @@ pub fn task(listing: Listing<'_>, longest: Ms, context: &Context) -> Markup {
                         }
                     }
                     " "
-                    span.amounts {
-                        span { @if let Some(cost) = task.cost { small { (money(cost)) } " " } b { (duration(task.wall.active_ms())) } } " "
-                        @if task.avoidable_ms > 0 { small.lost { (duration(task.avoidable_ms)) " avoidable" } }
-                        (split_bar(task.wall, longest))
-                    }
+                    (amounts(task, largest))
                 }
-                (body(listing, context))
+                (task_body::draw(listing, context))
             }
         }
     }
 }
 
-fn body(listing: Listing<'_>, context: &Context) -> Markup {
-    let task = listing.task;
-    let other = if task.turn_count.is_some() { "other" } else { "model and other" };
-    let times = [
-        (task.wall.model_ms, "model"),
-        (task.wall.tool_ms, "tools"),
-        (task.wall.other_ms(), other),
-        (task.wall.user_wait_ms, "waiting for you"),
-    ];
-    let times = times.map(|(ms, label)| (ms > 0).then(|| format!("{} {label}", duration(ms))));
-    let failures = (task.failure_count > 0).then(|| counted(task.failure_count, "failed call"));
+fn amounts(task: &ListedTask, largest: Largest) -> Markup {
+    let cost = largest.cost.map(|_| task.cost.map_or(NO_PRICE.to_owned(), format::money));
     html! {
-        div {
-            p.note { (facts(times.into_iter().chain([failures, task.cost.map(money)]))) }
-            (task.timeline)
-            .columns {
-                @if let Some(longest) = task.programs.iter().map(|row| row.ms).max() {
-                    div { h4 { "Time by program" } (rows("tools", &task.programs, longest, false)) }
-                }
-                @if !task.marks.is_empty() { div { h4 { "Findings" } (marks(listing, context)) } }
+        span.amounts {
+            span { @if let Some(cost) = cost { span.by-cost { (cost) } " " } span.by-time { (duration(task.wall.active_ms())) } } " "
+            @if task.avoidable_ms > 0 {
+                span.by-avoidable { (duration(task.avoidable_ms)) " avoidable" }
+                span.bar.by-avoidable { i.avoidable style={ "width:" (share(task.avoidable_ms as f64, largest.avoidable_ms as f64)) } {} }
             }
-            @if task.step_count() > 0 { h4 { "Turns and calls" @if listing.steps().any(|step| step.is_estimated) { " " small { "~ marks an estimate" } } }
-                (steps(listing, context)) }
-            @if !task.ids.is_empty() {
-                p.note.ids {
-                    @if let Some(project) = &task.project { span { "Project " code { (project) } } " " }
-                    @for (kind, id) in &task.ids { span { (kind) " " code { (id) } } " " }
-                }
-            }
+            (split_bar(task.wall, largest.active_ms))
+            @if let Some(costliest) = largest.cost { (money::bar(&task.cost_by_source, costliest.billionths())) }
         }
-    }
-}
-
-fn marks(listing: Listing<'_>, context: &Context) -> Markup {
-    let items = listing.task.marks.iter().enumerate().map(|(index, mark)| {
-        // A mark with no step, such as a compaction, has only this line to lead to.
-        let (id, to) = match listing.steps_of(index).next() {
-            Some(_) => (None, listing.target_id(index)),
-            None => (Some(listing.target_id(index)), listing.entry_id(index)),
-        };
-        html! {
-            li {
-                a.tag.setup[mark.confidence.is_none()] id=[id] href={ "#" (to) } {
-                    (index + 1) ". " (context.title(&mark.code))
-                }
-                " " b { (loss(mark.ms, mark.usd)) }
-            }
-        }
-    });
-    html! {
-        (folded("found", &items.collect::<Vec<_>>(), UNFOLDED_MARKS, "finding"))
-        @if listing.task.unlisted_mark_count > 0 {
-            p.note { "Left out: " (counted(listing.task.unlisted_mark_count, "smaller finding")) "." }
-        }
-    }
-}
-
-fn steps(listing: Listing<'_>, context: &Context) -> Markup {
-    let task = listing.task;
-    let longest = listing.steps().filter(|step| step.id.is_some()).map(|step| step.ms).max().unwrap_or(0);
-    let mut has_target = vec![false; task.marks.len()];
-    let mut next_place = 0;
-    let mut lines = Vec::new();
-    for step in listing.steps() {
-        lines.push(left_out(step.place.saturating_sub(next_place)));
-        next_place = step.place + u64::from(step.id.is_some());
-        let tags = html! {
-            @for &(index, role) in &step.roles {
-                @let mark = &task.marks[index];
-                @let id = (!std::mem::replace(&mut has_target[index], true)).then(|| listing.target_id(index));
-                " "
-                a.tag.setup[mark.confidence.is_none()].related[role != Role::Charged] id=[id]
-                    href={ "#" (listing.entry_id(index)) }
-                {
-                    (index + 1) ". "
-                    (match role {
-                        Role::Charged => context.title(&mark.code),
-                        Role::FirstRun => "First run, not charged",
-                        Role::EarlierRun => "Earlier run of the same call",
-                        Role::Related => "Related, not charged",
-                    })
-                }
-            }
-        };
-        lines.push(line(listing, step, longest, tags));
-    }
-    html! { ol.steps { @for line in lines { (line) } (left_out(task.step_count().saturating_sub(next_place))) } }
-}
-
-fn left_out(steps: u64) -> Markup {
-    html! { @if steps > 0 { li.skip { (counted(steps, "step")) " left out" } } }
-}
-
-fn line(listing: Listing<'_>, step: &Line, longest: Ms, tags: Markup) -> Markup {
-    let kind = match step.id {
-        Some(StepId::Turn(_)) => "model",
-        Some(StepId::Call(_)) => "tools",
-        None => "other",
-    };
-    let width = (step.ms > longest / 500).then(|| format!("--w:{}", share(step.ms as f64, longest as f64)));
-    html! {
-        li.(kind).nested[step.is_nested] id=[listing.call_id(step)] style=[width] {
-            time { (clock(step.start_ms, listing.task.wall.task_ms)) }
-            b { (step.length()) }
-            p {
-                (name(&step.name))
-                @if !step.facts.is_empty() { " " small { (step.facts.join(" · ")) } }
-                @if let Some(text) = &step.text { " " code { (text) } }
-                @if let Some(failure) = step.failure { " " em { (failure) } }
-                (tags)
-            }
-        }
-    }
-}
-
-/// The time since the task began, as a stopwatch shows it: `0:03.2`, `12:04` or `1:12:04`.
-pub fn clock(ms: Ms, task_ms: Ms) -> String {
-    let seconds = ms / 1_000;
-    match task_ms {
-        ..60_000 => format!("0:{seconds:02}.{}", ms % 1_000 / 100),
-        60_000..3_600_000 => format!("{}:{:02}", seconds / 60, seconds % 60),
-        _ => format!("{}:{:02}:{:02}", seconds / 3_600, seconds / 60 % 60, seconds % 60),
     }
 }

@@ -3,32 +3,29 @@
 //! No bar is ever widened. Steps that are too short to draw share a column, whose height is the part of it that
 //! they filled. So a crowd of calls is a full block only if the tools really ran all that time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use maud::{Markup, html};
 use tooltime_core::analyze::spans::{Gap, Spans};
+use tooltime_core::analyze::steps::Step;
 use tooltime_core::model::interval::{Interval, Union};
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::trace::Trace;
 
-use crate::format::duration;
+use super::time_scale::{COLUMN, Scale, WIDTH};
+use crate::format::{counted, duration};
 
-/// A lane's size in the drawing's own units.
-const WIDTH: u64 = 1_000;
+/// A lane's height in the drawing's own units.
 const HEIGHT: u64 = 10;
-const COLUMN: u64 = 4;
 /// The lowest column, so that a lone quick call can be seen.
 const STUB: u64 = 2;
 /// Further parallel calls share the last lane.
 const TOOL_LANES: usize = 4;
 const SHORTEST_GAP_MS: Ms = 500;
 
-pub fn draw(trace: &Trace, spans: &Spans) -> Markup {
-    let scale = Scale(trace.task_wall_ms.max(1));
+pub fn draw(trace: &Trace, spans: &Spans, scale: &Scale) -> Markup {
     let turns: Vec<_> = trace.turns.iter().map(|turn| turn.interval()).collect();
-    let call_span = |sequence: &u64| {
-        Some(spans.calls[trace.calls.binary_search_by_key(sequence, |call| call.sequence).ok()?])
-    };
+    let call_span = |&sequence: &u64| spans.of_call(trace, sequence);
     let marks = |calls: &[u64], turns: &[u64]| -> Vec<_> {
         let turns = turns.iter().filter_map(|&sequence| Some(trace.turn(sequence)?.interval()));
         calls.iter().filter_map(call_span).chain(turns).collect()
@@ -36,7 +33,8 @@ pub fn draw(trace: &Trace, spans: &Spans) -> Markup {
     let avoidable = trace.findings.iter().flat_map(|it| marks(&it.call_sequences, &it.turn_sequences));
     let overheads = trace.overheads.iter().flat_map(|it| marks(&it.call_sequences, &it.turn_sequences));
     let failed_calls = trace.calls.iter().zip(&spans.calls).filter(|(call, _)| call.is_error);
-    let failed_turns = trace.turns.iter().filter(|turn| turn.has_failed()).map(|turn| turn.interval());
+    let failed_turns =
+        trace.turns.iter().filter(|turn| Step::Turn(turn).trouble().is_some()).map(|turn| turn.interval());
     let failed = failed_calls.map(|(_, &span)| span).chain(failed_turns);
     // The instant between a turn and its calls is nobody's wait, and would leave a stub at every step.
     let gaps = spans
@@ -56,16 +54,26 @@ pub fn draw(trace: &Trace, spans: &Spans) -> Markup {
         ("Set-up", "overhead marks", scale.marks(overheads)),
         ("Failed", "failed marks", scale.marks(failed)),
     ]);
+    let waits = scale.shortened_waits();
+    let (wait_count, waited_ms) = (waits.len() as u64, waits.map(Interval::length).sum());
     html! {
-        .timeline data-ms=(scale.0) aria-hidden="true" {
+        .timeline aria-hidden="true" {
             @for (name, class, Paths { solid, pale }) in lanes.iter().filter(|(.., paths)| *paths != Paths::default()) {
                 span { (name) }
                 svg.(class) viewBox={ "0 0 " (WIDTH) " " (HEIGHT) } preserveAspectRatio="none" {
                     @if !solid.is_empty() { path d=(solid) {} }
                     @if !pale.is_empty() { path.pale d=(pale) {} }
+                    @if wait_count > 0 && !class.ends_with("marks") { path.cut d=(scale.breaks()) {} }
                 }
             }
-            p.axis { span { "0s" } span { (duration(scale.0 / 2)) } span { (duration(trace.task_wall_ms)) } }
+            p.axis {
+                span { "0s" }
+                span {
+                    @if wait_count == 0 { (duration(trace.task_wall_ms / 2)) }
+                    @else { (duration(waited_ms)) " in " (counted(wait_count, "wait")) ", drawn shorter at //" }
+                }
+                span { (duration(trace.task_wall_ms)) }
+            }
         }
     }
 }
@@ -77,16 +85,13 @@ struct Paths {
     pale: String,
 }
 
-/// The length of the task.
-struct Scale(Ms);
-
 impl Scale {
-    fn place(&self, ms: Ms) -> f64 {
-        WIDTH as f64 * ms.min(self.0) as f64 / self.0 as f64
-    }
-
-    fn ends(&self, span: Interval) -> (u64, u64) {
-        (self.place(span.start).round() as u64, self.place(span.end).round() as u64)
+    /// Two slanted strokes in the middle of each wait that is drawn shorter than it was.
+    fn breaks(&self) -> String {
+        let middles =
+            self.shortened_waits().map(|wait| self.ends(wait)).map(|(left, right)| left.midpoint(right));
+        let middles: BTreeSet<_> = middles.map(|middle| middle / COLUMN * COLUMN).collect();
+        middles.into_iter().map(|middle| format!("M{middle} 0l-6 {HEIGHT}m8 0l6-{HEIGHT}")).collect()
     }
 
     fn is_wide(&self, span: Interval) -> bool {

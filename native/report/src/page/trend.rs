@@ -8,10 +8,12 @@ use tooltime_core::analyze::{Period, Totals};
 use tooltime_core::model::usage::Usd;
 
 use super::PageData;
-use super::parts::share;
+use super::parts::{NO_PRICE, round_up, share};
 use crate::format::{count, counted, duration, money};
 
-const MAX_TICKS: usize = 7;
+/// Up to this many steps from one period to the next, each has a tick. A longer axis is divided evenly.
+const MAX_STEPS: usize = 6;
+const EVEN_STEPS: usize = 4;
 
 /// One of the charts, which share their time axis.
 struct Measure {
@@ -63,7 +65,7 @@ impl Measure {
     }
 
     fn text(&self, sums: &Totals) -> String {
-        self.value(sums).map(self.format).unwrap_or_default()
+        self.value(sums).map_or(NO_PRICE.to_owned(), self.format)
     }
 }
 
@@ -72,12 +74,7 @@ fn time(ms: f64) -> String {
 }
 
 fn round_number(value: f64) -> f64 {
-    let unit = 10_f64.powf(value.log10().floor());
-    [1.0, 2.0, 3.0, 4.0, 6.0, 8.0]
-        .into_iter()
-        .map(|it| it * unit)
-        .find(|&it| it >= value)
-        .unwrap_or(10.0 * unit)
+    round_up(value, &[1.0, 2.0, 3.0, 4.0, 6.0, 8.0])
 }
 
 fn round_time(ms: f64) -> f64 {
@@ -85,13 +82,15 @@ fn round_time(ms: f64) -> f64 {
     round_number(ms / unit) * unit
 }
 
-/// The charts of all `cohorts` have the same scales. There is no trend in a single period.
+/// The charts of all `cohorts` have the same period and the same scales. There is no trend in a single period.
 pub fn charts(data: &PageData, cohorts: &[&PageData]) -> Markup {
-    let (period, periods) = data.trend.by_period();
-    let Some(axis) = Axis::new(period, &periods) else { return html! {} };
-    let all: Vec<_> = cohorts.iter().flat_map(|cohort| cohort.trend.by_period().1.into_values()).collect();
+    let period = cohorts.iter().map(|cohort| cohort.trend.period()).fold(Period::Hour, Period::max);
+    let all: Vec<_> = cohorts.iter().map(|cohort| cohort.trend.by(period)).collect();
+    let (periods, has_trend) = (data.trend.by(period), all.iter().any(|periods| periods.len() > 1));
+    let Some(axis) = Axis::new(period, &periods).filter(|_| has_trend) else { return html! {} };
     let measures = MEASURES.iter().filter_map(|measure| {
-        let highest = all.iter().filter_map(|sums| measure.value(sums)).fold(0.0, f64::max);
+        let highest =
+            all.iter().flat_map(BTreeMap::values).filter_map(|sums| measure.value(sums)).fold(0.0, f64::max);
         (highest > 0.0).then(|| (measure, (measure.top)(highest)))
     });
     let measures: Vec<_> = measures.collect();
@@ -103,6 +102,7 @@ pub fn charts(data: &PageData, cohorts: &[&PageData]) -> Markup {
                     @if index == 0 {
                         @for kind in ["model", "tools", "other"] { " " small { i.key.(kind) {} (kind) } }
                     }
+                    @if periods.values().any(|sums| measure.value(sums).is_none()) { " " small { i.key.unknown {} "no price" } }
                 }
                 p.scale { span { ((measure.format)(top)) } span { "0" } }
                 .chart.tall[index == 0] {
@@ -113,15 +113,13 @@ pub fn charts(data: &PageData, cohorts: &[&PageData]) -> Markup {
         }
         details.more {
             summary { "Each " (period.noun()) "’s figures" }
-            .scroll tabindex="0" {
-                table {
-                    thead { tr { th { "From" } @for (measure, _) in &measures { th { (measure.title) } } } }
-                    tbody {
-                        @for (&start, sums) in &periods {
-                            tr {
-                                th scope="row" { (axis.name(start)) }
-                                @for (measure, _) in &measures { td { (measure.text(sums)) } }
-                            }
+            table {
+                thead { tr { th { "From" } @for (measure, _) in &measures { th { (measure.title) } } } }
+                tbody {
+                    @for (&start, sums) in &periods {
+                        tr {
+                            th scope="row" { (axis.name(start)) }
+                            @for (measure, _) in &measures { td { (measure.text(sums)) } }
                         }
                     }
                 }
@@ -145,8 +143,8 @@ struct Axis {
 
 impl Axis {
     fn new(period: Period, periods: &BTreeMap<DateTime, Totals>) -> Option<Self> {
-        let mut starts = periods.keys().copied();
-        Some(Self { period, start: starts.next()?, end: period.after(starts.next_back()?) })
+        let (first, last) = periods.keys().next().zip(periods.keys().next_back())?;
+        Some(Self { period, start: *first, end: period.after(*last) })
     }
 
     fn length(&self, from: DateTime, to: DateTime) -> String {
@@ -169,6 +167,7 @@ impl Axis {
     fn column(&self, start: DateTime, sums: &Totals, measure: &Measure, top: f64) -> Markup {
         html! {
             div style=(self.place(start)) title={ (self.name(start)) ": " (measure.text(sums)) } {
+                @if measure.value(sums).is_none() { i.unknown {} }
                 @for (kind, part) in (measure.parts)(sums) {
                     @if part > 0.0 { i.(kind) style={ "height:" (share(part, top)) } {} }
                 }
@@ -184,11 +183,17 @@ impl Axis {
         let day =
             if starts.iter().all(|it| it.year() == self.start.year()) { "%b %-d" } else { "%b %-d ’%y" };
         let pattern = ["%a %R", day, day, "%b %Y", "%Y"][self.period as usize];
+        // The first and the last period are always named. A narrow chart has room for one more, well clear of both.
+        let last = starts.len() - 1;
+        let steps = if last <= MAX_STEPS { last } else { EVEN_STEPS };
+        let ticks = (0..=steps).map(|step| {
+            let is_major = step == 0 || step == steps || 2 * step == steps;
+            (starts[(step * last + steps / 2) / steps.max(1)], is_major)
+        });
         html! {
             p.ticks {
-                // A label in the last tenth would stick out of the chart.
-                @for &start in starts[..starts.len() - starts.len() / 10].iter().step_by(starts.len().div_ceil(MAX_TICKS)) {
-                    span style=(self.place(start)) { (start.strftime(pattern)) }
+                @for (start, is_major) in ticks {
+                    span.minor[!is_major] style=(self.place(start)) { time { (start.strftime(pattern)) } }
                 }
             }
         }

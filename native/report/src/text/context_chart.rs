@@ -1,10 +1,10 @@
 //! The size of a task's context turn by turn, in two lines.
 
-use tooltime_core::analyze::context_curve::{Column, columns};
+use tooltime_core::analyze::context_curve::{Column, Outline, columns};
 use tooltime_core::model::task::Task;
 
 use crate::Align::Whole;
-use crate::format::{counted, tokens};
+use crate::overview::money::context_outline;
 use crate::{Cell, Document, Style};
 
 const COLUMNS: usize = 60;
@@ -12,28 +12,13 @@ const BLOCKS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█
 const MARKS: [(char, &str); 3] = [('c', "compacted"), ('m', "cache missed"), ('+', "past a price step")];
 
 pub(super) fn add(document: &mut Document, task: &Task) {
-    let (turns, drawn) = (columns(task, usize::MAX), columns(task, COLUMNS));
-    let (Some(first), Some(largest)) = (turns.first(), turns.iter().map(|turn| turn.tokens).max()) else {
-        return;
-    };
-    let mean = turns.iter().map(|turn| turn.tokens as f64).sum::<f64>() / turns.len() as f64;
-    let earlier = first.sources.map(|it| it.earlier).filter(|&earlier| earlier > 0);
-    let earlier =
-        earlier.map(|earlier| format!(" ({} from earlier tasks)", tokens(earlier))).unwrap_or_default();
-    if turns.len() == 1 {
-        return document.heading(format!("Context: {} tokens{earlier}", tokens(first.tokens)));
-    }
-    document.heading(format!(
-        "Context: {} were sent {} tokens each, on average",
-        counted(turns.len() as u64, "turn"),
-        tokens(mean as u64)
-    ));
-    document.indented(
-        2,
-        Style::Dim,
-        format!("It began at {}{earlier}, and was {} at most.", tokens(first.tokens), tokens(largest)),
-    );
+    let Some(outline) = Outline::of(task) else { return };
+    let (size, growth) = context_outline(&outline);
+    document.heading(format!("Context: {size}"));
+    let Some(growth) = growth else { return };
+    document.indented(2, Style::Dim, growth);
 
+    let (drawn, largest) = (columns(task, COLUMNS), outline.largest_tokens);
     let height = |column: &Column| {
         BLOCKS[((column.tokens as f64 / largest as f64 * 8.0).ceil() as usize).clamp(1, 8) - 1]
     };
