@@ -148,7 +148,9 @@ interface Extension {
   beginTask(session: NativeSession, start: Data.TaskStart): string;
   recordEvent(session: NativeSession, event: Data.TaskEvent): void;
   /** The running task's figures, for the footer. */
-  taskProgress(session: NativeSession, offsetMs: number): string;
+  footer(session: NativeSession, request: Data.FooterRequest): Data.Footer;
+  /** It rejects with why there is none. */
+  adviseSetting(session: NativeSession, request: Data.SettingRequest): Promise<Data.Setting>;
   endTask(session: NativeSession, end: Data.TaskEnd): Maybe<Timeline>;
   rebuildSession(session: NativeSession, log: Data.PiLog, leafId: string | null): Promise<null>;
   followSession(session: NativeSession, entries: Data.Entries, ...task: [Timeline] | []): Promise<Trace[]>;

@@ -5,6 +5,7 @@
 
 import { pathToFileURL } from "node:url";
 import { addon } from "../../lib/addon.js";
+import { apply } from "./apply.js";
 import { SUBCOMMANDS } from "./completion.js";
 import { show } from "./documents.js";
 import { help } from "./help.js";
@@ -21,8 +22,9 @@ const ANALYZE_REQUEST =
 
 /** @typedef {{pi: ExtensionAPI, ctx: ExtensionCommandContext, session: Session}} CommandContext */
 
-/** @type {Record<string, (context: CommandContext, argument?: string) => Promise<void>>} The other subcommands only show something. */
+/** @type {Record<string, (context: CommandContext, words: string[]) => Promise<void>>} The other subcommands only show something. */
 const ACTIONS = {
+  apply,
   status,
   mode,
   analyze,
@@ -38,24 +40,25 @@ const ACTIONS = {
  * @param {CommandContext} context
  */
 export async function runCommand(args, context) {
-  const [typed = "status", ...words] = args.split(/\s+/).filter(Boolean);
+  const [typed = "today", ...words] = args.split(/\s+/).filter(Boolean);
   const name = /^(--help|-h|\?)$/.test(typed) ? "help" : typed.toLowerCase();
   try {
     const subcommand = SUBCOMMANDS.get(name);
     if (!subcommand) throw new Error(`/tooltime takes ${[...SUBCOMMANDS.keys()].join(", ")}.`);
-    if (words.length > (subcommand.usage?.split(" ").length ?? 0)) {
+    if (!subcommand.isQuery && words.length > (subcommand.usage ? 1 : 0)) {
       throw new Error(`/tooltime ${name} takes ${subcommand.usage ?? "no argument"}. See /tooltime help.`);
     }
-    if (name in ACTIONS) await ACTIONS[name](context, words[0]);
-    else show(context.pi, context.ctx, (await ask(context, name, words)).document);
+    if (name in ACTIONS) return await ACTIONS[name](context, words);
+    const { document, withWords } = await ask(context, name, words);
+    show(context.pi, context.ctx, document, withWords);
   } catch (error) {
     notify(context.ctx, [/** @type {Error} */ (error).message], "error");
   }
 }
 
-/** @type {(context: CommandContext, scope?: string) => Promise<void>} */
-async function page(context, scope) {
-  const { page: path, document } = await ask(context, "page", scope ? [scope] : []);
+/** @type {(context: CommandContext, words: string[]) => Promise<void>} */
+async function page(context, words) {
+  const { page: path, document } = await ask(context, "page", words);
   const warnings = document.flatMap((block) => (block.type === "text" ? block.text : []));
   notify(context.ctx, [
     "The page is written. Open it in a browser:",
@@ -71,8 +74,8 @@ async function status({ pi, ctx, session }) {
   show(pi, ctx, statusOf(session, await addon.status(session.native, request)));
 }
 
-/** @type {(context: CommandContext, wanted?: string) => Promise<void>} */
-async function mode({ pi, ctx, session }, typed) {
+/** @type {(context: CommandContext, words: string[]) => Promise<void>} */
+async function mode({ pi, ctx, session }, [typed]) {
   const wanted = typed?.toLowerCase();
   if (!wanted || !MODES.some((name) => name === wanted)) {
     const advice = `The mode is ${session.mode.name}. /tooltime mode takes off, analytics or coach.`;
@@ -93,13 +96,13 @@ async function mode({ pi, ctx, session }, typed) {
   }
 }
 
-/** @type {(context: CommandContext, scope?: string) => Promise<void>} */
-async function analyze(context, scope) {
+/** @type {(context: CommandContext, words: string[]) => Promise<void>} */
+async function analyze(context, words) {
   // Sent to a running agent, the report would become part of a recorded task.
   await context.ctx.waitForIdle();
   const {
     document: [block, ...warnings],
-  } = await ask(context, "analyze", scope ? [scope] : []);
+  } = await ask(context, "analyze", words);
   if (warnings.length > 0) show(context.pi, context.ctx, warnings);
   const report = block.type === "text" ? block.text : "";
   const begun = context.session.expectSelfAnalysis(report);

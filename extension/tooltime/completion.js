@@ -1,6 +1,7 @@
 // What `/tooltime` takes.
 
 import { addon } from "../../lib/addon.js";
+import { constants } from "../../lib/crossing/constants.js";
 import { MODES } from "./mode.js";
 
 const SCOPES = ["project", "session", "today", "yesterday", "7d", "30d", "all"];
@@ -13,21 +14,29 @@ function codes() {
   return [...new Set(sets.flatMap((set) => set.detectors.map(({ code }) => code)))];
 }
 
-const SCOPED = { usage: "[SCOPE]", choices: () => SCOPES };
+const SCOPED = { usage: "[SCOPE]", isQuery: true, choices: () => SCOPES };
 
 /**
- * In the order of `help`. `usage` has a word for each argument that the subcommand takes.
+ * In the order of `help`. A query takes a scope and flags, and any other one word at most.
  *
- * @type {Map<string, {description: string, usage?: string, choices?: () => string[]}>}
+ * @type {Map<string, {description: string, usage?: string, isQuery?: boolean, choices?: () => string[]}>}
  */
 export const SUBCOMMANDS = new Map([
-  ["report", { description: "Where the time and money went", ...SCOPED }],
+  ["today", { description: "Today's time and spend, and the best advice" }],
+  ["report", { ...SCOPED, description: "Where the money and the time went", usage: "[SCOPE] [--by GROUP]" }],
+  ["advice", { description: "Each change that would have saved", ...SCOPED }],
+  ["apply", { description: "Set the advised compaction for this model, after asking" }],
   [
     "tasks",
-    { description: "The longest tasks", usage: "[SCOPE] [ORDER]", choices: () => [...SCOPES, ...ORDERS] },
+    {
+      description: "The longest tasks",
+      usage: "[SCOPE] [ORDER]",
+      isQuery: true,
+      choices: () => [...SCOPES, ...ORDERS],
+    },
   ],
-  ["show", { description: "One task, turn by turn", usage: "[TASK]" }],
-  ["last", { description: "The last task, turn by turn" }],
+  ["show", { description: "Why one task cost what it did", usage: "[TASK]", isQuery: true }],
+  ["last", { description: "The same for the last task", isQuery: true }],
   ["findings", { description: "The costliest findings", ...SCOPED }],
   ["page", { description: "Write the report as a web page", ...SCOPED }],
   ["analyze", { description: "Send the report to the model", ...SCOPED }],
@@ -44,13 +53,20 @@ export const SUBCOMMANDS = new Map([
 
 /** @param {string} typed All that follows `/tooltime `. */
 export function complete(typed) {
-  const [name, argument, ...extra] = typed.trimStart().split(/\s+/);
+  const [name, ...before] = typed.trimStart().split(/\s+/);
+  const argument = before.pop();
+  const isGroup = name === "report" && /^(--)?by$/.test(before.at(-1) ?? "");
+  const choices = isGroup
+    ? constants.groupings
+    : before.length === 0
+      ? (SUBCOMMANDS.get(name)?.choices?.() ?? [])
+      : [];
   const items =
     argument === undefined
       ? [...SUBCOMMANDS].map(([label, { description }]) => ({ value: label, label, description }))
-      : (SUBCOMMANDS.get(name)?.choices?.() ?? []).map((label) => ({ value: `${name} ${label}`, label }));
+      : choices.map((label) => ({ value: [name, ...before, label].join(" "), label }));
   const last = argument ?? name;
   // With nothing left to choose, Enter should send the command.
   const matches = items.filter(({ label }) => label.startsWith(last) && label !== last);
-  return matches.length > 0 && extra.length === 0 ? matches : null;
+  return matches.length > 0 ? matches : null;
 }

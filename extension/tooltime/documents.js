@@ -8,17 +8,22 @@ import { notify } from "./notify.js";
 
 const REPORT_ENTRY = "pi-tooltime-report";
 const NOTICE_WIDTH = 100;
+/** @type {Map<unknown, Document>} */
+const unsaved = new Map();
 /** Every terminal, and Pi, gives these one column. */
-const NARROW = /[ -\u02ff\u2026\u21b5\u2588-\u258f]/g;
+const NARROW = /[ -\u02ff\u2026\u21b5\u2581-\u258f]/g;
 
 /**
  * @param {ExtensionAPI} pi
  * @param {ExtensionContext} ctx
  * @param {Document} document
+ * @param {Document | null} [withWords] Shown in its place while this Pi runs, and never saved.
  */
-export function show(pi, ctx, document) {
-  if (ctx.mode === "tui") pi.appendEntry(REPORT_ENTRY, { version: 1, document });
-  else notify(ctx, layOut(document, NOTICE_WIDTH));
+export function show(pi, ctx, document, withWords) {
+  if (ctx.mode !== "tui") return notify(ctx, layOut(withWords ?? document, NOTICE_WIDTH));
+  const key = withWords ? crypto.randomUUID() : undefined;
+  if (withWords) unsaved.set(key, withWords);
+  pi.appendEntry(REPORT_ENTRY, { version: 1, document, key });
 }
 
 /** @param {ExtensionAPI} pi */
@@ -28,7 +33,11 @@ export function registerRenderer(pi) {
     let drawn = { width: -1, lines: /** @type {string[]} */ ([]) };
     return {
       render(width) {
-        if (drawn.width !== width) drawn = { width, lines: draw(Object(data).document, width, theme) };
+        if (drawn.width !== width)
+          drawn = {
+            width,
+            lines: draw(unsaved.get(Object(data).key) ?? Object(data).document, width, theme),
+          };
         return drawn.lines;
       },
       invalidate() {

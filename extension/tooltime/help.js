@@ -2,12 +2,14 @@
 
 /** @import { Document } from "../../lib/generated.js" */
 
+import { constants } from "../../lib/crossing/constants.js";
 import { SUBCOMMANDS } from "./completion.js";
 
 const NOTES = [
-  "SCOPE is project (the default), session, today, yesterday, days such as 7d, or all for every project.",
+  "SCOPE is project (the default), session, all for every project, today, yesterday, a length such as 7d or 12h, or a date.",
+  `GROUP is ${constants.groupings.join(", ")}.`,
   "ORDER is time, cost or avoidable. TASK is the start of an id from tasks.",
-  "In a shell, pi-tooltime also groups and filters, and reads all of Pi's sessions.",
+  "--since, --until, --model, --limit and --code work as they do for pi-tooltime in a shell, which reads all of Pi's sessions.",
 ];
 
 /** @returns {Document} */

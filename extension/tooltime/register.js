@@ -67,7 +67,7 @@ export function register(pi) {
   );
   pi.on(
     "session_compact",
-    safely((session) => session.storeSpending()),
+    safely((session, _event, ctx) => session.compacted(ctx)),
   );
   pi.on(
     "session_shutdown",
@@ -104,7 +104,7 @@ export function register(pi) {
   forwardTaskEvents(pi, onTask);
   registerRenderer(pi);
   pi.registerCommand("tooltime", {
-    description: "See where tool time goes, and coach the agent",
+    description: "See where time and money go, and what would save them",
     getArgumentCompletions: async (typed) => (await import("./completion.js")).complete(typed),
     async handler(args, ctx) {
       const { runCommand } = await import("./command.js");

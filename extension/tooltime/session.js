@@ -10,6 +10,7 @@ import { constants } from "../../lib/crossing/constants.js";
 import { loadConfig } from "./config.js";
 import { Member } from "./family.js";
 import { Follower } from "./follower.js";
+import { Footer } from "./footer.js";
 import { followParent, ownMode } from "./mode.js";
 import { notify } from "./notify.js";
 import { promptCacheOf } from "./prompt-cache.js";
@@ -22,7 +23,6 @@ import { waitAtMost } from "./wait.js";
 const EVIDENCE_WAIT_MS = 2_000;
 const JUDGING_WAIT_MS = 50;
 const FLUSH_WAIT_MS = 10_000;
-const FOOTER_EVERY_MS = 1_000;
 
 /** The kinds of loss that the user has been told of. Once in a process is enough; `status` keeps count. */
 const toldLosses = new Set();
@@ -41,14 +41,10 @@ export class Session {
   arm = null;
   /** @type {{report: string, onBegin: () => void} | undefined} */
   #selfAnalysis;
-  /** @type {string | undefined} */
-  #lastTask;
-  /** @type {string | undefined} */
   #footer;
-  /** Redraws the footer while a task runs. @type {NodeJS.Timeout | undefined} */
-  #ticker;
   #hasTidied = false;
   #isQuitting = false;
+  #isClosed = false;
   #config;
   #ownMode;
   #member;
@@ -58,6 +54,7 @@ export class Session {
   static async open(ctx) {
     const session = new Session(await loadConfig(ctx), ctx);
     session.#takeEffect(ctx);
+    session.refresh(ctx);
     // A child in this process would only repeat its parent, and would write across the parent's screen.
     if (session.notices.length > 0 && !session.#member.parent) notify(ctx, session.notices, "warning");
     return session;
@@ -76,6 +73,7 @@ export class Session {
     this.store = new Store(this.native, (cause) => this.#tellOfLoss("stored", cause));
     this.#member = new Member(ctx);
     this.#follower = new Follower(this.native, ctx.sessionManager);
+    this.#footer = new Footer(this.native, (ctx) => this.refresh(ctx));
   }
 
   /** Whether another session started this one, in this process or in one above it. */
@@ -116,6 +114,7 @@ export class Session {
   moveInTree(ctx) {
     this.#followBranch(ctx);
     this.#follower.skip();
+    this.refresh(ctx);
   }
 
   /** @param {ExtensionContext} ctx */
@@ -159,21 +158,37 @@ export class Session {
       this.exporter.origin && "export on",
       this.store.failedWrites > 0 && `${this.store.failedWrites} not stored`,
     ];
-    // A narrow terminal cuts the end off, so what is news comes first.
-    const parts = this.task ? [this.task.progress(), ...state] : [...state, this.#lastTask];
-    const footer = `tooltime: ${parts.filter(Boolean).join(" · ")}`;
-    if (footer !== this.#footer) ctx.ui.setStatus("pi-tooltime", footer);
-    this.#footer = footer;
+    this.#footer.draw(ctx, {
+      state: state.filter((it) => typeof it === "string"),
+      isOff: this.mode.name === "off",
+      taskMs: this.task?.now(),
+    });
   }
 
-  /** Runs on a timer, where a fault would end Pi. @param {ExtensionContext} ctx */
-  #tick(ctx) {
+  /**
+   * Draws the footer once the engine knows all that Pi has done. It also runs on a timer, where a fault would end Pi.
+   *
+   * @param {ExtensionContext} ctx
+   */
+  async refresh(ctx) {
     try {
-      this.showFooter(ctx);
+      if (!ctx.hasUI) return;
+      if (!this.task && this.mode.name !== "off") {
+        this.storeSpending();
+        this.#follower.catchUp();
+        await this.#follower.idle;
+      }
+      if (!this.#isClosed) this.showFooter(ctx);
     } catch (error) {
       this.internalError = /** @type {Error} */ (error).message;
-      clearInterval(this.#ticker);
     }
+  }
+
+  /** @param {ExtensionContext} ctx */
+  compacted(ctx) {
+    this.#footer.told.clear();
+    this.storeSpending();
+    this.refresh(ctx);
   }
 
   /**
@@ -220,7 +235,7 @@ export class Session {
       // A claim is for `import`, which has nothing to read of a session with no file.
       if (ctx.sessionManager.getSessionFile()) this.store.setClaim(true);
       this.#follower.catchUp();
-      if (ctx.hasUI) this.#ticker = setInterval(() => this.#tick(ctx), FOOTER_EVERY_MS).unref();
+      this.showFooter(ctx);
     }
     return guidance;
   }
@@ -270,7 +285,7 @@ export class Session {
     for (const trace of traces) {
       const brief = addon.traceInBrief(trace);
       if (!brief) continue;
-      this.#lastTask = brief;
+      this.#footer.lastTask = brief;
       this.exporter.send(trace, (cause) => this.#tellOfLoss("exported", cause));
     }
     this.tellOfFaults();
@@ -283,7 +298,6 @@ export class Session {
   }
 
   #releaseTask() {
-    clearInterval(this.#ticker);
     if (this.task) this.store.setClaim(false);
     this.task = undefined;
   }
@@ -315,12 +329,15 @@ export class Session {
     this.#releaseTask();
     this.#member.leave();
     this.#config.unload?.();
-    ctx.ui.setStatus("pi-tooltime", undefined);
+    this.#isClosed = true;
+    this.#footer.remove(ctx);
   }
 
   /** @param {boolean} isQuitting */
   async close(isQuitting) {
     this.#isQuitting = isQuitting;
+    this.#isClosed = true;
+    this.#footer.stop();
     // A child that quits doesn't keep its parent waiting for the receiver.
     const mustFlush = isQuitting && !this.#member.hasOpenParent;
     this.#member.leave();

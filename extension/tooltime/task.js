@@ -23,12 +23,12 @@ export class Task {
     this.#origin = origin;
   }
 
-  #now() {
+  now() {
     return performance.now() - this.#origin;
   }
 
   /** @param {LiveEvent} event */
-  #record(event, offsetMs = this.#now()) {
+  #record(event, offsetMs = this.now()) {
     addon.recordEvent(this.#session, { event, offsetMs });
   }
 
@@ -56,7 +56,7 @@ export class Task {
 
   /** @param {Pi.ToolResultEvent} event */
   callReturned({ toolCallId, input }) {
-    const now = this.#now();
+    const now = this.now();
     this.#record({ type: "call-returned", id: toolCallId, input: pack(input) }, now);
   }
 
@@ -116,16 +116,11 @@ export class Task {
     this.#outcome = reason === "error" || reason === "aborted" ? reason : "completed";
   }
 
-  /** Its figures so far, for the footer. */
-  progress() {
-    return addon.taskProgress(this.#session, this.#now());
-  }
-
   /** @param {boolean} wasAborted */
   end(wasAborted) {
     return addon.endTask(this.#session, {
       outcome: wasAborted ? "aborted" : this.#outcome,
-      wallMs: this.#now(),
+      wallMs: this.now(),
       completedAt: Date.now(),
     });
   }

@@ -70,6 +70,18 @@ export function parseInvocation(args) {
   };
 }
 
+/**
+ * The flags among a command's arguments, checked, and its other words.
+ *
+ * @param {CommandName} command
+ * @param {string[]} args
+ */
+export function parseFlags(command, args) {
+  const parsed = parseWords(args);
+  checkFlags(command, parsed.given);
+  return parsed;
+}
+
 /** @param {Given} given */
 const flagsIn = (given) => ALL_FLAGS.filter(([name]) => name in given);
 
@@ -77,7 +89,7 @@ const flagsIn = (given) => ALL_FLAGS.filter(([name]) => name in given);
  * @param {Flag["part"]} part
  * @param {Given} given
  */
-function fieldsOf(part, given) {
+export function fieldsOf(part, given) {
   const fields = flagsIn(given)
     .filter(([, flag]) => flag.part === part)
     .map(([name, { convert }]) => [

@@ -28,12 +28,14 @@ export async function startScriptedModel() {
   const requests = [];
   /** @type {((request: any) => Reply) | undefined} */
   let decide;
+  let meter;
   const server = createServer(async (request, response) => {
     const body = await text(request).catch(() => undefined);
     if (body === undefined) return;
     requests.push(body);
     // Pi does not retry a 400, so a script that runs out fails at once.
-    const reply = queue.shift() ?? decide?.(JSON.parse(body)) ?? { status: 400 };
+    const next = () => queue.shift() ?? decide?.(JSON.parse(body)) ?? { status: 400 };
+    const reply = meter ? meter.answer(JSON.parse(body), next) : next();
     await answer(response, { model: JSON.parse(body).model, ...reply }, requests.length);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -48,6 +50,11 @@ export async function startScriptedModel() {
     /** Has a function answer each request that finds the queue empty. @param {typeof decide} answerer */
     replyWith(answerer) {
       decide = answerer;
+    },
+    /** From now on the usage is what this `Meter` counts. */
+    useMeter(own) {
+      meter = own;
+      return own;
     },
     /** Drops the replies that were not asked for. */
     clear: () => void queue.splice(0),

@@ -11,7 +11,7 @@ use tooltime_core::record::Timeline;
 use tooltime_files::config::{Config, Environment, Purpose};
 
 use crate::crossing::{
-    Boxed, Cx, Held, export, held, linked, number, off_thread, request, respond, respond_later, text,
+    Boxed, Cx, Held, export, held, linked, off_thread, request, respond, respond_later, text,
 };
 
 export! {
@@ -22,7 +22,7 @@ export! {
     "arm" => arm,
     "beginTask" => begin,
     "recordEvent" => record,
-    "taskProgress" => progress,
+    "footer" => footer,
     "endTask" => end,
     "rebuildSession" => rebuild,
     "followSession" => follow,
@@ -36,6 +36,7 @@ export! {
     "importSessions" => import,
     "status" => status,
     "answer" => answer,
+"adviseSetting" => advise_setting,
 }
 
 fn session<'cx>(cx: Cx<'_, 'cx>) -> NeonResult<RefMut<'cx, LiveSession>> {
@@ -84,10 +85,10 @@ fn record<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
     Ok(cx.undefined())
 }
 
-fn progress<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsString> {
-    let offset_ms = number(cx, 1)?;
-    let progress = session(cx)?.progress(offset_ms);
-    Ok(cx.string(progress))
+fn footer<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
+    let request = request(cx, 1)?;
+    let footer = session(cx)?.footer(&request);
+    respond(cx, footer)
 }
 
 fn end<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
@@ -178,4 +179,9 @@ fn status<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
 fn answer<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
     let (history, question) = (history(cx)?, request(cx, 1)?);
     respond_later(cx, move || history.answer(question))
+}
+
+fn advise_setting<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsPromise> {
+    let (history, request) = (history(cx)?, request(cx, 1)?);
+    respond_later(cx, move || history.advise_setting(request))
 }

@@ -126,7 +126,7 @@ fn in_words(source: &TaskSource, filter: &Filter, named: fn(&str, &str) -> Strin
     let mut session = filter.session.as_deref();
     let sessions;
     let place = match *source {
-        TaskSource::Paths { .. } => None,
+        TaskSource::Paths { .. } | TaskSource::LogsAndStore { .. } => None,
         TaskSource::Sessions { all_projects, ref agent } => {
             sessions = AgentChoice::new(agent.as_deref()).ok().map(|agents| agents.describe(all_projects));
             sessions.as_deref()

@@ -32,6 +32,9 @@ pub enum TaskSource {
     /// The project's traces as the running extension knows them.
     #[serde(skip)]
     History,
+    /// All that Pi's logs and the store have of this project. The running session's folder may lie anywhere.
+    #[serde(skip)]
+    LogsAndStore { session_dir: PathBuf },
 }
 
 impl TaskSource {
@@ -71,6 +74,8 @@ pub enum View {
     Report(ReportOptions),
     /// The advice of the report, in full.
     Advice,
+    /// Today's time and spend, and the best advice that all the tasks give.
+    Today,
     /// The report in the fixed words that a model may see.
     Analyze,
     Findings {
@@ -98,8 +103,7 @@ pub enum View {
         #[ts(optional)]
         perfetto: Option<PathBuf>,
     },
-    /// Short for showing `last`.
-    Last,
+
     Prompt,
     Detectors {
         #[ts(optional)]

@@ -1,7 +1,7 @@
 //! Streams the tasks that a query names.
 
 use std::ops::ControlFlow::{self, Continue};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
@@ -14,9 +14,11 @@ use tooltime_core::model::text::TaskText;
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::trace::Trace;
 use tooltime_core::record::Timeline;
-use tooltime_files::config::{Config, model_windows};
+use tooltime_files::config::{Config, model_windows, sessions_dir};
 use tooltime_files::formats::{Details, ReplayOptions};
-use tooltime_files::scan::{self, Progress, ProjectFilter, Scan, ScanSummary, ScannedTask};
+use tooltime_files::scan::{
+    self, Progress, ProjectFilter, Scan, ScanSummary, ScannedTask, TaskIdentity, TextHandover,
+};
 use tooltime_files::store::Store;
 use tooltime_report::Context;
 
@@ -36,6 +38,8 @@ pub struct InsidePi {
     pub traces: Vec<Arc<Trace>>,
     /// The guidance that the next task would run under.
     pub guidance: Guidance,
+    /// The running session's folder, if the traces are to get their words from Pi's logs.
+    pub session_dir: Option<PathBuf>,
 }
 
 /// How a query was asked, besides what it asks.
@@ -151,8 +155,13 @@ impl<'a> Reader<'a> {
         details.text |= filter.project.is_some();
         let checked = TaskFilter::new(filter, self.asker.inside_pi.as_ref().map(|pi| &pi.session_id))?;
         let since = checked.since;
-        let mut sink =
-            |task: ScannedTask| if checked.admits(task.task()) { sink(task) } else { Continue(()) };
+        let words = self.words_in_logs(source, since, details);
+        let mut sink = |mut task: ScannedTask| {
+            if let (Some(words), ScannedTask::Stored(task)) = (&words, &mut task) {
+                task.text = words.text_of(TaskIdentity::of(task), task);
+            }
+            if checked.admits(task.task()) { sink(task) } else { Continue(()) }
+        };
         let environment = self.config.environment.clone();
         let (read, place) = match *source {
             TaskSource::Paths { ref paths } => {
@@ -187,6 +196,13 @@ impl<'a> Reader<'a> {
                     place_of(source, &[store.root().to_owned()], all_projects),
                 )
             }
+            TaskSource::LogsAndStore { ref session_dir } => {
+                let stored =
+                    Store::new(&environment).files(false, self.warnings).into_iter().map(|(path, _)| path);
+                let paths = self.log_folders(session_dir).into_iter().chain(stored).collect();
+                let project = Some(ProjectFilter::Folder(environment.cwd.clone()));
+                (self.scan_files(paths, project, since, details, sink), "in this project.".to_owned())
+            }
             // An empty history is no error: the views say that there are no tasks yet.
             TaskSource::History => {
                 let _ = (self.asker.inside_pi.iter().flat_map(|pi| &pi.traces))
@@ -204,6 +220,38 @@ impl<'a> Reader<'a> {
         }
         self.warnings.extend(checked.warnings());
         Ok(read)
+    }
+
+    fn log_folders(&self, session_dir: &Path) -> Vec<PathBuf> {
+        let folders = [sessions_dir(&self.config.environment, &mut Vec::new()), session_dir.to_owned()];
+        folders.into_iter().filter(|folder| folder.is_dir()).collect()
+    }
+
+    /// A stored trace has no words, but Pi's log of its task has. What is wrong with a log is no news here.
+    fn words_in_logs(
+        &self,
+        source: &TaskSource,
+        since: Option<Moment>,
+        details: Details,
+    ) -> Option<TextHandover> {
+        let session_dir = self.asker.inside_pi.as_ref()?.session_dir.as_ref().filter(|_| details.text)?;
+        let is_of_one_project = matches!(source, TaskSource::History);
+        let scan = Scan {
+            paths: self.log_folders(session_dir),
+            project: is_of_one_project.then(|| ProjectFilter::Folder(self.config.environment.cwd.clone())),
+            since,
+            replay: ReplayOptions {
+                selection: Default::default(),
+                ..ReplayOptions::new(&self.config, details)
+            },
+            known: Default::default(),
+        };
+        let mut words = TextHandover::default();
+        scan.run(self.progress, |task| {
+            words.keep(TaskIdentity::of(task.task()), task.into_task());
+            Continue(())
+        });
+        Some(words)
     }
 
     fn scan_files(

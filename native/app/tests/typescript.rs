@@ -57,6 +57,10 @@ fn the_declarations_are_up_to_date() {
     all.visit::<extension::TaskEnd>();
     all.visit::<extension::Entries>();
     all.visit::<extension::Question>();
+    all.visit::<extension::Footer>();
+    all.visit::<extension::FooterRequest>();
+    all.visit::<extension::Setting>();
+    all.visit::<extension::SettingRequest>();
     all.visit::<extension::Answer>();
     all.visit::<extension::StatusRequest>();
     all.visit::<extension::Status>();

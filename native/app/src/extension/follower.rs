@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use serde::Deserialize;
 use tooltime_core::model::trace::Trace;
 use tooltime_core::model::vocabulary::Mode;
-use tooltime_core::record::Timeline;
+use tooltime_core::record::{Outlook, Timeline};
 use tooltime_core::session::Session;
 use tooltime_files::formats::{Details, LogReader, ReplayOptions, follow_entries, rebuild_session};
 use tooltime_files::scan::read_log;
@@ -34,7 +34,11 @@ pub struct Entries {
 
 /// One session of the engine, which its clones share.
 #[derive(Clone, Default)]
-pub struct Follower(Arc<Mutex<Session>>);
+pub struct Follower {
+    session: Arc<Mutex<Session>>,
+    /// A copy of the session's, for Pi's thread. It is never locked for longer than a copy takes.
+    pub(super) outlook: Arc<Mutex<Outlook>>,
+}
 
 impl PiLog {
     pub(super) fn read_into(&self, reader: &mut dyn LogReader) {
@@ -51,16 +55,19 @@ impl Follower {
         // Calls that are made from now on are compared with those of the log, so both need the same fingerprints.
         let options =
             ReplayOptions::new(&history.config, Details { fingerprints: true, ..Details::default() });
-        *lock(&self.0) = rebuild_session(|reader| log.read_into(reader), leaf_id, &options);
+        let session = rebuild_session(|reader| log.read_into(reader), leaf_id, &options);
+        lock(&self.outlook).clone_from(session.outlook());
+        *lock(&self.session) = session;
     }
 
     /// Gives the traces of the task, if one has ended, and of what was spent outside it. They are evidence at once,
     /// and saving them is up to the caller.
     pub fn follow(&self, history: &History, entries: &Entries, task: Option<Timeline>) -> Vec<Arc<Trace>> {
         let (session, options) =
-            (&mut lock(&self.0), &ReplayOptions::new(&history.config, Details::default()));
+            (&mut lock(&self.session), &ReplayOptions::new(&history.config, Details::default()));
         let tasks =
             follow_entries(session, &entries.lines, task, (&history.session_id, entries.mode), options);
+        lock(&self.outlook).clone_from(session.outlook());
         tasks.into_iter().map(|task| Arc::new(task.trace)).inspect(|trace| history.remember(trace)).collect()
     }
 }

@@ -9,10 +9,12 @@ mod intake;
 mod own_task;
 mod prompt_cache;
 mod question;
+mod setting;
 mod status;
 
 use std::sync::Arc;
 
+use history::lock;
 use serde::Deserialize;
 use tooltime_core::classify::Classifier;
 use tooltime_core::classify::agents::PI;
@@ -31,11 +33,12 @@ use ts_rs::TS;
 use crate::when;
 
 pub use follower::{Entries, Follower, PiLog};
-pub use footer::in_brief;
+pub use footer::{Footer, FooterRequest, in_brief};
 pub use history::History;
 pub use import::{ImportRequest, Imported};
 pub use prompt_cache::PromptCache;
 pub use question::{Answer, Question};
+pub use setting::{Setting, SettingRequest};
 pub use status::{Settings, Status, StatusRequest};
 
 /// The state behind one Pi session.
@@ -132,6 +135,8 @@ impl LiveSession {
             LiveTask::new(
                 header.with_prompt(start.prompt.as_deref()),
                 Classifier::new(&PI, &config.environment.cwd.to_string_lossy(), &config.classifier),
+                lock(&self.follower.outlook).clone(),
+                config.prices.clone(),
             )
         });
         history.guidance_in_use.as_ref().map_or("", |guidance| &guidance.text)
@@ -143,17 +148,23 @@ impl LiveSession {
         }
     }
 
-    /// The running task's figures so far, for the footer.
-    pub fn progress(&self, offset_ms: f64) -> String {
-        let progress = self.running.as_ref().map(|task| task.progress(offset_ms.round() as Ms));
-        progress.as_ref().map(footer::while_running).unwrap_or_default()
+    pub fn footer(&self, request: &FooterRequest) -> Footer {
+        let config = &self.history.config;
+        match self.running.as_ref().zip(request.offset_ms) {
+            Some((task, ms)) => {
+                Footer::new(&task.outlook, Some(task.progress(ms.round() as Ms)), request, config)
+            }
+            None => Footer::new(&lock(&self.follower.outlook).clone(), None, request, config),
+        }
     }
 
     /// Judging the task is up to the [`Follower`].
     pub fn end(&mut self, end: &TaskEnd) -> Option<Timeline> {
         let completed_at = Moment::from_epoch_ms(end.completed_at).unwrap_or_default();
         let ending = Ending { outcome: end.outcome, wall_ms: end.wall_ms.round() as Ms, completed_at };
-        Some(self.running.take()?.finish(ending))
+        let task = self.running.take()?;
+        lock(&self.follower.outlook).clone_from(&task.outlook);
+        Some(task.finish(ending))
     }
 }
 

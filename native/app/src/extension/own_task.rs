@@ -24,8 +24,9 @@ impl History {
         context: &Context,
     ) -> Option<Document> {
         let is_own = |trace: &&Arc<Trace>| trace.session_id == self.session_id && !trace.between_tasks;
+        let is_last = matches!(view, View::Show { task, .. } if task == "last");
         let stored = match view {
-            View::Last => traces.iter().rfind(is_own),
+            _ if is_last => traces.iter().rfind(is_own),
             View::Show { task, .. } => {
                 let mut matches = traces.iter().filter(|trace| trace.task_id.starts_with(task));
                 Some(matches.next().filter(is_own).filter(|_| matches.next().is_none())?)
@@ -40,9 +41,9 @@ impl History {
             }
         };
         let options = ShowOptions {
-            is_last: matches!(view, View::Last),
-            limit: None,
-            to_unfold: "In a shell, pi-tooltime show lists them all.",
+            is_last,
+            limit: if let View::Show { limit, .. } = view { *limit } else { None },
+            to_unfold: "--limit N shows N steps.",
         };
         Some(timeline::document(&task.priced(&self.config.prices), &options, context))
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use tooltime_core::analyze::groups::Grouping;
 use tooltime_files::config::Config;
 use tooltime_report::{Document, Style};
 use ts_rs::TS;
@@ -13,8 +14,10 @@ use crate::filter::TaskFilter;
 use crate::query::{Filter, Query, QueryError, TaskSource, View};
 use crate::reader::{Asker, InsidePi, Reader};
 use crate::views;
+use crate::when::{self, Edge};
 
-const SCOPES: &str = "A scope is project, session, today, yesterday, all, or days such as 7d.";
+const SCOPES: &str =
+    "A scope is project, session, all, today, yesterday, a length of time such as 7d or 12h, or a date.";
 
 /// What `/tooltime` asks.
 #[derive(Deserialize, TS)]
@@ -22,8 +25,10 @@ const SCOPES: &str = "A scope is project, session, today, yesterday, all, or day
 #[ts(optional_fields)]
 pub struct Question {
     view: View,
-    /// `project`, `session`, `today`, `yesterday`, `all`, or days such as `7d`.
+    /// `project`, `session`, `all`, a day, or a length of time back from now.
     scope: Option<String>,
+    /// As on the command line. Its period goes before that of the scope.
+    filter: Option<Filter>,
     /// The report is to be written as a web page.
     wants_page: Option<bool>,
     /// The running session's folder.
@@ -38,14 +43,17 @@ pub struct Question {
 #[derive(Serialize, TS)]
 pub struct Answer {
     document: Document,
+    /// The same with the words of other sessions' logs, which this session's file must not keep.
+    with_words: Option<Document>,
     /// Where the page is, if one was wanted.
     page: Option<PathBuf>,
 }
 
 impl History {
     pub fn answer(&self, question: Question) -> Result<Answer, String> {
-        let Question { view, scope, wants_page, session_dir, own_session, cache } = question;
-        let mut query = self.query(view, scope.as_deref().unwrap_or("project"))?;
+        let Question { view, scope, filter, wants_page, session_dir, own_session, cache } = question;
+        let mut query =
+            self.query(view, scope.as_deref().unwrap_or("project"), filter.unwrap_or_default())?;
         let evidence = self.traces();
         let guidance = self.next_guidance(&evidence, cache.as_ref());
         let needs_tasks = !matches!(query.view, View::Detectors { .. } | View::CompareModes);
@@ -55,7 +63,8 @@ impl History {
             (error, _) => error.into_message(),
         };
         let Period { traces, gaps: mut warnings } = match (&query.view, &query.source) {
-            (View::Prompt | View::Detectors { .. } | View::Last, _) | (_, TaskSource::Store { .. }) => {
+            (View::Show { task, .. }, _) if task == "last" => Period { traces: evidence, gaps: Vec::new() },
+            (View::Prompt | View::Detectors { .. }, _) | (_, TaskSource::Store { .. }) => {
                 Period { traces: evidence, gaps: Vec::new() }
             }
             _ => self.period(&TaskFilter::new(&query.filter, Some(&self.session_id)).map_err(explain)?),
@@ -74,12 +83,14 @@ impl History {
         let own_task =
             own_session.and_then(|own| self.show_own_task(&query.view, &traces, own, &reader.context));
         if let Some(document) = own_task {
-            return Ok(Answer { document, page });
+            return Ok(Answer { document, with_words: None, page });
         }
-        reader.asker.inside_pi = Some(InsidePi { session_id: self.session_id.clone(), traces, guidance });
+        reader.asker.inside_pi =
+            Some(InsidePi { session_id: self.session_id.clone(), traces, guidance, session_dir: None });
         let output = match views::show(&query, &mut reader) {
             // The id may come from `tasks all`.
-            Err(error @ QueryError::NoTasks(_)) if matches!(query.view, View::Show { .. }) => {
+            Err(error @ QueryError::NoTasks(_)) if matches!(&query.view, View::Show { task, .. } if task != "last") =>
+            {
                 query.source = TaskSource::Store { all_projects: true };
                 views::show(&query, &mut reader)
                     .map_err(|later| if let QueryError::Usage(_) = later { later } else { error })
@@ -88,27 +99,52 @@ impl History {
         };
 
         let mut document = output.map_err(explain)?.document;
+        let mut with_words = None;
         if page.is_some() {
             document = Document::default();
+        } else if has_words(&query.view) {
+            // The warnings would be those of the first reading again.
+            let known_count = reader.warnings.len();
+            reader
+                .asker
+                .inside_pi
+                .iter_mut()
+                .for_each(|pi| pi.session_dir = Some(session_dir.clone().into()));
+            with_words = views::show(&query, &mut reader).ok().map(|output| output.document);
+            warnings.truncate(known_count);
         }
-        warnings.into_iter().for_each(|warning| document.text(Style::Warning, warning));
-        hint.into_iter().for_each(|hint| document.text(Style::Accent, hint));
-        Ok(Answer { document, page })
+        for document in with_words.iter_mut().chain([&mut document]) {
+            warnings.iter().for_each(|warning| document.text(Style::Warning, warning));
+            hint.iter().for_each(|hint| document.text(Style::Accent, &**hint));
+        }
+        Ok(Answer { document, with_words, page })
     }
 
-    fn query(&self, view: View, scope: &str) -> Result<Query, &'static str> {
-        let scope = scope.to_ascii_lowercase();
-        let is_days = scope.strip_suffix('d').is_some_and(|days| matches!(days.parse::<u16>(), Ok(1..)));
-        let (mut source, mut filter) = (TaskSource::History, Filter::default());
-        match scope.as_str() {
+    fn query(&self, view: View, scope: &str, mut filter: Filter) -> Result<Query, &'static str> {
+        let mut source = TaskSource::History;
+        match scope.to_ascii_lowercase().as_str() {
             "project" => {}
             "all" => source = TaskSource::Store { all_projects: true },
             "session" => filter.session = Some(self.session_id.to_string()),
-            "yesterday" => (filter.since, filter.until) = (Some(scope.clone()), Some(scope)),
-            "today" => filter.since = Some(scope),
-            _ if is_days => filter.since = Some(scope),
-            _ => return Err(SCOPES),
+            period => {
+                let [start, end] = [Edge::Start, Edge::End].map(|edge| when::parse("since", period, edge));
+                // Only a day has two edges, and today has not ended.
+                let is_past_day = end.map_err(|_| SCOPES)?.since(start.map_err(|_| SCOPES)?) > 3_600_000
+                    && period != "today";
+                filter.until = filter.until.or(is_past_day.then(|| period.to_owned()));
+                filter.since = filter.since.or(Some(period.to_owned()));
+            }
         }
         Ok(Query { source, filter, view })
+    }
+}
+
+/// Whether the view says more where it knows prompts, commands and paths.
+fn has_words(view: &View) -> bool {
+    match view {
+        View::Report(options) => {
+            matches!(options.by, Some(Grouping::Project | Grouping::File | Grouping::Command))
+        }
+        _ => matches!(view, View::Tasks { .. } | View::Show { .. } | View::Findings { .. }),
     }
 }

@@ -51,12 +51,12 @@ fn show_view(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryErro
     match &query.view {
         View::Report(options) => report::for_people(query, reader, options),
         View::Advice => report::advice(query, reader),
+        View::Today => report::today(query, reader),
         View::Analyze => report::for_a_model(query, reader),
         View::Findings { limit, code } => findings::show(query, reader, *limit, code.as_deref()),
         View::Score { labels } => score::show(query, reader, labels),
         View::Tasks { sort, limit } => tasks::list(query, reader, *sort, *limit),
         View::Show { task, limit, perfetto } => task::show(query, reader, task, *limit, perfetto.as_deref()),
-        View::Last => task::show(query, reader, task::LAST, None, None),
         View::Prompt => prompt::show(query, reader),
         View::Detectors { code } => detectors::list(reader, code.as_deref()),
         View::Diff { from, to } => detectors::diff(query, reader, from, to),

@@ -20,6 +20,7 @@ use crate::lab::AdvisedAnalysis;
 use crate::output_file::{OutputFile, PAGE};
 use crate::query::{Query, QueryError, ReportOptions};
 use crate::reader::Reader;
+use crate::when::{self, Edge};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -118,6 +119,18 @@ pub fn advice(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryErr
     let list = overview::advice(&analysis, &reader.context);
     let title = titled("What would have saved most", describe(&query.source, &query.filter));
     Ok(Output::new(advice::document(&title, &list), &list))
+}
+
+pub fn today(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {
+    let midnight = when::parse("since", "today", Edge::Start)?;
+    let (mut all, mut today) = (Analysis::default(), Analysis::default());
+    reader.read(&query.source, &query.filter, Details::default(), |task| {
+        all.add(&task);
+        if task.completed_at >= midnight {
+            today.add(&task);
+        }
+    })?;
+    Ok(Output::new(advice::today(&today, &overview::advice(&all, &reader.context)), &()))
 }
 
 /// A model's copy is laid out already, so the document is one block of text that is to be sent as it is.

@@ -10,7 +10,15 @@ use foldhash::HashMap;
 use once_cell::sync::Lazy;
 use serde::Deserialize;
 
+use crate::model::time::Ms;
+
 pub use price::{LONG_WRITE_FACTOR, Price};
+
+/// How long a provider keeps a cache that is not used, and how long if it was paid to keep it longer.
+pub const CACHE_LIFE_MS: Ms = 300_000;
+pub const LONG_CACHE_LIFE_MS: Ms = 3_600_000;
+/// The usual price of a cached token, beside that of a fresh one. It serves until a real one is known.
+pub const USUAL_CACHED_SHARE: f64 = 0.1;
 
 /// `list.json`, which `npm run prices` writes.
 #[derive(Deserialize)]

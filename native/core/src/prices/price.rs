@@ -72,6 +72,17 @@ impl Price {
         self.tiers.iter().filter_map(Self::step).min()
     }
 
+    /// The tier that a context of this size would pass next.
+    pub fn next_tier(&self, context_tokens: u64) -> Option<&Self> {
+        let ahead = self.tiers.iter().filter(|tier| tier.input_tokens_above >= Some(context_tokens));
+        ahead.min_by_key(|tier| tier.input_tokens_above)
+    }
+
+    /// How many times as much its input costs as another's.
+    pub fn factor_over(&self, other: &Self) -> Option<f64> {
+        (other.input > 0.0).then(|| self.input / other.input)
+    }
+
     /// In dollars for one token.
     pub fn cached_token_usd(&self) -> f64 {
         self.cache_read.unwrap_or(self.input) / 1e6

@@ -63,6 +63,10 @@ impl TimelineBuilder {
         self.changes.push((self.turns.len(), change));
     }
 
+    pub fn header(&self) -> &TaskHeader {
+        &self.header
+    }
+
     /// The turns so far.
     pub fn turns(&self) -> &[TimedTurn] {
         &self.turns
@@ -125,7 +129,7 @@ impl TimelineBuilder {
     }
 }
 
-fn failure_of(
+pub(super) fn failure_of(
     call: &ClassifiedCall,
     result: &ClassifiedResult,
     span: &Span,

@@ -4,10 +4,11 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use ts_rs::TS;
 
+use super::builder::failure_of;
 use super::{
-    Ending, LONGEST_SILENCE_MS, PiUsage, Span, TaskHeader, TimedTurn, Timeline, TimelineBuilder, dialogs,
-    pi_model, pi_stop_reason,
+Ending, LONGEST_SILENCE_MS, Outlook, PiUsage, Span, TaskHeader, TimedTurn, Timeline, TimelineBuilder, dialogs, pi_model, pi_stop_reason,
 };
+use crate::classify::agents::ToolKind;
 use crate::classify::excerpt::ResultExcerpt;
 use crate::classify::{ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput};
 use crate::model::Program;
@@ -16,7 +17,8 @@ use crate::model::set_aside::SetAside;
 use crate::model::time::Ms;
 use crate::model::trace::label_of;
 use crate::model::usage::Usd;
-use crate::model::vocabulary::{ResultKind, StopReason, ThinkingLevel};
+use crate::model::vocabulary::{Failure, ResultKind, StopReason, ThinkingLevel};
+use crate::prices::PriceList;
 
 /// Something that Pi has told the extension of. Every `input` crosses in packed form.
 #[derive(Deserialize, TS)]
@@ -117,10 +119,13 @@ pub struct LiveTask {
     dialog_opened_at: Option<Ms>,
     turn_started_at: Option<Ms>,
     compaction_started_at: Option<Ms>,
+    /// It goes on from that of the session, which only learns of this task when it has ended.
+    pub outlook: Outlook,
+    prices: PriceList,
 }
 
 impl LiveTask {
-    pub fn new(header: TaskHeader, classifier: Classifier) -> Self {
+    pub fn new(header: TaskHeader, classifier: Classifier, outlook: Outlook, prices: PriceList) -> Self {
         let index_by_id = HashMap::default();
         Self {
             builder: TimelineBuilder::new(header),
@@ -131,6 +136,8 @@ impl LiveTask {
             dialog_opened_at: None,
             turn_started_at: None,
             compaction_started_at: None,
+            outlook,
+            prices,
         }
     }
 
@@ -181,6 +188,7 @@ impl LiveTask {
         turn.thinking_level = response.thinking_level.as_deref().and_then(ThinkingLevel::parse);
         (turn.thinking_chars, turn.prose_chars) = (response.thinking_chars, response.prose_chars);
         response.usage.iter().for_each(|usage| usage.add_to(&mut turn));
+        self.outlook.add_turn(&turn, self.builder.header().started_at.after(start), &self.prices);
         self.builder.add_turn(turn);
     }
 
@@ -238,11 +246,21 @@ impl LiveTask {
                 let end = live.returned_at.unwrap_or(now);
                 Interval::new(end.saturating_sub(duration), end)
             });
-            live.result = Some(if live.span.never_ran {
+            let result = if live.span.never_ran {
                 ClassifiedResult { kind: ResultKind::Error, ..result }
             } else {
                 result
-            });
+            };
+            live.result = Some(result);
+            if live.call.kind.is_some_and(ToolKind::changes_a_file) {
+                let is_refused = result.is_error()
+                    && failure_of(&live.call, &result, &live.span, false) == Failure::Refused;
+                self.outlook.add_edit(
+                    is_refused.then(|| {
+                        self.builder.turns().last().and_then(|turn| turn.cost()).unwrap_or_default()
+                    }),
+                );
+            }
         }
     }
 

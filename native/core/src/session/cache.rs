@@ -5,11 +5,8 @@ use crate::model::names::ModelName;
 use crate::model::time::{Moment, Ms};
 use crate::model::usage::{Usage, Usd};
 use crate::model::vocabulary::{MissCause, ThinkingLevel};
+use crate::prices::{CACHE_LIFE_MS, LONG_CACHE_LIFE_MS};
 use crate::record::{CacheFacts, TimedTurn};
-
-/// How long a provider keeps a cache that is not used, and how long if it was paid to keep it longer.
-pub const CACHE_LIFE_MS: Ms = 300_000;
-pub const LONG_CACHE_LIFE_MS: Ms = 3_600_000;
 
 /// What the latest turn of a branch has left in the cache.
 #[derive(Clone, Debug, Default)]

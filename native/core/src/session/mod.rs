@@ -20,17 +20,16 @@ use foldhash::{HashMap, HashSet};
 use ledger::{Ledger, Sources};
 use models::ModelState;
 
+use crate::classify::agents::ToolKind;
 use crate::detect::{Selection, detect};
 use crate::model::names::ModelName;
 use crate::model::set_aside::elapsed_ms;
 use crate::model::task::Task;
 use crate::model::time::Moment;
 use crate::model::usage::Usage;
-use crate::model::vocabulary::{ContextSource, Purpose};
+use crate::model::vocabulary::{ContextSource, Failure, Purpose};
 use crate::prices::{Price, PriceList};
-use crate::record::{Change, Size, TimedCall, TimedTurn, Timeline, guess_tokens};
-
-pub use cache::{CACHE_LIFE_MS, LONG_CACHE_LIFE_MS};
+use crate::record::{Change, Outlook, Size, TimedCall, TimedTurn, Timeline, guess_tokens};
 
 /// So many of the latest calls are remembered.
 pub const MAX_EARLIER_CALLS: usize = 200;
@@ -55,6 +54,7 @@ pub struct Session {
 struct Branch {
     context: Context,
     cache: Cache,
+    outlook: Outlook,
     /// The latest calls, oldest first, each with the number of its task.
     calls: VecDeque<(u32, Arc<TimedCall>)>,
 }
@@ -97,8 +97,15 @@ impl Session {
             let began_at = header.started_at.after(elapsed_ms(set_aside, turn.start_offset_ms));
             self.observe(turn, began_at, listed.1);
             self.add_turn(turn, calls, &mut ledger);
+            self.branch.outlook.add_turn(turn, began_at, prices);
             while let Some(result) = results.next_if(|result| result.turn <= turn.sequence) {
-                self.add_result(&mut calls[result.call], result.tokens);
+                let call = &mut calls[result.call];
+                if call.kind.is_some_and(ToolKind::changes_a_file) {
+                    self.branch.outlook.add_edit(
+                        (call.failure == Some(Failure::Refused)).then(|| turn.cost().unwrap_or_default()),
+                    );
+                }
+                self.add_result(call, result.tokens);
             }
             if self.branch_points.contains(&turn.id) {
                 carried.append(&mut self.branch.context.take_carried());
@@ -121,9 +128,13 @@ impl Session {
         self.task += u32::from(!header.between_tasks);
     }
 
+    pub fn outlook(&self) -> &Outlook {
+        &self.branch.outlook
+    }
+
     /// Takes something that has happened outside any task.
     pub fn apply(&mut self, change: Change) {
-        let Self { branch: Branch { context, cache, .. }, sources, task, answered_task, .. } = self;
+        let Self { branch: Branch { context, cache, outlook, .. }, sources, task, answered_task, .. } = self;
         let mut item = |source, size: Size| {
             let task = if source == ContextSource::Summary { *answered_task } else { *task };
             Item::new(sources.plain(source), size.guess_tokens(), task)
@@ -134,6 +145,7 @@ impl Session {
             Change::Compaction { summary, keeps_newest } => {
                 context.compact(item(ContextSource::Summary, summary), keeps_newest);
                 cache.forget_context();
+                outlook.context_tokens = 0;
             }
             Change::SystemPrompt(pieces) => {
                 cache.has_new_prefix = true;
@@ -141,7 +153,10 @@ impl Session {
                     context.set_start_piece(piece.key, sources.start(piece.name), guess_tokens(piece.chars));
                 }
             }
-            Change::CacheWarmed(at) => cache.used_at = cache.used_at.max(Some(at)),
+            Change::CacheWarmed(at) => {
+                cache.used_at = cache.used_at.max(Some(at));
+                outlook.keep_warm(at);
+            }
             Change::Branch(None) => self.branch = Branch::default(),
             Change::Branch(Some(turn)) => {
                 self.saved.get(&turn).into_iter().for_each(|saved| self.branch.clone_from(saved))

@@ -1,15 +1,13 @@
 //! What a session has learnt of each of its models: whether it has a cache, and what it charges.
 
 use crate::model::usage::Usage;
-use crate::prices::Price;
+use crate::prices::{Price, USUAL_CACHED_SHARE};
 use crate::record::{PriceStep, TimedTurn};
 
 /// No provider has a step below this, so a dearer turn there has another cause.
 const LOWEST_STEP: u64 = 100_000;
 /// A price of input that rises by this factor has taken a step.
 const STEP_FACTOR: f64 = 1.4;
-/// The usual price of a cached token, beside that of a fresh one. It serves until a real one is known.
-const USUAL_CACHED_SHARE: f64 = 0.1;
 
 /// One model, in one session.
 #[derive(Default)]

@@ -35,6 +35,7 @@ impl Config {
             "slowCallMs" => self.limits.slow_call_ms = integer(value, 0..=MAX_SLOW_CALL_MS)?,
             "coachHoldoutPercent" => self.coach_holdout_percent = integer(value, 0..=50)?,
             "detectorSets" => self.selection = catalog.select(&set_names(value)?).map_err(refused)?,
+            "hints" => self.hints = boolean(value)?,
             "testCommands" => self.classifier.test_commands = texts(value)?,
             "readOnlyCommands" => self.classifier.read_only_commands = texts(value)?,
             "userTools" => self.classifier.user_tools = texts(value)?,

@@ -115,6 +115,8 @@ pub struct Config {
     pub selection: Selection,
     pub limits: Limits,
     pub prices: PriceList,
+    /// Whether the footer says when acting now would pay.
+    pub hints: bool,
     pub thresholds: Thresholds,
     pub coach_holdout_percent: u64,
     pub classifier: ClassifierSettings,
@@ -137,6 +139,7 @@ impl Config {
             selection: catalog.default_selection(),
             limits: Limits::default(),
             prices: PriceList::default(),
+            hints: true,
             thresholds: Thresholds::default(),
             coach_holdout_percent: 0,
             classifier: ClassifierSettings {

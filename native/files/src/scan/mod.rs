@@ -35,6 +35,7 @@ use tooltime_core::wire::line::{self, TraceLine};
 use crate::formats::{Format, LogFormat, ReplayOptions, Replayed};
 use crate::lines::{Chunk, MIB};
 
+pub use handover::TextHandover;
 pub use input::read_log;
 pub use paths::{STANDARD_INPUT, expand, name_of};
 pub use seen::{SeenTasks, TaskIdentity};

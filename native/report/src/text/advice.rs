@@ -1,7 +1,10 @@
 //! Advice: briefly for the report, and in full.
 
+use tooltime_core::analyze::Analysis;
+
 use crate::Align::{Right, Wrap};
-use crate::overview::{ASSUMPTION, WordedAdvice};
+use crate::format::counted;
+use crate::overview::{self, ASSUMPTION, WordedAdvice};
 use crate::{Cell, Document, Style};
 
 /// The first `limit` pieces. `command` is what shows them all.
@@ -17,6 +20,22 @@ pub fn add_briefly(document: &mut Document, advice: &[WordedAdvice], limit: usiz
         .take(limit)
         .map(|it| vec![Cell::new(Style::Accent, format!("  {}", it.saving())), Cell::plain(&it.summary)]);
     document.table(&[Right, Wrap], rows);
+}
+
+/// What bare `/tooltime` shows.
+pub fn today(today: &Analysis, advice: &[WordedAdvice]) -> Document {
+    let mut document = Document::titled(match today.totals.task_count {
+        0 => "Tooltime: no task has ended in this project today".to_owned(),
+        tasks => format!(
+            "Today, in {}: {}",
+            counted(tasks, "task"),
+            overview::headline(today).replace("The agent", "the agent")
+        ),
+    });
+    add_briefly(&mut document, advice, 1, "advice");
+    document.gap();
+    document.text(Style::Dim, "/tooltime report says where it went, and /tooltime help lists the commands.");
+    document
 }
 
 pub fn document(title: &str, advice: &[WordedAdvice]) -> Document {

@@ -5,8 +5,7 @@ use crate::classify::agents::Agent;
 use crate::model::ledger::LedgerRow;
 use crate::model::task::Task;
 use crate::model::usage::Usd;
-use crate::prices::LONG_WRITE_FACTOR;
-use crate::session::LONG_CACHE_LIFE_MS;
+use crate::prices::{LONG_CACHE_LIFE_MS, LONG_WRITE_FACTOR};
 
 /// An ordinary cache write costs this many times the input, wherever a longer one can be bought.
 const SHORT_WRITE_FACTOR: f64 = 1.25;

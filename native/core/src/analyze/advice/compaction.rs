@@ -19,14 +19,14 @@ use crate::prices::ModelWindow;
 pub const KEPT_TOKENS: f64 = 20_000.0;
 pub const SUMMARY_TOKENS: f64 = 2_500.0;
 /// Pi shortens tool results before it has them summarised, and that request is not cached.
-pub const SUMMARY_INPUT_SHARE: f64 = 0.5;
+const SUMMARY_INPUT_SHARE: f64 = 0.5;
 /// At worst, the model reads this much again after each compaction.
 pub const READ_AGAIN_TOKENS: f64 = 20_000.0;
 
 /// Below the first of these, compactions would come too often for a model to work well.
 const SIZES: [u64; 20] =
     [80, 90, 100, 110, 120, 130, 140, 150, 160, 180, 200, 225, 250, 270, 300, 350, 400, 500, 600, 750];
-const LOWEST_SIZE: u64 = SIZES[0] * 1_000;
+pub const LOWEST_SIZE: u64 = SIZES[0] * 1_000;
 /// A larger size means fewer compactions, and is worth this share of the best saving.
 const GOOD_ENOUGH: f64 = 0.8;
 
@@ -117,12 +117,16 @@ impl Compaction {
         let sizes: BTreeMap<_, _> =
             windows.iter().filter(is_advised).map(|it| (&it.route, it.tokens)).collect();
         let overrides = sizes.into_iter().filter_map(|(route, tokens)| {
-            let reserve =
-                tokens.checked_sub(self.at_tokens).filter(|&reserve| reserve > USUAL_RESERVE_TOKENS)?;
+            let reserve = self.reserve_tokens(tokens)?;
             Some((route.clone(), json!({ "reserveTokens": reserve })))
         });
         let overrides: Map<_, _> = overrides.collect();
         (!overrides.is_empty()).then(|| json!({ "compaction": { "modelOverrides": overrides } }))
+    }
+
+    /// The setting for a model with this window. There is none if Pi compacts by then anyway.
+    pub fn reserve_tokens(&self, window_tokens: u64) -> Option<u64> {
+        window_tokens.checked_sub(self.at_tokens).filter(|&reserve| reserve > USUAL_RESERVE_TOKENS)
     }
 
     pub fn middle(&self) -> Usd {
@@ -229,6 +233,11 @@ impl LargeTurns {
     }
 }
 
+/// What it costs to have a context of this size summarised.
+pub fn summary_usd(size: f64, [_, fresh_usd, output_usd]: [f64; 3]) -> f64 {
+    (size - KEPT_TOKENS) * SUMMARY_INPUT_SHARE * fresh_usd + SUMMARY_TOKENS * output_usd
+}
+
 impl Replay {
     fn next(&mut self, turn: &LargeTurn, limit: f64, read_again: f64) -> Replayed {
         let [size, cached, start, output, above] =
@@ -249,10 +258,9 @@ impl Replay {
         let mut still_cached = (cached - cut).max(0.0);
         let after = start + KEPT_TOKENS + SUMMARY_TOKENS + read_again;
         let compaction = (size - cut > limit.max(after * 1.25)).then(|| {
-            let summarised = (size - cut - KEPT_TOKENS) * SUMMARY_INPUT_SHARE;
-            let [_, fresh_usd, output_usd] = prices_at(summarised);
+            let usd = summary_usd(size - cut, prices_at((size - cut) * SUMMARY_INPUT_SHARE));
             (cut, still_cached) = (size - after, still_cached.min(start));
-            summarised * fresh_usd + SUMMARY_TOKENS * output_usd
+            usd
         });
         let replayed = Replayed {
             paid: cost(size, cached),

@@ -2,6 +2,7 @@
 
 mod cache;
 mod compaction;
+mod hints;
 
 use std::collections::BTreeMap;
 
@@ -14,7 +15,8 @@ use crate::model::usage::{Usd, add_cost};
 use crate::model::vocabulary::{Confidence, MissCause};
 
 pub use cache::CacheRemedy;
-pub use compaction::{Compaction, KEPT_TOKENS, READ_AGAIN_TOKENS, SUMMARY_INPUT_SHARE, SUMMARY_TOKENS};
+pub use compaction::{Compaction, READ_AGAIN_TOKENS};
+pub use hints::{HORIZON_TURNS, Hint};
 
 /// A smaller share of both the bill and the active time is not worth anyone's attention.
 const SMALLEST_SHARE: f64 = 0.02;
