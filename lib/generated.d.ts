@@ -68,6 +68,10 @@ export type Align = "left" | "right" | "whole" | "wrap";
  */
 export type Answer = { document: Document,
 /**
+ * The same with the words of other sessions' logs, which this session's file must not keep.
+ */
+with_words: Document | null,
+/**
  * Where the page is, if one was wanted.
  */
 page: string | null, };
@@ -637,6 +641,48 @@ related?: Array<number>,
 spared?: Array<number>, };
 
 /**
+ * The parts of the footer that come from the engine.
+ */
+export type Footer = {
+/**
+ * The most urgent one.
+ */
+hint: string | null, longCall: string | null,
+/**
+ * The context's size, and what a turn now costs.
+ */
+context: string | null,
+/**
+ * The running task's figures so far.
+ */
+progress: string | null,
+/**
+ * The hints that are worth a notice too.
+ */
+notices: Array<Notice>,
+/**
+ * How soon the cache will run out, which may call for a hint.
+ */
+coldInMs: number | null, };
+
+/**
+ * What only the extension knows.
+ */
+export type FooterRequest = {
+/**
+ * How long the running task has lasted, if there is one.
+ */
+offsetMs?: number,
+/**
+ * The `cost` of Pi's current model.
+ */
+price?: unknown,
+/**
+ * How long it says that its ordinary cache lives.
+ */
+cacheLifeMs?: number, };
+
+/**
  * The options of `formatAnalysis`.
  */
 export type FormatRequest = { audience: Audience, title?: string, };
@@ -845,6 +891,15 @@ failedMs: number, };
 export type ModelRow = { model: string, turnCount: number, modelMs: number, medianTurnMs: number, usage?: Usage, };
 
 /**
+ * The size of one model's context window.
+ */
+export type ModelWindow = {
+/**
+ * As Pi's settings name the model: `provider/modelId`.
+ */
+route: string, tokens: number, };
+
+/**
  * A wall-clock time from year 0 to 9999, written as JavaScript's `toISOString` writes it.
  */
 export type Moment = string;
@@ -853,6 +908,11 @@ export type Moment = string;
  * The two splits, for programs.
  */
 export type MoneySplits = { byPrice: ByPrice, bySource: Array<SourceRow>, earlierTasksUsd: Usd, };
+
+/**
+ * A hint in full.
+ */
+export type Notice = { kind: string, text: string, };
 
 /**
  * What a call does.
@@ -1022,9 +1082,13 @@ export type QueryError = { "kind": "usage", "message": string } | { "kind": "noT
  */
 export type Question = { view: View,
 /**
- * `project`, `session`, `today`, `yesterday`, `all`, or days such as `7d`.
+ * `project`, `session`, `all`, a day, or a length of time back from now.
  */
 scope?: string,
+/**
+ * As on the command line. Its period goes before that of the scope.
+ */
+filter?: Filter,
 /**
  * The report is to be written as a web page.
  */
@@ -1191,6 +1255,28 @@ export type SetNames = {
  * Without any, the default sets are meant.
  */
 names?: Array<string>, };
+
+/**
+ * A value for `reserveTokens`, and the case for it.
+ */
+export type Setting = { atTokens: number, reserveTokens: number,
+/**
+ * What it would have saved, and what that assumes.
+ */
+reason: string, };
+
+/**
+ * What only the extension knows.
+ */
+export type SettingRequest = {
+/**
+ * Pi's current model.
+ */
+model: ModelWindow,
+/**
+ * The running session's folder.
+ */
+sessionDir: string, };
 
 /**
  * A config, as far as JavaScript needs it.
@@ -1595,7 +1681,7 @@ export type Verdict = "lower" | "higher" | "inconclusive";
 /**
  * What to make of the tasks.
  */
-export type View = { "name": "report" } & ReportOptions | { "name": "advice" } | { "name": "analyze" } | { "name": "findings", limit?: number, code?: string, } | { "name": "score", labels: string, } | { "name": "tasks", sort?: TaskOrder, limit?: number, } | { "name": "show",
+export type View = { "name": "report" } & ReportOptions | { "name": "advice" } | { "name": "today" } | { "name": "analyze" } | { "name": "findings", limit?: number, code?: string, } | { "name": "score", labels: string, } | { "name": "tasks", sort?: TaskOrder, limit?: number, } | { "name": "show",
 /**
  * `last`, or the start of a task's id.
  */
@@ -1603,4 +1689,4 @@ task: string,
 /**
  * The most steps that get a row of their own.
  */
-limit?: number, perfetto?: string, } | { "name": "last" } | { "name": "prompt" } | { "name": "detectors", code?: string, } | { "name": "diff", from: string, to: string, } | { "name": "compare" } & CompareOptions | { "name": "compare-modes" };
+limit?: number, perfetto?: string, } | { "name": "prompt" } | { "name": "detectors", code?: string, } | { "name": "diff", from: string, to: string, } | { "name": "compare" } & CompareOptions | { "name": "compare-modes" };

@@ -61,10 +61,10 @@ impl PlanRequest {
     }
 }
 
-/// The project's newest `maxTasks`: those in the store, and those that only Pi's own sessions have.
+/// The project's newest tasks: those in the store, and those that only Pi's own sessions have.
 fn history(reader: &mut Reader<'_>) -> Vec<Trace> {
     let (mut seen, mut traces, max_tasks) =
-        (SeenTasks::default(), Vec::new(), reader.config.max_tasks as usize);
+        (SeenTasks::default(), Vec::new(), reader.config.evidence_limit() as usize);
     let keep_newest = |traces: &mut Vec<Trace>| {
         traces.sort_by_key(|trace| trace.completed_at);
         traces.drain(..traces.len().saturating_sub(max_tasks));

@@ -21,8 +21,6 @@ use crate::gaps;
 
 /// How much of the store is read for Coach Mode's evidence, newest first.
 const MAX_EVIDENCE_BYTES: u64 = 32 << 20;
-/// How many tasks are its evidence, unless `maxTasks` says.
-const EVIDENCE_TASKS: u64 = 2_000;
 /// How much is read for a report, which holds it in Pi's memory for a moment.
 const MAX_REPORT_BYTES: u64 = 256 << 20;
 
@@ -99,17 +97,13 @@ impl History {
         }
     }
 
-    fn evidence_limit(&self) -> u64 {
-        self.config.max_tasks.unwrap_or(EVIDENCE_TASKS)
-    }
-
     /// Coach Mode's evidence: the newest tasks, oldest first.
     pub(super) fn traces(&self) -> Vec<Arc<Trace>> {
         let memory = lock(&self.memory);
         let mut traces: Vec<_> = memory.loaded.iter().chain(&memory.own).cloned().collect();
         drop(memory);
         traces.retain(|trace| !trace.between_tasks);
-        keep_newest(&mut traces, self.evidence_limit());
+        keep_newest(&mut traces, self.config.evidence_limit());
         traces
     }
 
@@ -120,7 +114,7 @@ impl History {
     pub(super) fn remember(&self, trace: &Arc<Trace>) {
         let mut memory = lock(&self.memory);
         memory.own.push(Arc::clone(trace));
-        memory.is_partial |= !keep_newest(&mut memory.own, self.evidence_limit()).is_empty();
+        memory.is_partial |= !keep_newest(&mut memory.own, self.config.evidence_limit()).is_empty();
     }
 
     pub fn arm(&self, mode: Mode) -> Option<Arm> {
@@ -158,7 +152,7 @@ impl History {
     pub(super) fn is_evidence_partial(&self) -> bool {
         let memory = lock(&self.memory);
         let tasks = memory.loaded.iter().chain(&memory.own).filter(|trace| !trace.between_tasks);
-        memory.is_partial || tasks.count() as u64 > self.evidence_limit()
+        memory.is_partial || tasks.count() as u64 > self.config.evidence_limit()
     }
 
     /// Reads the evidence that is stored, and says what it had to pass over.
@@ -170,7 +164,7 @@ impl History {
                 loaded.extend((!trace.between_tasks).then(|| Arc::new(trace)));
             });
         drop_copies(&mut loaded, &self.own_traces());
-        let is_partial = !keep_newest(&mut loaded, self.evidence_limit()).is_empty() || !is_whole;
+        let is_partial = !keep_newest(&mut loaded, self.config.evidence_limit()).is_empty() || !is_whole;
         let mut memory = lock(&self.memory);
         memory.is_partial = is_partial;
         std::mem::swap(&mut memory.loaded, &mut loaded);

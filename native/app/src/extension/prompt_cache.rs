@@ -1,7 +1,7 @@
 //! Says whether new guidance would throw away a cache that the provider still holds.
 
 use serde::Deserialize;
-use tooltime_core::session::{CACHE_LIFE_MS, LONG_CACHE_LIFE_MS};
+use tooltime_core::prices::{CACHE_LIFE_MS, LONG_CACHE_LIFE_MS};
 use ts_rs::TS;
 
 /// What Pi's session tells of the prompt that the provider has cached.

@@ -56,7 +56,7 @@ impl Observation {
         };
         let mut values = std::array::from_fn(|index| Metric::ALL[index].of(task));
         let has_used_nothing = task.usage.is_none() && task.turns.iter().all(|turn| turn.has_failed());
-        if role != Role::Task && (task.is_usage_in_parent || has_used_nothing) {
+        if role != Role::Task && has_used_nothing {
             values[Metric::Cost as usize] = Some(0);
         }
         let subagent_calls = task.calls.iter().filter(|call| call.program == Some(Program::Subagent));

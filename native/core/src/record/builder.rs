@@ -36,10 +36,6 @@ impl TimelineBuilder {
         Self { header, spans, calls, waits, turns, compactions, changes, ledger }
     }
 
-    pub fn header(&mut self) -> &mut TaskHeader {
-        &mut self.header
-    }
-
     /// Adds a finished call. Each sequence comes once.
     pub fn add_call(&mut self, call: ClassifiedCall, result: ClassifiedResult, span: Span) {
         self.calls.push((call, result));

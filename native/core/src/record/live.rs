@@ -6,7 +6,8 @@ use ts_rs::TS;
 
 use super::builder::failure_of;
 use super::{
-Ending, LONGEST_SILENCE_MS, Outlook, PiUsage, Span, TaskHeader, TimedTurn, Timeline, TimelineBuilder, dialogs, pi_model, pi_stop_reason,
+    Ending, LONGEST_SILENCE_MS, Outlook, PiUsage, Span, TaskHeader, TimedTurn, Timeline, TimelineBuilder,
+    dialogs, pi_model, pi_stop_reason,
 };
 use crate::classify::agents::ToolKind;
 use crate::classify::excerpt::ResultExcerpt;

@@ -127,6 +127,11 @@ pub struct Config {
 }
 
 impl Config {
+    /// How many of a project's newest tasks are Coach Mode's evidence.
+    pub fn evidence_limit(&self) -> u64 {
+        self.max_tasks.unwrap_or(2_000)
+    }
+
     fn defaults(environment: Environment, catalog: &Catalog) -> Self {
         Self {
             mode: Mode::Analytics,
