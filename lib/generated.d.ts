@@ -56,7 +56,11 @@ listPricedUsd: Usd,
 /**
  * The tokens that have no price at all.
  */
-unpricedTokens: number, callCount: number, failureCount: number, tools: Array<ToolRow>, findings: Array<FullFindingRow>, modes: Array<ModeRow>, rejectedTraceCount: number, droppedCallCount: number, taskCount: number, taskWallMs: number, toolWallMs: number, toolCallMs: number, suspectedWasteMs: number, };
+unpricedTokens: number,
+/**
+ * Only Codex's logs have it.
+ */
+rateLimit?: RateLimit, callCount: number, failureCount: number, tools: Array<ToolRow>, findings: Array<FullFindingRow>, modes: Array<ModeRow>, rejectedTraceCount: number, droppedCallCount: number, taskCount: number, taskWallMs: number, toolWallMs: number, toolCallMs: number, suspectedWasteMs: number, };
 
 /**
  * How a column holds its text.
@@ -70,7 +74,7 @@ export type Answer = { document: Document,
 /**
  * The same with the words of other sessions' logs, which this session's file must not keep.
  */
-with_words: Document | null,
+withWords: Document | null,
 /**
  * Where the page is, if one was wanted.
  */
@@ -1105,6 +1109,15 @@ ownSession?: PiLog,
  * For the view of the guidance.
  */
 cache?: PromptCache, };
+
+/**
+ * How much of a subscription's allowance was used, by the latest word of Codex's provider.
+ */
+export type RateLimit = { at: Moment, usedPercent: number,
+/**
+ * The period that the allowance is for.
+ */
+windowMinutes: number, };
 
 /**
  * Core v1's options for a recorder, and lab's own.

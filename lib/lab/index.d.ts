@@ -106,7 +106,7 @@ export interface GuidanceOptions {
   maxPromptChars?: number | undefined;
   maxPromptRules?: number | undefined;
   includeBaselineGuidance?: boolean | undefined;
-  /** Only the findings of these sets promote. */
+  /** Only the findings of these sets promote: by default `recommended`, or `core@1` if every trace is Core v1's. */
   detectorSets?: DetectorSelection | undefined;
 }
 

@@ -46,6 +46,8 @@ test("a rule needs three tasks and 30 seconds; the costliest comes first, and no
   assert.deepEqual(observed(times(3, () => rootSearch(9_999))), []);
   assert.deepEqual(observed(times(2, () => rootSearch(99_000))), []);
 
+  assert.equal(idsOf(guidanceOn(times(3, () => rootSearch(10_000))))[0], "target-first");
+
   const misrouted = (intent, ms) => recordTask([shell("rg a", ms)], { intent });
   const mixed = times(3, () => [
     misrouted("web", 20_000),

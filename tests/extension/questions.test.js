@@ -19,7 +19,7 @@ test("the footer follows a running task, names a long call, and rests when Pi do
   const footers = () => pi.uiRequests("setStatus").map(({ statusText }) => statusText);
   const [before, startedAt] = [footers().length, performance.now()];
   scratch.model.reply(
-    { tools: [bash("sleep 32")], delayMs: 2_500, usage: { input: 100_000, output: 0 } },
+    { tools: [bash("sleep 32")], delayMs: 2_500, usage: { input: 50_000, output: 0 } },
     "Done",
   );
   await pi.prompt("Go");
@@ -28,15 +28,15 @@ test("the footer follows a running task, names a long call, and rests when Pi do
 
   assert.match(drawn[0], /^tooltime: model \d+s, tools 0s · analytics$/);
   const named = drawn.filter((footer) => footer.includes("running"));
-  assert.match(named[0], /^tooltime: sleep running 3\ds · model \d+s, tools 3\ds · \$0\.30 · analytics$/);
-  assert.ok(drawn.some((footer) => /^tooltime: model \d+s, tools 2\ds · \$0\.30/.test(footer)));
+  assert.match(named[0], /^tooltime: sleep running 3\ds · 50k context, \$0\.15 a turn · model \d+s, tools 3\ds · \$0\.15 · analytics$/);
+  assert.ok(drawn.some((footer) => /^tooltime: 50k context, .* model \d+s, tools 2\ds · \$0\.15/.test(footer)));
   assert.ok(drawn.length - 1 <= (performance.now() - startedAt) / 1_000);
   await sleep(2_200);
   assert.equal(footers().length, before + drawn.length);
 });
 
 for (const args of [[], ["--no-session"]]) {
-  test(`last and show quote this session, and the store does not ${args}`, async (t) => {
+  test(`last and show quote a session's log, and the store does not ${args}`, async (t) => {
     const scratch = await tooltimeScratch(t);
     const pi = await startPi(scratch, { args });
     const write = { name: "write", args: { path: "zebra.txt", content: "stripes" } };
@@ -53,7 +53,8 @@ for (const args of [[], ["--no-session"]]) {
     const other = await (await startPi(scratch)).tooltime(open);
     assert.match(other, /write/);
     const stored = globSync(join(scratch.store, "*")).map((file) => readFileSync(file, "utf8"));
-    assert.doesNotMatch(other + stored, /giraffe|zebra|okapi/);
+    assert.doesNotMatch(stored.join(), /giraffe|zebra|okapi/);
+    assert.equal(/giraffe/.test(other), args.length === 0, "Only a log has the words for another Pi");
   });
 }
 

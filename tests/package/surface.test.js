@@ -136,6 +136,8 @@ test("each command takes its flags", (t) => {
     "compare FILE FILE --since 2020-01-01 --sets core --json --html b.html",
     "report --agent pi --project / --until today --by day --limit 1 --csv",
     "report FILE --session 0 --model a --html c.html --with-commands",
+    ...["source", "file", "thinking"].map((by) => `report FILE --by ${by}`),
+    "advice FILE --json",
     "report FILE --budget costUsd=9",
     "tasks --all --sort cost --limit 1 --csv",
     "show last --all --perfetto a.json --json",
@@ -161,7 +163,9 @@ test("/tooltime has its subcommands", () => {
       .map(({ value }) => value)
       .sort(),
     [
+      "advice",
       "analyze",
+      "apply",
       "compare",
       "detectors",
       "erase",
@@ -177,6 +181,7 @@ test("/tooltime has its subcommands", () => {
       "show",
       "status",
       "tasks",
+      "today",
     ],
   );
 });
@@ -201,6 +206,8 @@ test("each config key has its default and its range", async (t) => {
     ],
     ["analytics", ["core@2", "setup@1", "shell@2", "turns@1"], true, false, null],
   );
+  const newer = await load({ hints: false, prices: { model: { input: 1, output: 2 } } });
+  assert.deepEqual(newer.warnings, []);
   const module = write("agent/set.mjs", "");
   assert.deepEqual((await load({ detectorModules: [module] })).warnings, []);
   for (const [key, [usual, least, most]] of Object.entries({

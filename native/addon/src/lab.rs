@@ -1,4 +1,4 @@
-//! Lab, and the parts of Core v1 that are not hot. A trace arrives as the JSON text of `lib/trace-copy.js`.
+//! Lab, and the parts of Core v1 that are not hot. A trace arrives as the JSON text of `lib/crossing/trace-copy.js`.
 
 use std::cell::RefCell;
 

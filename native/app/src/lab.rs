@@ -112,7 +112,12 @@ pub fn build_guidance(
     settings: &Map<String, Value>,
     catalog: &Catalog,
 ) -> Result<Guidance, RefusedSetting> {
-    let config = Config::of_settings(&Environment::default(), settings, catalog)?;
+    let mut settings = settings.clone();
+    // Only Core v1's traces name no sets, and none of their findings would count under the recommended ones.
+    if analysis.detector_sets.is_empty() && !analysis.findings().is_empty() {
+        settings.entry("detectorSets").or_insert_with(|| "core@1".into());
+    }
+    let config = Config::of_settings(&Environment::default(), &settings, catalog)?;
     Ok(Guidance::build(analysis, &config.selection, &config.thresholds))
 }
 

@@ -41,6 +41,7 @@ pub struct Question {
 
 /// What `/tooltime` shows. Pi's session file keeps it, to be laid out again at each width.
 #[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct Answer {
     document: Document,
     /// The same with the words of other sessions' logs, which this session's file must not keep.

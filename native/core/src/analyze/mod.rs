@@ -40,6 +40,7 @@ use crate::json::MAX_SAFE_INTEGER;
 use crate::model::Program;
 use crate::model::names::{SetId, ToolName};
 use crate::model::task::Task;
+use crate::model::text::RateLimit;
 use crate::model::time::Moment;
 use crate::model::trace::Trace;
 use crate::model::vocabulary::{Family, Mode, Source};
@@ -84,6 +85,8 @@ pub struct Analysis {
     recovered_ms: u64,
     /// The first start and the last end.
     pub period: Option<(Moment, Moment)>,
+    /// The latest that a log gives.
+    pub rate_limit: Option<RateLimit>,
     pub modes: BTreeMap<Mode, Totals>,
     /// Every set that judged one of the traces.
     pub detector_sets: BTreeSet<SetId>,
@@ -116,6 +119,9 @@ impl Analysis {
         self.findings.add(task);
         self.money.add(task);
         self.replay.add(task);
+        if task.text.rate_limit > self.rate_limit {
+            self.rate_limit = task.text.rate_limit;
+        }
         if task.between_tasks {
             return;
         }

@@ -59,7 +59,7 @@ impl<'a> ToolResult<'a> {
         Self::Text(Excerpt::of(text))
     }
 
-    /// From what `lib/excerpt.js` takes of a JavaScript value.
+    /// From what `lib/crossing/excerpt.js` takes of a JavaScript value.
     pub fn of_form(form: ResultForm, text: &'a str, length: usize) -> Self {
         match form {
             ResultForm::Text => Self::Text(Excerpt::of_ends(text, length)),

@@ -2,8 +2,14 @@
 
 use std::sync::Arc;
 
+use serde::Serialize;
+use ts_rs::TS;
+
 use super::fingerprint::Digest;
+use super::time::Moment;
 use super::usage::Usd;
+
+const MAX_ROUTES: usize = 16;
 
 /// The words of one task. It is empty unless a view has asked for it, and always for a stored trace alone.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +24,17 @@ pub struct TaskText {
     pub carried: Vec<Carried>,
     /// The models that answered, as Pi's settings name them: `provider/modelId`.
     pub routes: Vec<Arc<str>>,
+    pub rate_limit: Option<RateLimit>,
+}
+
+/// How much of a subscription's allowance was used, by the latest word of Codex's provider.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct RateLimit {
+    pub at: Moment,
+    pub used_percent: f64,
+    /// The period that the allowance is for.
+    pub window_minutes: u64,
 }
 
 /// The words of one call.
@@ -64,6 +81,12 @@ pub struct Carried {
 }
 
 impl TaskText {
+    pub fn add_route(&mut self, route: &str) {
+        if self.routes.len() < MAX_ROUTES && !self.routes.iter().any(|known| **known == *route) {
+            self.routes.push(route.into());
+        }
+    }
+
     pub fn call(&self, sequence: u64) -> Option<&CallText> {
         self.calls.get(sequence.checked_sub(1)? as usize)
     }

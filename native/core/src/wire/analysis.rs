@@ -7,6 +7,7 @@ use crate::analyze::money::MoneySplits;
 use crate::analyze::{Analysis, CallTotals, CauseRow, FindingGroup, ModelParts, Totals, UnsafeSum};
 use crate::detect::Selection;
 use crate::model::names::{Code, RuleId};
+use crate::model::text::RateLimit;
 use crate::model::time::{Moment, Ms};
 use crate::model::usage::{Usage, Usd};
 use crate::model::vocabulary::{Confidence, Mode};
@@ -57,6 +58,10 @@ pub struct FullAnalysis<'a> {
     list_priced_usd: Usd,
     /// The tokens that have no price at all.
     unpriced_tokens: u64,
+    /// Only Codex's logs have it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    rate_limit: Option<RateLimit>,
 }
 
 /// As Core v1's row, with the model's share.
@@ -223,6 +228,7 @@ impl<'a> FullAnalysis<'a> {
             money: analysis.money.splits(),
             list_priced_usd: analysis.money.list_priced,
             unpriced_tokens: analysis.totals.unpriced_tokens,
+            rate_limit: analysis.rate_limit,
             programs: analysis.programs().into_iter().map(program).collect(),
         })
     }

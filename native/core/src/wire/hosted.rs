@@ -1,5 +1,5 @@
 //! A detector set in JavaScript: what it declares, what its host is asked, and what it answers.
-//! `lib/detector-sets.js` is the other end.
+//! `lib/detectors/sets.js` is the other end.
 
 use std::collections::HashMap;
 use std::sync::Arc;

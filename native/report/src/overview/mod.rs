@@ -36,7 +36,7 @@ pub fn waiting(analysis: &Analysis) -> Option<String> {
         _ if longest == all => ", all in one task".to_owned(),
         _ => format!(", {} of it in one task", duration(longest)),
     };
-    let waited = (all > 0).then(|| format!("It also waited {} for you{in_one_task}.", duration(all)));
+    let waited = (all >= 1_000).then(|| format!("It also waited {} for you{in_one_task}.", duration(all)));
     let set_aside = Some(analysis.set_aside_ms()).filter(|&ms| ms > 0);
     let set_aside = set_aside.map(|ms| format!("{} that cannot have been work was set aside.", duration(ms)));
     waited.into_iter().chain(set_aside).reduce(|first, second| format!("{first} {second}"))

@@ -1,13 +1,15 @@
 //! The sentences about money.
 
+use jiff::tz::TimeZone;
 use tooltime_core::analyze::Analysis;
 use tooltime_core::analyze::bill::{Bill, Item};
 use tooltime_core::analyze::context_curve::Outline;
+use tooltime_core::model::text::RateLimit;
 use tooltime_core::model::usage::Usd;
 use tooltime_core::model::vocabulary::MissCause;
 use tooltime_core::prices::PriceList;
 
-use crate::format::{counted, money, tokens};
+use crate::format::{counted, day_and_time, money, tokens};
 
 /// What the tasks cost, with all that a reader must know to trust that: `$42.10 at list prices`.
 pub fn cost(analysis: &Analysis) -> Option<String> {
@@ -30,6 +32,15 @@ pub fn cost(analysis: &Analysis) -> Option<String> {
 pub fn list_prices(analysis: &Analysis) -> Option<String> {
     (analysis.money.list_priced > Usd::default())
         .then(|| format!("List prices are of {}; a subscription costs otherwise.", PriceList::date()))
+}
+
+/// What a subscriber watches in place of the money.
+pub fn rate_limit(analysis: &Analysis, zone: &TimeZone) -> Option<String> {
+    let RateLimit { at, used_percent, window_minutes } = analysis.rate_limit?;
+    let window = [("day", 1_440), ("hour", 60), ("minute", 1)].into_iter().find_map(|(unit, minutes)| {
+        (window_minutes % minutes == 0).then(|| format!("{}-{unit}", window_minutes / minutes))
+    })?;
+    Some(format!("Codex's {window} limit was {used_percent:.0}% used at {}.", day_and_time(at, zone)))
 }
 
 /// What most of the bill is for, in one sentence.

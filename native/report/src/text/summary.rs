@@ -142,7 +142,8 @@ pub(super) fn add_opening(
     document.text(Style::Dim, extent);
     document.heading(overview::headline(analysis));
     let money = bill.and_then(overview::money::context_share).or_else(|| overview::token_use(analysis));
-    for sentence in money.into_iter().chain(overview::waiting(analysis)) {
+    let limit = overview::money::rate_limit(analysis, &context.zone);
+    for sentence in money.into_iter().chain(limit).chain(overview::waiting(analysis)) {
         document.text(Style::Dim, sentence);
     }
     true

@@ -70,6 +70,7 @@ impl Response {
             self.take_side_usage(side_usage(&message.usage, turn.model.as_ref()));
         }
         turn.service_tier = message.usage.service_tier().or(turn.service_tier);
+        turn.cache.miss_cause = message.diagnostics.cache_miss.cause().or(turn.cache.miss_cause);
         turn.thinking_chars += message.content.thinking_chars();
         turn.prose_chars += message.content.prose_chars();
         for block in message.content.blocks() {

@@ -4,7 +4,7 @@ use serde_json::value::RawValue;
 use tooltime_core::json::{Raw, whole};
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::usage::Usage;
-use tooltime_core::model::vocabulary::ServiceTier;
+use tooltime_core::model::vocabulary::{MissCause, ServiceTier};
 
 use crate::formats::content::Content;
 use crate::formats::draft::fields::row_part;
@@ -67,7 +67,18 @@ row_part! {
         stop_reason: Raw<'a> = value("stop_reason"),
         content: Content<'a> = value("content"),
         usage: Tokens<'a> = fields("usage"),
+        diagnostics: Diagnostics<'a> = fields("diagnostics"),
     }
+}
+
+row_part! {
+    /// What the provider has noticed of a request.
+    Diagnostics<'a> { cache_miss: MissReason<'a> = fields("cache_miss_reason") }
+}
+
+row_part! {
+    /// Why a request did not find its context in the cache.
+    MissReason<'a> { kind: Raw<'a> = value("type") }
 }
 
 row_part! {
@@ -122,6 +133,17 @@ row_part! {
 impl Row<'_> {
     pub fn is_message(&self) -> bool {
         matches!(self.kind.text(), Some("user" | "assistant"))
+    }
+}
+
+impl MissReason<'_> {
+    /// The other reasons only say that the provider could not tell.
+    pub fn cause(&self) -> Option<MissCause> {
+        match self.kind.text()? {
+            "tools_changed" | "system_changed" => Some(MissCause::Prefix),
+            "model_changed" => Some(MissCause::Model),
+            _ => None,
+        }
     }
 }
 

@@ -174,6 +174,7 @@ impl<'a> Replay<'a> {
             self.new_turn(event.info.last.usage(), answered_by)
         });
         let Some(task) = self.drafts.tasks.last_mut().filter(|_| self.run.has_task) else { return };
+        event.rate_limits.main(at).into_iter().for_each(|limit| task.set_rate_limit(limit));
         if let Some(turn) = counted {
             return self.run.add_count(task, turn, at);
         }

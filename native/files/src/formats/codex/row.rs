@@ -4,6 +4,7 @@ use serde_json::value::RawValue;
 use tooltime_core::json::Raw;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
+use tooltime_core::model::text::RateLimit;
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::usage::Usage;
 
@@ -47,6 +48,7 @@ row_part! {
         usage: Tokens<'a> = fields("usage"),
         thread_usage: Tokens<'a> = fields("thread_token_usage"),
         info: TokenInfo<'a> = fields("info"),
+        rate_limits: RateLimits<'a> = fields("rate_limits"),
         call_id: Raw<'a> = value("call_id"),
         namespace: Raw<'a> = value("namespace"),
         name: Raw<'a> = value("name"),
@@ -65,6 +67,16 @@ row_part! {
         duration: Duration<'a> = fields("duration"),
         result: McpOutcome<'a> = fields("result"),
     }
+}
+
+row_part! {
+    /// One of a subscription's allowances.
+    RateLimits<'a> { id: Raw<'a> = value("limit_id"), primary: LimitWindow<'a> = fields("primary") }
+}
+
+row_part! {
+    /// How much of an allowance is used in one period.
+    LimitWindow<'a> { used_percent: Raw<'a> = value("used_percent"), minutes: Raw<'a> = value("window_minutes") }
 }
 
 row_part! {
@@ -141,6 +153,15 @@ impl Payload<'_> {
     pub fn interval_in(&self, task: &DraftTask) -> Option<Interval> {
         let offset = |epoch_ms: &Raw<'_>| Some(task.offset(Moment::from_epoch_ms(epoch_ms.number()?)?));
         Some(Interval::new(offset(&self.started_at_ms)?, offset(&self.completed_at_ms)?))
+    }
+}
+
+impl RateLimits<'_> {
+    /// Some models have an allowance of their own, which is not the one that a subscriber watches.
+    pub fn main(&self, at: Moment) -> Option<RateLimit> {
+        let used_percent = self.primary.used_percent.number()?;
+        let limit = RateLimit { at, used_percent, window_minutes: self.primary.minutes.whole()? };
+        self.id.text().is_none_or(|id| id == "codex").then_some(limit)
     }
 }
 

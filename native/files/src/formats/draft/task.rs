@@ -6,7 +6,7 @@ use tooltime_core::classify::ClassifiedResult;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::ledger::LedgerRow;
 use tooltime_core::model::names::ToolName;
-use tooltime_core::model::text::TaskText;
+use tooltime_core::model::text::{RateLimit, TaskText};
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::model::vocabulary::{Failure, Outcome};
 use tooltime_core::record::{
@@ -94,6 +94,10 @@ impl DraftTask {
         self.header = self.header.clone().with_prompt(is_typed.then_some(prompt));
         self.add_change(Change::Prompt(Size::of_text(prompt.len() as u64)));
         self.text = self.text.take().map(|text| task_text(text.project, Some(prompt)));
+    }
+
+    pub fn set_rate_limit(&mut self, limit: RateLimit) {
+        self.text.iter_mut().for_each(|text| text.rate_limit = Some(limit));
     }
 
     /// Gives the call's index.

@@ -83,6 +83,7 @@ pub struct Message<'a> {
     stop_reason: Raw<'a>,
     error_message: Raw<'a>,
     api: Raw<'a>,
+    provider: Raw<'a>,
     model: Raw<'a>,
     response_model: Raw<'a>,
     tool_name: Raw<'a>,
@@ -235,6 +236,11 @@ impl Message<'_> {
         pi_model(self.response_model.text(), self.model.text())
     }
 
+    /// The model as Pi's settings name it.
+    pub fn route(&self) -> Option<String> {
+        Some([self.provider.text()?, self.model.text()?].join("/"))
+    }
+
     /// OpenClaw writes what it has delivered or injected in the form of a response, though no model was asked.
     fn is_bookkeeping(&self) -> bool {
         matches!(self.model.text(), Some("delivery-mirror" | "gateway-injected"))
@@ -329,6 +335,7 @@ impl<'de> Fields<'de> for Message<'de> {
             "thinkingLevel" => self.thinking_level = json::value(object)?,
             "usage" => self.usage = usage::read(object)?,
             "api" => self.api = json::value(object)?,
+            "provider" => self.provider = json::value(object)?,
             "responseModel" => self.response_model = json::value(object)?,
             "toolName" => self.tool_name = json::value(object)?,
             "details" => self.details = json::fields(object)?,
