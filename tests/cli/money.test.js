@@ -42,7 +42,10 @@ test("a model has no price until the config gives one, and a log's own cost wins
   configure(folder, { "own-model": PRICE });
   const { usage, listPricedUsd, unpricedTokens, money } = folder.json(["report", log]);
   const byPrice = { cacheReadUsd: 0.0483, cacheWriteUsd: 0, inputUsd: 0.2631, outputUsd: 0.02, otherUsd: 0 };
-  assert.deepEqual([money.byPrice, usage.costUsd, listPricedUsd, unpricedTokens], [byPrice, 0.3314, 0.3314, 0]);
+  assert.deepEqual(
+    [money.byPrice, usage.costUsd, listPricedUsd, unpricedTokens],
+    [byPrice, 0.3314, 0.3314, 0],
+  );
   assert.match(folder.run(["report", log]).stdout, /cost \$0\.33 at list prices/);
   assert.doesNotMatch(folder.run(["traces", log]).stdout, /costUsd/);
 
@@ -56,7 +59,13 @@ test("a wrong entry in prices is named, and the others hold", (t) => {
   const folder = scratchFolder(t);
   const log = folder.write("a.jsonl", twoTasks());
   const tiers = [{ input: 1, output: 1 }];
-  for (const entry of [{ input: "3", output: 1 }, { input: -1, output: 1 }, { input: 1 }, 3, { ...PRICE, tiers }]) {
+  for (const entry of [
+    { input: "3", output: 1 },
+    { input: -1, output: 1 },
+    { input: 1 },
+    3,
+    { ...PRICE, tiers },
+  ]) {
     configure(folder, { "other-model": entry, "own-model": PRICE });
     const { stdout, stderr } = folder.run(["report", log]);
     assert.match(stderr, /prices entry "other-model"/);
@@ -69,7 +78,9 @@ test("a command and a file are charged for their results in later tasks too", (t
   configure(folder, { "own-model": PRICE });
   const log = folder.write("a.jsonl", twoTasks());
   const costs = (by, path = log) =>
-    folder.json(["report", path, "--by", by]).groups.map((row) => [row.key, row.carriedTokens, +row.costUsd.toFixed(4)]);
+    folder
+      .json(["report", path, "--by", by])
+      .groups.map((row) => [row.key, row.carriedTokens, +row.costUsd.toFixed(4)]);
   // Each is paid for once in full, and then at a tenth for each later turn.
   const [cat, read] = [
     [60_000, 0.24],
@@ -114,9 +125,16 @@ test("the advised setting names the provider that the log has, of those that off
   const folder = scratchFolder(t);
   configure(folder, { "own-model": PRICE });
   const models = [{ id: "own-model", contextWindow: 500_000 }];
-  folder.write(".pi/agent/models.json", JSON.stringify({ providers: { own: { models }, other: { models } } }));
+  folder.write(
+    ".pi/agent/models.json",
+    JSON.stringify({ providers: { own: { models }, other: { models } } }),
+  );
   const script = new Script();
-  for (let turn = 0; turn < 80; turn++) script.wait(9_000).user().answer(used(turn * 5_000, 5_000));
+  for (let turn = 0; turn < 80; turn++)
+    script
+      .wait(9_000)
+      .user()
+      .answer(used(turn * 5_000, 5_000));
   const [advice] = folder.json(["report", folder.write("a.jsonl", script.text())]).advice;
   const modelOverrides = { "own/own-model": { reserveTokens: 500_000 - advice.atTokens } };
   assert.deepEqual(advice.settings, { compaction: { modelOverrides } });
@@ -173,6 +191,10 @@ test("the report has the latest state of Codex's main rate limit", (t) => {
     event(5, { type: "task_complete" }),
   ];
   const log = folder.write("a.jsonl", jsonLines(rows));
-  assert.deepEqual(folder.json(["report", log]).rateLimit, { at: at(3), usedPercent: 42, windowMinutes: 300 });
+  assert.deepEqual(folder.json(["report", log]).rateLimit, {
+    at: at(3),
+    usedPercent: 42,
+    windowMinutes: 300,
+  });
   assert.match(folder.run(["report", log]).stdout, /Codex's 5-hour limit was 42% used at /);
 });

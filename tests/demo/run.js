@@ -43,7 +43,9 @@ async function cutTheBill(scratch, kind) {
   await work(scratch, await startPi(scratch), kind, 0, TASK_COUNT);
   const bills = `${dollars(after.total)} in place of ${dollars(before.total)}`;
   console.log(`The provider billed ${bills}, so it saved ${dollars(before.total - after.total)}.`);
-  console.log(`Pi compacted ${after.compactionCount} times. This model reads nothing again, as a real one might.`);
+  console.log(
+    `Pi compacted ${after.compactionCount} times. This model reads nothing again, as a real one might.`,
+  );
 }
 
 async function earnARule(scratch) {
@@ -51,7 +53,8 @@ async function earnARule(scratch) {
   console.log("To keep it short, a call is slow at 1s (usually 5s), and a rule needs 4s (usually 30s).\n");
   scratch.write("project/shop.test.mjs", SUITE);
   const pi = await startPi(scratch);
-  for (const topic of TOPICS) await pi.task([bash("node --test | tail -3"), bash(`node --test | grep ${topic}`)]);
+  for (const topic of TOPICS)
+    await pi.task([bash("node --test | tail -3"), bash(`node --test | grep ${topic}`)]);
   await type(pi, "/tooltime prompt");
 
   heading("5. In Coach Mode the next request carries the rule.");

@@ -28,8 +28,13 @@ test("the footer follows a running task, names a long call, and rests when Pi do
 
   assert.match(drawn[0], /^tooltime: model \d+s, tools 0s · analytics$/);
   const named = drawn.filter((footer) => footer.includes("running"));
-  assert.match(named[0], /^tooltime: sleep running 3\ds · 50k context, \$0\.15 a turn · model \d+s, tools 3\ds · \$0\.15 · analytics$/);
-  assert.ok(drawn.some((footer) => /^tooltime: 50k context, .* model \d+s, tools 2\ds · \$0\.15/.test(footer)));
+  assert.match(
+    named[0],
+    /^tooltime: sleep running 3\ds · 50k context, \$0\.15 a turn · model \d+s, tools 3\ds · \$0\.15 · analytics$/,
+  );
+  assert.ok(
+    drawn.some((footer) => /^tooltime: 50k context, .* model \d+s, tools 2\ds · \$0\.15/.test(footer)),
+  );
   assert.ok(drawn.length - 1 <= (performance.now() - startedAt) / 1_000);
   await sleep(2_200);
   assert.equal(footers().length, before + drawn.length);
