@@ -128,7 +128,10 @@ impl Chart {
             ("unknown", self.area(top, |column| column.cost.is_none().then_some(top))),
         ];
         html! {
-            p.caption { "Cost of each turn" }
+            p.caption {
+                @if self.columns.iter().all(|it| it.turns.0 == it.turns.1) { "Cost of each turn" }
+                @else { "Cost of each column’s costliest turn" }
+            }
             p.scale { span { (money(Usd::from_dollars(top).unwrap_or_default())) } span { "0" } }
             .costs { (self.svg(paths.into_iter())) }
         }

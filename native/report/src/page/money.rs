@@ -134,7 +134,7 @@ fn costliest_tasks(data: &PageData, listings: &[Listing<'_>]) -> Markup {
         listings.iter().filter_map(|listing| Some((listing, listing.task.cost?))).collect();
     priced.sort_by_key(|&(_, cost)| Reverse(cost));
     html! {
-        @if !priced.is_empty() {
+        @if let Some((costliest, _)) = priced.first() {
             h3 { "Costliest tasks" }
             ol.entries {
                 @for (listing, cost) in priced.into_iter().take(COSTLIEST_TASKS) {
@@ -147,6 +147,10 @@ fn costliest_tasks(data: &PageData, listings: &[Listing<'_>]) -> Markup {
                                 " " small { (facts([Some(moment(task.started_at, &data.context.zone)), size])) }
                             }
                             " " b { (money(cost)) }
+                        }
+                        // One picture is in plain sight, and the others open with their tasks.
+                        @if let Some(chart) = task.context_chart.as_ref().filter(|_| listing.number == costliest.number) {
+                            figure { (chart) }
                         }
                     }
                 }

@@ -38,8 +38,8 @@ pub fn section(data: &PageData, listings: &[Listing<'_>]) -> Markup {
                 (rows("tools", &tools.rows, scale, true))
             }
         }
+        (slowest_calls(&data.context, listings))
         .folds {
-            (slowest_calls(&data.context, listings))
             @if more_tools.len() > TOOL_ROWS {
                 details.more { summary { "More programs and tools" } (rows("tools", &more_tools[TOOL_ROWS - 1..], scale, true)) }
             }
@@ -90,13 +90,11 @@ fn slowest_calls(context: &Context, listings: &[Listing<'_>]) -> Markup {
     calls.sort_by_key(|(_, step, _)| Reverse(step.ms));
     html! {
         @if !calls.is_empty() {
-            details.more {
-                summary { "Slowest calls" }
-                ol.entries {
-                    @for (listing, step, id) in calls.into_iter().take(SLOWEST_CALLS) {
-                        @let about = facts([Some(moment(listing.task.started_at, &context.zone)), step.failure.map(str::to_owned)]);
-                        li { a href={ "#" (id) } { (listing.pointer(Some(step), &about)) " " b { (step.length()) } } }
-                    }
+            h3 { "Slowest calls" }
+            ol.entries {
+                @for (listing, step, id) in calls.into_iter().take(SLOWEST_CALLS) {
+                    @let about = facts([Some(moment(listing.task.started_at, &context.zone)), step.failure.map(str::to_owned)]);
+                    li { a href={ "#" (id) } { (listing.pointer(Some(step), &about)) " " b { (step.length()) } } }
                 }
             }
         }

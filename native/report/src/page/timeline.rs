@@ -70,7 +70,7 @@ pub fn draw(trace: &Trace, spans: &Spans, scale: &Scale) -> Markup {
                 span { "0s" }
                 span {
                     @if wait_count == 0 { (duration(trace.task_wall_ms / 2)) }
-                    @else { (duration(waited_ms)) " in " (counted(wait_count, "wait")) ", drawn shorter at //" }
+                    @else { "// shortens " (counted(wait_count, "wait")) " (" (duration(waited_ms)) ")" }
                 }
                 span { (duration(trace.task_wall_ms)) }
             }

@@ -127,6 +127,9 @@ pub fn charts(data: &PageData, cohorts: &[&PageData]) -> Markup {
         }
         p.note {
             "Each column is the mean of the tasks that ended in one " (period.noun()) ", without waiting for you."
+            @if periods.values().any(|sums| (1..sums.task_count).contains(&sums.priced_task_count)) {
+                " The cost is the mean of those that have a price."
+            }
             @if data.trend.left_out_count > 0 {
                 " Left out: " (counted(data.trend.left_out_count, "earlier task")) "."
             }
