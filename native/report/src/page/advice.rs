@@ -47,7 +47,7 @@ fn words(WordedAdvice { summary, text, rule, .. }: &WordedAdvice) -> Markup {
     html! {
         p { (summary.strip_suffix(rule).unwrap_or(summary).trim_end()) }
         @if !rule.is_empty() { pre { (rule) } }
-        @if !details.is_empty() { p { small { (details) } } }
+        @if !details.is_empty() { p.detail { (details) } }
     }
 }
 

@@ -38,7 +38,7 @@ pub fn draw(task: &Task, outline: &Outline) -> Markup {
     let (size, growth) = overview::money::context_outline(outline);
     html! {
         h4 { "Context: " (size) }
-        @if let Some(growth) = growth { p { small { (growth) } } }
+        @if let Some(growth) = growth { p.detail { (growth) } }
         @if let Some(chart) = Chart::new(columns(task, COLUMNS)) { (chart.draw(outline.largest_tokens)) }
     }
 }
@@ -97,7 +97,7 @@ impl Chart {
                 @for (class, name, _) in layers.iter().rev() { span { i.key.(class) {} (name) } " " }
                 @if !compactions.is_empty() { span { i.key.compaction {} "Compacted" } " " }
                 @if !misses.is_empty() { span { i.key.miss {} "Cache missed" } " " }
-                @for &step in &steps { span { i.key.price-step {} "Dearer above " (tokens(step)) } " " }
+                @for &step in &steps { span { i.key.price-step {} "Higher price above " (tokens(step)) } " " }
                 @if lacks_costs { span { i.key.unknown {} (NO_PRICE) } }
             }
         }

@@ -79,7 +79,7 @@ fn kind(kind: &Loss<'_>, id: &str, largest: f64, data: &PageData, listings: &[Li
                 }
                 div id=(id) {
                     p { (context.advice(kind.code)) " " code { (kind.code) } }
-                    @if !causes.is_empty() { p { small { (causes) } } }
+                    @if !causes.is_empty() { p.detail { (causes) } }
                     (entries(kind, data, listings))
                 }
             }

@@ -134,22 +134,22 @@ fn costliest_tasks(data: &PageData, listings: &[Listing<'_>]) -> Markup {
         listings.iter().filter_map(|listing| Some((listing, listing.task.cost?))).collect();
     priced.sort_by_key(|&(_, cost)| Reverse(cost));
     html! {
-        @if let Some((costliest, _)) = priced.first() {
+        @if !priced.is_empty() {
             h3 { "Costliest tasks" }
             ol.entries {
-                @for (listing, cost) in priced.into_iter().take(COSTLIEST_TASKS) {
+                @for (place, (listing, cost)) in priced.into_iter().take(COSTLIEST_TASKS).enumerate() {
                     @let task = listing.task;
                     @let size = task.outline.map(|it| format!("{} of {} tokens", counted(it.turn_count, "turn"), tokens(it.mean_tokens)));
                     li {
                         a href={ "#" (listing.id()) } {
                             span.what {
                                 span { "Task " (listing.number) @if let Some(prompt) = &task.prompt { ": " (prompt) } }
-                                " " small { (facts([Some(moment(task.started_at, &data.context.zone)), size])) }
+                                " " small { (phrases(&facts([Some(moment(task.started_at, &data.context.zone)), size]))) }
                             }
                             " " b { (money(cost)) }
                         }
                         // One picture is in plain sight, and the others open with their tasks.
-                        @if let Some(chart) = task.context_chart.as_ref().filter(|_| listing.number == costliest.number) {
+                        @if let Some(chart) = task.context_chart.as_ref().filter(|_| place == 0) {
                             figure { (chart) }
                         }
                     }

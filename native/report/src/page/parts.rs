@@ -118,7 +118,7 @@ impl Row<'_> {
     pub fn draw(&self) -> Markup {
         html! {
             li class=[self.class] style=[self.width.as_ref().map(|width| format!("--w:{width}"))] {
-                p { (name(self.label)) @if !self.facts.is_empty() { " " small { (self.facts) } } }
+                p { span { (name(self.label)) } @if !self.facts.is_empty() { " " small { (self.facts) } } }
                 b { (self.amount) }
                 @if let Some(percent) = &self.percent { " " small { (percent) } }
             }

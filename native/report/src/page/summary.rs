@@ -22,11 +22,11 @@ pub fn headline(PageData { analysis, .. }: &PageData) -> Markup {
     // What follows the cost only qualifies it.
     let cost = analysis.totals.cost().map(money);
     let end = cost.and_then(|cost| Some(headline.find(&cost)? + cost.len())).unwrap_or(headline.len());
-    let (figures, qualifier) = headline.split_at(end + usize::from(headline[end..].starts_with(',')));
+    let (figures, qualifier) = headline.split_at(end);
     let context_share = Bill::of(&analysis.money).as_ref().and_then(overview::money::context_share);
     let asides: Vec<_> = context_share.into_iter().chain(overview::waiting(analysis)).collect();
     html! {
-        p.headline { (figures) @if !qualifier.is_empty() { " " small { (qualifier.trim_start()) } } }
+        p.headline { (figures) @if !qualifier.is_empty() { " " small { (qualifier.trim_start_matches([',', ' '])) } } }
         @if !asides.is_empty() { p.aside { (asides.join(" ")) } }
     }
 }
@@ -39,7 +39,7 @@ pub fn warnings(data: &PageData) -> Markup {
             .warning {
                 @if lines > 0 { "Skipped " (counted(lines, "damaged line")) ", so the figures may be too low. " }
                 @if data.with_commands {
-                    @for warning in warnings.iter().take(MAX_WARNINGS) { p { small { (excerpt(warning)) } } }
+                    @for warning in warnings.iter().take(MAX_WARNINGS) { p.detail { (excerpt(warning)) } }
                     @if warnings.len() > MAX_WARNINGS {
                         p { "The terminal has " (count((warnings.len() - MAX_WARNINGS) as u64)) " more." }
                     }

@@ -23,7 +23,10 @@ pub fn draw(listing: Listing<'_>, context: &Context) -> Markup {
         (task.wall.other_ms(), other),
         (task.wall.user_wait_ms, "waiting for you"),
     ];
-    let times = times.map(|(ms, label)| (ms > 0).then(|| format!("{} {label}", duration(ms))));
+    // A sliver, such as the instants between steps, is not worth a word.
+    let times = times.map(|(ms, label)| {
+        (ms >= 1_000 || ms > task.wall.task_ms / 100).then(|| format!("{} {label}", duration(ms)))
+    });
     let failures = (task.failure_count > 0).then(|| counted(task.failure_count, "failed call"));
     html! {
         // A browser unfolds only what is around a link's target, so the id is inside the fold.
@@ -109,7 +112,7 @@ fn found(kind: &Kind, listing: Listing<'_>, context: &Context) -> Markup {
                 p { (tag(kind.marks.start, title)) @if let Some(reason) = &first.reason { " " small { (reason) } } }
                 " " b { (loss(kind.ms, kind.usd)) }
             } @else {
-                p { (title) " " small { (facts([Some(counted(kind.occurrence_count, "case")), kind.cause.clone()])) } }
+                p { span { (title) } " " small { (facts([Some(counted(kind.occurrence_count, "case")), kind.cause.clone()])) } }
                 " " b { (loss(kind.ms, kind.usd)) }
                 p.cases {
                     @for index in kind.marks.clone() { (tag(index, &amount(&marks[index]))) " " }
