@@ -6,7 +6,7 @@ import { cohort, record, SLOW, sample } from "../compare/support.js";
 import { Script } from "../support/session-script.js";
 import { reruns, runs, skip, unfold, useBrowser } from "./support.js";
 
-/** Runs in the page: the texts and boxes that stick out of their card, or out of the window. A table may scroll. */
+/** Runs in the page: the texts and boxes that stick out of their card, or out of the window. */
 function overflowing() {
   const sticksOut = (element) => {
     const bounds = (element.parentElement.closest("section") ?? document.body).getBoundingClientRect();
@@ -20,7 +20,7 @@ function overflowing() {
     const right = Math.max(...[element, ...texts].map((it) => it.getBoundingClientRect().right));
     return right > Math.min(bounds.right, innerWidth);
   };
-  return [...document.querySelectorAll("body :not(.scroll *)")]
+  return [...document.querySelectorAll("body *")]
     .filter(sticksOut)
     .slice(-5)
     .map((element) => element.outerHTML.slice(0, 80));

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { cohort, QUICK, record, SLOW } from "../compare/support.js";
 import { Script } from "../support/session-script.js";
-import { reruns, skip, unfold, useBrowser } from "./support.js";
+import { assertNear, reruns, runs, skip, unfold, useBrowser } from "./support.js";
 
 const DEFAULT_MAX_CALLS = 500;
 
@@ -12,23 +12,16 @@ const DEFAULT_MAX_CALLS = 500;
 const lanes = (page) =>
   page.evaluate(() =>
     [...document.querySelector(".timeline").querySelectorAll("svg")].map((lane) => {
-      const tenths = Array(10).fill(0);
+      const [tenths, bars] = [Array(10).fill(0), [...lane.querySelectorAll("path:not(.cut)")]];
       for (let x = 0; x < 1_000; x++) {
         for (let y = 0; y < 10; y++) {
-          if ([...lane.children].some((path) => path.isPointInFill({ x: x + 0.5, y: y + 0.5 })))
+          if (bars.some((path) => path.isPointInFill({ x: x + 0.5, y: y + 0.5 })))
             tenths[Math.floor(x / 100)] += 0.1;
         }
       }
       return [lane.previousSibling.textContent, tenths.map(Math.round)];
     }),
   );
-
-function assertNear(actual, expected, margin) {
-  assert.ok(
-    actual.every((value, index) => Math.abs(value - expected[index]) <= margin),
-    `${actual} is not near ${expected}`,
-  );
-}
 
 describe("what the page draws", { skip }, () => {
   const open = useBrowser();
@@ -71,6 +64,17 @@ describe("what the page draws", { skip }, () => {
     assert.deepEqual(drawn.Waiting, [0, 0, 100, 100, 100, 100, 100, 100, 100, 0]);
   });
 
+  test("a wait of hours is drawn short and named, so that the work keeps the timeline", async (t) => {
+    const script = runs(new Script().user(), "make", 598_000);
+    runs(script.call("ask_user", { question: "Which?" }, 13 * 3_600_000), "make docs", 598_000);
+    const page = await open(t, ["report", script.answer()]);
+    await unfold(page);
+    const drawn = Object.fromEntries(await lanes(page));
+    assertNear(drawn.Tools, [100, 100, 100, 100, 80, 80, 100, 100, 100, 100], 3);
+    assertNear(drawn.Waiting, [0, 0, 0, 0, 20, 20, 0, 0, 0, 0], 3);
+    assert.match(await page.innerText(".timeline .axis"), /shortens 1 wait \(13h 00m\)\s+13h 20m/);
+  });
+
   test("a task that mostly waited is listed among many that worked longer", async (t) => {
     const script = new Script()
       .user()
@@ -109,6 +113,66 @@ describe("what the page draws", { skip }, () => {
     ]);
     await unfold(page);
     assert.match(await page.innerText("#trend table"), /2026-03-11\s+20s\s+12/);
+  });
+
+  const days = (count, ms, tasksOn = () => 1) =>
+    Array.from({ length: count }, (_, day) =>
+      cohort(Array(tasksOn(day)).fill(ms), { at: new Date(Date.UTC(2026, 0, 5 + day, 12)).toISOString() }),
+    )
+      .flat()
+      .map((trace, index) => ({ ...trace, taskId: `${index}` }));
+
+  test("at 360 wide a trend ends on its last date, and its table cuts no figure", async (t) => {
+    const page = await open(t, ["report", days(200, 3_599_000, (day) => (day === 199 ? 85 : 1))], {
+      width: 360,
+    });
+    await unfold(page);
+    const ticks = page.locator(".ticks").first().locator("time:visible");
+    assert.deepEqual(await ticks.allInnerTexts(), ["Jan 5", "Apr 13", "Jul 20"]);
+    const [tick, column] = await Promise.all(
+      [ticks, page.locator(".chart.tall > div")].map((it) => it.last().boundingBox()),
+    );
+    assertNear([tick.x + tick.width], [column.x + column.width], 1);
+
+    assert.equal(await page.locator("#trend td").last().innerText(), "88");
+    const cut = await page.locator("#trend :is(table, td, tbody th)").evaluateAll((cells) =>
+      cells
+        .filter((cell) => {
+          const { right } = cell.closest("details").getBoundingClientRect();
+          return cell.scrollWidth > cell.clientWidth || cell.getBoundingClientRect().right > right + 0.5;
+        })
+        .map((cell) => cell.textContent),
+    );
+    assert.deepEqual(cut, []);
+  });
+
+  test("two trends side by side have one period and one scale", async (t) => {
+    const [long, short] = [days(200, 59_000), days(10, 29_000)];
+    const alone = await open(t, ["report", short]);
+    assert.match(await alone.innerText("#trend .note"), /in one day/);
+    const page = await open(t, ["compare", long, short]);
+    const each = (part) =>
+      page
+        .locator("#trend .cohort")
+        .evaluateAll(
+          (cohorts, part) => cohorts.map((cohort) => cohort.querySelector(part).textContent),
+          part,
+        );
+    assert.deepEqual(await each("summary"), Array(2).fill("Each week’s figures"));
+    assert.deepEqual(await each(".scale span"), Array(2).fill("1m 00s"));
+  });
+
+  test("a comparison's intervals keep their heading at any width", async (t) => {
+    for (const width of [360, 1280]) {
+      const page = await open(t, ["compare", cohort(SLOW), cohort(QUICK)], { width });
+      const [heading, plot] = await Promise.all(
+        [page.getByText("95% interval", { exact: true }), page.locator(".plot")].map((it) =>
+          it.first().boundingBox(),
+        ),
+      );
+      assert.ok(heading.y < plot.y);
+      assertNear([heading.x + heading.width / 2], [plot.x + plot.width / 2], 1);
+    }
   });
 
   test("a comparison names its inputs, labels zero, and colours a change by whether it is good", async (t) => {

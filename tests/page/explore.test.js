@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { record, sample } from "../compare/support.js";
 import { Script } from "../support/session-script.js";
-import { focused, reruns, runs, skip, tabTo, unfold, useBrowser } from "./support.js";
+import { focused, follow, reruns, runs, skip, tabTo, unfold, useBrowser } from "./support.js";
 
 const lineOf = (link) => link.locator("xpath=ancestor::li[1]");
 
@@ -47,7 +47,7 @@ describe("exploring the page", { skip }, () => {
     const steps = await page.locator(".steps p").allInnerTexts();
     assert.deepEqual(
       steps.map((text) => text.replace(/ \d\..*/s, "")),
-      ["cargo build", "cargo build", "cat failed", "make", "make"]
+      ["cargo build", "cargo build", "cat failed: non-zero exit", "make", "make"]
         .flatMap((call, index) => [`Turn ${index + 1}`, call])
         .concat("Turn 6"),
     );
@@ -86,10 +86,38 @@ describe("exploring the page", { skip }, () => {
     await page.keyboard.press("Tab");
     await page.keyboard.type("find");
     assert.deepEqual([(await shown()).length, await page.innerText("output")], [1, "1 of 22"]);
+  });
 
-    // A link to a task that the filter hides still arrives.
-    await page.locator("#time .entries a").first().press("Enter");
-    assert.match(await page.innerText(".steps li:focus"), /50s\s+make/);
+  test("a link arrives though the filter hides its task, and does so again", async (t) => {
+    const page = await open(t, [
+      "report",
+      reruns().wait(1_000).user().bash("find / -name x", 5_000).answer(),
+    ]);
+    for (let round = 0; round < 2; round++) {
+      await page.fill("input", "find");
+      assert.equal(await page.innerText("output"), "1 of 2");
+      assert.match(await follow(page, "#time .entries a"), /20s\s+cargo build/);
+      assert.ok(await focused(page).isVisible());
+    }
+  });
+
+  test("a click on any Failed mark lands on its own failed step, among too many steps to list", async (t) => {
+    const script = new Script().user();
+    for (let call = 0; call < 425; call++) {
+      const isError = call % 25 === 12;
+      runs(script, `make part-${call}`, isError ? 10 : 1_000 + call, { isError });
+    }
+    const page = await open(t, ["report", script.answer()], { flags: ["--with-commands"] });
+    await unfold(page);
+    assert.match(await page.innerText(".steps"), /steps left out/);
+    const lane = page.locator(".timeline .failed");
+    const marks = [...(await lane.locator("path").getAttribute("d")).matchAll(/M(\d+) /g)];
+    assert.equal(marks.length, 17);
+    const { width } = await lane.boundingBox();
+    for (const [at, [, left]] of marks.entries()) {
+      await lane.click({ position: { x: (width * (Number(left) + 2)) / 1_000, y: 3 } });
+      assert.match(await page.innerText(".current"), RegExp(`part-${25 * at + 12}\\s+failed`));
+    }
   });
 
   test("every finding has a line, every link a target, and no id is used twice", async (t) => {
@@ -116,7 +144,7 @@ describe("exploring the page", { skip }, () => {
       );
       assert.deepEqual([...new Set(cases)], [true]);
       await unfold(page);
-      assert.doesNotMatch(await page.innerText("#avoidable"), /Left out/);
+      assert.doesNotMatch(await page.innerText("#findings"), /Left out/);
     }
   });
 });

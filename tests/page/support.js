@@ -1,19 +1,28 @@
-// Pages in headless Chromium, and sessions to make them from.
+// Pages in a headless browser, and sessions to make them from. It is Chromium, or with TEST_BROWSER=firefox, Firefox.
 
 import assert from "node:assert/strict";
 import { existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { after, before } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 import { scratchFolder } from "../support/cli.js";
 import { Script } from "../support/session-script.js";
 import { jsonLines } from "../support/tasks.js";
 
-const executablePath = ["chromium", "chromium-browser", "google-chrome"]
+const BROWSERS = {
+  chromium: { driver: chromium, programs: ["chromium", "chromium-browser", "google-chrome"] },
+  // This channel drives an ordinary Firefox, over WebDriver BiDi.
+  firefox: { driver: firefox, programs: ["firefox-esr", "firefox"], channel: "moz-firefox" },
+};
+const browserName = process.env.TEST_BROWSER ?? "chromium";
+assert.ok(Object.hasOwn(BROWSERS, browserName), "TEST_BROWSER must be chromium or firefox");
+const { driver, programs, channel } = BROWSERS[browserName];
+const executablePath = programs
   .flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)))
   .find(existsSync);
-export const skip = !executablePath && "No browser is on PATH. Install Chromium: apt-get install chromium";
+export const skip =
+  !executablePath && `No ${browserName} is on PATH. Install it: apt-get install ${programs[0]}`;
 
 /**
  * Starts a browser for a suite. The function that it returns opens the page of a command, each of whose
@@ -22,7 +31,7 @@ export const skip = !executablePath && "No browser is on PATH. Install Chromium:
 export function useBrowser() {
   let browser;
   before(async () => {
-    browser = await chromium.launch({ executablePath });
+    browser = await driver.launch({ executablePath, channel });
   });
   after(() => browser?.close());
 
@@ -56,6 +65,24 @@ export const unfold = (page) =>
   });
 
 export const focused = (page) => page.locator(":focus");
+
+/** Clicks the first such link, waits for the focus to reach its target, and gives the text there. */
+export async function follow(page, link) {
+  await page.locator(link).first().click();
+  await page.waitForFunction(() => {
+    const [target, { activeElement }] = [document.querySelector(":target"), document];
+    return target && [target, target.previousElementSibling].includes(activeElement);
+  });
+  return focused(page).innerText();
+}
+
+export function assertNear(actual, expected, margin) {
+  assert.ok(
+    actual.length === expected.length &&
+      actual.every((value, at) => Math.abs(value - expected[at]) <= margin),
+    `${actual} is not near ${expected}`,
+  );
+}
 
 /** Presses Tab until the focus is on something with this text. */
 export async function tabTo(page, pattern) {

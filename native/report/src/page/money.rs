@@ -11,6 +11,7 @@ use tooltime_core::model::vocabulary::ContextSource;
 use super::PageData;
 use super::listing::Listing;
 use super::parts::{NO_PRICE, Row, facts, moment, phrases, share};
+use super::task::ListedTask;
 use crate::format::{counted, money, tokens};
 use crate::overview;
 
@@ -35,7 +36,7 @@ pub fn section(data: &PageData, listings: &[Listing<'_>]) -> Markup {
         .split { (bar(&sizes(bill), bill.total.size)) }
         (by_source(bill))
         @if !models.is_empty() { h3 { "By model" } (by_model(&models, bill)) }
-        (costliest_tasks(data, listings))
+        (costliest_tasks(data, bill, listings))
         .folds {
             @for item in bill.by_source.iter().filter(|item| !item.parts.is_empty()) {
                 (fold(&format!("{}, one by one", item.label), class_of(item), Item::at_most(PART_ROWS, item.parts.clone())))
@@ -129,15 +130,19 @@ fn by_model(models: &[Item], bill: &Bill) -> Markup {
     html! { ul.rows.cost { @for item in models { (Row { facts: turns(item), ..row(item, bill) }.draw()) } } }
 }
 
-fn costliest_tasks(data: &PageData, listings: &[Listing<'_>]) -> Markup {
-    let mut priced: Vec<_> =
-        listings.iter().filter_map(|listing| Some((listing, listing.task.cost?))).collect();
-    priced.sort_by_key(|&(_, cost)| Reverse(cost));
+/// Where nothing has a price, the tasks that were sent the most tokens stand in for them.
+fn costliest_tasks(data: &PageData, bill: &Bill, listings: &[Listing<'_>]) -> Markup {
+    let measure = |task: &ListedTask| match bill.has_prices {
+        true => task.cost.map(|cost| (cost.billionths(), money(cost))),
+        false => task.sent_tokens.map(|sent| (sent, tokens(sent))),
+    };
+    let mut ranked: Vec<_> = listings.iter().filter_map(|it| Some((it, measure(it.task)?))).collect();
+    ranked.sort_by_key(|&(_, (size, _))| Reverse(size));
     html! {
-        @if !priced.is_empty() {
-            h3 { "Costliest tasks" }
+        @if !ranked.is_empty() {
+            h3 { @if bill.has_prices { "Costliest tasks" } @else { "Tasks that were sent the most" } }
             ol.entries {
-                @for (place, (listing, cost)) in priced.into_iter().take(COSTLIEST_TASKS).enumerate() {
+                @for (place, (listing, (_, amount))) in ranked.into_iter().take(COSTLIEST_TASKS).enumerate() {
                     @let task = listing.task;
                     @let size = task.outline.map(|it| format!("{} of {} tokens", counted(it.turn_count, "turn"), tokens(it.mean_tokens)));
                     li {
@@ -146,7 +151,7 @@ fn costliest_tasks(data: &PageData, listings: &[Listing<'_>]) -> Markup {
                                 span { "Task " (listing.number) @if let Some(prompt) = &task.prompt { ": " (prompt) } }
                                 " " small { (phrases(&facts([Some(moment(task.started_at, &data.context.zone)), size]))) }
                             }
-                            " " b { (money(cost)) }
+                            " " b { (amount) }
                         }
                         // One picture is in plain sight, and the others open with their tasks.
                         @if let Some(chart) = task.context_chart.as_ref().filter(|_| place == 0) {

@@ -11,9 +11,10 @@ use super::PageData;
 use super::parts::{NO_PRICE, round_up, share};
 use crate::format::{count, counted, duration, money};
 
-/// Up to this many steps from one period to the next, each has a tick. A longer axis is divided evenly.
+/// Up to this many steps from one period to the next, each has a tick. A longer axis is divided as evenly as it
+/// can be.
 const MAX_STEPS: usize = 6;
-const EVEN_STEPS: usize = 4;
+const FEWEST_STEPS: usize = 4;
 
 /// One of the charts, which share their time axis.
 struct Measure {
@@ -188,7 +189,8 @@ impl Axis {
         let pattern = ["%a %R", day, day, "%b %Y", "%Y"][self.period as usize];
         // The first and the last period are always named. A narrow chart has room for one more, well clear of both.
         let last = starts.len() - 1;
-        let steps = if last <= MAX_STEPS { last } else { EVEN_STEPS };
+        let even = (FEWEST_STEPS..=MAX_STEPS).rev().find(|&steps| last.is_multiple_of(steps));
+        let steps = if last <= MAX_STEPS { last } else { even.unwrap_or(FEWEST_STEPS) };
         let ticks = (0..=steps).map(|step| {
             let is_major = step == 0 || step == steps || 2 * step == steps;
             (starts[(step * last + steps / 2) / steps.max(1)], is_major)
