@@ -105,7 +105,12 @@ describe("exploring the page", { skip }, () => {
     const script = new Script().user();
     for (let call = 0; call < 425; call++) {
       const isError = call % 25 === 12;
-      runs(script, `make part-${call}`, isError ? 10 : 1_000 + call, { isError });
+      runs(
+        script,
+        `make part-${call}`,
+        isError ? 10 : 1_000 + call,
+        isError ? { isError, text: "Command exited with code 1" } : {},
+      );
     }
     const page = await open(t, ["report", script.answer()], { flags: ["--with-commands"] });
     await unfold(page);

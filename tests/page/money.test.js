@@ -62,7 +62,7 @@ function wasteful() {
 /** A quick task that costs most, a slow one that costs little, and the slowest, which has no price. */
 function threeTasks() {
   const session = new Session().user().turn(0, { ms: 60_000 });
-  session.wait(1_000).user().turns(3, 40_000, { ms: 1_000 }).turn();
+  session.wait(1_000).user().turn(120_000, { ms: 1_000 }).turn();
   session.model = "home-made";
   return session
     .cool(48 * HOUR)
@@ -179,7 +179,7 @@ describe("the money on the page", { skip }, () => {
     const evidence = {
       "compact-earlier": /69 turns/,
       "keep-the-cache": /Prompt cache misses\s+8 cases/,
-      "stay-below-the-step": /price.*\d+ cases in 9 tasks/is,
+      "stay-below-the-step": /Surcharge for a large context\s+9 cases/,
     };
     assert.deepEqual(advice.map(({ code }) => code).sort(), Object.keys(evidence));
 
@@ -233,9 +233,9 @@ describe("the money on the page", { skip }, () => {
         }),
       );
     for (const [order, figures, bars] of [
-      ["Cost", ["$0.66", "$0.10", "No price", "No price"], [1, 0.16, 0, 0]],
+      ["Cost", ["$0.53", "$0.10", "No price", "No price"], [1, 0.2, 0, 0]],
       ["Avoidable", ["5.0s avoidable", "", "", ""], [1, 0, 0, 0]],
-      ["Time", ["2m 00s", "1m 00s", "5.0s", "5.0s"], [1, 0.5, 0.04, 0.04]],
+      ["Time", ["2m 00s", "1m 00s", "5.0s", "3.0s"], [1, 0.5, 0.04, 0.025]],
     ]) {
       await page.click(`button:text("${order}")`);
       const tasks = await shown();
@@ -248,6 +248,19 @@ describe("the money on the page", { skip }, () => {
         bars,
         0.02,
       );
+    }
+  });
+
+  test("the filter searches a task's own words, and not the headings that all have", async (t) => {
+    const page = await open(t, ["report", threeTasks()]);
+    for (const [word, count] of [
+      ["read", 1],
+      ["home-made", 1],
+      ["sonnet", 2],
+      ["timeline", 0],
+    ]) {
+      await page.fill("input", word);
+      assert.equal(await page.innerText("output"), `${count} of 3`, word);
     }
   });
 

@@ -14,7 +14,7 @@ use crate::overview;
 
 const COLUMNS: usize = 150;
 /// So few columns are wide enough to have lines between them.
-const RULED_COLUMNS: u64 = 50;
+const RULED_COLUMNS: u64 = 30;
 /// A chart's height in its own units. Its width is in turns.
 const HEIGHT: u64 = 200;
 /// A scale ends at one of these times a power of ten, and half of each is round too.

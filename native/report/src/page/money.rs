@@ -35,8 +35,8 @@ pub fn section(data: &PageData, listings: &[Listing<'_>]) -> Markup {
     html! {
         .split { (bar(&sizes(bill), bill.total.size)) }
         (by_source(bill))
-        @if !models.is_empty() { h3 { "By model" } (by_model(&models, bill)) }
         (costliest_tasks(data, bill, listings))
+        @if !models.is_empty() { h3 { "By model" } (by_model(&models, bill)) }
         .folds {
             @for item in bill.by_source.iter().filter(|item| !item.parts.is_empty()) {
                 (fold(&format!("{}, one by one", item.label), class_of(item), Item::at_most(PART_ROWS, item.parts.clone())))

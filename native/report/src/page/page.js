@@ -74,13 +74,18 @@ function seek(event) {
   line.scrollIntoView({ block: "center" });
 }
 
+/** What the filter searches. Headings and legends are much the same in every task, so "read" would match all. */
+const OWN_WORDS = ".what, .rows.tools span, .rows.cost span, .found p, .steps p, .ids code";
+
 /** Gives a list of tasks its sorting and its filter. @param {HTMLElement} controls */
 function explore(controls) {
   const explorer = /** @type {HTMLElement} */ (controls.parentElement);
   const [first, rest] = all(explorer, ".tasks");
   const filter = /** @type {HTMLInputElement} */ (controls.querySelector("input"));
   const [tasks, unfolded] = [all(explorer, ".tasks > li"), first.children.length];
-  const texts = new Map(tasks.map((task) => [task, task.textContent.toLowerCase()]));
+  /** @param {HTMLElement} task */
+  const wordsOf = (task) => all(task, OWN_WORDS).map((part) => part.textContent.toLowerCase());
+  const texts = new Map(tasks.map((task) => [task, wordsOf(task).join(" ")]));
 
   function arrange() {
     const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);

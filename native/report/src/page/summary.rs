@@ -24,10 +24,9 @@ pub fn headline(PageData { analysis, .. }: &PageData) -> Markup {
     let end = cost.and_then(|cost| Some(headline.find(&cost)? + cost.len())).unwrap_or(headline.len());
     let (figures, qualifier) = headline.split_at(end);
     let context_share = Bill::of(&analysis.money).as_ref().and_then(overview::money::context_share);
-    let asides: Vec<_> = context_share.into_iter().chain(overview::waiting(analysis)).collect();
     html! {
         p.headline { (figures) @if !qualifier.is_empty() { " " small { (qualifier.trim_start_matches([',', ' '])) } } }
-        @if !asides.is_empty() { p.aside { (asides.join(" ")) } }
+        @for aside in context_share.into_iter().chain(overview::waiting(analysis)) { p.aside { (aside) } }
     }
 }
 
