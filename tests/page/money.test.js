@@ -233,7 +233,7 @@ describe("the money on the page", { skip }, () => {
         }),
       );
     for (const [order, figures, bars] of [
-      ["Cost", ["$0.53", "$0.10", "No price", "No price"], [1, 0.2, 0, 0]],
+      ["Cost", ["$0.54", "$0.10", "No price", "No price"], [1, 0.2, 0, 0]],
       ["Avoidable", ["5.0s avoidable", "", "", ""], [1, 0, 0, 0]],
       ["Time", ["2m 00s", "1m 00s", "5.0s", "3.0s"], [1, 0.5, 0.04, 0.025]],
     ]) {
@@ -275,7 +275,7 @@ describe("the money on the page", { skip }, () => {
     assert.doesNotMatch(await page.textContent("main"), /\$0(\.0+)?(?![.\d])/);
     assert.match(await page.innerText(".headline"), /leaving out \d+k tokens with no price/);
     assert.match(await page.innerText("#money"), /home-made\s+2 turns\s+No price/);
-    assert.match(await page.innerText("#trend table"), /2026-03-03\s+2m 00s\s+0s\s+No price\s+1/);
+    assert.match(await page.innerText("#trend table"), /2026-03-03\s+2m 00s\s+No price\s+1/);
     assert.ok(await page.isVisible('.chart [title="2026-03-03: No price"] .unknown'));
     const mixed = page.locator(".task .costs svg", { has: page.locator(".unknown") });
     assert.deepEqual(Object.keys(await mixed.evaluate(bands, 1)), ["unknown"]);
