@@ -1682,7 +1682,7 @@ inputTokens?: number, outputTokens?: number,
 reasoningTokens?: number, cacheReadTokens?: number, cacheWriteTokens?: number, costUsd?: Usd, };
 
 /**
- * An amount of money, in whole billionths of a US dollar, so that sums don't depend on their order.
+ * An amount in US dollars. The engine holds whole billionths, so that sums don't depend on their order.
  */
 export type Usd = number;
 

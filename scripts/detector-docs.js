@@ -2,22 +2,8 @@
 
 /** @import { DetectorInfo, DetectorSetInfo } from "../lib/lab/index.js" */
 
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { packageRoot } from "../lib/addon-file.js";
 import { listDetectorSets } from "../lib/lab/index.js";
-
-const PAGE = "docs/detectors.md";
-
-/** @param {string[]} headings @param {string[][]} rows */
-function table(headings, rows) {
-  const line = (/** @type {string[]} */ cells) =>
-    `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
-  return [headings, headings.map(() => "---"), ...rows].map(line).join("\n");
-}
-
-/** @param {string} heading */
-const linkTo = (heading) => `#${heading.replace(/[^\w -]/g, "").replaceAll(" ", "-")}`;
+import { linkTo, table, writeOrCheck } from "./generated-page.js";
 
 /** @param {DetectorSetInfo} set @param {DetectorInfo} detector */
 const headingOf = (set, detector) => `${detector.code} in ${set.id}`;
@@ -92,10 +78,4 @@ ${table(["Rule", "What you can do"], ruleRows(sets, "overhead"))}
 `;
 }
 
-const [file, text] = [join(packageRoot, PAGE), page(listDetectorSets())];
-if (!process.argv.includes("--check")) {
-  writeFileSync(file, text);
-} else if (!existsSync(file) || readFileSync(file, "utf8") !== text) {
-  console.error(`${PAGE} does not match the detectors. Run \`npm run docs\`.`);
-  process.exitCode = 1;
-}
+writeOrCheck("docs/detectors.md", page(listDetectorSets()));

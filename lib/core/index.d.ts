@@ -1,8 +1,21 @@
 /** Core v1: synchronous, and it touches no file or network. All times are whole milliseconds. */
 
+/**
+ * The one source that a prompt asks for. It is `repository` for repo, repository, codebase or source code; `web` for a
+ * URL, or a request to look online or in the official docs; and `database` for database, db, postgres or supabase.
+ */
 export type TaskIntent = "repository" | "web" | "database";
 export type TaskOutcome = "completed" | "error" | "aborted";
+/**
+ * Why an event was rejected: a start whose id is active, an update or finish whose id is not, a start past
+ * `maxCalls`, or any event after `finish`.
+ */
 export type LifecycleErrorCode = "duplicate-call" | "unknown-call" | "call-limit" | "task-finished";
+/**
+ * What is wrong with a value: it is no object, or has a bad outcome, mode, total, count or timestamp (ISO 8601 with an
+ * offset); its `schemaVersion` is not 1; something was removed or replaced, which is only a warning; or its times,
+ * sequences, errors or findings contradict each other.
+ */
 export type DecodeIssueCode =
   "invalid-trace" | "unsupported-schema" | "normalized-trace" | "inconsistent-trace";
 
@@ -42,18 +55,26 @@ export interface RecorderOptions {
   slowCallMs?: number | undefined;
   /** 1 to 5,000. Default: 500. */
   maxCalls?: number | undefined;
+  /** Default: the process's. */
   clock?: TooltimeClock | undefined;
 }
 
+/**
+ * Calls may overlap and finish in any order. `callId` and `toolName` have 1 to 256 characters, and a finished call's
+ * id may be used again. An `update` says that a hook has changed the call.
+ */
 export type ToolEvent =
   | { type: "start"; callId: string; toolName: string; input?: unknown }
   | { type: "update"; callId: string; toolName?: string | undefined; input?: unknown }
   | { type: "finish"; callId: string; result?: unknown; isError: boolean };
 
 export interface TaskRecorder {
-  /** A rejected event throws, and changes nothing. */
+  /**
+   * A rejected event changes nothing. It throws a `TooltimeLifecycleError` if it is out of order, a `RangeError` for a
+   * bad clock reading, and a `TypeError` for any other wrong value.
+   */
   record(event: ToolEvent): void;
-  /** Closes active calls as failed. Every call returns the same deeply frozen trace. */
+  /** Closes active calls as failed, and always gives the same trace. The default outcome is `completed`. */
   finish(outcome?: TaskOutcome): TaskTrace;
 }
 
@@ -82,6 +103,10 @@ interface ToolSpan {
   readonly startOffsetMs: number;
   readonly durationMs: number;
   readonly isError: boolean;
+  /**
+   * `empty` if the result is blank or absent, or only `[]`, `null`, `(no output)`, `(empty directory)`,
+   * `No matches found` or `No files found matching pattern`; `unknown` if it can't be read.
+   */
   readonly resultKind: "nonempty" | "empty" | "error" | "unknown";
 }
 
@@ -115,12 +140,16 @@ export interface TaskTrace extends Times {
   readonly startedAt: string;
   readonly completedAt: string;
   readonly outcome: TaskOutcome;
+  /** It is `off` in a task that was read from a log. */
   readonly mode: Mode;
   readonly intent?: TaskIntent;
+  /** This and the next name the guidance that the task ran under. */
   readonly policyVersion?: string;
   readonly injectedRuleIds: readonly GuidanceId[];
   readonly calls: readonly ToolSpan[];
+  /** The 1,000 costliest. */
   readonly findings: readonly Finding[];
+  /** The calls that are in the totals but not in `calls`. */
   readonly droppedCallCount: number;
 }
 
@@ -148,8 +177,11 @@ export interface TraceAnalysis extends Times {
   /** Dropped calls included. */
   readonly callCount: number;
   readonly failureCount: number;
+  /** By time, then calls, then name. */
   readonly tools: readonly ToolSummary[];
+  /** A row for each code and confidence: by time, then tasks, then code, high before medium. */
   readonly findings: readonly FindingSummary[];
+  /** By name. */
   readonly modes: readonly ModeSummary[];
   readonly rejectedTraceCount: number;
   readonly droppedCallCount: number;
@@ -164,9 +196,9 @@ export type DecodeTaskTraceResult =
   | { readonly ok: false; readonly issues: readonly DecodeIssue[] };
 
 export interface FormatAnalysisOptions {
-  /** A model is shown only fixed words and numbers. */
+  /** A model is shown only fixed words and numbers, so custom tools are merged under their families. */
   audience: "human" | "model";
-  /** A human report's first line, cut at 120 characters. */
+  /** A human report's first line, without control characters and cut at 120 characters. */
   title?: string | undefined;
 }
 
@@ -175,16 +207,27 @@ export class TooltimeLifecycleError extends Error {
   readonly code: LifecycleErrorCode;
 }
 
-/** Records one task. No prompt, path, call id, input or result enters its trace. */
+/**
+ * Records one task. No prompt, path, call id, input or result enters its trace. A bad `slowCallMs` or `maxCalls` is a
+ * `RangeError`, and any other wrong option a `TypeError`.
+ */
 export function createTaskRecorder(options: RecorderOptions): TaskRecorder;
 
-/** Checks untrusted data, and gives a deeply frozen trace of allowed fields and words. It never throws. */
+/**
+ * Checks untrusted data, which it neither changes nor freezes, and never throws. It removes unknown fields, rule ids and
+ * findings, and any call without a valid sequence, offset and duration. Unknown words become `other` or `unknown`,
+ * other characters in an id become `-`, and a finding's texts are rebuilt from its code. Lists are cut at 5,000 calls,
+ * 1,000 findings and 100 rule ids.
+ */
 export function decodeTaskTrace(value: unknown): DecodeTaskTraceResult;
 
-/** Decodes and adds up at most 100,000 items. Malformed ones count in `rejectedTraceCount`. */
+/**
+ * Decodes and adds up any iterable. Malformed items count in `rejectedTraceCount`. More than 100,000, or a sum past the
+ * safe integers, is a `RangeError`.
+ */
 export function analyzeTraces(traces: Iterable<unknown>): TraceAnalysis;
 
-/** Text to read, not to parse. It takes only what `analyzeTraces` returned. */
+/** Text to read, not to parse. It takes only what `analyzeTraces` returned, so no made-up value reaches a model. */
 export function formatAnalysis(analysis: TraceAnalysis, options: FormatAnalysisOptions): string;
 
 // biome-ignore lint/complexity/noUselessEmptyExport: without it, the helper types above would be exports too

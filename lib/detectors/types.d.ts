@@ -61,5 +61,5 @@ export interface DetectorTester {
   confidence(confidence: Data.Confidence): this;
 }
 
-/** The set need not be registered, and testing doesn't register it. */
+/** Tests one detector on made-up calls. The set need not be registered, and testing doesn't register it. */
 export function testDetector(set: DetectorSet, code: string): DetectorTester;

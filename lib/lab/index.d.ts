@@ -37,6 +37,7 @@ export interface Session {
   readonly [isSession]: true;
 }
 
+/** Begins a conversation. Give it to the recorder of each task, and finish those in order. */
 export function createSession(): Session;
 
 export interface LabRecorderOptions extends Core.RecorderOptions {
@@ -129,9 +130,13 @@ export type MetricName = Data.Metric;
 export interface MetricComparison extends Frozen<Data.Estimate> {}
 export interface Comparison extends Frozen<Data.Comparison> {}
 
+/** Records a task's calls and turns. An unknown option, or one of the wrong type, is ignored with a process warning. */
 export function createTaskRecorder(options: LabRecorderOptions): LabRecorder;
+/** As Core v1's, but it keeps every known code and field, and drops an optional field that is malformed. */
 export function decodeTaskTrace(value: unknown): LabDecodeResult;
+/** As Core v1's, with the model's time, the money and the advice. */
 export function analyzeTraces(traces: Iterable<unknown>): LabAnalysis;
+/** As Core v1's, for an analysis of either kind. */
 export function formatAnalysis(
   analysis: LabAnalysis | Core.TraceAnalysis,
   options: Core.FormatAnalysisOptions,
@@ -140,7 +145,7 @@ export function formatAnalysis(
 /** The sets of this build, as `pi-tooltime detectors --json` gives them. */
 export function listDetectorSets(): readonly DetectorSetInfo[];
 
-/** Streams the tasks of Pi sessions, trace files and envelope logs. A folder is searched for `.jsonl`. */
+/** Streams the tasks of files and folders, as the command line reads them. It throws if it warned and read no task. */
 export function readTraces(
   paths: string | URL | readonly (string | URL)[],
   options?: ReadOptions,
@@ -155,7 +160,7 @@ export function buildGuidance(
 /** One flat row for a results table. */
 export function summarizeTrace(trace: LabTrace): EvalSummary;
 
-/** The most that one task may take. */
+/** The most that one task may take. A figure that equals its limit is no breach. */
 export interface Budget {
   avoidableMs?: number | undefined;
   activeMs?: number | undefined;

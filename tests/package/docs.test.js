@@ -1,7 +1,7 @@
 // The README shows today's product, and no link between the docs is broken.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, existsSync, globSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { test } from "node:test";
@@ -23,7 +23,7 @@ test("the README's commands work", (t) => {
   const { root, run } = scratchFolder(t);
   cpSync(sample, join(root, ".pi/agent/sessions/invoices"), { recursive: true });
   const commands = blocks("sh").flatMap((block) => block.match(/(?<=^pi-tooltime )[^#]+/gm) ?? []);
-  assert.equal(commands.length, 5);
+  assert.equal(commands.length, 8);
   for (const command of commands) {
     const { status, stderr } = run(command.replace("yesterday", "2026-01-01").trim().split(" "));
     assert.equal(status, 0, `${command}: ${stderr}`);
@@ -34,6 +34,12 @@ test("the README's program finds its breach", () => {
   const args = ["--input-type=module", "-e", blocks("js")[0]];
   const stdout = execFileSync(process.execPath, args, { cwd: packageRoot, encoding: "utf8" });
   assert.equal(stdout, "[ { name: 'failureCount', limit: 0, actual: 1 } ]\n");
+});
+
+test("docs/reference.md matches the declarations", () => {
+  const args = ["scripts/reference-docs.js", "--check"];
+  const { status, stderr } = spawnSync(process.execPath, args, { cwd: packageRoot, encoding: "utf8" });
+  assert.equal(status, 0, stderr);
 });
 
 test("every link in the docs leads to a file and a heading", () => {

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use crate::json::{MAX_SAFE_INTEGER, record};
 
-/// An amount of money, in whole billionths of a US dollar, so that sums don't depend on their order.
+/// An amount in US dollars. The engine holds whole billionths, so that sums don't depend on their order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, ts_rs::TS)]
 #[ts(type = "number")]
 pub struct Usd(u64);
