@@ -106,7 +106,11 @@ lines: string,
 /**
  * What could not be read.
  */
-warnings: Array<string>, };
+warnings: Array<string>,
+/**
+ * For the comparison's [`Setup`], since a trace doesn't record it.
+ */
+lacks: Array<Lack>, };
 
 /**
  * Who is to read a report.
@@ -772,6 +776,11 @@ export type Issue = "invalid-trace" | "unsupported-schema" | "normalized-trace" 
 export type KnownTool = "shell" | "powershell" | "opaque-shell" | "read" | "list" | "search" | "edit" | "write" | "mcp-proxy" | "web-search" | "web-fetch" | "subagent" | "question" | "poll" | "script" | "bookkeeping";
 
 /**
+ * Something that the figures should hold and don't, so that a gate can't rely on them.
+ */
+export type Lack = "input" | "findings";
+
+/**
  * Where a setting came from.
  */
 export type Layer = "default" | "user" | "project" | "environment";
@@ -1312,6 +1321,10 @@ sets?: string,
  * The sets of `--detectors`, which join the config's unless there is `sets`.
  */
 addedSets?: Array<string>,
+/**
+ * What is known to be missing before anything is read.
+ */
+lacks?: Array<Lack>,
 /**
  * Config keys that stand in for the user's file and variables, since a library reads neither.
  */

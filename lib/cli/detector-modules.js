@@ -1,6 +1,6 @@
 // The command line's detector modules: those of --detectors, and those of the user's config.
 
-/** @import { Environment } from "../generated.js" */
+/** @import { Environment, Lack, Setup } from "../generated.js" */
 
 import { addon } from "../addon.js";
 import { UsageError } from "./arguments.js";
@@ -16,12 +16,11 @@ const LOAD_LIMIT_MS = 10_000;
  * @template T
  * @param {string[]} files
  * @param {Environment} environment
- * @param {(addedSets: string[], hasFailed: () => boolean) => Promise<T>} work It is given the ids of the sets of
- *   `files`, and can ask whether a module or a detector has failed.
+ * @param {(modules: Pick<Setup, "addedSets" | "lacks">) => Promise<T>} work
  */
 export async function withModules(files, environment, work) {
   const configured = addon.describeConfig(await addon.loadConfig(environment)).detectorModules;
-  if (files.length + configured.length === 0) return work([], () => false);
+  if (files.length + configured.length === 0) return work({});
 
   /** @type {Map<string, {cause: string, count: number}>} */
   const faults = new Map();
@@ -42,15 +41,16 @@ export async function withModules(files, environment, work) {
         await modules.load(file).catch(({ message }) => Promise.reject(new UsageError(message))),
       );
     }
-    let isOneMissing = false;
+    /** @type {Lack[]} */
+    const lacks = [];
     for (const file of configured) {
       await modules.load(file).catch(({ message }) => {
-        isOneMissing = true;
+        lacks.push("findings");
         warn(message);
       });
     }
     addon.useCatalog(modules.catalog);
-    return await work(addedSets, () => isOneMissing || faults.size > 0);
+    return await work({ addedSets, lacks });
   } finally {
     for (const [code, { cause, count }] of faults) {
       const times = count === 1 ? "" : ` ${count.toLocaleString("en")} times. The first time`;

@@ -3,6 +3,7 @@
 /** @import { Plan } from "../experiment/plan.js" */
 /** @import { Observer } from "../experiment/runner.js" */
 
+import { join } from "node:path";
 import { note, warn } from "./terminal.js";
 
 const FEWEST_FOR_A_VERDICT = 6;
@@ -69,6 +70,14 @@ export class Progress {
     const checked = score === undefined ? "ended" : ["failed", "passed"][score];
     const figures = `${activeTime}, ${dollars(costUsd)} · ${dollars(spentUsd)} spent`;
     note(`${place}  ${caseId} (${arm.name}) ${isTimedOut ? "timed out" : checked}: ${figures}`);
+  }
+
+  /** A check that can never pass gives both arms the same score, which looks like a change that did no harm. */
+  onCompared() {
+    const { definition, results } = this.#plan;
+    const scores = definition.arms.flatMap((arm) => results.finished(arm).map(({ score }) => score));
+    if (scores.includes(0) && !scores.includes(1))
+      warn(`No run passed its check. Each check.log under ${join(results.path, "logs")} says why.`);
   }
 
   /** @type {Observer["onLimit"]} */

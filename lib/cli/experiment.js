@@ -1,7 +1,7 @@
 // `pi-tooltime experiment`.
 
 /** @import { ExperimentOptions } from "../experiment/plan.js" */
-/** @import { CompareOptions, Setup } from "../generated.js" */
+/** @import { CompareOptions, Lack, Setup } from "../generated.js" */
 
 import { constants } from "node:os";
 import { dirname, extname, relative, resolve } from "node:path";
@@ -15,7 +15,7 @@ import { Progress } from "./experiment-progress.js";
 import { shellWord, writeNewFile } from "./new-file.js";
 import { print, warn } from "./terminal.js";
 
-/** Shows a comparison, and gives its exit status. @typedef {(paths: string[], options: CompareOptions) => Promise<number>} Compare */
+/** Shows a comparison, and gives its exit status. @typedef {(paths: string[], options: CompareOptions, lacks: Lack[]) => Promise<number>} Compare */
 
 const STOP_SIGNALS = /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"]);
 
@@ -40,21 +40,17 @@ export async function runExperiment(options, setup, compare) {
     const plan = await makePlan(options, setup);
     const progress = new Progress(plan);
     const signal = plan.pairs.length > 0 && (await interruptibly((stop) => makeRuns(plan, progress, stop)));
-    const { paths, unread } = await saveTraces(plan);
+    const { paths, unread, lacks } = await saveTraces(plan);
     unread.forEach(warn);
 
     const [{ failOn, html, withCommands }, [baseline, candidate]] = [options, plan.definition.arms];
     const isCompared = paths.length === 2 && !signal;
-    const status =
-      isCompared &&
-      (await compare(paths, { failOn, html, withCommands, names: [baseline.name, candidate.name] }));
-    const isGateBlind = failOn !== undefined && unread.length > 0;
-    if (isGateBlind)
-      warn("The gate could not judge. Some of the runs' logs were passed over, as said above.");
+    const names = /** @type {[string, string]} */ ([baseline.name, candidate.name]);
+    const status = isCompared && (await compare(paths, { failOn, html, withCommands, names }, lacks));
+    if (isCompared) progress.onCompared();
     progress.shortfalls.forEach(warn);
     if (signal) return 128 + constants.signals[signal];
-    if (status === false || progress.shortfalls.length > 0) return EXIT_STATUS.unjudged;
-    return status || (isGateBlind ? EXIT_STATUS.unjudged : 0);
+    return status === false || progress.shortfalls.length > 0 ? EXIT_STATUS.unjudged : status;
   } catch (error) {
     throw error instanceof Refusal ? new UsageError(error.message) : error;
   }

@@ -14,8 +14,6 @@ import { withModules } from "./detector-modules.js";
 import { EXIT_STATUS } from "./exit-status.js";
 import { paint, print, printLines, startProgress, warn, width } from "./terminal.js";
 
-const FIGURES_OF_FINDINGS = /avoidableMs|suspectedWasteMs/;
-
 /** @typedef {{warnings: string[], gate?: GateResult, error: QueryError | null}} Ending */
 
 /**
@@ -30,22 +28,16 @@ export async function run(invocation) {
     return 0;
   }
   const where = environment();
-  return withModules(detectors, where, async (addedSets, hasFailed) => {
-    const setup = { environment: where, sets, addedSets };
+  return withModules(detectors, where, async (modules) => {
+    const setup = { environment: where, sets, ...modules };
+    if (view.name !== "experiment") return carryOut({ ...invocation, view }, setup);
     /** An experiment's traces have just been judged by the chosen sets. @type {Compare} */
-    const compare = (paths, options) =>
+    const compare = (paths, options, lacks) =>
       carryOut(
         { ...invocation, source: { type: "paths", paths }, view: { name: "compare", ...options } },
-        { environment: where },
+        { environment: where, lacks },
       );
-    const status = await (view.name === "experiment"
-      ? (await import("./experiment.js")).runExperiment(view, setup, compare)
-      : carryOut({ ...invocation, view }, setup));
-
-    const { budget = "", failOn = "" } = Object(view);
-    if (status !== 0 || !hasFailed() || !FIGURES_OF_FINDINGS.test(budget + failOn)) return status;
-    warn("The gate could not judge. Avoidable time is unknown, as a detector failed.");
-    return EXIT_STATUS.unjudged;
+    return (await import("./experiment.js")).runExperiment(view, setup, compare);
   });
 }
 

@@ -1,5 +1,6 @@
 // One invocation of an experiment, from its plan to its traces.
 
+/** @import { Lack } from "../generated.js" */
 /** @import { Plan } from "./plan.js" */
 /** @import { Observer } from "./runner.js" */
 
@@ -73,16 +74,17 @@ async function rehearse({ definition: { cases, arms }, state, results, isResumed
  * Writes each arm's traces anew from its logs. An arm with no result has no file.
  *
  * @param {Plan} plan
- * @returns {Promise<{paths: string[], unread: string[]}>} `unread` says what the logs lack.
+ * @returns {Promise<{paths: string[], unread: string[], lacks: Lack[]}>} `unread` says what was wrong with the logs.
  */
 export async function saveTraces({ setup, definition, results, state: { guidance } }) {
-  const [paths, unread] = /** @type {string[][]} */ ([[], []]);
+  const [paths, unread, lacks] = /** @type {[string[], string[], Lack[]]} */ ([[], [], []]);
   const coached = { version: guidance.policyVersion, ruleIds: guidance.rules.map(({ id }) => id) };
   for (const arm of definition.arms) {
     const policy = arm.mode === "coach" ? coached : undefined;
-    const { lines, warnings } = await addon.tracesOfArm({ setup, runs: results.finished(arm), policy });
-    if (lines) paths.push(results.saveTraces(arm, lines));
-    unread.push(...warnings);
+    const traces = await addon.tracesOfArm({ setup, runs: results.finished(arm), policy });
+    if (traces.lines) paths.push(results.saveTraces(arm, traces.lines));
+    unread.push(...traces.warnings);
+    lacks.push(...traces.lacks);
   }
-  return { paths, unread };
+  return { paths, unread, lacks };
 }

@@ -153,7 +153,7 @@ fn add_to_cohort<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsUndefined> {
     if cohort.item_count == MAX_ITEMS {
         return cx.throw_range_error("compareTraces takes at most 100,000 items a side");
     }
-    cohort.add(decoded(cx, 1)?.ok().map(|decoded| priced(decoded.trace)));
+    cohort.add(decoded(cx, 1)?.ok().map(|decoded| decoded.trace));
     Ok(cx.undefined())
 }
 

@@ -9,7 +9,7 @@ use tooltime_report::Line;
 use ts_rs::TS;
 
 use crate::query::{Query, QueryError};
-use crate::reader::{Asker, Reader};
+use crate::reader::{Asker, Lack, Reader};
 use crate::views::{self, GateResult};
 
 /// Where a query's config comes from.
@@ -22,6 +22,8 @@ pub struct Setup {
     sets: Option<String>,
     /// The sets of `--detectors`, which join the config's unless there is `sets`.
     added_sets: Option<Vec<String>>,
+    /// What is known to be missing before anything is read.
+    lacks: Option<Vec<Lack>>,
     /// Config keys that stand in for the user's file and variables, since a library reads neither.
     #[ts(optional, type = "object")]
     settings: Option<Map<String, Value>>,
@@ -81,7 +83,9 @@ impl Setup {
             is_a_program,
             inside_pi: None,
         };
-        Ok(Reader::new(config, asker, progress, warnings))
+        let mut reader = Reader::new(config, asker, progress, warnings);
+        reader.lacks.extend(self.lacks.iter().flatten());
+        Ok(reader)
     }
 }
 

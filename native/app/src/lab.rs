@@ -8,6 +8,7 @@ use tooltime_core::compare::{Cohort, Comparison};
 use tooltime_core::detect::{Catalog, Selection};
 use tooltime_core::model::task::Task;
 use tooltime_core::model::trace::{MAX_SCORE, Trace};
+use tooltime_core::prices::PriceList;
 use tooltime_core::record::{RecordError, RecorderOptions};
 use tooltime_core::wire::Issue;
 use tooltime_core::wire::analysis::FullAnalysis;
@@ -146,16 +147,20 @@ pub struct ListCohort {
 
 impl ListCohort {
     /// `None` is an item that the decoder refused.
-    pub fn add(&mut self, item: Option<Task>) {
+    pub fn add(&mut self, item: Option<Trace>) {
         self.item_count += 1;
-        match item.map(|task| self.families.offer(task)) {
-            Some(ready) => ready.iter().for_each(|task| self.cohort.add(task)),
+        match item.map(|trace| self.families.offer(trace.into())) {
+            Some(ready) => ready.into_iter().for_each(|task| self.add_settled(task)),
             None => self.cohort.rejected_trace_count += 1,
         }
     }
 
+    fn add_settled(&mut self, task: Task) {
+        self.cohort.add(&task.priced(&PriceList::default()));
+    }
+
     fn finish(mut self) -> Cohort {
-        self.families.finish().for_each(|task| self.cohort.add(&task));
+        std::mem::take(&mut self.families).finish().for_each(|task| self.add_settled(task));
         self.cohort
     }
 }

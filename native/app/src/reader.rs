@@ -1,10 +1,12 @@
 //! Streams the tasks that a query names.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow::{self, Continue};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
 use tooltime_core::analyze::Families;
 use tooltime_core::coach::Guidance;
 use tooltime_core::model::count::counted;
@@ -21,6 +23,7 @@ use tooltime_files::scan::{
 };
 use tooltime_files::store::Store;
 use tooltime_report::Context;
+use ts_rs::TS;
 
 use crate::agents::{self, AgentChoice};
 use crate::filter::{TaskFilter, describe};
@@ -52,6 +55,16 @@ pub struct Asker {
     pub is_a_program: bool,
 }
 
+/// Something that the figures should hold and don't, so that a gate can't rely on them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Lack {
+    /// A file or a line was passed over.
+    Input,
+    /// A detector failed, or its module was not loaded.
+    Findings,
+}
+
 /// Reads tasks under one config.
 pub struct Reader<'a> {
     pub config: Config,
@@ -61,6 +74,7 @@ pub struct Reader<'a> {
     pub warnings: &'a mut Vec<String>,
     /// Those of the warnings that tell of input that is missing from the figures.
     pub passed_over: Vec<String>,
+    pub lacks: BTreeSet<Lack>,
 }
 
 impl<'a> Reader<'a> {
@@ -72,7 +86,7 @@ impl<'a> Reader<'a> {
             thresholds: config.thresholds,
             model_windows: Arc::new(move || model_windows(&environment)),
         };
-        Self { config, context, asker, progress, warnings, passed_over: Vec::new() }
+        Self { config, context, asker, progress, warnings, passed_over: Vec::new(), lacks: BTreeSet::new() }
     }
 
     /// Hands over every task, ready to be added up.
@@ -189,8 +203,7 @@ impl<'a> Reader<'a> {
                 let mut gaps = store.gaps(all_projects);
                 gaps.retain(|gap| checked.meets(gap));
                 missing.extend(gaps::in_words(&gaps));
-                self.passed_over.extend_from_slice(&missing);
-                self.warnings.append(&mut missing);
+                self.pass_over(&missing);
                 (
                     self.scan_files(files.collect(), None, since, details, sink),
                     place_of(source, &[store.root().to_owned()], all_projects),
@@ -260,14 +273,22 @@ impl<'a> Reader<'a> {
         project: Option<ProjectFilter>,
         since: Option<Moment>,
         details: Details,
-        sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
+        mut sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
     ) -> ScanSummary {
         let replay = ReplayOptions::new(&self.config, details);
         let known = self.context.catalog.everything().clone();
-        let read = Scan { paths, project, since, replay, known }.run(self.progress, sink);
-        self.warnings.extend_from_slice(&read.warnings);
-        self.passed_over.extend_from_slice(&read.warnings);
+        let read = Scan { paths, project, since, replay, known }.run(self.progress, |task| {
+            self.lacks.extend(task.task().lacks_findings.then_some(Lack::Findings));
+            sink(task)
+        });
+        self.pass_over(&read.warnings);
         read
+    }
+
+    fn pass_over(&mut self, warnings: &[String]) {
+        self.warnings.extend_from_slice(warnings);
+        self.passed_over.extend_from_slice(warnings);
+        self.lacks.extend((!warnings.is_empty()).then_some(Lack::Input));
     }
 }
 

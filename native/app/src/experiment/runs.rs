@@ -1,5 +1,6 @@
 //! Reads the logs that runs have left.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow::Continue;
 use std::path::PathBuf;
 
@@ -16,7 +17,7 @@ use ts_rs::TS;
 
 use crate::command::Setup;
 use crate::query::{Filter, QueryError, TaskSource};
-use crate::reader::Reader;
+use crate::reader::{Lack, Reader};
 
 /// Where one run's logs are.
 #[derive(Deserialize, TS)]
@@ -65,9 +66,9 @@ impl SpendingRequest {
         for run in &self.runs {
             let (mut families, traces) = (Families::default(), run.traces(&mut reader));
             active_ms += traces.iter().filter(|it| !it.subagent).map(|it| it.wall().active_ms()).sum::<u64>();
-            let tasks = traces.into_iter().map(|trace| Task::from(trace).priced(&reader.config.prices));
-            tasks.filter_map(|task| families.offer(task)).for_each(|task| totals.add(&task));
-            families.finish().for_each(|task| totals.add(&task));
+            let mut add = |task: Task| totals.add(&task.priced(&reader.config.prices));
+            traces.into_iter().filter_map(|trace| families.offer(trace.into())).for_each(&mut add);
+            families.finish().for_each(add);
         }
         Ok(Spending {
             task_count: totals.task_count,
@@ -113,6 +114,8 @@ pub struct ArmTraces {
     lines: String,
     /// What could not be read.
     warnings: Vec<String>,
+    /// For the comparison's [`Setup`], since a trace doesn't record it.
+    lacks: BTreeSet<Lack>,
 }
 
 impl ArmRequest {
@@ -127,6 +130,7 @@ impl ArmRequest {
             let is_of_the_run = |trace: &Trace| !trace.subagent && !trace.between_tasks;
             if !traces.iter().any(is_of_the_run) {
                 reader.warnings.push(format!("{}: the run's log is missing", run.logs.folder.display()));
+                reader.lacks.insert(Lack::Input);
                 continue;
             }
             for trace in traces {
@@ -145,6 +149,6 @@ impl ArmRequest {
                 lines += &trace.to_line();
             }
         }
-        Ok(ArmTraces { lines, warnings })
+        Ok(ArmTraces { lines, lacks: reader.lacks, warnings })
     }
 }

@@ -78,8 +78,8 @@ pub fn show(query: &Query, reader: &mut Reader<'_>, options: &CompareOptions) ->
         let sides = Sides { baseline: first, candidate: second };
         file.write(&page::comparison(&figures, &title, names, sides, inputs, shared.as_ref()))?;
     }
-    let is_whole = reader.passed_over.is_empty();
-    let gate = gate.map(|gate| gate.result(&figures, is_whole, reader.warnings)).unwrap_or_default();
+
+    let gate = gate.map(|gate| gate.result(&figures, &reader.lacks, reader.warnings)).unwrap_or_default();
     let title = titled(&title, describe(&query.source, &query.filter));
     Ok(Output { gate, ..Output::new(comparison::document(&figures, &title, names), &figures) })
 }

@@ -1,6 +1,6 @@
 //! The two gates for CI: a budget for each task, and the metrics of a comparison that may not get worse.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use tooltime_core::analyze::budget::{Breach, Budget, BudgetName};
@@ -12,11 +12,13 @@ use tooltime_report::comparison_words as words;
 use ts_rs::TS;
 
 use crate::query::QueryError;
+use crate::reader::Lack;
 
 const LISTED_BREACHES: usize = 1_000;
 const NAMED_TASKS: usize = 10;
 const UNPRICED: &str = " A cost needs a price for every token.";
 const PASSED_OVER: &str = "Some of the input was passed over, as said above.";
+const DETECTOR_FAILED: &str = "is unknown, as a detector failed or was not loaded.";
 
 /// What a gate holds against the tasks, in sentences. It passes only if both lists are empty.
 #[derive(Default, Serialize, TS)]
@@ -117,15 +119,18 @@ impl BudgetGate {
         self.breaching_task_count += u64::from(self.breach_count > earlier_count);
     }
 
-    pub fn result(&self, is_whole: bool) -> GateResult {
+    pub fn result(&self, lacks: &BTreeSet<Lack>) -> GateResult {
         let (mut result, all) = (GateResult::default(), counted(self.task_count, "task"));
-        if !is_whole {
+        if lacks.contains(&Lack::Input) {
             result.cannot_judge(PASSED_OVER);
         }
         if self.task_count == 0 {
             result.cannot_judge("No task was held against the budget.");
         } else if self.top_task_count == 0 && self.budget.limits(BudgetName::MinScore) {
             result.cannot_judge("All the tasks are subagents', which have no score.");
+        }
+        if lacks.contains(&Lack::Findings) && self.budget.limits(BudgetName::AvoidableTime) {
+            result.cannot_judge(&format!("{} {DETECTOR_FAILED}", BudgetName::AvoidableTime));
         }
         for (&name, (tasks, first)) in &self.unknown {
             let figure = if name == BudgetName::MinScore { "score" } else { name.as_str() };
@@ -155,9 +160,14 @@ impl VerdictGate {
         text.parse().map(Self).map_err(QueryError::usage)
     }
 
-    pub fn result(&self, comparison: &Comparison, is_whole: bool, warnings: &mut Vec<String>) -> GateResult {
+    pub fn result(
+        &self,
+        comparison: &Comparison,
+        lacks: &BTreeSet<Lack>,
+        warnings: &mut Vec<String>,
+    ) -> GateResult {
         let mut result = GateResult::default();
-        if !is_whole {
+        if lacks.contains(&Lack::Input) {
             result.cannot_judge(PASSED_OVER);
         }
         if !comparison.overall.has_both_sides() {
@@ -175,6 +185,10 @@ impl VerdictGate {
         }
         for (metric, standing) in self.0.judge(comparison) {
             match standing {
+                // Findings that the baseline has lost could make the candidate look worse, too.
+                _ if metric.rests_on_findings() && lacks.contains(&Lack::Findings) => {
+                    result.cannot_judge(&format!("{metric} {DETECTOR_FAILED}"))
+                }
                 Standing::Passed { is_tested: true } => {}
                 Standing::Passed { is_tested: false } => warnings.push(format!(
                     "{metric} passed on its mean alone. A verdict takes {MIN_UNITS} pairs, or sessions a side."
@@ -191,7 +205,7 @@ impl VerdictGate {
                 Standing::Unknown => result.cannot_judge(&format!(
                     "{metric} {}",
                     match metric {
-                        Metric::AvoidableTime | Metric::SuspectedTime => "was not measured alike on both sides.".into(),
+                        _ if metric.rests_on_findings() => "was not measured alike on both sides.".into(),
                         Metric::Cost => format!("is unknown for some tasks.{UNPRICED}"),
                         _ => "is unknown for some tasks.".to_owned(),
                     }

@@ -108,7 +108,7 @@ pub fn for_people(
     let output = Output::new(document, &json);
     Ok(Output {
         csv: all_groups.map(Groups::csv),
-        gate: gate.map(|gate| gate.result(reader.passed_over.is_empty())).unwrap_or_default(),
+        gate: gate.map(|gate| gate.result(&reader.lacks)).unwrap_or_default(),
         ..output
     })
 }

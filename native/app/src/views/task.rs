@@ -57,7 +57,7 @@ pub fn show(
 fn latest(query: &Query, reader: &mut Reader<'_>) -> Result<Option<Task>, QueryError> {
     let own_session = reader.asker.inside_pi.as_ref().map(|pi| pi.session_id.clone());
     let rank = |trace: &Task| {
-        (own_session.as_ref() == Some(&trace.session_id), !trace.is_beside_parent, trace.completed_at)
+        (own_session.as_ref() == Some(&trace.session_id), !trace.is_beside_parent(), trace.completed_at)
     };
     let mut latest = None;
     reader.read(&query.source, &query.filter, DETAILS, |task| {

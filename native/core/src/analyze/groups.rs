@@ -113,7 +113,7 @@ impl TaskGroups {
 
     pub fn add(&mut self, task: &Task) {
         self.all.totals.add(task);
-        self.subagent_count += u64::from(task.is_beside_parent);
+        self.subagent_count += u64::from(task.is_beside_parent());
         if self.by.divides_tasks() && !task.ledger.is_empty() {
             return self.add_by_row(task);
         }

@@ -126,13 +126,13 @@ impl Analysis {
             return;
         }
         self.sources.insert(task.source.unwrap_or(Source::PiSession));
-        if task.is_beside_parent {
+        if task.is_beside_parent() {
             grow(&mut self.subagent_call_ms, task.tool_call_ms.saturating_sub(task.counted_wall().tool_ms));
             grow(&mut self.recovered_ms, task.recovered_ms);
         } else {
             grow(&mut self.set_aside_ms, task.set_aside_ms());
         }
-        self.subagent_count += u64::from(task.is_beside_parent);
+        self.subagent_count += u64::from(task.is_beside_parent());
         self.longest_user_wait_ms = self.longest_user_wait_ms.max(task.counted_wall().user_wait_ms);
         let (first, last) = self.period.unwrap_or((task.started_at, task.completed_at));
         self.period = Some((first.min(task.started_at), last.max(task.completed_at)));

@@ -1,7 +1,7 @@
 //! What is compared.
 
 use super::Verdict;
-use crate::model::trace::Trace;
+use crate::model::task::Task;
 use crate::model::vocabulary::{Outcome, vocabulary};
 
 vocabulary! {
@@ -24,26 +24,32 @@ vocabulary! {
 }
 
 impl Metric {
-    /// A whole number, of which [`Self::scale`] make one of the metric's own unit.
-    pub(super) fn of(self, trace: &Trace) -> Option<i64> {
+    /// A whole number, of which [`Self::scale`] make one of the metric's own unit. Times are as a report counts them.
+    pub(super) fn of(self, task: &Task) -> Option<i64> {
+        let wall = task.counted_wall();
         let figure = match self {
-            Self::ActiveTime => trace.wall().active_ms(),
-            Self::TaskTime => trace.task_wall_ms,
-            Self::ToolTime => trace.tool_wall_ms,
-            Self::SuspectedTime => trace.suspected_waste_ms,
-            Self::Calls => trace.call_count(),
-            Self::Completion => (trace.outcome == Outcome::Completed).into(),
-            Self::ModelTime => trace.model_wall_ms?,
-            Self::AvoidableTime => trace.avoidable_ms(),
-            Self::Turns => trace.turn_count?,
-            Self::Cost => trace.whole_cost()?.billionths(),
-            Self::Score => return Some((trace.score? * self.scale()).round() as i64),
+            Self::ActiveTime => wall.active_ms(),
+            Self::TaskTime => wall.task_ms,
+            Self::ToolTime => wall.tool_ms,
+            Self::SuspectedTime => task.suspected_waste_ms,
+            Self::Calls => task.call_count(),
+            Self::Completion => (task.outcome == Outcome::Completed).into(),
+            Self::ModelTime => task.model_wall_ms.and(Some(wall.model_ms))?,
+            Self::AvoidableTime => task.avoidable_ms(),
+            Self::Turns => task.turn_count?,
+            Self::Cost => task.whole_cost()?.billionths(),
+            Self::Score => return Some((task.score? * self.scale()).round() as i64),
         };
         Some(figure as i64)
     }
 
     pub(super) fn scale(self) -> f64 {
         if matches!(self, Self::Cost | Self::Score) { 1e9 } else { 1.0 }
+    }
+
+    /// Whether it is what the detectors found.
+    pub fn rests_on_findings(self) -> bool {
+        matches!(self, Self::AvoidableTime | Self::SuspectedTime)
     }
 
     /// The verdict that nobody hopes for.

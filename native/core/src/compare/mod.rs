@@ -214,7 +214,7 @@ fn units_with(metric: Metric, design: Design, sums: &Sides<Vec<&Sum>>) -> Sides<
 
 fn coverage(metric: Metric, sides: [&Units<'_>; 2], is_judged_alike: bool) -> Coverage {
     match metric {
-        Metric::SuspectedTime | Metric::AvoidableTime if !is_judged_alike => Coverage::TooLittle,
+        _ if metric.rests_on_findings() && !is_judged_alike => Coverage::TooLittle,
         // It takes in the model's share only where there are turns, so both sides need them, or neither.
         Metric::AvoidableTime if sides.iter().any(|side| side.count_with(Metric::Turns) > 0) => {
             coverage(Metric::Turns, sides, is_judged_alike)

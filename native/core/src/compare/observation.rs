@@ -1,20 +1,17 @@
 //! The little that a comparison keeps of each task, and how what was done on a task's behalf is added to it.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Metric;
-use crate::analyze::families::named_parent;
-use crate::model::Program;
+use crate::analyze::families::session_of;
+use crate::model::fingerprint::Digest;
 use crate::model::names::{CaseId, Id, PolicyVersion, SetId};
 use crate::model::task::Task;
 use crate::model::time::Moment;
 use crate::model::vocabulary::Arm;
 
 pub(super) const METRICS: usize = Metric::ALL.len();
-/// A subagent's parent is looked for among this many of the tasks that began before it.
-const EARLIER_TASKS: usize = 256;
 
 /// The sets that judged a trace, in order. Core v1 records none.
 pub(super) type JudgedBy = Arc<Option<Vec<SetId>>>;
@@ -23,7 +20,7 @@ pub(super) type JudgedBy = Arc<Option<Vec<SetId>>>;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {
     Task,
-    /// Its time is in its parent's call, and the rest is added to its parent.
+    /// It is added to its parent, with only the time in which it worked alone.
     Subagent,
     /// What a session spent between tasks, which is added to the task before.
     Spending,
@@ -43,15 +40,15 @@ pub(super) struct Observation {
     pub values: [Option<i64>; METRICS],
     started_at: Moment,
     is_from_log: bool,
-    /// When each call that started a subagent began, in milliseconds since the epoch.
-    subagent_calls: Vec<i64>,
+    session: Digest,
+    root_session: Option<Digest>,
 }
 
 impl Observation {
     pub fn new(task: &Task, judged_by: JudgedBy) -> Self {
         let role = match task {
             _ if task.between_tasks => Role::Spending,
-            _ if task.is_beside_parent || (task.subagent && task.case_id.is_some()) => Role::Subagent,
+            _ if task.is_beside_parent() || (task.subagent && task.case_id.is_some()) => Role::Subagent,
             _ => Role::Task,
         };
         let mut values = std::array::from_fn(|index| Metric::ALL[index].of(task));
@@ -59,7 +56,6 @@ impl Observation {
         if role != Role::Task && has_used_nothing {
             values[Metric::Cost as usize] = Some(0);
         }
-        let subagent_calls = task.calls.iter().filter(|call| call.program == Some(Program::Subagent));
         Self {
             role,
             task_id: task.task_id.clone(),
@@ -72,24 +68,18 @@ impl Observation {
             values,
             started_at: task.started_at,
             is_from_log: task.source.is_some(),
-            subagent_calls: subagent_calls
-                .map(|call| task.started_at.epoch_ms().saturating_add_unsigned(call.start_offset_ms))
-                .collect(),
+            session: session_of(task),
+            root_session: task.root_session,
         }
     }
 
     /// A cost that lacks a part is unknown.
     fn absorb(&mut self, part: &Self) {
         for (&metric, (own, more)) in Metric::ALL.iter().zip(self.values.iter_mut().zip(part.values)) {
-            let is_time = matches!(
-                metric,
-                Metric::ActiveTime | Metric::TaskTime | Metric::ModelTime | Metric::ToolTime
-            );
             *own = match (metric, part.role) {
                 (Metric::Cost, _) => own.zip(more).map(|(own, more)| own.saturating_add(more)),
                 (Metric::Completion | Metric::Score, Role::Task) => more.or(*own),
                 (Metric::Completion | Metric::Score, _) | (_, Role::Spending) => *own,
-                (_, Role::Subagent) if is_time => *own,
                 _ => own.map(|own| own.saturating_add(more.unwrap_or(0))),
             };
         }
@@ -112,24 +102,20 @@ pub(super) fn whole_tasks(mut observations: Vec<Observation>) -> Vec<Observation
     });
     let mut tasks: Vec<Observation> = Vec::new();
     // The latest task of each session and of each case. A subagent's session leads to its parent.
-    let (mut by_session, mut by_case) = (HashMap::<Id, usize>::new(), HashMap::<CaseId, usize>::new());
+    let (mut by_session, mut by_case) = (HashMap::<Digest, usize>::new(), HashMap::<CaseId, usize>::new());
     for next in observations {
-        let of_session = by_session.get(&next.session_id).copied();
+        let of_session = by_session.get(&next.session).copied();
         let of_case = next.case_id.as_ref().and_then(|case| by_case.get(case).copied());
         let owner = match next.role {
             Role::Task => of_case.filter(|_| next.is_from_log && of_case == of_session),
             Role::Spending => of_case.or(of_session),
-            Role::Subagent if next.case_id.is_some() => of_case,
-            Role::Subagent => named_parent(&next.session_id)
-                .or_else(|| Some(tasks[of_session?].session_id.clone()))
-                .and_then(|parent| by_session.get(&parent).copied())
-                .or_else(|| likeliest_parent(&tasks, next.started_at)),
+            Role::Subagent => of_case.or_else(|| by_session.get(&next.root_session?).copied()),
         };
         let place = owner.unwrap_or(tasks.len());
         if owner.is_none() && next.role == Role::Spending {
             continue;
         }
-        by_session.insert(next.session_id.clone(), place);
+        by_session.insert(next.session, place);
         by_case.extend(next.case_id.clone().map(|case| (case, place)));
         match tasks.get_mut(place) {
             Some(task) => task.absorb(&next),
@@ -137,13 +123,4 @@ pub(super) fn whole_tasks(mut observations: Vec<Observation>) -> Vec<Observation
         }
     }
     tasks
-}
-
-/// A task that was running then comes first, and among those the one that had last asked for a subagent.
-fn likeliest_parent(tasks: &[Observation], start: Moment) -> Option<usize> {
-    (tasks.len().saturating_sub(EARLIER_TASKS)..tasks.len()).min_by_key(|&place| {
-        let task = &tasks[place];
-        let last_call = task.subagent_calls.iter().filter(|&&call| call <= start.epoch_ms()).max();
-        Reverse((task.completed_at >= start, last_call, place))
-    })
 }

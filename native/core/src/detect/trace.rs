@@ -69,7 +69,8 @@ impl Detection {
         if let Some(whole) = listed_whole {
             trace.charges().for_each(|(usd, share)| *share = usd.take().map(|usd| share_of(usd, whole)));
         }
-        Task { unstored_calls, unstored_turns, uncut_findings, ..Task::from(trace) }
+        let lacks_findings = !self.faults.is_empty();
+        Task { unstored_calls, unstored_turns, uncut_findings, lacks_findings, ..Task::from(trace) }
     }
 }
 

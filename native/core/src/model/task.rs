@@ -2,6 +2,7 @@
 use std::ops::Deref;
 
 use super::count::apportion;
+use super::fingerprint::Digest;
 use super::text::TaskText;
 use super::time::Ms;
 use super::trace::{Call, Finding, Trace, WallTimes, find_call};
@@ -21,8 +22,10 @@ pub struct Task {
     pub list_priced: Usd,
     /// Every finding with all its calls, if the trace has had to cut some. Only a log still has them.
     pub uncut_findings: Option<Vec<Finding>>,
-    /// It is a subagent's, and its parent was read too.
-    pub is_beside_parent: bool,
+    /// A detector failed on it, so it may have had more findings.
+    pub lacks_findings: bool,
+    /// If it is a subagent's, and its parent was read too: the session at the top of its family.
+    pub root_session: Option<Digest>,
     /// Of such a task, the active time in which no other of its family worked.
     pub alone_ms: Ms,
     /// The part of that which its parent had set aside, since nothing in the parent's own log showed for it.
@@ -39,7 +42,8 @@ impl From<Trace> for Task {
             unstored_turns,
             list_priced,
             uncut_findings: None,
-            is_beside_parent: false,
+            lacks_findings: false,
+            root_session: None,
             alone_ms: 0,
             recovered_ms: 0,
         }
@@ -60,10 +64,15 @@ impl Task {
         u64::from(!self.between_tasks)
     }
 
+    /// Whether it is a subagent's, and its parent was read too.
+    pub fn is_beside_parent(&self) -> bool {
+        self.root_session.is_some()
+    }
+
     /// What it adds to a total of time. A subagent beside its parent adds only the time in which it worked alone.
     pub fn counted_wall(&self) -> WallTimes {
         let wall = self.wall();
-        if !self.is_beside_parent {
+        if !self.is_beside_parent() {
             return wall;
         }
         let parts = apportion(self.alone_ms, &[wall.model_ms, wall.tool_ms, wall.other_ms()]);

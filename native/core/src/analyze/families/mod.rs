@@ -14,7 +14,7 @@ use crate::model::migrate;
 use crate::model::task::Task;
 use crate::model::time::Moment;
 
-pub(crate) use parents::named_parent;
+pub(crate) use parents::session_of;
 pub use parents::{START_UP_MS, subagent_session_id};
 
 /// Passes a stream of tasks through. It holds back each subagent's, and each that reports a subagent's usage, until
@@ -43,7 +43,8 @@ impl Families {
         } else if !usage::may_hold_childrens(&task) {
             return Some(task);
         }
-        if task.subagent && !self.parents.find(&task) {
+        // A case may have been run many times, so which run a subagent is of is known only at the end.
+        if task.subagent && (task.case_id.is_some() || !self.parents.find(&task)) {
             self.orphans.push(task);
         } else {
             self.held.entry(task.started_at).or_default().push(task);
@@ -78,7 +79,7 @@ impl Families {
         for task in &mut tasks {
             self.usage.take_out_of(&mut task.trace);
             if let Some(root) = self.parents.root_of(task).filter(|_| task.subagent && !task.between_tasks) {
-                task.is_beside_parent = true;
+                task.root_session = Some(root);
                 (task.alone_ms, task.recovered_ms) = self.times.add_to_family(task, root);
             }
         }

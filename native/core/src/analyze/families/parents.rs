@@ -2,7 +2,7 @@
 //!
 //! A trace doesn't name its parent. But a subagent's task starts during the call that asked for it, or
 //! belongs to a session in which one did. Where subagents have no sessions of their own, the reader gives
-//! each an id that holds its parent's.
+//! each an id that holds its parent's. A harness gives a subagent the case of its run.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 use super::time::{by_wall_clock, clock_ms};
 use crate::model::Program;
 use crate::model::fingerprint::Digest;
-use crate::model::names::Id;
+use crate::model::names::{CaseId, Id};
 use crate::model::time::{Moment, Ms};
 use crate::model::trace::Trace;
 
@@ -30,12 +30,12 @@ pub fn subagent_session_id(parent: &str, agent_id: &str) -> Id {
     Id::normalize(&[parent, AFTER_PARENT_ID, agent_id].concat(), Id::LEGACY_SESSION)
 }
 
-pub(super) fn session_of(trace: &Trace) -> Digest {
+pub(crate) fn session_of(trace: &Trace) -> Digest {
     Digest::of(trace.session_id.as_str())
 }
 
 /// The session that a subagent's own id names.
-pub(crate) fn named_parent(session_id: &Id) -> Option<Id> {
+pub(super) fn named_parent(session_id: &Id) -> Option<Id> {
     session_id.split_once(AFTER_PARENT_ID).and_then(|(parent, _)| Id::parse(parent))
 }
 
@@ -49,6 +49,8 @@ pub(super) struct Parents {
     /// Any command can start a Pi. These are the live tasks that ran one long enough: by their start, with
     /// their end and their session.
     live_tasks: BTreeMap<Moment, (Moment, Digest)>,
+    /// The same for the runs of each case.
+    runs: HashMap<CaseId, BTreeMap<Moment, (Moment, Digest)>>,
     by_child: HashMap<Digest, Digest>,
 }
 
@@ -67,6 +69,9 @@ impl Parents {
         if trace.source.is_none() && trace.tool_wall_ms >= SHORTEST_CHILD_MS {
             self.live_tasks.insert(trace.started_at, (trace.completed_at, session));
         }
+        if let Some(case) = trace.case_id.clone().filter(|_| !trace.subagent) {
+            self.runs.entry(case).or_default().insert(trace.started_at, (trace.completed_at, session));
+        }
     }
 
     /// Looks for the parent of a subagent's task, and says whether its session now has one.
@@ -74,7 +79,9 @@ impl Parents {
         let session = session_of(child);
         let parent = self.by_child.get(&session).copied().or_else(|| match named_parent(&child.session_id) {
             Some(named) => self.sessions.get(&Digest::of(named.as_str())).copied(),
-            None => self.caller_of(child).or_else(|| self.live_task_around(child)),
+            None => {
+                self.run_of(child).or_else(|| self.caller_of(child)).or_else(|| self.live_task_around(child))
+            }
         });
         self.by_child.extend(parent.map(|parent| (session, parent)));
         parent.is_some()
@@ -84,6 +91,13 @@ impl Parents {
     pub fn root_of(&self, trace: &Trace) -> Option<Digest> {
         let line = std::iter::successors(Some(session_of(trace)), |child| self.by_child.get(child).copied());
         line.take(MAX_DEPTH).skip(1).last().filter(|&root| root != session_of(trace))
+    }
+
+    /// The latest run of its case that was under way when it began, or else the latest before that.
+    fn run_of(&self, child: &Trace) -> Option<Digest> {
+        let runs = self.runs.get(child.case_id.as_ref()?)?;
+        let earlier = || runs.range(..=child.started_at).rev().take(PARALLEL_PARENTS).map(|(_, run)| run);
+        earlier().find(|&&(end, _)| child.started_at <= end).or_else(|| earlier().next()).map(|run| run.1)
     }
 
     fn caller_of(&self, child: &Trace) -> Option<Digest> {
