@@ -1364,6 +1364,10 @@ cachedTokens?: number, freshTokens?: number, };
  */
 export type Spending = { taskCount: number, costUsd: Usd, unpricedTokens: number,
 /**
+ * Those after which the work went on.
+ */
+compactionCount: number,
+/**
  * In words, for a line of progress.
  */
 activeTime: string, };

@@ -1,6 +1,7 @@
 // What `pi-tooltime experiment` loads into each Pi of a run, subagents included. It gives the arm's guidance,
 // sees that every session leaves a log, and stops before a request once the money is spent.
 
+/** @import { AssistantMessage } from "@earendil-works/pi-ai" */
 /** @import { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent" */
 /** @import { RunOrders, RunSignal } from "../../lib/experiment/protocol.js" */
 
@@ -11,6 +12,9 @@ import { addon } from "../../lib/addon.js";
 import { environment } from "../../lib/crossing/environment.js";
 import { ORDERS_VARIABLE, STATUS_KEY } from "../../lib/experiment/protocol.js";
 import { setGuidance } from "../tooltime/guidance.js";
+
+/** Pi gives the cause of a failed compaction only in words. After these comes the provider's own error. */
+const SUMMARY_ERROR = /summarization failed: (?!generation hit the token cap)(.*)/is;
 
 /** @param {ExtensionAPI} pi */
 export default function experiment(pi) {
@@ -51,6 +55,11 @@ export default function experiment(pi) {
   pi.on("session_before_compact", async (_event, ctx) =>
     (await isOutOfMoney(ctx)) ? { cancel: true } : undefined,
   );
+  pi.on("session_compact_failed", (event, ctx) => {
+    const errorMessage = SUMMARY_ERROR.exec(event.errorMessage ?? "")?.[1];
+    const response = /** @type {AssistantMessage} */ ({ stopReason: "error", errorMessage });
+    if (errorMessage && !isContextOverflow(response)) tell(ctx, "summary outage");
+  });
   pi.on("tool_execution_start", (_event, ctx) => copyLog(ctx));
   pi.on("turn_end", ({ message }, ctx) => {
     copyLog(ctx);

@@ -4,6 +4,7 @@
 /** @import { Observer } from "../experiment/runner.js" */
 
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { note, warn } from "./terminal.js";
 
 const FEWEST_FOR_A_VERDICT = 6;
@@ -61,23 +62,36 @@ export class Progress {
 
   /** @type {Observer["onModel"]} */
   onModel(arm, model) {
-    note(`The arm ${arm.name} uses ${model}.`);
+    const isRoleUnsaid = arm === this.#plan.definition.arms[0] && arm.name !== "baseline";
+    note(`The arm ${arm.name}${isRoleUnsaid ? ", which is the baseline," : ""} uses ${model}.`);
   }
 
   /** @type {Observer["onResult"]} */
-  onResult(arm, { caseId, score, isTimedOut }, { activeTime, costUsd }, spentUsd) {
+  onResult(arm, { caseId, score, isTimedOut }, { activeTime, costUsd, compactionCount }, spentUsd) {
     const place = `${String(++this.#done).padStart(String(this.#total).length)}/${this.#total}`;
     const checked = score === undefined ? "ended" : ["failed", "passed"][score];
-    const figures = `${activeTime}, ${dollars(costUsd)} · ${dollars(spentUsd)} spent`;
+    const compactions = compactionCount > 0 ? `, ${counted(compactionCount, "compaction")}` : "";
+    const figures = `${activeTime}${compactions}, ${dollars(costUsd)} · ${dollars(spentUsd)} spent`;
     note(`${place}  ${caseId} (${arm.name}) ${isTimedOut ? "timed out" : checked}: ${figures}`);
+    // After the first pair, there is still money to be saved by stopping.
+    if (this.#done === 2 && this.#total > 2) this.warnOfBlindness();
   }
 
-  /** A check that can never pass gives both arms the same score, which looks like a change that did no harm. */
-  onCompared() {
+  /** Names what makes the arms come out alike whatever the change does, which looks like a change that did no harm. */
+  warnOfBlindness() {
     const { definition, results } = this.#plan;
-    const scores = definition.arms.flatMap((arm) => results.finished(arm).map(({ score }) => score));
-    if (scores.includes(0) && !scores.includes(1))
-      warn(`No run passed its check. Each check.log under ${join(results.path, "logs")} says why.`);
+    const runs = definition.arms.flatMap((arm) => results.finished(arm));
+    const noRun = this.#done < this.#total ? "So far, no run" : "No run";
+    if (runs.some(({ score }) => score === 0) && !runs.some(({ score }) => score === 1))
+      warn(`${noRun} has passed its check. Each check.log under ${join(results.path, "logs")} says why.`);
+
+    const [first, second] = definition.arms.map(({ settings }) => settings?.compaction);
+    if (!isDeepStrictEqual(first, second) && runs.every(({ compactionCount }) => compactionCount === 0)) {
+      warn(
+        `${noRun} has compacted, so the compaction setting is untried. ` +
+          "Each run is a new session, and one case must grow its context that far.",
+      );
+    }
   }
 
   /** @type {Observer["onLimit"]} */

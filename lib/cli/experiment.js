@@ -47,7 +47,7 @@ export async function runExperiment(options, setup, compare) {
     const isCompared = paths.length === 2 && !signal;
     const names = /** @type {[string, string]} */ ([baseline.name, candidate.name]);
     const status = isCompared && (await compare(paths, { failOn, html, withCommands, names }, lacks));
-    if (isCompared) progress.onCompared();
+    if (isCompared) progress.warnOfBlindness();
     progress.shortfalls.forEach(warn);
     if (signal) return 128 + constants.signals[signal];
     return status === false || progress.shortfalls.length > 0 ? EXIT_STATUS.unjudged : status;

@@ -109,6 +109,18 @@ const CASE = fields(
   { setup: text, check: filled, restore: listOf(innerPath) },
 );
 
+const tokenCount = rule(
+  (count) => count == null || (Number.isSafeInteger(count) && count >= 0),
+  "must be a whole number of tokens, without quotes",
+);
+
+/** Pi finds fault with these only after a response, when the other arm's run is already paid for. @type {Check} */
+function compactionSizes(compaction, place) {
+  for (const key of ["reserveTokens", "keepRecentTokens"]) tokenCount(compaction?.[key], `${place}.${key}`);
+  for (const [model, sizes] of Object.entries(compaction?.modelOverrides ?? {}))
+    compactionSizes(sizes, `${place}.modelOverrides.${model}`);
+}
+
 const ARM = fields(
   {},
   {
@@ -119,7 +131,7 @@ const ARM = fields(
         rule((word) => !OWN_FLAGS.test(word), "is a flag that an experiment can't give Pi"),
       ),
     ),
-    settings: object,
+    settings: all(object, ({ compaction }, place) => compactionSizes(compaction, `${place}.compaction`)),
     files: mapOf(
       innerPath,
       rule(
@@ -163,6 +175,11 @@ const EXPERIMENT = fields(
       rule(
         (arms) => Object.keys(arms).length === 2,
         "must have two entries: the baseline, and then the candidate",
+      ),
+      // A tool that sorts keys could otherwise turn a gate the wrong way round.
+      rule(
+        (arms) => !/^candidate |\sbaseline$/i.test(Object.keys(arms).join(" ")),
+        "must have the baseline first, and then the candidate",
       ),
       // The names are those of files, whose case some systems ignore.
       (arms, place) =>

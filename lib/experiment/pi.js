@@ -49,6 +49,8 @@ export class Pi {
   #state = "idle";
   /** The provider's error, if the latest response was one. @type {string | undefined} */
   #error;
+  /** Why the latest compaction failed, if it did. @type {string | undefined} */
+  #compactionError;
   /** How the process ended, once it has. @type {string | undefined} */
   #ending;
   /** Why the run must not go on. @type {string | undefined} */
@@ -143,6 +145,8 @@ export class Pi {
     const isOutOfMoney = () => this.#signals.has("out of money");
     const isTimedOut = !(await this.#until(() => this.#state === "settled" || isOutOfMoney(), timeoutMs));
     if (isOutOfMoney()) throw new OutOfMoney();
+    if (this.#signals.has("summary outage"))
+      throw new Fault(`the provider failed${lastWords(this.#compactionError ?? "")}`);
     // A context that outgrew the model is the arm's own doing. Any other error is the provider's.
     if (this.#error && !this.#signals.has("context overflow"))
       throw new Fault(`the provider failed${lastWords(this.#error)}`);
@@ -165,6 +169,9 @@ export class Pi {
       this.#state = type === "agent_start" ? "running" : "settled";
     } else if (type === "turn_start") {
       this.#signals.delete("context overflow");
+    } else if (type === "compaction_end" && !record.aborted) {
+      this.#compactionError = record.errorMessage;
+      this.#signals.delete("summary outage");
     } else if (type === "message_end" && message?.role === "assistant") {
       this.#error = message.stopReason === "error" ? message.errorMessage || "it gave no reason" : undefined;
     } else if (type === "extension_error" && record.extensionPath === EXTENSION) {

@@ -17,4 +17,4 @@ export const STATUS_KEY = "pi-tooltime-experiment";
  * @property {number} usdLeft What the run may spend.
  */
 
-/** What the extension reports. @typedef {"ready" | "out of money" | "context overflow"} RunSignal */
+/** What the extension reports. @typedef {"ready" | "out of money" | "context overflow" | "summary outage"} RunSignal */

@@ -41,7 +41,17 @@ const LOCKS = { experiment: ".lock", guard: ".guard.lock" };
  * @property {string[]} faultyCases Those that were given up, the latest last. This one part changes.
  */
 
-/** What came of a run. @typedef {{caseId: string, repeat: number, sessionId: string, score?: number, isTimedOut: boolean}} Result */
+/**
+ * What came of a run.
+ *
+ * @typedef {object} Result
+ * @property {string} caseId
+ * @property {number} repeat
+ * @property {string} sessionId
+ * @property {number} [score]
+ * @property {boolean} isTimedOut
+ * @property {number} compactionCount
+ */
 
 /** @param {Definition} definition */
 export function digestsOf({ repo, cases, arms }) {

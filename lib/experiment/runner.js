@@ -154,7 +154,7 @@ export class Runner {
         `The arm ${arm.name} uses tokens that have no price, which --max-usd can't limit.`,
       );
     }
-    const result = await work;
+    const result = { ...(await work), compactionCount: spending.compactionCount };
     if (!logs || spending.taskCount === 0) throw new Fault("Pi left no log of it");
     results.finish(arm, logs, result);
     this.#observer.onResult(arm, result, spending, this.spentUsd);

@@ -36,7 +36,13 @@ test("a wrong file or flag is named, and nothing runs", UNIX, async (t) => {
     [{ cases: cases(1, { restore: ["a/../../b"] }) }, /restore\[0\] must be a path inside/],
     [{ arms: { only: {} } }, /arms must have two entries/],
     [{ arms: { a: {}, "b/c": {} } }, /"b\/c" in arms must be a letter/],
+    [{ arms: { after: {}, baseline: {} } }, /arms must have the baseline first/],
+    [{ arms: { candidate: {}, today: {} } }, /arms must have the baseline first/],
     [withArm({ mode: "couch" }), /arms\.candidate\.mode must be analytics or coach/],
+    [
+      withArm({ settings: { compaction: { modelOverrides: { "a/b": { reserveTokens: "9" } } } } }),
+      /modelOverrides\.a\/b\.reserveTokens must be a whole number/,
+    ],
     [withArm({ args: ["--no-session"] }), /args\[0\] is a flag that an experiment can't give/],
     [withArm({ files: { [join(user.root, "x")]: "" } }), /in arms\.candidate\.files must be a path inside/],
     [withArm({ env: { PI_CODING_AGENT_DIR: "x" } }), /no variable that an arm can set/],
@@ -119,7 +125,7 @@ test(
       [{ cases: cases(2) }, /differs in the case case\/1\./],
       [{ cases: cases(1, { check: "true" }) }, /differs in the case case\/0\./],
       [withArm({}), /differs in the arm candidate\./],
-      [{ arms: { candidate: { mode: "coach" }, baseline: {} } }, /which arm is the baseline/],
+      [{ arms: { today: {}, candidate: { mode: "coach" } } }, /which arm is the baseline/],
       [{}, /began with scripted\/model:medium, and Pi would now use scripted\/model:high/],
     ]) {
       user.define(fields);

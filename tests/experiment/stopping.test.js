@@ -161,6 +161,27 @@ test("a context that outgrows the model is the arm's own failure", UNIX, async (
   );
 });
 
+test("an outage during the summary that would have saved a run is no result either", UNIX, async (t) => {
+  const user = await createUser(t, {
+    settings: { retry: { enabled: false }, compaction: { keepRecentTokens: 100 } },
+  });
+  user.define();
+  let summary = { status: 529, error: "Overloaded" };
+  user.answer((facts) => {
+    if (!facts.request.tools?.length) return summary;
+    if (facts.isCoached && facts.turn === 2) return { status: 400, error: "prompt is too long" };
+    return running(["seq 500", `seq 500; ${SOLVE}`], facts);
+  });
+  const first = await user.run();
+  assert.equal(first.status, 4, first.stderr);
+  assert.match(first.stderr, /No result for case\/0 \(candidate\) .* the provider failed: .*Overloaded/);
+
+  // A summary that is itself too large for the model is the arm's own failure.
+  summary = { status: 400, error: "prompt is too long" };
+  const second = await user.run();
+  assert.deepEqual([second.status, user.traces("candidate")[0].outcome], [0, "error"], second.stderr);
+});
+
 test("a setup that fails is named before any request, and may then be corrected", UNIX, async (t) => {
   const user = await createUser(t);
   const tries = join(user.root, "tries");

@@ -1,9 +1,10 @@
-// Three changes, each tried on eight cases with the real Pi.
+// Three changes, each tried on eight cases with the real Pi, and experiments that can't tell their arms apart.
 
 import assert from "node:assert/strict";
-import { globSync, readdirSync, readFileSync } from "node:fs";
+import { appendFileSync, globSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { moduleOf } from "../plugins/support.js";
 import { packageRoot } from "../support/pi.js";
 import { bash } from "../support/scripted-model.js";
 import { cases, contentsOf, createUser, running, SOLVE, UNIX } from "./support.js";
@@ -121,9 +122,50 @@ test("an earlier compaction costs less, with its summaries paid for", UNIX, asyn
   user.define({ cases: cases(8), arms: { baseline: {}, earlier } });
   const { status, stdout, stderr } = await user.run(["--json"]);
   assert.equal(status, 0, stderr);
+  assert.match(stderr, /case\/7 \(earlier\) passed: \S+, \d compactions?, /);
+  assert.doesNotMatch(stderr, /no run/i);
   const { costUsd, score } = JSON.parse(stdout).metrics;
   assert.deepEqual([costUsd.verdict, score.baseline, score.candidate], ["lower", 1, 1]);
   assert.equal((8 * (costUsd.baseline + costUsd.candidate)).toFixed(6), billed.toFixed(6));
   const compacts = (arm) => user.traces(arm).map(({ turns }) => turns.some((turn) => turn.followsCompaction));
   assert.deepEqual([compacts("baseline"), compacts("earlier")], [Array(8).fill(false), Array(8).fill(true)]);
 });
+
+test(
+  "a check that never passes and a setting that never applies are told of, early and last",
+  UNIX,
+  async (t) => {
+    const user = await createUser(t);
+    user.answer(() => ({ text: "Done." }));
+    const earlier = { settings: { compaction: { reserveTokens: 500_000 } } };
+    user.define({ cases: cases(2), arms: { today: {}, earlier } });
+    const { status, stderr } = await user.run();
+    assert.equal(status, 0, stderr);
+    assert.match(stderr, /The arm today, which is the baseline, uses/);
+    assert.match(
+      stderr,
+      /2\/4 .*\n.*So far, no run has passed its check.*\n.*So far, no run has compacted.*\n3\/4/,
+    );
+    assert.match(stderr, /4\/4 .*\n.*No run has passed its check.*\n.*No run has compacted.*\n$/);
+  },
+);
+
+test(
+  "a gate can't judge findings that a detector failed to make, or a run whose log is damaged",
+  UNIX,
+  async (t) => {
+    const user = await createUser(t);
+    user.answer((facts) => running([SOLVE], facts));
+    user.define();
+    user.write("broken.mjs", moduleOf("broken", { call: (task) => task.calls[9].sequence }));
+    const failed = await user.run(["--detectors", "broken.mjs", "--fail-on", "avoidableMs"]);
+    assert.equal(failed.status, 4, failed.stderr);
+    assert.match(failed.stderr, /could not judge\. avoidableMs is unknown, as a detector failed/);
+    assert.equal((await user.run(["--detectors", "broken.mjs", "--fail-on", "score"])).status, 0);
+
+    appendFileSync(globSync(join(user.out, "logs/candidate/*/*.jsonl"))[0], "not JSON\n");
+    const damaged = await user.run(["--fail-on", "score"]);
+    assert.equal(damaged.status, 4, damaged.stderr);
+    assert.match(damaged.stderr, /damaged line.*passed over/s);
+  },
+);

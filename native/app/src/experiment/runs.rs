@@ -55,6 +55,8 @@ pub struct Spending {
     task_count: u64,
     cost_usd: Usd,
     unpriced_tokens: u64,
+    /// Those after which the work went on.
+    compaction_count: usize,
     /// In words, for a line of progress.
     active_time: String,
 }
@@ -63,9 +65,12 @@ impl SpendingRequest {
     pub fn run(&self, catalog: &Catalog) -> Result<Spending, QueryError> {
         let (mut warnings, mut totals, mut active_ms) = (Vec::new(), Totals::default(), 0);
         let mut reader = self.setup.reader(catalog, true, &|_, _| {}, &mut warnings)?;
+        let mut compaction_count = 0;
         for run in &self.runs {
             let (mut families, traces) = (Families::default(), run.traces(&mut reader));
             active_ms += traces.iter().filter(|it| !it.subagent).map(|it| it.wall().active_ms()).sum::<u64>();
+            compaction_count +=
+                traces.iter().flat_map(|it| &it.turns).filter(|it| it.follows_compaction).count();
             let mut add = |task: Task| totals.add(&task.priced(&reader.config.prices));
             traces.into_iter().filter_map(|trace| families.offer(trace.into())).for_each(&mut add);
             families.finish().for_each(add);
@@ -74,6 +79,7 @@ impl SpendingRequest {
             task_count: totals.task_count,
             cost_usd: totals.cost().unwrap_or_default(),
             unpriced_tokens: totals.unpriced_tokens,
+            compaction_count,
             active_time: duration(active_ms),
         })
     }
