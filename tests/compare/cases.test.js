@@ -72,6 +72,13 @@ test("a subagent's cost and turns go to its own parent, in lab and on the comman
   assert.deepEqual([split.baselineCount, split.candidateCount], [0, 8]);
 });
 
+test("a subagent that outlasts its parent adds only the time in which it worked alone", () => {
+  const parent = run({ ms: 10_000, toolName: "subagent" });
+  const child = run({ at: atMinute(0, 4), ms: 30_000, sessionId: "child", subagent: true, score: null });
+  const [{ baseline, candidate }] = compareTraces([parent], [child, parent]).cases;
+  assert.deepEqual([baseline.activeMs, candidate.activeMs, candidate.score], [10_000, 34_000, 1]);
+});
+
 test("a subagent without a price leaves its parent's cost unknown", () => {
   const child = run({ caseId: "case/0", sessionId: "child", subagent: true, usages: [{ outputTokens: 9 }] });
   const [first, second] = compareTraces(cases(2), [child, ...cases(2)]).cases;
