@@ -24,12 +24,11 @@ import { linkTo, table, writeOrCheck } from "./generated-page.js";
 /** @param {string} text */
 const code = (text) => `\`${text}\``;
 
-/** @param {Node} node */
-const commentOf = (node) =>
-  (node.jsDoc ?? [])
-    .map((doc) => (ast.isJSDoc(doc) && ast.getTextOfJSDocComment(doc.comment)) || "")
-    .join(" ")
-    .replace(/\s+/g, " ");
+/** Only the last counts, since a file's own comment comes before its first declaration's. @param {Node} node */
+function commentOf(node) {
+  const doc = node.jsDoc?.at(-1);
+  return ((doc && ast.isJSDoc(doc) && ast.getTextOfJSDocComment(doc.comment)) || "").replace(/\s+/g, " ");
+}
 
 /** Leaves out what only the compiler needs. @param {Node | undefined} node */
 const textOf = (node) =>

@@ -7,14 +7,14 @@
 export type TaskIntent = "repository" | "web" | "database";
 export type TaskOutcome = "completed" | "error" | "aborted";
 /**
- * Why an event was rejected: a start whose id is active, an update or finish whose id is not, a start past
- * `maxCalls`, or any event after `finish`.
+ * `duplicate-call` is a start whose id is active, and `unknown-call` an update or finish whose id is not. `call-limit`
+ * is a start past `maxCalls`, and `task-finished` any event after `finish`.
  */
 export type LifecycleErrorCode = "duplicate-call" | "unknown-call" | "call-limit" | "task-finished";
 /**
- * What is wrong with a value: it is no object, or has a bad outcome, mode, total, count or timestamp (ISO 8601 with an
- * offset); its `schemaVersion` is not 1; something was removed or replaced, which is only a warning; or its times,
- * sequences, errors or findings contradict each other.
+ * `invalid-trace` is no object, or has a bad outcome, mode, total, count or timestamp (ISO 8601 with an offset).
+ * `unsupported-schema` has a `schemaVersion` other than 1. In `inconsistent-trace` the times, sequences, errors or
+ * findings contradict each other. `normalized-trace` only warns that something was removed or replaced.
  */
 export type DecodeIssueCode =
   "invalid-trace" | "unsupported-schema" | "normalized-trace" | "inconsistent-trace";
@@ -33,8 +33,9 @@ type GuidanceId =
   "avoid-repeat" | "targeted-validation" | "target-first" | "reassess-after-empty" | "source-routing";
 
 export interface TooltimeClock {
-  /** Finite and nondecreasing. */
+  /** Finite and nondecreasing milliseconds. */
   monotonicNow(): number;
+  /** A valid `Date`. */
   wallNow(): Date;
 }
 

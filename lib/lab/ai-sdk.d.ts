@@ -10,7 +10,7 @@ export interface RecordOptions {
   isFailure?:
     | ((output: unknown, call: { toolName: string; input: unknown }) => boolean | FailureCause)
     | undefined;
-  /** Gives the price of a turn in US dollars. The AI SDK has no prices, so without this there is no cost. */
+  /** Gives the price of a turn in US dollars. Without it, only a model on the price list has a cost. */
   costOf?: ((usage: LanguageModelUsage, modelId: string) => number | undefined) | undefined;
 }
 
