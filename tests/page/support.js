@@ -1,28 +1,19 @@
-// Pages in a headless browser, and sessions to make them from. It is Chromium, or with TEST_BROWSER=firefox, Firefox.
+// Pages in headless Chromium, and sessions to make them from.
 
 import assert from "node:assert/strict";
 import { existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { after, before } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 import { scratchFolder } from "../support/cli.js";
 import { Script } from "../support/session-script.js";
 import { jsonLines } from "../support/tasks.js";
 
-const BROWSERS = {
-  chromium: { driver: chromium, programs: ["chromium", "chromium-browser", "google-chrome"] },
-  // This channel drives an ordinary Firefox, over WebDriver BiDi.
-  firefox: { driver: firefox, programs: ["firefox-esr", "firefox"], channel: "moz-firefox" },
-};
-const browserName = process.env.TEST_BROWSER ?? "chromium";
-assert.ok(Object.hasOwn(BROWSERS, browserName), "TEST_BROWSER must be chromium or firefox");
-const { driver, programs, channel } = BROWSERS[browserName];
-const executablePath = programs
+const executablePath = ["chromium", "chromium-browser", "google-chrome"]
   .flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)))
   .find(existsSync);
-export const skip =
-  !executablePath && `No ${browserName} is on PATH. Install it: apt-get install ${programs[0]}`;
+export const skip = !executablePath && "No browser is on PATH. Install Chromium: apt-get install chromium";
 
 /**
  * Starts a browser for a suite. The function that it returns opens the page of a command, each of whose
@@ -31,7 +22,7 @@ export const skip =
 export function useBrowser() {
   let browser;
   before(async () => {
-    browser = await driver.launch({ executablePath, channel });
+    browser = await chromium.launch({ executablePath });
   });
   after(() => browser?.close());
 
