@@ -1403,7 +1403,11 @@ export type StreamRequest = { setup: Setup, source: TaskSource, filter: Filter,
 /**
  * Whether a line holds a task's facts, in place of its trace.
  */
-facts?: boolean, };
+facts?: boolean,
+/**
+ * Whether each file gets a warning of its own, however many have the same problem.
+ */
+everyWarning?: boolean, };
 
 /**
  * A role; the terminal or Pi's theme picks the colour.

@@ -113,6 +113,7 @@ export async function* readTraces(paths, options = {}) {
     setup: { environment: environment(), settings },
     source: { type: "paths", paths: files.map((file) => (file === "-" ? file : resolve(file))) },
     filter: { since: since instanceof Date ? since.toISOString() : since },
+    everyWarning: onWarning !== undefined,
   };
   const pieces = traceLines(request, ({ warnings, error }) => {
     if (error?.kind === "usage") throw new RangeError(error.message);

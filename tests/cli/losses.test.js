@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { readTraces } from "pi-tooltime/lab";
 import { scratchFolder } from "../support/cli.js";
 import { parseJsonLines } from "../support/pi.js";
 import { Script } from "../support/session-script.js";
@@ -84,4 +85,28 @@ test("each JSON object names the input that was passed over, and only if there w
     assert.match(`${unread} ${damaged}`, /other\.jsonl: is not a log.*good\.jsonl: skipped 1 damaged line/);
     assert.deepEqual(rest, []);
   }
+});
+
+test("the same problem in many files is one line, and a program is still told of each", async (t) => {
+  const { root, write, run } = scratchFolder(t);
+  for (let index = 0; index < 200; index++) {
+    const log = new Script({ id: `s${index}` }).wait(index * 60_000).user().answer().text();
+    write(`logs/torn-${index}.jsonl`, log + '{"torn\n'.repeat(1 + (index % 3)));
+    write(`logs/empty-${index}.jsonl`, "");
+  }
+  write("logs/other.jsonl", "not a log\n");
+  const logs = `${root}/logs`;
+  for (const command of [["report"], ["tasks"], ["traces"], ["report", "--json"]]) {
+    const [empty, other, torn, ...rest] = run([...command, logs]).stderr.trimEnd().split("\n");
+    assert.match(empty, /200 files have the same problem.*empty-0\.jsonl: is empty/);
+    assert.match(other, /other\.jsonl: is not a log/);
+    assert.match(torn, /200 files have the same problem.*torn-0\.jsonl: skipped 1 damaged line/);
+    assert.deepEqual(rest, []);
+  }
+  const { passedOver } = JSON.parse(run(["report", "--json", logs]).stdout);
+  assert.equal(new Set(passedOver).size, 401);
+
+  const told = [];
+  await Array.fromAsync(readTraces(logs, { onWarning: (warning) => told.push(warning) }));
+  assert.deepEqual(told, passedOver);
 });

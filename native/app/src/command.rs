@@ -81,7 +81,7 @@ impl Setup {
         let asker = Asker {
             has_chosen_sets: self.sets.is_some() || !added.is_empty(),
             is_a_program,
-            inside_pi: None,
+            ..Asker::default()
         };
         let mut reader = Reader::new(config, asker, progress, warnings);
         reader.lacks.extend(self.lacks.iter().flatten());

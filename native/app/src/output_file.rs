@@ -53,6 +53,9 @@ fn is_among(path: &Path, inputs: &[PathBuf]) -> bool {
         false => None,
     };
     handle(path).is_some_and(|output| {
-        expand(inputs, &mut Vec::new()).iter().filter_map(|input| handle(input)).any(|input| input == output)
+        expand(inputs, &mut Default::default())
+            .iter()
+            .filter_map(|input| handle(input))
+            .any(|input| input == output)
     })
 }

@@ -53,6 +53,8 @@ pub struct Asker {
     pub has_chosen_sets: bool,
     /// JSON or CSV is wanted, which lists more than the text does.
     pub is_a_program: bool,
+    /// Each file gets a warning of its own, however many have the same problem.
+    pub wants_every_warning: bool,
 }
 
 /// Something that the figures should hold and don't, so that a gate can't rely on them.
@@ -72,7 +74,7 @@ pub struct Reader<'a> {
     pub asker: Asker,
     progress: Progress<'a>,
     pub warnings: &'a mut Vec<String>,
-    /// Those of the warnings that tell of input that is missing from the figures.
+    /// The input that is missing from the figures, file by file.
     pub passed_over: Vec<String>,
     pub lacks: BTreeSet<Lack>,
 }
@@ -281,7 +283,11 @@ impl<'a> Reader<'a> {
             self.lacks.extend(task.task().lacks_findings.then_some(Lack::Findings));
             sink(task)
         });
-        self.pass_over(&read.warnings);
+        let (every, warned_count) = (read.problems.one_by_one(), self.warnings.len());
+        self.pass_over(&every);
+        if !self.asker.wants_every_warning {
+            self.warnings.splice(warned_count.., read.problems.in_brief());
+        }
         read
     }
 

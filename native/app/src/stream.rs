@@ -18,6 +18,7 @@ const PIECE_BYTES: usize = 256 << 10;
 
 /// Which traces to stream.
 #[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct StreamRequest {
     setup: Setup,
     source: TaskSource,
@@ -25,6 +26,9 @@ pub struct StreamRequest {
     /// Whether a line holds a task's facts, in place of its trace.
     #[ts(optional)]
     facts: Option<bool>,
+    /// Whether each file gets a warning of its own, however many have the same problem.
+    #[ts(optional)]
+    every_warning: Option<bool>,
 }
 
 /// One part of the stream.
@@ -49,6 +53,7 @@ impl TraceStream {
             let (mut warnings, mut lines) = (Vec::new(), String::new());
             let read =
                 request.setup.reader(&catalog, true, &|_, _| {}, &mut warnings).and_then(|mut reader| {
+                    reader.asker.wants_every_warning = request.every_warning == Some(true);
                     let mut send = |line: String| {
                         lines += &line;
                         let is_unwanted = lines.len() >= PIECE_BYTES

@@ -59,7 +59,7 @@ proptest! {
             let wall = trace.wall();
             prop_assert!(wall.model_ms + wall.tool_ms + wall.user_wait_ms <= wall.task_ms);
             let (stored, summary) = read(trace.to_line());
-            prop_assert!(matches!(&stored[..], [ScannedTask::Stored(same)] if same.trace == trace), "{:?}", summary.warnings);
+            prop_assert!(matches!(&stored[..], [ScannedTask::Stored(same)] if same.trace == trace), "{:?}", summary.problems.one_by_one());
         }
     }
 }

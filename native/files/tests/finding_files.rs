@@ -51,7 +51,7 @@ fn read_packed(name: &str, packed: &[u8], since: Option<i64>) -> (usize, Vec<Str
     let files = folder(&[]);
     fs::write(files.path().join(name), packed).unwrap();
     let (tasks, summary) = run(&Scan { since: since.map(moment), ..scan_of(files.path()) });
-    (tasks.len(), summary.warnings)
+    (tasks.len(), summary.problems.one_by_one())
 }
 
 #[test]
@@ -78,18 +78,31 @@ fn a_compressed_log_that_is_cut_short_is_named_and_read_that_far() {
 }
 
 #[test]
+fn what_comes_before_the_cut_in_a_single_part_is_read_too() {
+    let log = (0..1_000).fold(Script::new("s"), |log, _| log.wait(HOUR).user("Go").answer(5)).text();
+    for (name, packed) in [("a.jsonl.gz", gzip(log.as_bytes())), ("a.jsonl.zst", zstd(log.as_bytes()))] {
+        let (count, warnings) = read_packed(name, &packed[..packed.len() - 20], None);
+        assert!(
+            count > 700 && warnings.iter().any(|it| it.contains("cannot be unpacked")),
+            "{count}, {warnings:?}"
+        );
+    }
+}
+
+#[test]
 fn logs_that_are_compressed_in_another_way_are_named_and_counted() {
     let files = folder(&[]);
     for name in ["a.jsonl.xz", "b.jsonl", "c.jsonl.deleted.1.xz", "d.jsonl.xz", "e.jsonl.xz"] {
         fs::write(files.path().join(name), b"\xfd7zXZ\0").unwrap();
     }
-    let warnings = run(&scan_of(files.path())).1.warnings;
+    let problems = run(&scan_of(files.path())).1.problems;
+    let (every, brief) = (problems.one_by_one(), problems.in_brief());
+    assert!(every.iter().all(|warning| warning.contains("compressed with xz") && warning.contains("xz -dc")));
+    assert_eq!((every.len(), brief.len()), (5, 1));
     assert!(
-        warnings[..3]
-            .iter()
-            .all(|warning| warning.contains("compressed with xz") && warning.contains("xz -dc"))
+        brief[0].starts_with("5 files have the same problem") && brief[0].ends_with(&every[0]),
+        "{brief:?}"
     );
-    assert_eq!(warnings[3..], ["In all, 5 compressed files were not read."]);
 }
 
 #[test]

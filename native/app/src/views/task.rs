@@ -105,12 +105,13 @@ impl Matches {
 }
 
 fn by_prefix(query: &Query, reader: &mut Reader<'_>, prefix: &str) -> Result<Task, QueryError> {
-    let earlier_warnings = reader.warnings.len();
+    let earlier_counts = (reader.warnings.len(), reader.passed_over.len());
     let mut found = Matches::find(reader, &query.source, &query.filter, prefix);
     // An id may come from a list of every project's tasks. This project's are quicker to read, so they go first.
     let is_missing = matches!(found, Err(QueryError::NoTasks(_)) | Ok(Matches { best: None, .. }));
     if let Some(everywhere) = query.source.widened().filter(|_| is_missing) {
-        reader.warnings.truncate(earlier_warnings);
+        reader.warnings.truncate(earlier_counts.0);
+        reader.passed_over.truncate(earlier_counts.1);
         found = Matches::find(reader, &everywhere, &query.filter, prefix);
     }
     let Matches { best, runs_of_best, ids } = found?;

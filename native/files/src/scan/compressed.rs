@@ -8,6 +8,9 @@ use ruzstd::decoding::errors::FrameDecoderError::ReadFrameHeaderError;
 use ruzstd::decoding::errors::ReadFrameHeaderError::SkipFrame;
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
+/// An empty last block, and room for a checksum.
+const FRAME_END: [u8; 7] = [1, 0, 0, 0, 0, 0, 0];
+
 /// A way of packing that is read.
 #[derive(Clone, Copy)]
 pub enum Compression {
@@ -29,7 +32,11 @@ impl Compression {
             Self::Gzip => Unpacked("gzip", Box::new(MultiGzDecoder::new(packed))),
             Self::Zstd => Unpacked(
                 "zstd",
-                Box::new(ZstdFrames { packed: BufReader::new(packed), frame: FrameDecoder::new() }),
+                Box::new(ZstdFrames {
+                    packed: BufReader::new(packed),
+                    frame: FrameDecoder::new(),
+                    error: None,
+                }),
             ),
         }
     }
@@ -51,16 +58,22 @@ impl Read for Unpacked {
 struct ZstdFrames<R> {
     packed: BufReader<R>,
     frame: FrameDecoder,
+    /// It is told once all that came before it has been read.
+    error: Option<io::Error>,
 }
 
 impl<R: Read> Read for ZstdFrames<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Self { packed, frame } = self;
+        let Self { packed, frame, error } = self;
         while frame.can_collect() == 0 {
-            if !frame.is_finished() {
-                frame
-                    .decode_blocks(&mut *packed, BlockDecodingStrategy::UptoBlocks(1))
-                    .map_err(io::Error::other)?;
+            if let Some(error) = error.take() {
+                return Err(error);
+            } else if !frame.is_finished() {
+                if let Err(cause) = frame.decode_blocks(&mut *packed, BlockDecodingStrategy::UptoBlocks(1)) {
+                    *error = Some(io::Error::other(cause));
+                    // The library holds back the last megabytes of a frame until that has ended.
+                    let _ = frame.decode_blocks(&FRAME_END[..], BlockDecodingStrategy::All);
+                }
             } else if frame
                 .get_checksum_from_data()
                 .is_some_and(|sum| Some(sum) != frame.get_calculated_checksum())

@@ -73,14 +73,18 @@ impl Damage {
         summary.rejected_trace_count += self.rejected_count;
         let (skipped, rejected) =
             (counted(self.skipped_count, "damaged line"), counted(self.rejected_count, "trace"));
-        let warnings = [
-            self.first_skipped
-                .map(|(line, cause)| format!("{name}: skipped {skipped}, first at line {line} ({cause})")),
-            self.first_rejected
-                .map(|(line, issue)| format!("{name}: rejected {rejected}, first at line {line} ({issue})")),
-            self.error.as_ref().map(|error| format!("{name}: {error}")),
-            self.omission.map(|omission| format!("{name}: {omission}")),
-        ];
-        summary.warnings.extend(warnings.into_iter().flatten());
+        let problems = &mut summary.problems;
+        if let Some((line, cause)) = self.first_skipped {
+            problems.add_of_kind(cause, name, format!("skipped {skipped}, first at line {line} ({cause})"));
+        }
+        if let Some((line, issue)) = self.first_rejected {
+            problems.add_of_kind(
+                "rejected",
+                name,
+                format!("rejected {rejected}, first at line {line} ({issue})"),
+            );
+        }
+        self.error.iter().for_each(|error| problems.add(name, error));
+        self.omission.iter().for_each(|omission| problems.add(name, omission));
     }
 }

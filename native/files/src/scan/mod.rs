@@ -10,6 +10,7 @@ mod input;
 mod once;
 mod parallel;
 mod paths;
+mod problems;
 mod seen;
 mod standard_input;
 mod survey;
@@ -38,6 +39,7 @@ use crate::lines::{Chunk, MIB};
 pub use handover::TextHandover;
 pub use input::read_log;
 pub use paths::{STANDARD_INPUT, expand, name_of};
+pub use problems::Problems;
 pub use seen::{SeenTasks, TaskIdentity};
 pub use standard_input::has_piped_input;
 
@@ -109,7 +111,7 @@ pub struct ScanSummary {
     pub envelope_count: u64,
     pub skipped_line_count: u64,
     pub rejected_trace_count: u64,
-    pub warnings: Vec<String>,
+    pub problems: Problems,
 }
 
 /// Told how many files are done, of how many.
@@ -141,7 +143,7 @@ impl Scan {
         mut sink: impl FnMut(ScannedTask) -> ControlFlow<()>,
     ) -> ScanSummary {
         let mut summary = ScanSummary::default();
-        let mut survey = Survey::of(self, &mut summary.warnings);
+        let mut survey = Survey::of(self, &mut summary.problems);
         let inputs = std::mem::take(&mut survey.inputs);
         let mut files: Vec<_> = inputs.iter().map(|input| (input.name(), Damage::default())).collect();
         // When each log's first task may begin. After the last log, every task is settled.

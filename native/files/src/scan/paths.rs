@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::Problems;
 use super::unreadable::PACKINGS;
 
 pub const STANDARD_INPUT: &str = "-";
@@ -25,7 +26,7 @@ pub fn log_stem(file_name: &str) -> Option<&str> {
 }
 
 /// Each path that is no folder, and the logs and trace files under each that is; none of them twice.
-pub fn expand(paths: &[PathBuf], warnings: &mut Vec<String>) -> Vec<PathBuf> {
+pub fn expand(paths: &[PathBuf], problems: &mut Problems) -> Vec<PathBuf> {
     let resolve = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let (mut files, mut seen) = (Vec::new(), HashSet::new());
     for path in paths {
@@ -36,7 +37,12 @@ pub fn expand(paths: &[PathBuf], warnings: &mut Vec<String>) -> Vec<PathBuf> {
         // Resolving each file's path would cost as much as reading it, so only folders and links are resolved.
         let (mut found, mut real_folders) = (Vec::new(), Vec::new());
         for entry in WalkDir::new(path).follow_links(true) {
-            let Ok(entry) = entry.map_err(|error| warnings.push(error.to_string())) else { continue };
+            let note = |error: walkdir::Error| {
+                let why =
+                    error.io_error().map_or("is a link to a folder above it".to_owned(), ToString::to_string);
+                problems.add(&name_of(error.path().unwrap_or(path)), why);
+            };
+            let Ok(entry) = entry.map_err(note) else { continue };
             real_folders.truncate(entry.depth());
             if entry.file_type().is_dir() {
                 real_folders.push(resolve(entry.path()));

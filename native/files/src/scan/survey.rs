@@ -9,14 +9,11 @@ use same_file::Handle;
 use super::age::AgeCheck;
 use super::input::{InputFile, Probed};
 use super::paths::{expand, name_of};
-use super::unreadable::Unreadable;
-use super::{Scan, parallel};
+use super::{Problems, Scan, parallel};
 use crate::formats::Format;
 
 /// A probe is too quick to be worth a job of its own.
 const PROBES_IN_A_JOB: usize = 128;
-/// An archive may hold thousands of compressed logs, and one line can stand for most of them.
-const MAX_COMPRESSED_NAMED: usize = 3;
 /// Here `pi-subagents` keeps a second copy of each child's session, in a shape of its own.
 const DEBUG_COPIES_FOLDER: &str = "subagent-artifacts";
 
@@ -32,12 +29,12 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn of(scan: &Scan, warnings: &mut Vec<String>) -> Self {
-        let mut paths = expand(&scan.paths, warnings);
+    pub fn of(scan: &Scan, problems: &mut Problems) -> Self {
+        let mut paths = expand(&scan.paths, problems);
         let is_named = |path: &Path| scan.paths.iter().any(|named| named == path);
         leave_out_own_output(&mut paths, is_named);
 
-        let (mut survey, mut compressed_count) = (Self::default(), 0);
+        let mut survey = Self::default();
         let probe_all = |paths: &'_ [PathBuf]| {
             let mut age = scan.since.map(AgeCheck::new);
             let probe =
@@ -51,21 +48,12 @@ impl Survey {
                     Ok(Probed::TooOld) => survey.too_old.push(path),
                     Ok(Probed::OtherProject) => {}
                     Ok(Probed::Unreadable(_)) if is_debug_copy(&path) && !is_named(&path) => {}
-                    Ok(Probed::Unreadable(why)) => {
-                        let is_compressed = matches!(why, Unreadable::Compressed(_));
-                        compressed_count += usize::from(is_compressed);
-                        if !is_compressed || compressed_count <= MAX_COMPRESSED_NAMED {
-                            warnings.push(format!("{}: {why}", name_of(&path)));
-                        }
-                    }
-                    Err(error) => warnings.push(format!("{}: {error}", name_of(&path))),
+                    Ok(Probed::Unreadable(why)) => problems.add(&name_of(&path), why),
+                    Err(error) => problems.add(&name_of(&path), error),
                 }
             }
             Continue(())
         });
-        if compressed_count > MAX_COMPRESSED_NAMED {
-            warnings.push(format!("In all, {compressed_count} compressed files were not read."));
-        }
 
         // A log comes before the trace files, because it tells more of a task than a trace that was made of
         // it. Piped traces can't be looked through ahead of time for live ones, so they come first of all.

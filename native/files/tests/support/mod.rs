@@ -174,7 +174,7 @@ pub fn replay(path: &Path) -> Vec<Logged> {
     let mut scan = scan_of(path);
     scan.replay.details.timelines = true;
     let (tasks, summary) = run(&scan);
-    assert_eq!(summary.warnings, [""; 0]);
+    assert_eq!(summary.problems.one_by_one(), [""; 0]);
     let replayed = tasks.into_iter().filter_map(|task| match task {
         ScannedTask::Replayed(it) => Some(Logged {
             timeline: *it.timeline?,
