@@ -26,7 +26,8 @@ for (const folder of [data, join(data, "scripted")]) {
       );
       assert.deepEqual([...new Set(traces.map((trace) => trace.source))], [`${expected.agent}-session`]);
       const analysis = analyzeTraces(traces);
-      assert.equal("costUsd" in analysis.usage, false);
+      // The scripted logs' `cost-state` rows hold the only costs that these agents write.
+      if (folder === data) assert.equal(analysis.listPricedUsd, analysis.usage.costUsd ?? 0);
       assert.equal(analysis.setAsideMs, SET_ASIDE_MS[expected.file] ?? 0);
       const actual = {
         ...analysis,

@@ -60,10 +60,10 @@ for (const expected of JSON.parse(read("pi-real/expected.json"))) {
   });
 
   test(`${expected.file} has its known turns, tokens and cost`, async (t) => {
-    const { turnCount, modelWallMs, usage } = analyzeTraces(await traces(join("pi-real", expected.file)));
-    // A log whose costs are all zero has no cost.
-    assert.equal("costUsd" in usage, expected.costUsd > 0);
-    const actual = { turnCount, modelWallMs, costUsd: 0, ...usage };
+    const analysis = analyzeTraces(await traces(join("pi-real", expected.file)));
+    const { turnCount, modelWallMs, usage, listPricedUsd } = analysis;
+    // The known cost is the log's own. Where that is zero, the price list stands in.
+    const actual = { turnCount, modelWallMs, ...usage, costUsd: (usage.costUsd ?? 0) - listPricedUsd };
     const limits = { turnCount: 0.01, modelWallMs: 0.03, outputTokens: 0.03, costUsd: 0.02 };
     for (const [field, limit] of Object.entries(limits)) {
       t.diagnostic(`${field}: ${actual[field]}, against ${expected[field]}`);

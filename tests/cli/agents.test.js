@@ -116,7 +116,7 @@ test("every command works on a folder that mixes the three agents, and shows no 
 
 test("no text of these logs reaches a trace", (t) => {
   const { stdout } = scratchFolder(t).run(["traces", fixture("agent-logs")]);
-  assert.equal(parseJsonLines(stdout).length, 12);
+  assert.equal(parseJsonLines(stdout).filter((trace) => !trace.betweenTasks).length, 12);
   assert.doesNotMatch(stdout, /text \d|\/work|\.txt|echo|zzz|toolu_|call_\d|msg_/);
 });
 

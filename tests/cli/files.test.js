@@ -77,7 +77,7 @@ test("a config that can't be used is named with its cause, and the report goes o
   }
 });
 
-test("a line that JSON.parse takes is read, and one that it rejects is skipped whole and counted", (t) => {
+test("a line of whole JSON records is read, and any other is skipped whole and counted", (t) => {
   const folder = scratchFolder(t);
   const lines = session().text().split("\n");
   const [header, , ask] = lines;
@@ -96,12 +96,13 @@ test("a line that JSON.parse takes is read, and one that it rejects is skipped w
     extra("1e999"),
     ask.replace('"command"', `"deep":${deep},"command"`),
     `${header}\n${ask}`,
+    header + ask,
   ]) {
     assert.deepEqual(reportWith(line), { callCount: 2, skippedLineCount: 0, stderr: "" }, line.slice(0, 200));
   }
   const stderr = "pi-tooltime: FILE: skipped 1 damaged line, first at line 3 (not one whole JSON record)\n";
   for (const line of [
-    ask + ask,
+    ask + ask.slice(0, -9),
     ask.slice(0, -9),
     ask.replace("find", "\\x"),
     extra('"\\q"'),

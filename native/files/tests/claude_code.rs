@@ -410,3 +410,18 @@ fn a_run_that_was_killed_is_aborted_and_one_that_was_steered_is_not() {
     assert_eq!(outcome(awaiting.clone().user(3, "Also this").says(9, "b")), Outcome::Completed);
     assert_eq!(outcome(awaiting.system(3, "turn_duration")), Outcome::Completed);
 }
+
+#[test]
+fn a_hook_is_known_by_its_name_alone() {
+    let hook = json!({"type": "hook_success", "hookName": "PreToolUse:Bash", "toolUseID": "a1", "durationMs": 5_000});
+    let log =
+        prompted().bash(1_000, "a1", "make").row(6_000, json!({"type": "attachment", "attachment": hook}));
+    assert_eq!(spans(&log.ok(6_100, "a1").says(7_000, "b").only_task()), [(6_000, 100)]);
+}
+
+#[test]
+fn a_poll_far_past_its_timeout_is_no_work() {
+    let log = prompted().calls(1_000, "a1", "TaskOutput", json!({"task_id": "b", "timeout": 30_000}));
+    let trace = log.ok(601_000, "a1").says(602_000, "b").only_task().trace;
+    assert_eq!((trace.tool_wall_ms, trace.set_aside_ms()), (0, 600_000));
+}

@@ -340,3 +340,19 @@ fn the_logs_of_several_agents_are_read_from_one_pipe_in_any_order() {
         assert!(!replay(joined.path()).is_empty());
     }
 }
+
+#[test]
+fn a_call_that_outlasts_its_yield_time_by_far_is_no_work() {
+    for (name, input) in [
+        ("exec_command", json!({"cmd": "make", "yield_time_ms": 30_000})),
+        ("write_stdin", json!({"session_id": 1, "yield_time_ms": 30_000})),
+    ] {
+        let times = |seconds: i64| {
+            let (end, output) = (1_000 + seconds * 1_000, exited(&seconds.to_string(), 0, ""));
+            let asked = started().calls(1_000, "a", name, input.clone()).count(1_000, 1);
+            let trace = asked.output(end, "a", &output).says(end + 500).count(end + 500, 2).only_task().trace;
+            (trace.tool_wall_ms, trace.set_aside_ms())
+        };
+        assert_eq!([times(31), times(3_000)], [(31_000, 0), (0, 3_000_000)], "{name}");
+    }
+}

@@ -123,3 +123,26 @@ fn a_long_live_task_is_not_hidden_by_a_short_one_inside_it() {
     }
     assert!(session().replay().iter().all(|task| !seen.insert(TaskIdentity::of(&task.trace))));
 }
+
+#[test]
+fn an_entry_that_is_written_again_counts_once_but_one_that_only_shares_an_id_does_not() {
+    let log = Script::new("s").user("Go").bash("ls", 5).answer(10).wait(HOUR).user("Go on").answer(10);
+    let turns = |log: &Script| Vec::from_iter(log.replay().iter().map(|task| task.trace.turns.len()));
+    for (from, to) in [(4, 5), (4, 7), (1, 3), (2, 4)] {
+        let mut repeating = log.clone();
+        repeating.entries.insert(to, log.entries[from].clone());
+        assert_eq!(turns(&repeating), [2, 1], "{from} again at {to}");
+    }
+    let mut one_id = log.clone();
+    one_id.entries[1..].iter_mut().for_each(|entry| entry["id"] = "e".into());
+    assert_eq!(turns(&one_id), [2, 1]);
+}
+
+#[test]
+fn whole_records_that_share_a_line_are_all_read() {
+    let [first, second] =
+        [("a", START), ("b", START + HOUR)].map(|(id, at)| Script::at(id, at).user("Go").answer(10));
+    let joined = first.text().trim_end().to_owned() + &second.text().replacen('\n', " ", 2);
+    let tasks = support::replay(folder(&[("log.jsonl", &joined)]).path());
+    assert_eq!(Vec::from_iter(tasks.iter().map(|task| task.trace.session_id.as_str())), ["a", "b"]);
+}

@@ -46,6 +46,12 @@ fn a_back_off_and_a_compaction_are_work() {
 }
 
 #[test]
+fn a_compaction_that_outlasts_any_summary_is_no_work() {
+    let compacted = go().bash("ls", 50).wait(50 * MINUTE).entry("compaction", json!({}));
+    assert_eq!(times(compacted.answer(10)), [1_060, 50, 50 * MINUTE]);
+}
+
+#[test]
 fn a_call_that_cannot_have_run_so_long_gets_no_time() {
     let limited = json!({"command": "make", "timeout": 600});
     for (tool, input, ms, is_work) in [
@@ -54,7 +60,13 @@ fn a_call_that_cannot_have_run_so_long_gets_no_time() {
         ("bash", &json!({"command": "make"}), 9 * HOUR, true),
         ("edit", &json!({"path": "a"}), 2 * MINUTE, true),
         ("read", &json!({"path": "a"}), 9 * HOUR, false),
-        ("subagent", &json!({"timeout": 1}), 9 * HOUR, true),
+        ("grep", &json!({"pattern": "a", "path": "/"}), 15 * MINUTE, true),
+        ("find", &json!({"pattern": "a"}), 2 * HOUR, false),
+        ("mcp__ci__run", &json!({"timeout_ms": 30_000}), 2 * MINUTE, true),
+        ("mcp__ci__run", &json!({"timeout_ms": 30_000}), 40 * MINUTE, false),
+        ("mcp", &json!({"tool": "ci_run", "args": {"timeoutSeconds": 30}}), 40 * MINUTE, false),
+        ("mcp__ci__run", &json!({"timeout": 30}), 40 * MINUTE, true),
+        ("subagent", &json!({"timeout": 1, "timeoutMs": 1}), 9 * HOUR, true),
     ] {
         let script = go().call(tool, input.clone(), ms).answer(10);
         let expected = if is_work { [ms + 1_010, ms, 0] } else { [1_010, 0, ms] };
@@ -82,10 +94,11 @@ fn calls_that_share_one_length_are_judged_together() {
 }
 
 #[test]
-fn a_response_that_spans_a_night_keeps_what_its_output_explains_unless_it_was_measured() {
-    let script = go().answer(8 * HOUR).with("/message", json!({"usage": {"output": 500}}));
-    assert_eq!(times(script.clone())[0], 8 * HOUR);
-    assert_eq!(times(script.untimed()), [10_000, 0, 8 * HOUR - 10_000]);
+fn a_response_that_spans_a_night_keeps_what_its_output_explains() {
+    let answered = |ms| go().answer(ms).with("/message", json!({"usage": {"output": 500}}));
+    assert_eq!(times(answered(8 * HOUR)), [10_000, 0, 8 * HOUR - 10_000]);
+    assert_eq!(times(answered(2 * HOUR)), [2 * HOUR, 0, 0], "a measured length is doubted later");
+    assert_eq!(times(answered(2 * HOUR).untimed()), [10_000, 0, 2 * HOUR - 10_000]);
 }
 
 #[test]
@@ -96,6 +109,9 @@ fn a_question_with_options_is_the_user_s_whatever_its_tool() {
         ("interview", json!({"question": "Which?", "choices": [{"label": "a"}]}), true),
         ("mcp__ide__AskChoice", json!({"prompt": "Which?", "options": ["a"]}), true),
         ("mcp", json!({"tool": "ide_clarify", "args": one.to_string()}), true),
+        ("mcp__ui__request_input", json!({"message": "Which?", "options": ["a", "b"]}), true),
+        ("mcp__ui__get_user_choice", json!({"prompt": "Pick one.", "predefinedOptions": ["a"]}), true),
+        ("mcp__art__draw", json!({"prompt": "A cat.", "options": ["hd"]}), false),
         ("mcp__deepwiki__ask_question", json!({"question": "How?"}), false),
         ("mcp__chat__create_poll", one.clone(), false),
         ("consult", json!({"question": "How?", "options": {"temperature": 1}}), false),

@@ -32,7 +32,7 @@ pub struct ClassifiedCall {
     pub read_offset: Option<u64>,
     pub read_limit: Option<u64>,
     pub slept_ms: Ms,
-    /// The limit of the `timeout` program in its command, and the one that the shell tool itself was given.
+    /// The limit of the `timeout` program in its command, and the one that the tool itself was given.
     pub time_limit_ms: Option<Ms>,
     pub timeout_ms: Option<Ms>,
     pub only_sleeps: bool,

@@ -9,6 +9,7 @@ use super::{ClassifiedCall, ClassifiedResult, Project, ToolResult, custom_tool};
 use crate::model::Program;
 use crate::model::fingerprint::{Digest, Fingerprint};
 use crate::model::names::ToolName;
+use crate::model::time::Ms;
 use crate::model::vocabulary::{Family, Operation, Scope};
 
 /// A tool as its host describes it.
@@ -118,10 +119,7 @@ impl Classifier {
             let is_own = CORE_V1.kind_of(tool.name).is_some();
             ClassifiedCall {
                 always_gives_status: self.agent.always_gives_status && is_own,
-                timeout_ms: input
-                    .number("timeout")
-                    .filter(|&limit| limit > 0)
-                    .map(|limit| limit * self.agent.timeout_unit_ms),
+                timeout_ms: timeout_in(input, Some(self.agent.timeout_unit_ms)),
                 ..with_command(plain, shell)
             }
         };
@@ -132,6 +130,8 @@ impl Classifier {
                 mutates,
                 changes_sources: mutates,
                 program,
+                // A subagent's limit may be for each of its steps.
+                timeout_ms: timeout_in(input, None).filter(|_| program.is_none()),
                 ..call(custom.family, custom.operation)
             }
         };
@@ -164,7 +164,10 @@ impl Classifier {
                 ClassifiedCall { program: Some(Program::Subagent), ..call(Family::Other, Operation::Command) }
             }
             Some(ToolKind::Question) => call(Family::Other, Operation::Interact),
-            Some(ToolKind::Poll) => call(Family::Process, Operation::Command).into_poll(),
+            Some(ToolKind::Poll) => ClassifiedCall {
+                timeout_ms: timeout_in(input, Some(self.agent.timeout_unit_ms)),
+                ..call(Family::Process, Operation::Command).into_poll()
+            },
             Some(ToolKind::Script) => call(Family::Other, Operation::Command),
             Some(ToolKind::Bookkeeping) => call(Family::Other, Operation::Report),
             None => custom_call(tool, input),
@@ -200,6 +203,13 @@ impl Classifier {
             if path.contains('\\') { path.replace('\\', "/").into() } else { path.into() };
         Digest::of(path.trim_start_matches("./"))
     }
+}
+
+/// The limit that a call was given. `unit_ms` is that of a plain `timeout`, where it is known.
+fn timeout_in(input: &ToolInput<'_>, unit_ms: Option<Ms>) -> Option<Ms> {
+    let named = [("timeout_ms", 1), ("timeoutMs", 1), ("timeout_seconds", 1_000), ("timeoutSeconds", 1_000)];
+    let mut keys = unit_ms.map(|ms| ("timeout", ms)).into_iter().chain(named);
+    keys.find_map(|(key, ms)| Some(input.number(key)?.saturating_mul(ms))).filter(|&ms| ms > 0)
 }
 
 fn plain_call(

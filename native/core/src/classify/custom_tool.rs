@@ -209,8 +209,11 @@ pub(super) fn asks_the_user(name: &str) -> bool {
 /// creates or sends such a question, as for a poll, doesn't wait for the answer.
 pub(super) fn offers_a_choice(name: &str, input: &Value<'_>) -> bool {
     let has_options = |question: &Value<'_>| {
-        let mut lists = ["options", "choices"].into_iter().filter_map(|key| question.field(key));
-        lists.any(|list| matches!(list, Value::List(options) if !options.is_empty()))
+        let Value::Object(entries) = question else { return false };
+        entries.iter().any(|(key, list)| {
+            ["options", "Options", "choices", "Choices"].iter().any(|ending| key.ends_with(ending))
+                && matches!(list, Value::List(options) if !options.is_empty())
+        })
     };
     let is_in_a_list =
         matches!(input.field("questions"), Some(Value::List(list)) if list.iter().any(has_options));
@@ -219,5 +222,13 @@ pub(super) fn offers_a_choice(name: &str, input: &Value<'_>) -> bool {
     }
     let words = words_of(name.rsplit("__").next().unwrap_or(name));
     let asks = words.iter().any(|word| word.starts_with("ask"));
-    asks || ((is_in_a_list || input.field("question").is_some()) && operation_of(&words) != Operation::Mutate)
+    let is_for_a_person = words.iter().any(|word| matches!(word.as_str(), "user" | "human"));
+    let is_a_question = |key| match input.field(key) {
+        Some(Value::Text(text)) => is_for_a_person || text.trim_end().ends_with(['?', '？']),
+        _ => false,
+    };
+    let has_question = is_in_a_list
+        || input.field("question").is_some()
+        || ["prompt", "message", "title"].into_iter().any(is_a_question);
+    asks || (has_question && operation_of(&words) != Operation::Mutate)
 }

@@ -20,10 +20,15 @@ pub const LONGEST_SILENCE_MS: Ms = MINUTE;
 const LONGEST_BACK_OFF_MS: Ms = 5 * MINUTE;
 /// A file tool takes no time itself, and this allows for a slow check that hangs on it.
 const LONGEST_FILE_CALL_MS: Ms = 3 * MINUTE;
+/// A search tool can be sent through a whole disk.
+const LONGEST_SEARCH_MS: Ms = 20 * MINUTE;
+const LONGEST_COMPACTION_MS: Ms = 30 * MINUTE;
 const LONGEST_ESTIMATED_CALL_MS: Ms = 60 * MINUTE;
 /// A response can stall for this long, and then write each token this slowly.
 const LONGEST_STALL_MS: Ms = 15 * MINUTE;
 const SLOWEST_TOKEN_MS: Ms = 100;
+/// A length that the agent measured is doubted later, since a local model can be very slow.
+const MEASURED_TURN_FACTOR: Ms = 10;
 const USUAL_TOKEN_MS: Ms = 20;
 /// A trace lists no more cuts than this. The last stands for any others.
 const MAX_CUTS: usize = 1_000;
@@ -37,6 +42,9 @@ impl TimelineBuilder {
         }
         self.shorten_impossible_calls();
         self.shorten_impossible_turns();
+        for compaction in self.compactions.iter_mut().filter(|it| it.length() > LONGEST_COMPACTION_MS) {
+            compaction.start = compaction.end;
+        }
         let cuts = Cuts::of(self.silences(ending.wall_ms, other_work));
 
         let in_spans =
@@ -74,9 +82,10 @@ impl TimelineBuilder {
 
     /// Such a turn keeps the time that its output usually takes.
     fn shorten_impossible_turns(&mut self) {
-        for turn in self.turns.iter_mut().filter(|turn| turn.is_estimated) {
+        for turn in &mut self.turns {
             let (tokens, end) = (turn.output_tokens().unwrap_or(0), turn.interval().end);
-            if turn.duration_ms > LONGEST_STALL_MS + tokens * SLOWEST_TOKEN_MS {
+            let factor = if turn.is_estimated { 1 } else { MEASURED_TURN_FACTOR };
+            if turn.duration_ms / factor > LONGEST_STALL_MS + tokens * SLOWEST_TOKEN_MS {
                 turn.place(Interval::new(end - tokens * USUAL_TOKEN_MS, end));
             }
         }
@@ -98,6 +107,7 @@ fn longest_ms(call: &ClassifiedCall, is_estimated: bool) -> Ms {
     let limits = [
         call.timeout_ms.map(|ms| ms.saturating_mul(2).saturating_add(MINUTE)),
         call.kind.is_some_and(ToolKind::is_instant).then_some(LONGEST_FILE_CALL_MS),
+        (call.kind == Some(ToolKind::Search)).then_some(LONGEST_SEARCH_MS),
         is_estimated.then_some(LONGEST_ESTIMATED_CALL_MS),
     ];
     limits.into_iter().flatten().min().unwrap_or(Ms::MAX)

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use serde_json::Deserializer;
+use serde_json::value::RawValue;
 use tooltime_core::model::count::counted;
 use tooltime_core::wire::Issue;
 
@@ -36,6 +38,7 @@ impl Damage {
         for (number, line) in chunk.lines() {
             let cause = match line {
                 Some(line) if read(self, number, &line) => continue,
+                Some(line) if read_joined(&line, |record| read(self, number, record)) => continue,
                 Some(_) => "not one whole JSON record",
                 None => "longer than 32 MiB",
             };
@@ -87,4 +90,11 @@ impl Damage {
         self.error.iter().for_each(|error| problems.add(name, error));
         self.omission.iter().for_each(|omission| problems.add(name, omission));
     }
+}
+
+/// Reads a line that is several whole records, as when a file with no last newline is added to, or joined by `cat`.
+fn read_joined(line: &str, mut read: impl FnMut(&str) -> bool) -> bool {
+    let records = || Deserializer::from_str(line).into_iter::<&RawValue>();
+    let is_joined = records().nth(1).is_some() && records().all(|record| record.is_ok());
+    is_joined && records().flatten().filter(|record| !read(record.get())).count() == 0
 }

@@ -73,10 +73,11 @@ impl Timing {
         Self { asked_ms, longest_ms, ..Self::default() }
     }
 
+    /// A colon and the name of the tool can follow `event`.
     pub fn add_hook(&mut self, event: &str, hook: Interval) {
         if event.starts_with("PostToolUse") {
             self.hooks_from_ms = Some(self.hooks_from_ms.map_or(hook.start, |ms| ms.min(hook.start)));
-        } else if matches!(event, "PreToolUse" | "PermissionRequest") {
+        } else if event.starts_with("PreToolUse") || event.starts_with("PermissionRequest") {
             self.hooks_until_ms = self.hooks_until_ms.max(hook.end);
         }
     }

@@ -48,7 +48,7 @@ row_part! {
     /// Something that Claude Code adds to the conversation, such as what a hook printed.
     Attachment<'a> {
         kind: Raw<'a> = value("type"),
-        hook_event: Raw<'a> = value("hookEvent"),
+        hook_event: Raw<'a> = value("hookEvent" | "hookName"),
         call_id: Raw<'a> = value("toolUseID"),
         duration_ms: Raw<'a> = value("durationMs"),
     }

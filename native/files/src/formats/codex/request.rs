@@ -22,6 +22,8 @@ row_part! {
         command: Option<&'a RawValue> = unparsed("cmd" | "command"),
         workdir: Raw<'a> = value("workdir" | "working_directory"),
         timeout_ms: Raw<'a> = value("timeout_ms"),
+        /// How long a command is waited for before it is left running.
+        yield_time_ms: Raw<'a> = value("yield_time_ms"),
         permissions: Raw<'a> = value("sandbox_permissions" | "with_escalated_permissions"),
         patch: Raw<'a> = value("input"),
         session_id: Raw<'a> = value("session_id"),
@@ -65,7 +67,7 @@ pub fn read(call: &Payload<'_>, drafts: &Drafts<'_>, running: &RunningCommands) 
     };
 
     let kind = CODEX.kind_of(&name);
-    let request = match kind {
+    let mut request = match kind {
         Some(ToolKind::Shell) => arguments.command.and_then(command_line).map_or_else(as_it_is, |command| {
             let (workdir, timeout) = (arguments.workdir.text(), arguments.timeout_ms.whole());
             shell(
@@ -90,6 +92,7 @@ pub fn read(call: &Payload<'_>, drafts: &Drafts<'_>, running: &RunningCommands) 
         }
         _ => as_it_is(),
     };
+    request.call.timeout_ms = arguments.yield_time_ms.whole().or(request.call.timeout_ms);
     let has_header =
         matches!(kind, Some(ToolKind::Shell | ToolKind::Edit | ToolKind::Poll | ToolKind::Script));
     let runs_script = kind == Some(ToolKind::Script) || !arguments.cell_id.is_absent();

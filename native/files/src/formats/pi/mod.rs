@@ -14,6 +14,7 @@ mod system_prompt;
 mod timing;
 mod usage;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use branch::Branches;
@@ -23,6 +24,7 @@ use run::{Header, Run};
 use spending::Spending;
 use tooltime_core::classify::Classifier;
 use tooltime_core::classify::agents::PI;
+use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
 use tooltime_core::model::vocabulary::{Mode, Purpose};
@@ -68,6 +70,8 @@ struct Replay<'a> {
     options: &'a ReplayOptions,
     session: Arc<Header>,
     branches: Branches,
+    /// Those since the last header. A whole copy of a session is read again, since it may be the longer.
+    seen_entries: HashSet<Digest>,
     classifier: Classifier,
     run: Option<Run>,
     /// Begun by a custom message. It becomes `run` if the model answers that message.
@@ -95,6 +99,7 @@ impl<'a> Replay<'a> {
             options,
             session: Arc::new(session),
             branches: Branches::default(),
+            seen_entries: HashSet::new(),
             // Until a header says otherwise, only relative paths are in the project.
             classifier: Classifier::new(&PI, "/unknown/project", &options.classifier),
             run: None,
@@ -221,7 +226,13 @@ impl LogReader for Replay<'_> {
             return Line::Foreign;
         }
         if kind == LineKind::Header {
+            self.seen_entries.clear();
             self.add_header(&entry);
+            return Line::Read;
+        }
+        // An id alone is not trusted to be unique.
+        let identity = entry.id.text().map(|id| Digest::of((id, entry.written_at(), line.len())));
+        if identity.is_some_and(|identity| !self.seen_entries.insert(identity)) {
             return Line::Read;
         }
         self.branches.move_to(&entry);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::de::MapAccess;
+use serde_json::Value;
 use serde_json::value::RawValue;
 use tooltime_core::json::{self, Fields, Raw};
 use tooltime_core::model::fingerprint::Digest;
@@ -62,7 +63,9 @@ impl SystemPrompt<'_> {
                 parsed::<Vec<&RawValue>>(list).into_iter().map(move |tool| {
                     let declaration = json::parse::<Declaration>(tool.get()).unwrap_or_default();
                     let name = declaration.name.text().unwrap_or_default();
-                    let chars = if is_added { tool.get().len() as u64 } else { 0 };
+                    // It is written again, so that its size doesn't depend on how the file is spaced.
+                    let chars =
+                        if is_added { parsed::<Value>(Some(tool)).to_string().len() as u64 } else { 0 };
                     PromptPiece { key: Digest::of(("tool", name)), name: server_of(name), chars }
                 })
             },
