@@ -90,14 +90,20 @@ test("each JSON object names the input that was passed over, and only if there w
 test("the same problem in many files is one line, and a program is still told of each", async (t) => {
   const { root, write, run } = scratchFolder(t);
   for (let index = 0; index < 200; index++) {
-    const log = new Script({ id: `s${index}` }).wait(index * 60_000).user().answer().text();
+    const log = new Script({ id: `s${index}` })
+      .wait(index * 60_000)
+      .user()
+      .answer()
+      .text();
     write(`logs/torn-${index}.jsonl`, log + '{"torn\n'.repeat(1 + (index % 3)));
     write(`logs/empty-${index}.jsonl`, "");
   }
   write("logs/other.jsonl", "not a log\n");
   const logs = `${root}/logs`;
   for (const command of [["report"], ["tasks"], ["traces"], ["report", "--json"]]) {
-    const [empty, other, torn, ...rest] = run([...command, logs]).stderr.trimEnd().split("\n");
+    const [empty, other, torn, ...rest] = run([...command, logs])
+      .stderr.trimEnd()
+      .split("\n");
     assert.match(empty, /200 files have the same problem.*empty-0\.jsonl: is empty/);
     assert.match(other, /other\.jsonl: is not a log/);
     assert.match(torn, /200 files have the same problem.*torn-0\.jsonl: skipped 1 damaged line/);

@@ -81,9 +81,10 @@ fn a_compressed_log_that_is_cut_short_is_named_and_read_that_far() {
 fn what_comes_before_the_cut_in_a_single_part_is_read_too() {
     let log = (0..1_000).fold(Script::new("s"), |log, _| log.wait(HOUR).user("Go").answer(5)).text();
     for (name, packed) in [("a.jsonl.gz", gzip(log.as_bytes())), ("a.jsonl.zst", zstd(log.as_bytes()))] {
+        // The block that is cut is lost whole, and with zstd that can be a third of this log.
         let (count, warnings) = read_packed(name, &packed[..packed.len() - 20], None);
         assert!(
-            count > 700 && warnings.iter().any(|it| it.contains("cannot be unpacked")),
+            count > 600 && warnings.iter().any(|it| it.contains("cannot be unpacked")),
             "{count}, {warnings:?}"
         );
     }

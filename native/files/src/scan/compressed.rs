@@ -69,8 +69,8 @@ impl<R: Read> Read for ZstdFrames<R> {
             if let Some(error) = error.take() {
                 return Err(error);
             } else if !frame.is_finished() {
-                if let Err(cause) = frame.decode_blocks(&mut *packed, BlockDecodingStrategy::UptoBlocks(1)) {
-                    *error = Some(io::Error::other(cause));
+                if frame.decode_blocks(&mut *packed, BlockDecodingStrategy::UptoBlocks(1)).is_err() {
+                    *error = Some(io::Error::other("a block is cut off or damaged"));
                     // The library holds back the last megabytes of a frame until that has ended.
                     let _ = frame.decode_blocks(&FRAME_END[..], BlockDecodingStrategy::All);
                 }

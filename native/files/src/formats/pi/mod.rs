@@ -213,6 +213,7 @@ impl<'a> Replay<'a> {
         self.switch_to(None);
         // Of the tree, only where it branches is still needed.
         self.branches.restart(&Entry::default());
+        self.seen_entries = HashSet::new();
         self.judge(self.ended.len(), sink);
         self.judge.session
     }
