@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { scratchFolder } from "../tests/support/cli.js";
 
-const TOPICS = ["money", "totals"];
+const TOPICS = ["findings", "money", "totals"];
 
 const data = resolve(import.meta.dirname, "../../shared/data/cases");
 const parseLines = (text) =>

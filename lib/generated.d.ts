@@ -181,7 +181,7 @@ parent?: number, failure?: Failure,
 tokens?: number, };
 
 /**
- * One use of a tool. Its digests are numbers from 1 that are equal, within a task, when their texts are.
+ * One use of a tool. Its digests are numbers from 1 that are equal when their texts are, in one task's facts.
  */
 export type CallFacts = {
 /**
@@ -203,7 +203,15 @@ estimated: boolean,
 /**
  * Calls with the same number were given equal shares of one measured length.
  */
-batch?: number, toolName: ToolName,
+batch?: number,
+/**
+ * The time before and after it in which it was waited for and nothing ran. Hooks work then.
+ */
+heldMs: number,
+/**
+ * Its log doesn't show prompts, so time that seems a hook's may be a person's.
+ */
+mayHoldPrompt: boolean, toolName: ToolName,
 /**
  * What its tool is for, if that is one of the agent's known tools.
  */
@@ -245,6 +253,14 @@ filters?: number,
  */
 target?: number,
 /**
+ * The kind of the file that it read, edited or wrote.
+ */
+fileKind?: FileKind,
+/**
+ * For an edit or a write: the sequence of a recent change to its file that it replaces a part of, or may.
+ */
+revises?: number,
+/**
  * The first line that a read asked for.
  */
 readOffset?: number,
@@ -253,9 +269,13 @@ readOffset?: number,
  */
 readLimit?: number,
 /**
- * A digest of the result's head, tail and length; for a failure, without durations and timestamps.
+ * A digest of the result's head, tail and length; for a failure, without durations, timestamps and random ids.
  */
-result?: number, resultChars?: number, resultKind: ResultKind,
+result?: number, resultChars?: number,
+/**
+ * What its result added to the context.
+ */
+tokens?: number, resultKind: ResultKind,
 /**
  * The tool stopped short of what was asked for, and said so.
  */
@@ -273,17 +293,25 @@ neverRan: boolean,
  */
 waitedForUser: boolean,
 /**
- * The shell tool's own time limit ended it. `failure` covers every kind of timeout.
+ * It ran into the shell tool's own time limit, and was ended or else left running.
  */
 timedOut: boolean,
 /**
  * It lasted as long as the `timeout` program in its command allowed.
  */
-reachedTimeLimit: boolean, aborted: boolean,
+reachedTimeLimit: boolean,
+/**
+ * The user cut it off.
+ */
+aborted: boolean,
 /**
  * Time spent in `sleep` outside a polling loop.
  */
-sleptMs: number, onlySleeps: boolean,
+sleptMs: number,
+/**
+ * It does nothing but sleep.
+ */
+onlySleeps: boolean,
 /**
  * A test run with no file or name filter, even if it covers just one package.
  */
@@ -304,6 +332,15 @@ serves: boolean,
  * It only asks whether programs are there.
  */
 isProbe: boolean, };
+
+/**
+ * A later task's part of the price of one kind of finding. It adds to that kind's money, and not to its counts.
+ */
+export type CarriedWaste = { code: Code, confidence: Confidence, usd?: Usd,
+/**
+ * As a finding's.
+ */
+costShare?: number, };
 
 /**
  * A harness's own name for a case, such as `HumanEval/12`. It is the one text in a trace that may be
@@ -494,6 +531,15 @@ export type Document = Array<Block>;
 export type DroppedCalls = { toolName: ToolName, family: Family, callCount: number, failureCount: number, callMs: number, program?: Program, };
 
 /**
+ * A call of an earlier task, with the facts by which to compare it. It has no `sequence`, so no flag can name it.
+ */
+export type EarlierCallFacts = {
+/**
+ * It is 1 for the task just before.
+ */
+tasksAgo: number, toolName: ToolName, kind?: KnownTool, program?: Program, input?: number, work?: number, target?: number, fileKind?: FileKind, readOffset?: number, readLimit?: number, result?: number, tokens?: number, failure?: Failure, operation: Operation, durationMs: number, mutates: boolean, changesSources: boolean, isError: boolean, };
+
+/**
  * The entries that Pi has added to its session since the last time.
  */
 export type Entries = { lines: Array<string>,
@@ -540,12 +586,17 @@ export type EvalSummary = { task_wall_ms: number, tool_wall_ms: number, tool_cal
 /**
  * Why a call failed.
  */
-export type Failure = "text-not-found" | "text-not-unique" | "no-change" | "invalid-input" | "program-missing" | "path-missing" | "timeout" | "aborted" | "refused" | "exit" | "other";
+export type Failure = "text-not-found" | "text-not-unique" | "file-changed" | "file-not-read" | "no-change" | "invalid-input" | "program-missing" | "path-missing" | "timeout" | "aborted" | "refused" | "exit" | "other";
 
 /**
  * What a call works on.
  */
 export type Family = "repository" | "web" | "database" | "issues" | "process" | "test" | "shell" | "other";
+
+/**
+ * What a file is to its project, as far as its path tells.
+ */
+export type FileKind = "source" | "test" | "docs" | "config" | "generated" | "other";
 
 /**
  * Which of the tasks count.
@@ -605,6 +656,10 @@ turnSequences?: Array<number>,
  */
 relatedSequences?: Array<number>,
 /**
+ * What the results that it is charged for added to the context.
+ */
+resultTokens?: number,
+/**
  * How many more of its kind the trace has no room for. Their price is included in its own.
  */
 foldedCount?: number, };
@@ -630,7 +685,12 @@ export type Flag = { confidence: Confidence,
 /**
  * The calls that failed or were needless, which are charged their tool time.
  */
-calls: Array<number>,
+calls?: Array<number>,
+/**
+ * The calls whose results need not have entered the context. They are charged what carrying those cost, in
+ * later tasks too.
+ */
+results?: Array<number>,
 /**
  * The turns that were needless as a whole. The `turn` of a call that has none is passed over.
  */
@@ -640,9 +700,9 @@ turns?: Array<number | undefined>,
  */
 roundTrips?: Array<number | undefined>,
 /**
- * The calls that explain it and are not charged.
+ * The calls that explain it and are not charged. An earlier task's call has no sequence, and is passed over.
  */
-related?: Array<number>,
+related?: Array<number | undefined>,
 /**
  * Those of `calls` that would have taken as long anyway, and so are not charged their tool time.
  */
@@ -712,7 +772,7 @@ unjudged: Array<string>, };
 /**
  * What a report is divided by.
  */
-export type Grouping = "day" | "week" | "project" | "session" | "model" | "thinking" | "agent" | "source" | "file" | "command";
+export type Grouping = "day" | "week" | "project" | "session" | "model" | "thinking" | "agent" | "source" | "file" | "command" | "failure";
 
 /**
  * The lines that Coach Mode adds to the system prompt.
@@ -834,7 +894,11 @@ export type LiveEvent = { "type": "call-started", id: string, parentId?: string,
 /**
  * Pi's own measure of the execution. It is absent if the tool never ran.
  */
-durationMs?: number, } | { "type": "dialog-opened" } | { "type": "dialog-closed" } | { "type": "turn-started" } | { "type": "turn-ended", response: LiveResponse, } | { "type": "compaction-started" } | { "type": "compaction-ended" };
+durationMs?: number,
+/**
+ * The result's details hold a diff, as they do when an edit has been made.
+ */
+hasDiff?: boolean, } | { "type": "dialog-opened" } | { "type": "dialog-closed" } | { "type": "turn-started" } | { "type": "turn-ended", response: LiveResponse, } | { "type": "compaction-started" } | { "type": "compaction-ended" };
 
 /**
  * What is kept of a finished response.
@@ -1451,7 +1515,11 @@ roundTripMs: number,
 /**
  * What each token of output adds to a turn.
  */
-msPerToken?: number, compactions: Array<CompactionFacts>,
+msPerToken?: number,
+/**
+ * The `startOffsetMs` and `durationMs` of each.
+ */
+compactions: Array<CompactionFacts>,
 /**
  * In order. There are none if the task was recorded without turns.
  */
@@ -1463,7 +1531,11 @@ calls: Array<CallFacts>,
 /**
  * Every call, with those that were refused, malformed or never answered.
  */
-allCalls: Array<CallFacts>, };
+allCalls: Array<CallFacts>,
+/**
+ * Of the session's latest 200 calls from earlier tasks, those that were still in the context when this one began, oldest first.
+ */
+earlierCalls: Array<EarlierCallFacts>, };
 
 /**
  * What tasks are ranked by. `time` is active time.
@@ -1583,6 +1655,10 @@ usage?: Usage,
  */
 turns?: Array<Turn>, overheads?: Array<Overhead>,
 /**
+ * What its turns paid for results that findings of earlier tasks had named.
+ */
+carriedWaste?: Array<CarriedWaste>,
+/**
  * The totals of the calls in `droppedCallCount`.
  */
 droppedCalls?: Array<DroppedCalls>,
@@ -1641,7 +1717,15 @@ sequence: number, startOffsetMs: number, durationMs: number,
 /**
  * Its time while no tool ran, which is all that it can be charged.
  */
-modelMs: number, stopReason: StopReason, model?: ModelName, thinkingLevel?: ThinkingLevel, usage?: Usage,
+modelMs: number, stopReason: StopReason,
+/**
+ * The user or an extension has said something since the turn before.
+ */
+followsMessage: boolean,
+/**
+ * The context was compacted since the turn before.
+ */
+followsCompaction: boolean, model?: ModelName, thinkingLevel?: ThinkingLevel, usage?: Usage,
 /**
  * This and the next three are the sizes of its output, by kind.
  */

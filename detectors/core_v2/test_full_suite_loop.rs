@@ -9,8 +9,8 @@ pub static DETECTOR: Detector = Detector {
             counts too, and so does a suite behind a linter or a build. One finding per loop.",
     why: "The first failure named the failing tests, and the rest of the suite only adds waiting.",
     example: "`mypy src && pytest` fails after each of four edits: the second and third runs.",
-    quiet_on: "Runs that pass; the first failure, which finds what is wrong; the last run; `check` scripts and \
-               gates before a commit; quick suites; and runs with a file or name filter.",
+    quiet_on: "Runs that pass; the first failure and the last run; a run under half as long as the other, which \
+               stopped before the tests; `check` scripts and gates before a commit; and filtered runs.",
     check,
     ..crate::core_v1::test_full_suite_loop::DETECTOR
 };
@@ -36,7 +36,10 @@ fn check(task: &TaskFacts) -> Vec<Flag> {
             // Different commands with no change between them, such as `test:unit` and `test:e2e`, are one run.
             let is_again = earlier.call.bare_work == later.call.bare_work
                 || earlier.changes_before < later.changes_before;
+            // A run that is much the shorter stopped before the tests, at a formatter or a compiler.
+            let lengths = [earlier, later].map(|run| run.call.duration_ms);
             if has_failed(earlier)
+                && 2 * lengths[0].min(lengths[1]) >= lengths[0].max(lengths[1])
                 && has_failed(later)
                 && is_again
                 && later.call.duration_ms >= task.slow_call_ms
@@ -81,6 +84,7 @@ fn cases() {
         .fires("behind a type check", &thrice("mypy src && pytest"), &[3])
         .fires("into a log", &thrice("pytest > /tmp/test.log 2>&1"), &[3])
         .quiet("a test fails, an edit, it passes", &[suite(), fix(), green()])
+        .quiet("stopped at a formatter", &[suite().secs(0.7), fix(), suite(), fix(), green()])
         .quiet("the last run", &[suite(), fix(), suite()])
         .quiet("passing runs", &[green(), fix(), green(), fix(), green()])
         .quiet("a new failure", &[suite(), fix(), green(), fix(), suite(), fix(), green()])

@@ -5,6 +5,6 @@ pub static SET: DetectorSet = DetectorSet {
     version: 1,
     status: Status::Experimental,
     default: false,
-    summary: "Signs that an agent is stuck. They cost model turns more than tool time.",
+    summary: "Signs that an agent is stuck or slow, which are too often wrong to be recommended.",
 };
 register_set!(SET);

@@ -10,7 +10,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[High],
     rule: &Rule {
         id: "keep-the-cache",
-        text: "Keep the model and tools fixed within a session; after a long break, start a new one.",
+        text: "Keep the model, the tools and the system prompt fixed within a session; after a long break, start a new one.",
         baseline: None,
     },
     finds: "A turn that read under half of the previous context, of 10,000 tokens or more, from the cache. It \
@@ -27,27 +27,25 @@ register_overhead!(DETECTOR);
 const MIN_CONTEXT_TOKENS: u64 = 10_000;
 
 fn check(task: &TaskFacts) -> Vec<Flag> {
-    let flags = task.turns.iter().filter(|turn| turn.cache.session_uses_cache).filter_map(|turn| {
-        let usage = turn.usage?;
-        // Only what was sent both times could have been cached.
-        let repeated = turn.cache.previous_context_tokens?.min(usage.context_tokens());
-        let cached = usage.cache_read_tokens.unwrap_or(0);
-        (repeated >= MIN_CONTEXT_TOKENS && cached < repeated.div_ceil(2)).then(|| {
-            let extra =
-                turn.cache.uncached_token_usd.map(|usd| usd - turn.cache.cached_token_usd.unwrap_or(0.0));
-            let usd = extra.and_then(|extra| Usd::from_dollars(extra * (repeated - cached) as f64));
-            let reason =
-                Reason::Miss(turn.cache.miss_cause.unwrap_or(MissCause::Unknown), turn.cache.idle_ms);
-            // The dearer price past a step is an overhead of its own.
-            let step_share = turn
-                .price_step
-                .zip(usage.cost)
-                .map_or(0.0, |(step, cost)| step.surcharge.dollars() / cost.dollars());
-            let usd = usd.min(usage.cost).map(|usd| usd.times(1.0 - step_share));
-            Flag::new(High).turns([turn.sequence]).costing(0, usd).because(reason)
-        })
+    let flags = task.turns.iter().filter_map(|turn| {
+        let tokens = missed_tokens(turn)?;
+        let extra = turn.cache.uncached_token_usd.map(|usd| usd - turn.cache.cached_token_usd.unwrap_or(0.0));
+        let usd = extra.and_then(|extra| Usd::from_dollars(extra * tokens as f64));
+        // The dearer price past a step is an overhead of its own.
+        let usd = usd.min(turn.cost()).map(|usd| turn.below_the_step(usd));
+        let reason = Reason::Miss(turn.cache.miss_cause.unwrap_or(MissCause::Unknown), turn.cache.idle_ms);
+        Some(Flag::new(High).turns([turn.sequence]).costing(0, usd).because(reason))
     });
     flags.collect()
+}
+
+/// If the turn missed the cache, how many tokens it should have found there and did not.
+pub fn missed_tokens(turn: &TurnFacts) -> Option<u64> {
+    let usage = turn.usage.filter(|_| turn.cache.session_uses_cache)?;
+    // Only what was sent both times could have been cached.
+    let repeated = turn.cache.previous_context_tokens?.min(usage.context_tokens());
+    let cached = usage.cached_tokens();
+    (repeated >= MIN_CONTEXT_TOKENS && cached < repeated.div_ceil(2)).then(|| repeated - cached)
 }
 
 #[test]

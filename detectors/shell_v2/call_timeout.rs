@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[High],
     rule: &rules::BOUND_LONG_COMMANDS,
     finds: "A call that ran into a time limit: the shell tool's, an MCP server's, a script's, or that of the \
-            `timeout` program, with exit code 124. One finding per call or batch.",
+            `timeout` program, with exit code 124. A command that was then moved to the background counts too.",
     why: "The agent waits out the whole limit, and the work is cut off unfinished.",
     example: "`npm run dev` in the foreground: `Command timed out after 120 seconds`.",
     quiet_on: "A loop that polls and a command that watches, which wait for something else; a server started \
@@ -25,7 +25,7 @@ fn check(task: &TaskFacts) -> Vec<Flag> {
         let is_trial =
             call.operation == Operation::Command && call.changes_sources && call.duration_ms < TRIAL_MS;
         let was_planned = call.reached_time_limit && (call.serves || is_trial);
-        call.failure == Some(Failure::Timeout) && !call.watches && !was_planned
+        (call.failure == Some(Failure::Timeout) || call.timed_out) && !call.watches && !was_planned
     };
     let timed_out = groups::as_measured(task).into_iter().filter(|calls| calls.any(is_unplanned));
     patterns::worthwhile(task, timed_out.map(|calls| calls.flag(High)))
@@ -37,6 +37,13 @@ fn cases() {
     let ended = |command| bash(command).secs(60).fails("Command exited with code 124");
     Tester::new(&DETECTOR)
         .fires("a server in the foreground", &[cut_off("npm run dev")], &[1])
+        .fires(
+            "a script",
+            &[tool("codemode", "{}")
+                .secs(6)
+                .fails("Script failed\nScript error:\nScript timed out\n\nCalls: 1")],
+            &[1],
+        )
         .fires("the timeout program", &[ended("timeout 60 cargo test")], &[1])
         .fires("MCP", &[tool("mcp__docs__search", "{}").secs(60).fails("MCP request timed out")], &[1])
         .fires(

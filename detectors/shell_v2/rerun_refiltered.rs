@@ -20,6 +20,7 @@ fn check(task: &TaskFacts) -> Vec<Flag> {
     let refiltered =
         patterns::reruns_of_bare_work(task.calls).filter(|&patterns::Rerun { earlier, later }| {
             let was_cut_off = earlier.reached_time_limit
+                || earlier.timed_out
                 || matches!(earlier.failure, Some(Failure::Timeout | Failure::Aborted | Failure::Refused));
             (earlier.filters, earlier.work) != (later.filters, later.work)
                 && patterns::is_costly_rerun(task, later)

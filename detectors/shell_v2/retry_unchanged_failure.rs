@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[High],
     rule: &rules::FIX_BEFORE_RETRY,
     finds: "A failed call, run again with no change between, that takes 2 s or more (or slowCallMs, if less) to \
-            fail with the same result, durations and timestamps aside. It costs the retry and its round trip. \
+            fail with the same result, times and random ids aside. It costs the retry and its round trip. \
             One finding per command.",
     why: "The cause is still there, so the second wait ends in the same error.",
     example: "`npm install` fails on a missing package, and is run again as it was.",
@@ -43,6 +43,7 @@ fn cases() {
         .relating(&[1])
         .costing(8)
         .fires("a quick first failure", &[install("404").secs(0.5), install("404")], &[2])
+        .fires("only an id differs", &[install("request 9b2f1c7e"), install("request 0d4e6a11")], &[2])
         .quiet("a quick retry", &[install("404"), install("404").secs(1.999)])
         .quiet("it succeeds", &[install("404"), bash("npm install").secs(2)])
         .quiet("it fails differently", &[install("404"), install("403")])

@@ -2,14 +2,14 @@
 //!
 //! Stable sets rest on these: to change what one means, write another.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Deref;
 
 use tooltime_core::model::vocabulary::Confidence;
 
 use crate::prelude::*;
 
-/// A turn with the calls that it asked for, whether or not they ran. Calls nested in those are left out.
+/// A turn with the calls that it asked for, whether or not they ran.
 pub struct TurnCalls<'a> {
     turn: &'a TurnFacts,
     pub calls: Vec<&'a CallFacts<'a>>,
@@ -41,8 +41,18 @@ impl Deref for TurnCalls<'_> {
 
 /// The turns that the model completed, in order. One that failed or was aborted is not the agent's doing.
 pub fn by_turn<'a>(task: &TaskFacts<'a>) -> Vec<TurnCalls<'a>> {
+    turns_with(task, |call| call.parent.is_none())
+}
+
+/// As [`by_turn`], but the calls that a script made stand in its place.
+pub fn by_turn_within_scripts<'a>(task: &TaskFacts<'a>) -> Vec<TurnCalls<'a>> {
+    let scripts: HashSet<_> = task.all_calls.iter().filter_map(|call| call.parent).collect();
+    turns_with(task, |call| !scripts.contains(&call.sequence))
+}
+
+fn turns_with<'a>(task: &TaskFacts<'a>, counts: impl Fn(&CallFacts) -> bool) -> Vec<TurnCalls<'a>> {
     let mut turns: Vec<_> = task.turns.iter().map(|turn| TurnCalls { turn, calls: Vec::new() }).collect();
-    for call in task.all_calls.iter().filter(|call| call.parent.is_none()) {
+    for call in task.all_calls.iter().filter(|call| counts(call)) {
         if let Some(turn) = call.turn {
             turns[turn as usize - 1].calls.push(call);
         }
@@ -55,26 +65,30 @@ pub fn by_turn<'a>(task: &TaskFacts<'a>) -> Vec<TurnCalls<'a>> {
 pub const HOOK_MS: Ms = 1_000;
 
 /// A finding for each run of three or more turns that made one successful call each, all of which `belong`.
-/// All but the first cost a round trip. A call that `needs` the one before it starts a new run.
+/// All but the first cost a round trip. A call that `needs` the run so far starts a new one, as does a message.
 pub fn one_at_a_time(
     task: &TaskFacts,
     confidence: Confidence,
     belongs: impl Fn(&CallFacts) -> bool,
-    needs: impl Fn(&CallFacts, &CallFacts) -> bool,
+    needs: impl Fn(&CallFacts, &[&CallFacts]) -> bool,
 ) -> Vec<Flag> {
-    let calls: Vec<_> = by_turn(task)
-        .iter()
-        .map(|turn| turn.only_call().filter(|call| !call.is_error && belongs(call)))
-        .collect();
-    let streaks = calls.chunk_by(|a, b| a.zip(*b).is_some_and(|(earlier, later)| !needs(later, earlier)));
-    let flags = streaks.filter(|streak| streak.len() >= 3).map(|streak| {
-        let later = || streak[1..].iter().flatten();
+    let (mut streaks, mut streak) = (Vec::new(), Vec::new());
+    for turn in by_turn(task) {
+        let call = turn.only_call().filter(|call| !call.is_error && belongs(call));
+        let goes_on = !turn.follows_message && call.is_some_and(|call| !needs(call, &streak));
+        if !goes_on && !streak.is_empty() {
+            streaks.push(std::mem::take(&mut streak));
+        }
+        streak.extend(call);
+    }
+    let flags = streaks.into_iter().chain([streak]).filter(|streak| streak.len() >= 3).map(|streak| {
+        let later = || streak[1..].iter();
         Flag::new(confidence)
             .calls(later().map(|call| call.sequence))
             // The hook would have run just as long had the calls been made together.
             .sparing(later().filter(|call| call.duration_ms >= HOOK_MS).map(|call| call.sequence))
             .round_trips(later().filter_map(|call| call.turn))
-            .related(streak[0].map(|call| call.sequence))
+            .related([streak[0].sequence])
     });
     patterns::worthwhile(task, flags)
 }

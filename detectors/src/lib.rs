@@ -1,5 +1,6 @@
 //! The detector sets: a folder per set version, a file per detector. See `docs/writing-detectors.md`.
 
+pub mod failed_edits;
 pub mod groups;
 pub mod patterns;
 pub mod rules;
@@ -45,17 +46,20 @@ macro_rules! register_set {
 pub mod prelude {
     pub use tooltime_core::classify::agents::ToolKind;
     pub use tooltime_core::detect::{
-        CallFacts, Detector, DetectorSet, Flag, Rule, Status, TaskFacts, TurnFacts,
+        CallFacts, Detector, DetectorSet, EarlierCall, Flag, Rule, Status, TaskFacts, TurnFacts,
     };
     pub use tooltime_core::model::Program;
     pub use tooltime_core::model::time::Ms;
     pub use tooltime_core::model::vocabulary::Confidence::{High, Medium};
     pub use tooltime_core::model::vocabulary::{
-        Failure, Family, Intent, Operation, ResultKind, Scope, StopReason,
+        Failure, Family, FileKind, Intent, Operation, ResultKind, Scope, StopReason,
     };
+    pub use tooltime_core::record::TimedCall;
 
     #[cfg(test)]
-    pub use crate::tester::{Tester, bash, compaction, edit, failed_turn, pause, read, tool, turn, write};
+    pub use crate::tester::{
+        Tester, bash, compaction, edit, failed_turn, next_task, pause, read, tool, turn, write,
+    };
     pub use crate::{groups, patterns, rules};
 }
 

@@ -102,7 +102,7 @@ pub fn with_round_trips(task: &TaskFacts, flags: Vec<Flag>) -> Vec<Flag> {
 
 /// The flags that cost a second or more (or slowCallMs, if less). Nobody wants to hear of the others.
 pub fn worthwhile(task: &TaskFacts, flags: impl IntoIterator<Item = Flag>) -> Vec<Flag> {
-    flags.into_iter().filter(|flag| task.ms_of(flag) >= task.slow_call_ms.min(1_000)).collect()
+    flags.into_iter().filter(|flag| task.ms_of(flag) >= task.worthwhile_ms()).collect()
 }
 
 /// How long a call took, less its sleep if it is a poll: a sleep and then only a look. A poll is after newer
@@ -115,7 +115,7 @@ pub fn busy_ms(call: &CallFacts) -> Ms {
 
 /// Whether the log only gives a length that the call can't have exceeded. Some agents don't log their
 /// permission prompts, so that length may be a person's.
-pub fn may_have_waited(call: &CallFacts) -> bool {
+pub fn may_have_waited(call: &TimedCall) -> bool {
     call.estimated && call.batch.is_none() && call.parent.is_none()
 }
 

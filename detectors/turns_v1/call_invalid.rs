@@ -9,7 +9,7 @@ pub static DETECTOR: Detector = Detector {
             a turn.",
     why: "Nothing ran, so the model has to write the call again.",
     example: "`write` is called without a `path`.",
-    quiet_on: "A turn in which another call ran, a path that isn't there, and edits, which `edit.failed` covers.",
+    quiet_on: "A turn in which another call ran, a path that isn't there, and edits, which `edit.malformed` covers.",
     check,
 };
 register!(DETECTOR);

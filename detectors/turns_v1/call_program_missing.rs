@@ -10,15 +10,19 @@ pub static DETECTOR: Detector = Detector {
     why: "The command is written again for another program, and the next session makes the same guess.",
     example: "`python script.py` where there is only `python3`.",
     quiet_on: "A probe such as `which rg` or `rg --version`, a turn in which another call ran, and a command \
-               that did slow work before it came to the missing program.",
+               that did slow work or printed much before it came to the missing program.",
     check,
 };
 register!(DETECTOR);
+
+/// A longer result holds more than the complaint of the shell, so the rest of the command has done its work.
+const MAX_RESULT_CHARS: u64 = 500;
 
 fn check(task: &TaskFacts) -> Vec<Flag> {
     let is_missing = |call: &CallFacts| {
         call.failure == Some(Failure::ProgramMissing)
             && !call.is_probe
+            && call.result_chars <= Some(MAX_RESULT_CHARS)
             && call.duration_ms < task.slow_call_ms
     };
     let turns = groups::by_turn(task);
@@ -37,5 +41,9 @@ fn cases() {
         .quiet("probes", &[missing("which rg"), missing("rg --version")])
         .quiet("another call ran", &[missing("rg x"), read("a")])
         .quiet("slow work first", &[missing("npm install && tsx a.ts").secs(20)])
+        .quiet(
+            "other output",
+            &[missing("cat a; rg x").fails(&("line\n".repeat(100) + "Command exited with code 127"))],
+        )
         .quiet("another failure", &[bash("python a.py").fails("Command exited with code 1").after(4)]);
 }

@@ -5,6 +5,6 @@ pub static SET: DetectorSet = DetectorSet {
     version: 1,
     status: Status::Stable,
     default: true,
-    summary: "Model turns that were lost: failed edits and calls, and work done one call at a time.",
+    summary: "Model turns that were lost: failed edits and calls, loops, and edits made one at a time.",
 };
 register_set!(SET);

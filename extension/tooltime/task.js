@@ -67,6 +67,7 @@ export class Task {
       id: toolCallId,
       result: excerptOf(result),
       isError: Boolean(isError),
+      hasDiff: Boolean(result?.details?.diff),
       durationMs,
     });
   }

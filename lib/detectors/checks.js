@@ -43,14 +43,15 @@ export function answerFor(set, { onFault, supervise = (_code, check) => check() 
     }
   }
 
-  return (json) => {
+  return (lines) => {
+    const [json = "", earlierCalls = "[]"] = lines.split("\n");
     /** @type {HostMessage} */
     const message = JSON.parse(json);
     if (message.type === "fault") {
       onFault(message.code, message.cause);
       return "";
     }
-    const task = frozen(message.task);
+    const task = frozen(message.task, earlierCalls);
     return JSON.stringify(Object.fromEntries(checks.map((each) => [each.code, answerOf(each, task)])));
   };
 }
@@ -79,8 +80,15 @@ function run(check, task) {
  * is several times faster than a walk over every property.
  *
  * @param {TaskFacts} task
+ * @param {string} earlierCalls Their JSON. There are many, and most detectors never ask for them.
  */
-function frozen(task) {
+function frozen(task, earlierCalls) {
+  /** @type {readonly object[] | undefined} */
+  let parsed;
+  Object.defineProperty(task, "earlierCalls", {
+    enumerable: true,
+    get: () => (parsed ??= Object.freeze(JSON.parse(earlierCalls).map(Object.freeze))),
+  });
   task.allCalls ??= task.calls;
   for (const turn of task.turns) Object.freeze(turn.usage);
   for (const list of new Set([task.calls, task.allCalls, task.turns, task.compactions])) {

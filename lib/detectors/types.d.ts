@@ -7,6 +7,7 @@ type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> 
 /** All that a detector sees of a task. It holds no prompt, path, command or result. */
 export interface TaskFacts extends Frozen<Data.TaskFacts> {}
 export interface CallFacts extends Frozen<Data.CallFacts> {}
+export interface EarlierCallFacts extends Frozen<Data.EarlierCallFacts> {}
 export interface TurnFacts extends Frozen<Data.TurnFacts> {}
 export interface Flag extends Frozen<Data.Flag> {}
 
@@ -33,7 +34,17 @@ export interface Step {
   after(seconds: number): Step;
   gives(result: string): Step;
   fails(result: string): Step;
+  /** Its result adds this many tokens. Each turn of the case then pays $10 a million for new tokens, and $1 for the rest. */
+  adds(tokens: number): Step;
 }
+
+/** A step that is no call, and so has no place. */
+export interface Mark {
+  readonly mark: "turn" | "next-task";
+}
+
+/** A session. Places count its calls from 1, through all its tasks. */
+export type Case = readonly (Step | Mark)[];
 
 export interface Steps {
   bash(command: string): Step;
@@ -41,6 +52,10 @@ export interface Steps {
   edit(path: string): Step;
   write(path: string): Step;
   tool(name: string, input: unknown): Step;
+  /** A turn of one second. */
+  turn(): Mark;
+  /** The task ends, and the session's next one begins. */
+  nextTask(): Mark;
 }
 
 export const steps: Steps;
@@ -48,12 +63,14 @@ export const steps: Steps;
 /** A detector's cases, as one chain. A case that doesn't hold throws an error that names it. */
 export interface DetectorTester {
   /** Exactly the calls at these places, counted from 1, must be flagged. */
-  fires(name: string, steps: readonly Step[], places: readonly number[]): this;
-  quiet(name: string, steps: readonly Step[]): this;
+  fires(name: string, steps: Case, places: readonly number[]): this;
+  quiet(name: string, steps: Case): this;
   /** The findings of the last case must have exactly the calls at these places as their related calls. */
   relating(places: readonly number[]): this;
   /** The findings of the last case must add up to this many seconds, in tools and in the model. */
   costing(seconds: number): this;
+  /** They must add up to this many dollars, within 1%, with what later tasks paid for their results. */
+  paying(dollars: number): this;
   /** This and the next are settings for the cases that follow. */
   prompt(text: string): this;
   slowCallMs(ms: number): this;

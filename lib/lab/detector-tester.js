@@ -11,6 +11,29 @@ import { record } from "./detector-steps.js";
 /** @param {readonly number[]} places */
 const inOrder = (places) => `[${places.toSorted((a, b) => a - b).join(", ")}]`;
 
+/**
+ * The findings of one code, with their calls counted through all the tasks, and all that they were charged.
+ *
+ * @param {LabTrace[]} traces
+ * @param {string} code
+ */
+function foundIn(traces, code) {
+  const findings = [];
+  let [callCount, usd] = [0, 0];
+  /** @param {readonly number[]} sequences */
+  const places = (sequences = []) => sequences.map((sequence) => callCount + sequence);
+  for (const trace of traces) {
+    for (const finding of trace.findings.filter((it) => it.code === code)) {
+      const [callSequences, relatedSequences] = [finding.callSequences, finding.relatedSequences].map(places);
+      findings.push({ ...finding, callSequences, relatedSequences });
+      usd += finding.wasteUsd ?? 0;
+    }
+    for (const waste of trace.carriedWaste ?? []) usd += waste.code === code ? (waste.usd ?? 0) : 0;
+    callCount += trace.calls.length + (trace.droppedCallCount ?? 0);
+  }
+  return { findings, usd };
+}
+
 /** @type {typeof Types.testDetector} */
 export function testDetector(set, code) {
   return new Tester(set, code);
@@ -25,8 +48,8 @@ class Tester {
   #options;
   /** @type {string[]} */
   #faults = [];
-  /** @type {{name: string, findings: LabTrace["findings"]}} */
-  #last = { name: "", findings: [] };
+  /** @type {{name: string} & ReturnType<typeof foundIn>} */
+  #last = { name: "", findings: [], usd: 0 };
 
   /**
    * @param {Types.DetectorSet} set
@@ -72,13 +95,13 @@ class Tester {
 
   /**
    * @param {string} name
-   * @param {readonly Types.Step[]} steps
+   * @param {Types.Case} steps
    * @param {readonly number[]} places
    */
   fires(name, steps, places) {
     if (!Array.isArray(places)) throw new TypeError("fires needs the places of the flagged calls, from 1");
-    const findings = this.#judge(steps).findings.filter(({ code }) => code === this.#code);
-    this.#last = { name, findings };
+    this.#last = { name, ...foundIn(this.#judge(steps), this.#code) };
+    const { findings } = this.#last;
     for (const fault of this.#faults.splice(0)) this.#fail(fault);
     this.#expect(
       "the flagged calls were",
@@ -91,7 +114,7 @@ class Tester {
 
   /**
    * @param {string} name
-   * @param {readonly Types.Step[]} steps
+   * @param {Types.Case} steps
    */
   quiet(name, steps) {
     return this.fires(name, steps, []);
@@ -99,7 +122,7 @@ class Tester {
 
   /** @param {readonly number[]} places */
   relating(places) {
-    const related = this.#last.findings.flatMap((finding) => finding.relatedSequences ?? []);
+    const related = this.#last.findings.flatMap((finding) => finding.relatedSequences);
     this.#expect("the related calls were", inOrder(related), inOrder(places));
     return this;
   }
@@ -111,7 +134,16 @@ class Tester {
     return this;
   }
 
-  /** @param {readonly Types.Step[]} steps */
+  /** @param {number} dollars */
+  paying(dollars) {
+    // The engine shares a turn's new tokens among the results and the prompt, so a result's part is never exact.
+    const { usd } = this.#last;
+    if (!(Math.abs(usd - dollars) <= dollars / 100))
+      this.#fail(`the money was $${Number(usd.toPrecision(3))}, not $${dollars}`);
+    return this;
+  }
+
+  /** @param {Types.Case} steps */
   #judge(steps) {
     const usualCatalog = addon.currentCatalog();
     addon.useCatalog(this.#catalog);

@@ -18,7 +18,7 @@ for (const [name, expected] of Object.entries({
   "refilter-head-first": [["rerun.refiltered", [2], 30_000, 2_000]],
   "failed-edits": [1, 3, 5, 7, 9].map((call) => ["edit.failed", [call], 10, call < 9 ? 20_000 : 10_000]),
   "exit-124": [["call.timeout", [1], 300_000, undefined]],
-  "mcp-timeout": ["call.timeout", "search.slow-empty"].map((code) => [code, [1], 60_000, undefined]),
+  "mcp-timeout": [["call.timeout", [1], 60_000, undefined]],
   "codemode-timeout": [["call.timeout", [1], 60_000, undefined]],
   "lint-then-suite": [["test.full-suite-loop", [4, 6], 200_000, undefined]],
 })) {
@@ -47,7 +47,8 @@ test("model time alone promotes a rule, and an overhead never does", (t) => {
   const steps = [
     ["miss", "edit", { path: "a.ts" }, 0, NOT_FOUND],
     ["look", "read", { path: "a.ts" }, 0],
-    ["hooked", "edit", { path: "a.ts" }, 60_000],
+    ["hooked", "edit", { path: "a.ts" }, 30_000],
+    ["again", "edit", { path: "b.ts" }, 30_000],
   ];
   const files = [1, 2, 3].map((day) =>
     write(`${day}.jsonl`, session(steps, { id: `s${day}`, at: START + day * 86_400_000 })),

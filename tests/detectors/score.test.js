@@ -31,7 +31,6 @@ test("flagged calls count, related ones don't, and a share with nothing to divid
     "edit.failed": { ...none, falsePositives: 1, precision: 0 },
     "rerun.refiltered": { ...none, truePositives: 1, precision: 1, recall: 1 },
     "search.broad-scope": { ...none, unlabelled: 1 },
-    "search.slow": { ...none, unlabelled: 1 },
   });
   assert.deepEqual(
     disagreements.map(({ callId, flaggedBy }) => [callId, flaggedBy]),
@@ -51,11 +50,13 @@ test("flagged calls count, related ones don't, and a share with nothing to divid
 
 test("a label with a code speaks only of that code, and one without counts once in the total", (t) => {
   const { score } = withSession(t);
-  const { total, codes } = score([
+  const labels = [
     { callId: "again", avoidable: true, code: "call.timeout" },
     { callId: "miss", avoidable: false, code: "call.invalid" },
     { callId: "root", avoidable: true },
-  ]);
+  ];
+  // Of all the sets, only core@1 names a call that another has named.
+  const { total, codes } = score(labels, "--sets", "core@1,shell@2,turns@1");
   assert.deepEqual(counts(total), [1, 0, 1, 2]);
   assert.deepEqual(counts(codes["call.timeout"]), [0, 0, 1, 0]);
   assert.deepEqual(counts(codes["edit.failed"]), [0, 0, 0, 1]);
@@ -80,7 +81,7 @@ test("an id that two sessions share is warned of, until a sessionId narrows it",
 
 test("a call past the limit on a trace's details is still scored", (t) => {
   const { write, json } = scratchFolder(t);
-  const steps = Array.from({ length: 700 }, (_, at) => [`c${at}`, "edit", { path: "a.ts" }, 10]);
+  const steps = Array.from({ length: 700 }, (_, at) => [`c${at}`, "edit", { path: `${at}.ts` }, 10]);
   const labels = write("labels.csv", "callId,avoidable\nc699,true\n");
   const { total } = json(["score", write("a.jsonl", session(steps)), "--labels", labels]);
   assert.deepEqual(counts(total), [1, 0, 0, 698]);

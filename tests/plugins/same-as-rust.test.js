@@ -10,7 +10,7 @@ import { START } from "../support/tasks.js";
 import { TWINS, twinOf } from "./twins.js";
 
 const MISSING = { isError: true, text: "not found\n\nCommand exited with code 127" };
-const fileCalls = ["a.ts", "b.ts"].flatMap((path) => ["edit", "write"].map((name) => [name, { path }]));
+const fileCalls = [..."abcdefghijkl"].map((stem, at) => [at % 2 ? "write" : "edit", { path: `${stem}.ts` }]);
 const repeatable = [
   ["bash", { command: "rg total" }],
   ["read", { path: "a.ts" }],

@@ -86,3 +86,21 @@ test("steps and settings reach the detector as facts", () => {
   assert.notEqual(editing.target, reading.target);
   assert.deepEqual([editing.failure, search.durationMs], ["text-not-found", 1_500]);
 });
+
+test("a case can be a session, in which a result is paid for by every later turn", () => {
+  const { nextTask, turn } = steps;
+  const again = (task) => {
+    const known = new Set(task.earlierCalls.map((call) => call.target));
+    const results = task.calls.filter((call) => known.has(call.target)).map((call) => call.sequence);
+    return [{ confidence: "high", results }];
+  };
+  const look = read("a.ts").adds(2_000).after(3);
+  const tester = testDetector(setOf("acme", { again }), "acme.again")
+    .quiet("one task", [look, look, turn()])
+    .fires("the next task", [look, turn(), nextTask(), look, turn()], [2])
+    .costing(0)
+    .paying(0.02)
+    .fires("and one more", [look, turn(), nextTask(), look, turn(), nextTask(), turn(), turn()], [2])
+    .paying(0.024);
+  assert.throws(() => tester.paying(1), /the money was \$0\.02(39|4), not \$1$/);
+});

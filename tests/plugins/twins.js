@@ -17,9 +17,9 @@ export const TWINS = {
     const streaks = [[]];
     for (const turn of byTurn(task)) {
       const [call, another] = turn.calls;
-      if (call && !another && !call.isError && ["edit", "write"].includes(call.kind))
-        streaks.at(-1).push(turn);
-      else streaks.push([]);
+      if (!call || another || call.isError || !["edit", "write"].includes(call.kind)) streaks.push([]);
+      else if (call.revises >= streaks.at(-1)[0]?.calls[0].sequence) streaks.push([turn]);
+      else streaks.at(-1).push(turn);
     }
     const isHooked = (call) => call.durationMs >= 1_000;
     const cost = ({ modelMs, calls: [call] }) =>

@@ -3,7 +3,8 @@
 //! A case is a list of [`Step`]s. Calls are [`bash`], [`read`], [`edit`], [`write`] and [`tool`]. A detector
 //! that looks at turns needs cases that have them: `edit("a.ts").after(6)` is a turn of 6 s and the call that
 //! it makes, and a call without `after` is one more call of the same turn. [`turn`], [`failed_turn`],
-//! [`compaction`] and [`pause`] are steps of their own, and places in a case count only its calls.
+//! [`compaction`], [`pause`] and [`next_task`] are steps of their own. Places in a case count only its calls,
+//! through all its tasks.
 //!
 //! ```
 //! use tooltime_detectors::tester::{Tester, edit};
@@ -19,10 +20,10 @@
 mod record;
 mod step;
 
-pub use record::{Setting, record};
-pub use step::{Step, bash, compaction, edit, failed_turn, pause, read, tool, turn, write};
+pub use record::{Setting, record, record_session};
+pub use step::{Step, bash, compaction, edit, failed_turn, next_task, pause, read, tool, turn, write};
 use tooltime_core::detect::{
-    Catalog, Detection, Detector, DetectorSet, Registration, Selection, Status, detect,
+    Catalog, Detection, Detector, DetectorSet, NeedlessResults, Registration, Selection, Status, detect_after,
 };
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::usage::Usd;
@@ -126,19 +127,34 @@ impl Tester {
     /// [`Step::context`].
     #[track_caller]
     pub fn paying(self, dollars: f64) -> Self {
-        let (case, Detection { findings, overheads, .. }) = &self.last;
+        let (case, Detection { findings, overheads, carried_waste, .. }) = &self.last;
         let amounts = findings.iter().map(|it| it.waste_usd).chain(overheads.iter().map(|it| it.usd));
-        let sum = amounts.flatten().reduce(|sum, amount| sum + amount);
+        let sum = amounts.flatten().chain(carried_waste.values().copied()).reduce(|sum, amount| sum + amount);
         assert_eq!(sum, Usd::from_dollars(dollars), "money in the case {case:?}");
         self
     }
 
     #[track_caller]
     fn run(self, case: &str, steps: &[Step]) -> Self {
-        let timeline = record(self.setting, steps).expect("a case can be recorded");
-        let detection = detect(&timeline, &self.selection);
-        assert_eq!(detection.faults, [], "the detector is at fault in the case {case:?}");
-        Self { last: (case.to_owned(), detection), ..self }
+        let (mut all, mut needless, mut call_count) = (Detection::default(), NeedlessResults::default(), 0);
+        for timeline in record_session(self.setting, steps).expect("a case can be recorded") {
+            let mut detection = detect_after(&mut needless, &timeline, &self.selection);
+            assert_eq!(detection.faults, [], "the detector is at fault in the case {case:?}");
+            for finding in &mut detection.findings {
+                finding
+                    .call_sequences
+                    .iter_mut()
+                    .chain(&mut finding.related_sequences)
+                    .for_each(|place| *place += call_count);
+            }
+            call_count += timeline.calls.len() as u64;
+            all.findings.append(&mut detection.findings);
+            all.overheads.append(&mut detection.overheads);
+            for (owner, usd) in detection.carried_waste {
+                *all.carried_waste.entry(owner).or_default() += usd;
+            }
+        }
+        Self { last: (case.to_owned(), all), ..self }
     }
 }
 

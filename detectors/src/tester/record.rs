@@ -26,12 +26,53 @@ pub struct Setting {
     pub slow_call_ms: Option<Ms>,
 }
 
-/// Records the steps one after another, in `/project`, for a user whose home is `/home/me`.
+/// The context of a case whose calls say what they add to it.
+struct Context {
+    cached: u64,
+    new: u64,
+}
+
+impl Context {
+    const START: Self = Self { cached: 1_000, new: 0 };
+    const OUTPUT_TOKENS: u64 = 10;
+
+    fn count(&mut self, turn: Turn) -> Turn {
+        let (new, cached) = turn.context.unwrap_or((self.new, self.cached));
+        let output_tokens = turn.output_tokens.unwrap_or(Self::OUTPUT_TOKENS);
+        *self = Self { cached: cached + new, new: output_tokens };
+        Turn { context: Some((new, cached)), output_tokens: Some(output_tokens), ..turn }
+    }
+}
+
+/// Records the steps one after another, in `/project`, for a user whose home is `/home/me`. It gives each task.
+pub fn record_session(setting: Setting, steps: &[Step]) -> Result<Vec<Timeline>, RecordError> {
+    let has_tokens = |step: &Step| matches!(&step.event, Event::Call(call) if call.tokens.is_some());
+    let (mut session, mut context) =
+        (Session::default(), steps.iter().any(has_tokens).then_some(Context::START));
+    let tasks =
+        steps.split(|step| matches!(step.event, Event::NextTask)).enumerate().map(|(number, steps)| {
+            let mut timeline = record_task(setting, number, steps, &mut context)?;
+            session.add(&mut timeline, &Default::default());
+            Ok(timeline)
+        });
+    tasks.collect()
+}
+
+/// As [`record_session`], for the steps of one task.
 pub fn record(setting: Setting, steps: &[Step]) -> Result<Timeline, RecordError> {
+    Ok(record_session(setting, steps)?.remove(0))
+}
+
+fn record_task(
+    setting: Setting,
+    number: usize,
+    steps: &[Step],
+    context: &mut Option<Context>,
+) -> Result<Timeline, RecordError> {
     let moment = |ms: Ms| Moment::from_epoch_ms(ms as f64).ok_or(RecordError::Range("a case is too long"));
-    let id = Id::parse("case").expect("it is one word");
-    let mut header =
-        TaskHeader::new(id.clone(), id, moment(0)?, Mode::Analytics).with_prompt(Some(setting.prompt));
+    let id = |name: &str| Id::parse(name).expect("it is one word");
+    let mut header = TaskHeader::new(id(&format!("task-{number}")), id("case"), moment(0)?, Mode::Analytics)
+        .with_prompt(Some(setting.prompt));
     header.limits.slow_call_ms = setting.slow_call_ms.unwrap_or(header.limits.slow_call_ms);
     let settings = ClassifierSettings { home: Some("/home/me".into()), ..ClassifierSettings::default() };
     let classifier = Classifier::new(&PI, "/project", &settings);
@@ -47,38 +88,52 @@ pub fn record(setting: Setting, steps: &[Step]) -> Result<Timeline, RecordError>
         match &step.event {
             Event::Call(call) => {
                 if let Some(ms) = call.turn_ms {
-                    let span = turn_span(Turn::ending(StopReason::ToolUse), next(ms));
+                    let span = turn_span(Turn::ending(StopReason::ToolUse), next(ms), context);
                     (turn, batch) = (Some(builder.add_turn(span)), None);
                 }
                 sequence += 1;
                 batch = call.is_batched.then(|| batch.unwrap_or(sequence));
                 let input = to_raw_value(&call.input).ok();
+                let holds = vec![next(call.held_ms)];
+                let padding =
+                    " ".repeat((4 * call.tokens.unwrap_or(0) as usize).saturating_sub(call.result.len()));
+                context.iter_mut().for_each(|context| context.new += call.tokens.unwrap_or(0));
                 let (interval, estimated, never_ran) =
                     (next(step.ms), call.is_batched || call.is_estimated, call.never_ran);
                 let waits = Vec::from_iter(call.waits_for_user.then_some(interval));
                 builder.add_call(
                     classifier.classify(Tool::named(&call.tool), &ToolInput::from_json(input.as_deref())),
-                    classifier.read_result(ToolResult::text(&call.result), call.is_error),
-                    Span { sequence, interval, turn, batch, waits, estimated, never_ran, ..Span::default() },
+                    classifier
+                        .read_result(ToolResult::text(&(call.result.clone() + &padding)), call.is_error),
+                    Span {
+                        sequence,
+                        interval,
+                        turn,
+                        batch,
+                        waits,
+                        holds,
+                        estimated,
+                        never_ran,
+                        ..Span::default()
+                    },
                 );
             }
             &Event::Turn(response) => {
-                (turn, batch) = (Some(builder.add_turn(turn_span(response, next(step.ms)))), None);
+                (turn, batch) = (Some(builder.add_turn(turn_span(response, next(step.ms), context))), None);
             }
             Event::Compaction => {
                 builder.add_compaction(next(step.ms));
+                context.iter_mut().for_each(|context| *context = Context::START);
                 builder.add_change(Change::Compaction { summary: Size::default(), keeps_newest: false });
             }
-            Event::Pause => _ = next(step.ms),
+            Event::Pause | Event::NextTask => _ = next(step.ms),
         }
     }
-    let mut timeline =
-        builder.finish(Ending { outcome: Outcome::Completed, completed_at: moment(now)?, wall_ms: now });
-    Session::default().add(&mut timeline, &Default::default());
-    Ok(timeline)
+    Ok(builder.finish(Ending { outcome: Outcome::Completed, completed_at: moment(now)?, wall_ms: now }))
 }
 
-fn turn_span(turn: Turn, interval: Interval) -> TimedTurn {
+fn turn_span(turn: Turn, interval: Interval, context: &mut Option<Context>) -> TimedTurn {
+    let turn = context.as_mut().map_or(turn, |context| context.count(turn));
     let (uncached, cached) = turn.context.unwrap_or_default();
     let price = |tokens: u64, usd: f64| {
         Usd::from_dollars(tokens as f64 * usd * turn.price_factor.unwrap_or(1.0)).unwrap_or_default()

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::vocabulary::StopReason;
 
-/// One thing that happens in a case: a call, a turn, a compaction or a pause.
+/// One thing that happens in a case: a call, a turn, a compaction, a pause or the next prompt.
 ///
 /// Unless told otherwise a call takes 100 ms and succeeds with the result `ok`. It belongs to the latest turn
 /// before it, and a case without turns is a task that was recorded without them.
@@ -22,6 +22,7 @@ pub(super) enum Event {
     Turn(Turn),
     Compaction,
     Pause,
+    NextTask,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +37,8 @@ pub(super) struct Call {
     pub is_estimated: bool,
     /// The length of a turn that makes this call, if it starts one.
     pub turn_ms: Option<Ms>,
+    pub held_ms: Ms,
+    pub tokens: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -88,6 +91,11 @@ pub fn pause() -> Step {
     Step { event: Event::Pause, ms: 1_000 }
 }
 
+/// The task ends, and the session's next one begins.
+pub fn next_task() -> Step {
+    Step { event: Event::NextTask, ms: 0 }
+}
+
 fn call(tool: &str, input: Value) -> Step {
     let (tool, result) = (tool.into(), "ok".into());
     let call = Call {
@@ -100,6 +108,8 @@ fn call(tool: &str, input: Value) -> Step {
         is_batched: false,
         is_estimated: false,
         turn_ms: None,
+        held_ms: 0,
+        tokens: None,
     };
     Step { event: Event::Call(call), ms: 100 }
 }
@@ -131,6 +141,17 @@ impl Step {
     /// of them, and at most 2 s.
     pub fn after(self, seconds: impl Into<f64>) -> Self {
         self.with_call(|call| call.turn_ms = Some(in_ms(seconds)))
+    }
+
+    /// Its result adds this many tokens to the context. The turns of such a case are counted and priced as by
+    /// [`Self::context`]: each reads what is new, and finds the rest in the cache.
+    pub fn adds(self, tokens: u64) -> Self {
+        self.with_call(|call| call.tokens = Some(tokens))
+    }
+
+    /// It is held for so long before it runs, in a log that doesn't show by whom.
+    pub fn held(self, seconds: impl Into<f64>) -> Self {
+        self.with_call(|call| call.held_ms = in_ms(seconds))
     }
 
     /// A hook would not let the call run.
@@ -229,6 +250,7 @@ impl fmt::Display for Step {
             }
             Event::Compaction => write!(formatter, "compaction, {ms} ms"),
             Event::Pause => write!(formatter, "pause, {ms} ms"),
+            Event::NextTask => write!(formatter, "the next task"),
         }
     }
 }

@@ -61,7 +61,8 @@ fn core_v2() -> Vec<(&'static str, Vec<Step>)> {
     let fix = || edit("a.py");
     let failing =
         ("Fix the tests", vec![suite(), fix(), suite(), fix(), suite(), fix(), bash("pytest").secs(20)]);
-    core_v1().into_iter().chain([failing]).collect()
+    let fruitless = ("Find the old name", vec![bash("grep -r oldName .").secs(12).gives("")]);
+    core_v1().into_iter().chain([failing, fruitless]).collect()
 }
 
 fn shell_v2() -> Vec<(&'static str, Vec<Step>)> {
@@ -101,6 +102,18 @@ fn turns_v1() -> Vec<(&'static str, Vec<Step>)> {
                 bash("python3 a.py").after(3),
             ],
         ),
+        (
+            "Change the limit",
+            vec![
+                edit("a.ts").fails("File has not been read yet.").after(6),
+                read("a.ts").after(3),
+                edit("a.ts").fails("Found 2 occurrences of the text in a.ts.").after(6),
+                edit("a.ts").fails("No changes made to a.ts.").after(6),
+                edit("a.ts").after(7),
+            ],
+        ),
+        ("Rename it everywhere", ["a.ts", "b.ts", "c.ts"].map(|path| edit(path).after(6)).into()),
+        ("Look at it", vec![read("a.ts").after(3); 4]),
     ]
 }
 
@@ -116,6 +129,7 @@ fn setup_v1() -> Vec<(&'static str, Vec<Step>)> {
                 pause(),
                 turn().context(51_000, 0),
                 edit("a.ts").secs(4),
+                edit("b.ts").secs(4),
                 compaction(),
                 turn().context(12_000, 0),
             ],

@@ -233,24 +233,25 @@ fn flags(sequences: &[&[u64]]) -> Vec<Flag> {
 #[test]
 fn a_faulty_detector_loses_only_its_own_findings() {
     let faults: [fn(&TaskFacts) -> Vec<Flag>; 3] =
-        [|_| panic!("a fault"), |_| flags(&[&[1], &[2]]), |task| Flag::each(Medium, task.calls)];
+        [|_| panic!("a fault"), |_| flags(&[&[1], &[3]]), |task| Flag::each(Medium, task.calls)];
     for check in faults {
-        let detectors = vec![detector("a"), Detector { check, ..detector("b") }, detector("c")];
-        let trace = judge(detectors, &[span(1, 0, 100)]);
-        assert_eq!(verdicts(&trace), [("a", &[1][..], 100), ("c", &[1], 100)]);
+        let detectors = vec![
+            Detector { check: |_| flags(&[&[1]]), ..detector("a") },
+            Detector { check, ..detector("b") },
+            Detector { check: |_| flags(&[&[2]]), ..detector("c") },
+        ];
+        let trace = judge(detectors, &[span(1, 0, 100), span(2, 100, 200)]);
+        assert_eq!(verdicts(&trace), [("a", &[1][..], 100), ("c", &[2], 100)]);
     }
 }
 
 #[test]
-fn the_engine_times_and_sorts_the_findings() {
+fn the_engine_times_and_sorts_the_findings_and_charges_each_call_once() {
     let check = |_: &TaskFacts| flags(&[&[3], &[], &[2, 1, 2], &[1]]);
     let detectors =
         vec![Detector { check, ..detector("b") }, Detector { check: |_| flags(&[&[3]]), ..detector("a") }];
     let trace = judge(detectors, &[span(1, 0, 100), span(2, 50, 150), span(3, 200, 300)]);
-    assert_eq!(
-        verdicts(&trace),
-        [("b", &[1, 2][..], 150), ("a", &[3], 100), ("b", &[1], 100), ("b", &[3], 100)]
-    );
+    assert_eq!(verdicts(&trace), [("b", &[1, 2][..], 150), ("a", &[3], 100)]);
     assert_eq!(trace.suspected_waste_ms, 250);
 }
 
@@ -258,9 +259,11 @@ fn the_engine_times_and_sorts_the_findings() {
 fn no_finding_names_an_estimated_call() {
     let each = Detector { check: |task| Flag::each(High, task.calls), ..detector("each") };
     let spans = [span(1, 0, 100), Span { estimated: true, ..span(2, 100, 900) }];
-    let trace = judge(vec![detector("all"), each], &spans);
-    assert_eq!(verdicts(&trace), [("all", &[1][..], 100), ("each", &[1], 100)]);
-    assert_eq!(trace.suspected_waste_ms, 100);
+    for (detector, code) in [(detector("all"), "all"), (each, "each")] {
+        let trace = judge(vec![detector], &spans);
+        assert_eq!(verdicts(&trace), [(code, &[1][..], 100)]);
+        assert_eq!(trace.suspected_waste_ms, 100);
+    }
 }
 
 #[test]

@@ -165,7 +165,7 @@ fn failures_are_known_by_claude_code_s_own_words() {
     for (name, text, cause) in [
         ("Edit", "<tool_use_error>String to replace not found in file.\nString: x", Failure::TextNotFound),
         ("Edit", "<tool_use_error>Found 2 matches of the string to replace, but", Failure::TextNotUnique),
-        ("Edit", "<tool_use_error>File has not been read yet.</tool_use_error>", Failure::InvalidInput),
+        ("Edit", "<tool_use_error>File has not been read yet.</tool_use_error>", Failure::FileNotRead),
         ("Read", "File does not exist.", Failure::PathMissing),
         ("Bash", "Exit code 127\nzsh: command not found: rg", Failure::ProgramMissing),
         ("Bash", "Exit code 1\nString to replace not found in file.", Failure::Exit),
@@ -176,6 +176,18 @@ fn failures_are_known_by_claude_code_s_own_words() {
     ] {
         let task = prompted().calls(1, "a1", name, json!({})).result(2, "a1", text, true).only_task();
         assert_eq!(task.timeline.calls[0].failure, Some(cause), "{text}");
+    }
+}
+
+#[test]
+fn a_command_that_is_moved_to_the_background_has_timed_out() {
+    let moved = "Command did not complete within its 120s timeout and was moved to the background (ID: b1).";
+    for (text, timed_out) in [(moved, true), ("Command running in background with ID: b1.", false)] {
+        let log = prompted()
+            .calls(1, "a1", "Bash", json!({"command": "make"}))
+            .result(121, "a1", text, false)
+            .only_task();
+        assert_eq!((log.timeline.calls[0].timed_out, log.timeline.calls[0].is_error), (timed_out, false));
     }
 }
 

@@ -161,6 +161,16 @@ fn a_script_s_commands_are_nested_in_it_and_add_no_wall_time() {
 }
 
 #[test]
+fn a_patch_that_ends_its_script_is_a_failed_edit_inside_it() {
+    let script = json!({"type": "custom_tool_call", "call_id": "a", "name": "exec", "input": "await tools.apply_patch(p)"});
+    let output = "Script failed\nWall time 0.1 seconds\nOutput:\nScript error:\n\
+                  apply_patch verification failed: Failed to find expected lines in /project/a.go:\nx";
+    let calls = started().item(1, script).output(2, "a", output).only_task().timeline.calls;
+    assert_eq!((calls.len(), calls[1].parent, calls[1].kind), (2, Some(1), Some(ToolKind::Edit)));
+    assert_eq!(calls[1].failure, Some(Failure::TextNotFound));
+}
+
+#[test]
 fn a_patch_is_an_edit_of_its_file() {
     let patch = |log: Rows, at, id: &str, path: &str| {
         let input = format!("*** Begin Patch\n*** Update File: {path}\n*** End Patch");

@@ -94,17 +94,27 @@ impl FindingGroup {
 impl FindingGroups {
     pub fn add(&mut self, trace: &Trace) {
         let mut seen = BTreeSet::new();
-        for finding in &trace.findings {
-            let group = FindingGroup {
-                code: finding.code.clone(),
-                confidence: finding.confidence,
-                task_count: seen.insert((&finding.code, finding.confidence)).into(),
-                occurrence_count: finding.count(),
-                total_waste_ms: finding.suspected_waste_ms,
-                model_waste_ms: finding.model_waste_ms.unwrap_or(0).min(trace.wall().model_ms),
-                waste_usd: finding.waste_usd,
-                last_seen_at: trace.completed_at,
-            };
+        let own = trace.findings.iter().map(|finding| FindingGroup {
+            code: finding.code.clone(),
+            confidence: finding.confidence,
+            task_count: seen.insert((&finding.code, finding.confidence)).into(),
+            occurrence_count: finding.count(),
+            total_waste_ms: finding.suspected_waste_ms,
+            model_waste_ms: finding.model_waste_ms.unwrap_or(0).min(trace.wall().model_ms),
+            waste_usd: finding.waste_usd,
+            last_seen_at: trace.completed_at,
+        });
+        let carried = trace.carried_waste.iter().map(|waste| FindingGroup {
+            code: waste.code.clone(),
+            confidence: waste.confidence,
+            task_count: 0,
+            occurrence_count: 0,
+            total_waste_ms: 0,
+            model_waste_ms: 0,
+            waste_usd: waste.usd,
+            last_seen_at: trace.completed_at,
+        });
+        for group in own.chain(carried.filter(|group| group.waste_usd.is_some())) {
             group.add_to(&mut self.all);
             group.add_to(
                 self.by_selection.entry(trace.detector_sets.clone().unwrap_or_default()).or_default(),

@@ -1,11 +1,12 @@
 //! What a call does, in fixed words.
 
+use super::EditSketch;
 use super::agents::ToolKind;
 use crate::model::Program;
 use crate::model::fingerprint::{Digest, Fingerprint};
 use crate::model::names::ToolName;
 use crate::model::time::Ms;
-use crate::model::vocabulary::{Family, Operation, Scope};
+use crate::model::vocabulary::{Family, FileKind, Operation, Scope};
 
 /// The facts about a call that its tool and input tell.
 #[derive(Clone, Debug)]
@@ -29,6 +30,8 @@ pub struct ClassifiedCall {
     pub bare_work: Option<Digest>,
     pub filters: Option<Digest>,
     pub target: Option<Digest>,
+    pub file_kind: Option<FileKind>,
+    pub sketch: Option<Box<EditSketch>>,
     pub read_offset: Option<u64>,
     pub read_limit: Option<u64>,
     pub slept_ms: Ms,

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::agents::{Agent, CORE_V1, ToolKind};
 use super::input::{Slot, ToolInput};
 use super::shell::{self, ShellCall};
-use super::{ClassifiedCall, ClassifiedResult, Project, ToolResult, custom_tool};
+use super::{ClassifiedCall, ClassifiedResult, EditSketch, Project, ToolResult, custom_tool, file_kind};
 use crate::model::Program;
 use crate::model::fingerprint::{Digest, Fingerprint};
 use crate::model::names::ToolName;
@@ -136,6 +136,14 @@ impl Classifier {
             }
         };
         match kind {
+            // Some read tools fetch a page too, which takes as long as the network does.
+            Some(ToolKind::Read) if self.path_of(input).text().is_some_and(|path| path.contains("://")) => {
+                ClassifiedCall {
+                    kind: Some(ToolKind::WebFetch),
+                    file_kind: None,
+                    ..file_call(Operation::Read)
+                }
+            }
             Some(ToolKind::Read) => ClassifiedCall {
                 read_offset: input.number("offset"),
                 read_limit: input.number("limit"),
@@ -143,6 +151,9 @@ impl Classifier {
             },
             Some(ToolKind::List) => file_call(Operation::Read),
             Some(ToolKind::Search) => file_call(Operation::Search),
+            Some(ToolKind::Edit) if self.agent.describes_files => {
+                ClassifiedCall { sketch: EditSketch::of(&input.value), ..file_call(Operation::Mutate) }
+            }
             Some(ToolKind::Edit | ToolKind::Write) => file_call(Operation::Mutate),
             Some(ToolKind::Shell) => shell_call(shell::classify),
             Some(ToolKind::PowerShell) => shell_call(shell::classify_powershell),
@@ -190,15 +201,20 @@ impl Classifier {
             Slot::Text(path) => (self.project.scope_of(path), Some(self.target_of(path))),
             Slot::Unreadable => (Scope::Unknown, None),
         };
-        ClassifiedCall { scope: Some(scope), target, ..call }
+        let is_a_file = call.kind.is_some_and(|kind| kind == ToolKind::Read || kind.changes_a_file());
+        let path = self.path_of(input).text().filter(|_| is_a_file && self.agent.describes_files);
+        let file_kind = path.map(|path| file_kind::of(self.within_project(path)));
+        ClassifiedCall { scope: Some(scope), target, file_kind, ..call }
+    }
+
+    fn within_project<'a>(&self, path: &'a str) -> &'a str {
+        let rest = path.strip_prefix(self.cwd.trim_end_matches(['/', '\\']));
+        rest.and_then(|rest| rest.strip_prefix(['/', '\\'])).unwrap_or(path)
     }
 
     /// Equal for a file of the project whether its path is absolute or relative.
     pub fn target_of(&self, path: &str) -> Digest {
-        let within = path
-            .strip_prefix(self.cwd.trim_end_matches(['/', '\\']))
-            .and_then(|rest| rest.strip_prefix(['/', '\\']));
-        let path = within.unwrap_or(path);
+        let path = self.within_project(path);
         let path: Cow<'_, str> =
             if path.contains('\\') { path.replace('\\', "/").into() } else { path.into() };
         Digest::of(path.trim_start_matches("./"))
@@ -237,6 +253,8 @@ fn plain_call(
         bare_work: work,
         filters: None,
         target: None,
+        file_kind: None,
+        sketch: None,
         read_offset: None,
         read_limit: None,
         slept_ms: 0,

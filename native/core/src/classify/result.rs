@@ -1,7 +1,7 @@
 //! What came back from a call, in fixed words.
 
 use super::agents::{Agent, Pattern};
-use super::{Excerpt, ToolResult, failure};
+use super::{Excerpt, ToolResult, edit_error, failure};
 use crate::model::fingerprint::Digest;
 use crate::model::vocabulary::{Failure, ResultKind};
 
@@ -17,8 +17,10 @@ pub struct ClassifiedResult {
     pub chars: Option<u64>,
     /// The cause that a failure's text gives, if it gives one.
     pub failure: Option<Failure>,
+    /// The cause that holds in place of that, if the call was to change a file.
+    pub edit_failure: Option<Failure>,
     pub exit_code: Option<i32>,
-    /// The shell tool's own time limit ended it.
+    /// It ran into the shell tool's own time limit.
     pub timed_out: bool,
     pub aborted: bool,
     pub found_nothing: bool,
@@ -37,6 +39,7 @@ impl ClassifiedResult {
         digest: None,
         chars: None,
         failure: None,
+        edit_failure: None,
         exit_code: None,
         timed_out: false,
         aborted: false,
@@ -66,6 +69,7 @@ impl ClassifiedResult {
                 chars,
                 digest: excerpt.map(Digest::of),
                 found_nothing: kind == ResultKind::Empty,
+                timed_out: excerpt.is_some_and(|text| says(agent.moved_to_background, text.end())),
                 truncated: excerpt.is_some_and(|text| says(agent.truncated, text.end())),
                 ..Self::BARE_FAILURE
             },
@@ -97,6 +101,14 @@ impl ClassifiedResult {
             (_, Some((COMMAND_NOT_FOUND, _))) => Some(Failure::ProgramMissing),
             (_, Some(_)) => Some(Failure::Exit),
         };
+        let edit_failure = match failure {
+            // A guard that refuses an edit for its text has only foreseen the tool's own error.
+            Some(Failure::Refused) => edit_error::cause(text),
+            None if !text.is_empty() => {
+                edit_error::cause(text).or(agent.has_known_errors.then_some(Failure::Refused))
+            }
+            _ => None,
+        };
         let cut_from = (!excerpt.is_whole).then_some(excerpt.length);
         Self {
             digest: Some(Digest::of((
@@ -105,6 +117,7 @@ impl ClassifiedResult {
                 exit_code,
             ))),
             failure,
+            edit_failure,
             exit_code: status.map(|(code, _)| code),
             timed_out: says(agent.command_timed_out, text),
             aborted: failure == Some(Failure::Aborted),
@@ -113,6 +126,11 @@ impl ClassifiedResult {
             is_unknown_tool: says(agent.unknown_tool, text),
             ..Self::BARE_FAILURE
         }
+    }
+
+    /// For an edit that is known to have been made. If it is an error all the same, a later check has made it one.
+    pub fn of_applied_edit(self) -> Self {
+        Self { edit_failure: Some(Failure::Other), ..self }
     }
 
     pub fn is_error(&self) -> bool {

@@ -21,6 +21,7 @@ impl Catalog {
 
     pub fn new(registrations: &[Registration]) -> Result<Self, Clash> {
         let (mut sets, mut members, mut replaced) = (Vec::new(), Vec::new(), Vec::new());
+        let mut in_full = Vec::new();
         for &registration in registrations {
             match registration {
                 Registration::Set(set) => sets.push(set),
@@ -29,6 +30,7 @@ impl Catalog {
                     members.push((set, (detector, DetectorKind::Overhead)))
                 }
                 Registration::Replaces(set, version) => replaced.push((set, version)),
+                Registration::ChargedInFull(set) => in_full.push(set),
             }
         }
         // The detectors of a set that forgot to register would otherwise vanish without a word.
@@ -43,7 +45,8 @@ impl Catalog {
             let versions = replaced.iter().filter(|(owner, _)| owner.is(set));
             let ids = versions.map(|(_, version)| format!("{}@{version}", set.name));
             let replaces = ids.map(|id| SetId::parse(&id).ok_or(Clash::BadName(id)));
-            Ok(SetEntry { replaces: replaces.collect::<Result<_, _>>()?, ..entry })
+            let is_charged_in_full = in_full.iter().any(|other| other.is(set));
+            Ok(SetEntry { replaces: replaces.collect::<Result<_, _>>()?, is_charged_in_full, ..entry })
         });
         Self::default().with_sets(entries.collect::<Result<Vec<_>, _>>()?)
     }

@@ -23,6 +23,8 @@ pub struct SetEntry {
     pub default: bool,
     /// The removed versions that it stands in for, in stored configs and traces.
     pub replaces: Vec<SetId>,
+    /// Its findings may overlap each other and those of any other set.
+    pub is_charged_in_full: bool,
     pub summary: Text,
     /// In order of code, once the set is in a catalog.
     pub detectors: Vec<DetectorEntry>,
@@ -76,6 +78,7 @@ impl SetEntry {
             status: set.status,
             default: set.default,
             replaces: Vec::new(),
+            is_charged_in_full: false,
             summary: set.summary.into(),
             detectors: detectors.collect::<Result<_, _>>()?,
             host: None,

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::price::Pricer;
-use super::{Flag, TurnFacts};
+use super::{EarlierCall, Flag, TurnFacts};
 use crate::model::interval::Interval;
 use crate::model::time::Ms;
 use crate::model::vocabulary::Intent;
@@ -16,6 +16,8 @@ pub struct TaskFacts<'a> {
     pub calls: &'a [CallFacts<'a>],
     /// Every call by sequence, with those that were refused, malformed or never answered.
     pub all_calls: &'a [CallFacts<'a>],
+    /// The session's latest calls from earlier tasks that were still in the context when this one began, oldest first.
+    pub earlier_calls: &'a [EarlierCall],
     /// By sequence, from 1. There are none if the task was recorded without turns.
     pub turns: &'a [TurnFacts],
     /// When the context was being compacted.
@@ -37,7 +39,12 @@ impl<'a> TaskFacts<'a> {
         self.turns.get(sequence.checked_sub(1)? as usize)
     }
 
-    /// The time that the engine would charge a flag, in tools and in the model together.
+    /// Nobody wants to hear of a finding that cost less than this.
+    pub fn worthwhile_ms(&self) -> Ms {
+        self.slow_call_ms.min(1_000)
+    }
+
+    /// The time that the engine would charge a flag if no other overlapped it, in tools and in the model together.
     pub fn ms_of(&self, flag: &Flag) -> Ms {
         let price = self.pricer.price(flag);
         self.pricer.tool_ms(&price) + price.model_ms()

@@ -19,7 +19,11 @@ pub struct Flag {
     pub related: Vec<u64>,
     /// Of the flagged calls, those that would have taken as long anyway, and so are charged no tool time.
     pub spared: Vec<u64>,
-    /// For an overhead only: its time and money, in place of those of its calls and turns.
+    /// The calls whose results need not have entered the context. They are charged what carrying those cost, in
+    /// later tasks too, and no time unless they are among `sequences`.
+    pub results: Vec<u64>,
+    /// For an overhead only: its time and money, in place of those of its calls and turns. No other flag is
+    /// charged that part of them.
     pub cost: Option<(Ms, Option<Usd>)>,
     /// For an overhead only: what kind of miss or surcharge it is.
     pub reason: Option<Reason>,
@@ -48,6 +52,7 @@ impl Flag {
             round_trips: none(),
             related: none(),
             spared: none(),
+            results: none(),
             cost: None,
             reason: None,
             takes_estimates: true,
@@ -76,6 +81,11 @@ impl Flag {
 
     pub fn sparing(mut self, sequences: impl IntoIterator<Item = u64>) -> Self {
         self.spared.extend(sequences);
+        self
+    }
+
+    pub fn results(mut self, sequences: impl IntoIterator<Item = u64>) -> Self {
+        self.results.extend(sequences);
         self
     }
 

@@ -3,6 +3,7 @@
 //! A detector is a [`plugin`](Detector). The [`Catalog`] holds every set of them that is known, and a
 //! [`Selection`] the sets that are to run.
 
+mod account;
 mod catalog;
 mod clash;
 mod entry;
@@ -11,10 +12,12 @@ mod flag;
 mod host;
 mod plugin;
 mod price;
+mod results;
 mod run;
 mod selection;
 mod trace;
 
+pub use crate::record::EarlierCall;
 pub use crate::record::TimedTurn as TurnFacts;
 pub use catalog::Catalog;
 pub use clash::Clash;
@@ -24,5 +27,6 @@ pub use flag::{Flag, Reason};
 pub use host::Host;
 pub use plugin::{Detector, DetectorSet, Registration, Rule, Status};
 pub use price::AvoidableTime;
-pub use run::{Detection, Fault, detect};
+pub use results::NeedlessResults;
+pub use run::{Detection, Fault, detect, detect_after};
 pub use selection::{Replacement, Selection, SelectionError};

@@ -66,6 +66,8 @@ pub enum Registration {
     OverheadMember(&'static DetectorSet, &'static Detector),
     /// A set that stands in for this version of itself, which has been removed.
     Replaces(&'static DetectorSet, u32),
+    /// A set whose findings are each charged in full, whatever other findings name the same calls.
+    ChargedInFull(&'static DetectorSet),
 }
 
 inventory::collect!(Registration);

@@ -21,13 +21,13 @@ pub(super) struct Pricer<'a> {
 }
 
 /// What one flag is charged.
+#[derive(Clone)]
 pub(super) struct Price {
     /// In order, each once.
     pub calls: Vec<u64>,
     pub tool_time: Union,
-    /// By turn.
-    pub model_time: BTreeMap<u64, Ms>,
-    pub usd: Option<Usd>,
+    /// The time and the money of each turn.
+    pub turns: BTreeMap<u64, (Ms, Option<Usd>)>,
 }
 
 impl<'a> Pricer<'a> {
@@ -37,31 +37,31 @@ impl<'a> Pricer<'a> {
     }
 
     pub fn price(&self, flag: &Flag) -> Price {
-        let named = flag.sequences.iter().filter_map(|&sequence| self.timeline.call(sequence));
+        let named =
+            flag.sequences.iter().chain(&flag.results).filter_map(|&sequence| self.timeline.call(sequence));
         let mut calls: Vec<_> = named.filter(|call| flag.takes_estimates || !call.estimated).collect();
         calls.sort_by_key(|call| call.sequence);
         calls.dedup_by_key(|call| call.sequence);
-        let named_of_batch = batch_sizes(calls.iter().copied());
-        let spared: HashSet<_> = flag.spared.iter().collect();
-        let is_charged = |call: &&&TimedCall| {
+        let (needless, spared) = (HashSet::from_iter(&flag.sequences), HashSet::from_iter(&flag.spared));
+        let timed = calls.iter().copied().filter(|call| needless.contains(&call.sequence));
+        let named_of_batch = batch_sizes(timed.clone());
+        let is_charged = |call: &&TimedCall| {
             call.batch.is_none_or(|batch| named_of_batch[&batch] == self.batch_sizes[&batch])
                 && !spared.contains(&call.sequence)
         };
 
         let mut charges = BTreeMap::new();
         for turn in flag.round_trips.iter().filter_map(|&sequence| self.timeline.turn(sequence)) {
-            charges.insert(turn.sequence, (turn.model_ms.min(self.pace.round_trip_ms), turn.round_trip_usd));
+            let usd = turn.round_trip_usd.map(|usd| turn.below_the_step(usd));
+            charges.insert(turn.sequence, (turn.model_ms.min(self.pace.round_trip_ms), usd));
         }
         for turn in flag.turns.iter().filter_map(|&sequence| self.timeline.turn(sequence)) {
             charges.insert(turn.sequence, (turn.model_ms, turn.usage.and_then(|usage| usage.cost)));
         }
-        let mut usd = None;
-        charges.values().for_each(|&(_, cost)| add_cost(&mut usd, cost));
         Price {
-            tool_time: calls.iter().filter(is_charged).map(|call| call.interval()).collect(),
+            tool_time: timed.filter(is_charged).map(|call| call.interval()).collect(),
             calls: calls.iter().map(|call| call.sequence).collect(),
-            model_time: charges.into_iter().map(|(turn, (ms, _))| (turn, ms)).collect(),
-            usd,
+            turns: charges,
         }
     }
 
@@ -72,7 +72,13 @@ impl<'a> Pricer<'a> {
 
 impl Price {
     pub fn model_ms(&self) -> Ms {
-        self.model_time.values().sum()
+        self.turns.values().map(|&(ms, _)| ms).sum()
+    }
+
+    pub fn usd(&self) -> Option<Usd> {
+        let mut sum = None;
+        self.turns.values().for_each(|&(_, usd)| add_cost(&mut sum, usd));
+        sum
     }
 }
 
@@ -80,16 +86,15 @@ impl Price {
 #[derive(Clone, Debug, Default)]
 pub struct AvoidableTime {
     tool_time: Vec<Interval>,
-    /// A turn counts once, at its largest charge.
+    /// By turn.
     pub model_time: BTreeMap<u64, Ms>,
 }
 
 impl AvoidableTime {
     pub(super) fn add(&mut self, price: &Price) {
         self.tool_time.extend(price.tool_time.parts());
-        for (&turn, &ms) in &price.model_time {
-            let largest = self.model_time.entry(turn).or_default();
-            *largest = ms.max(*largest);
+        for (&turn, &(ms, _)) in &price.turns {
+            *self.model_time.entry(turn).or_default() += ms;
         }
     }
 

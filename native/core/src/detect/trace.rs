@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Detection;
 use crate::model::Program;
 use crate::model::task::Task;
-use crate::model::trace::{Call, DroppedCalls, Finding, MAX_FINDINGS, Overhead, SCHEMA_VERSION, Trace};
+use crate::model::trace::{
+    Call, CarriedWaste, DroppedCalls, Finding, MAX_FINDINGS, Overhead, SCHEMA_VERSION, Trace,
+};
 use crate::model::turn::Turn;
 use crate::model::usage::{Usd, add_cost, add_usage};
 use crate::record::{TimedTurn, Timeline};
@@ -21,6 +23,16 @@ impl Detection {
         let has_turns = !timeline.turns.is_empty();
         let mut usage = None;
         timeline.ledger.iter().for_each(|row| add_usage(&mut usage, row.usage));
+        let mut carried_by_kind = BTreeMap::<_, Usd>::new();
+        for ((finding, confidence), &usd) in &self.carried_waste {
+            *carried_by_kind.entry((finding.code.clone(), *confidence)).or_default() += usd;
+        }
+        let carried_waste = carried_by_kind.into_iter().map(|((code, confidence), usd)| CarriedWaste {
+            code,
+            confidence,
+            usd: Some(usd),
+            cost_share: None,
+        });
         let mut trace = Trace {
             schema_version: SCHEMA_VERSION,
             task_id: header.task_id,
@@ -50,6 +62,7 @@ impl Detection {
             usage,
             model_waste_ms: has_turns.then(|| self.time.model_ms()),
             overheads: self.overheads,
+            carried_waste: carried_waste.collect(),
             dropped_calls: Vec::new(),
             subagent: header.subagent,
             case_id: header.case_id,
@@ -70,7 +83,16 @@ impl Detection {
             trace.charges().for_each(|(usd, share)| *share = usd.take().map(|usd| share_of(usd, whole)));
         }
         let lacks_findings = !self.faults.is_empty();
-        Task { unstored_calls, unstored_turns, uncut_findings, lacks_findings, ..Task::from(trace) }
+        let carried_waste_by_finding =
+            self.carried_waste.into_iter().map(|((id, _), usd)| (id, usd)).collect();
+        Task {
+            unstored_calls,
+            unstored_turns,
+            uncut_findings,
+            lacks_findings,
+            carried_waste_by_finding,
+            ..Task::from(trace)
+        }
     }
 }
 

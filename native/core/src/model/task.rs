@@ -3,6 +3,7 @@ use std::ops::Deref;
 
 use super::count::apportion;
 use super::fingerprint::Digest;
+use super::names::{Code, Id};
 use super::text::TaskText;
 use super::time::Ms;
 use super::trace::{Call, Finding, Trace, WallTimes, find_call};
@@ -18,6 +19,8 @@ pub struct Task {
     pub unstored_calls: Vec<Call>,
     /// The same for its turns.
     pub unstored_turns: Vec<Turn>,
+    /// The trace's `carriedWaste`, finding by finding. Only a log has it.
+    pub carried_waste_by_finding: Vec<(FindingId, Usd)>,
     /// The part of its cost that comes from the price list, and not from its log.
     pub list_priced: Usd,
     /// Every finding with all its calls, if the trace has had to cut some. Only a log still has them.
@@ -32,6 +35,21 @@ pub struct Task {
     pub recovered_ms: Ms,
 }
 
+/// Names a finding from outside its task.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FindingId {
+    pub task_id: Id,
+    pub code: Code,
+    /// The sequence of its first call.
+    pub call: u64,
+}
+
+impl Finding {
+    pub fn id_in(&self, task_id: &Id) -> FindingId {
+        FindingId { task_id: task_id.clone(), code: self.code.clone(), call: self.call_sequences[0] }
+    }
+}
+
 impl From<Trace> for Task {
     fn from(trace: Trace) -> Self {
         let (text, unstored_calls, unstored_turns, list_priced) = Default::default();
@@ -44,6 +62,7 @@ impl From<Trace> for Task {
             uncut_findings: None,
             lacks_findings: false,
             root_session: None,
+            carried_waste_by_finding: Vec::new(),
             alone_ms: 0,
             recovered_ms: 0,
         }

@@ -49,6 +49,8 @@ pub struct CallText {
     pub group: Option<Digest>,
     /// Only a call of a file tool has this: a digest that is equal for one file, and its path as it was written.
     pub file: Option<(Digest, Box<str>)>,
+    /// If it failed: the line of its result that says why.
+    pub error: Option<Box<str>>,
     /// Only a poll has one: the [run](Self::run) that it waited for.
     pub polled: Option<Digest>,
 }
@@ -77,6 +79,7 @@ pub struct Carried {
     pub subject: Option<Digest>,
     /// A token counts again for each turn.
     pub tokens: u64,
+    pub turn_count: u32,
     pub usd: Option<Usd>,
 }
 

@@ -85,6 +85,8 @@ record! {
             /// The turns that are stored. There are none in a trace that was recorded without them.
             turns: Vec<Turn> = "turns",
             overheads: Vec<Overhead> = "overheads",
+            /// What its turns paid for results that findings of earlier tasks had named.
+            carried_waste: Vec<CarriedWaste> = "carriedWaste",
             /// The totals of the calls in `droppedCallCount`.
             dropped_calls: Vec<DroppedCalls> = "droppedCalls",
             /// All of `usage`, `turnCount` and `modelWallMs`, by model.
@@ -159,7 +161,9 @@ impl Trace {
     /// The money of each finding and overhead, and the share that stands for it where the log has no prices.
     pub(crate) fn charges(&mut self) -> impl Iterator<Item = (&mut Option<Usd>, &mut Option<f64>)> {
         let findings = self.findings.iter_mut().map(|it| (&mut it.waste_usd, &mut it.cost_share));
-        findings.chain(self.overheads.iter_mut().map(|it| (&mut it.usd, &mut it.cost_share)))
+        let overheads = self.overheads.iter_mut().map(|it| (&mut it.usd, &mut it.cost_share));
+        let carried = self.carried_waste.iter_mut().map(|it| (&mut it.usd, &mut it.cost_share));
+        findings.chain(overheads).chain(carried)
     }
 
     /// Its cost, unless that leaves out tokens that have no price.
@@ -333,6 +337,8 @@ record! {
             turn_sequences: Vec<u64> = "turnSequences",
             /// The calls that explain it and are not charged, such as the first run of a repeat.
             related_sequences: Vec<u64> = "relatedSequences",
+            /// What the results that it is charged for added to the context.
+            result_tokens: Option<u64> = "resultTokens",
             /// How many more of its kind the trace has no room for. Their price is included in its own.
             folded_count: u64 = "foldedCount",
         }
@@ -347,6 +353,21 @@ impl Finding {
 
     pub fn avoidable_ms(&self) -> Ms {
         self.suspected_waste_ms.saturating_add(self.model_waste_ms.unwrap_or(0))
+    }
+}
+
+record! {
+    /// A later task's part of the price of one kind of finding. It adds to that kind's money, and not to its counts.
+    CarriedWaste {
+        required {
+            code: Code = "code",
+            confidence: Confidence = "confidence",
+        }
+        optional {
+            usd: Option<Usd> = "usd",
+            /// As a finding's.
+            cost_share: Option<f64> = "costShare",
+        }
     }
 }
 

@@ -166,6 +166,10 @@ vocabulary! {
         /// An edit did not find the text that it was to replace.
         TextNotFound = "text-not-found",
         TextNotUnique = "text-not-unique",
+        /// The file had changed since the agent read it.
+        FileChanged = "file-changed",
+        /// The agent had not read the file that it was to change.
+        FileNotRead = "file-not-read",
         NoChange = "no-change",
         InvalidInput = "invalid-input",
         ProgramMissing = "program-missing",
@@ -176,6 +180,19 @@ vocabulary! {
         Refused = "refused",
         /// A command ran, and its exit code was not zero.
         Exit = "exit",
+        Other = "other",
+    }
+}
+
+vocabulary! {
+    /// What a file is to its project, as far as its path tells.
+    FileKind {
+        Source = "source",
+        Test = "test",
+        Docs = "docs",
+        Config = "config",
+        /// A lock file, a dependency, or the output of a build.
+        Generated = "generated",
         Other = "other",
     }
 }
@@ -232,6 +249,8 @@ impl Failure {
         match self {
             Self::TextNotFound => "failed: text not found",
             Self::TextNotUnique => "failed: text not unique",
+            Self::FileChanged => "failed: the file had changed",
+            Self::FileNotRead => "failed: file not read yet",
             Self::NoChange => "failed: it changed nothing",
             Self::InvalidInput => "failed: invalid input",
             Self::ProgramMissing => "failed: no such program",

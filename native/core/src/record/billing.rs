@@ -25,6 +25,12 @@ pub struct Span {
     pub includes_response: bool,
     /// The call was refused, malformed or never answered.
     pub never_ran: bool,
+    /// The agent has measured the tool's execution, which shows that no hook kept it from running.
+    pub was_executed: bool,
+    /// When it had been asked for and not yet answered. They may overlap `interval` and other calls.
+    pub holds: Vec<Interval>,
+    /// The front end would have seen a person being asked, so the holds are the hooks' alone.
+    pub sees_prompts: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -1,20 +1,17 @@
 //! The engine: classified calls and turns go in with their spans, and a timeline comes out.
 
-use super::Change;
 use super::billing::{Charge, Span, bill};
 use super::timeline::{Ending, TaskHeader, TimedCall, TimedTurn, Timeline, add_row};
-use crate::classify::{ClassifiedCall, ClassifiedResult};
+use super::{Change, failure_of, holds};
+use crate::classify::agents::ToolKind;
+use crate::classify::{ClassifiedCall, ClassifiedResult, EditSketch};
 use crate::model::interval::Interval;
 use crate::model::ledger::LedgerRow;
-use crate::model::time::Ms;
 use crate::model::trace::Call;
 use crate::model::usage::Usage;
-use crate::model::vocabulary::Failure;
 
-/// The exit code of the `timeout` program when it has ended its command.
-const TIMED_OUT: i32 = 124;
-/// A hook refuses a call at once, so a failure that took longer than this was the command's own.
-const LONGEST_REFUSAL_MS: Ms = 1_000;
+/// How many calls back an edit's text is looked for.
+const LONGEST_REVISION: usize = 16;
 
 /// Gathers what happened in one task. Calls may come in any order.
 #[derive(Clone, Debug)]
@@ -84,11 +81,13 @@ impl TimelineBuilder {
         for span in &mut spans {
             span.interval = span.interval.within(whole);
             span.waits.iter_mut().for_each(|wait| *wait = wait.within(span.interval));
+            span.holds.iter_mut().for_each(|hold| *hold = hold.within(whole));
             span.turn = span.turn.filter(|&turn| (1..=turns.len() as u64).contains(&turn));
         }
         waits.iter_mut().chain(&mut compactions).for_each(|interval| *interval = interval.within(whole));
         let turn_intervals: Vec<_> = turns.iter().map(|turn| turn.interval().within(whole)).collect();
         let bill = bill(&spans, &turn_intervals, &waits);
+        let held = holds::held_ms(&spans, turn_intervals.iter().chain(&waits).chain(&compactions).copied());
 
         for ((turn, interval), &model_ms) in turns.iter_mut().zip(turn_intervals).zip(&bill.turn_ms) {
             turn.place(interval);
@@ -101,10 +100,19 @@ impl TimelineBuilder {
             *(if is_edit { &mut turn.edit_chars } else { &mut turn.other_call_chars }) += call.input_chars;
         }
 
-        let calls = draining(calls).zip(draining(spans).zip(&bill.charges));
-        let mut calls: Vec<_> =
-            calls.map(|((call, result), (span, &charge))| timed_call(call, result, &span, charge)).collect();
-        calls.sort_unstable_by_key(|call| call.sequence);
+        let calls = draining(calls).zip(draining(spans)).zip(bill.charges.iter().zip(held));
+        let calls = calls.map(|(((mut call, result), span), (&charge, held_ms))| {
+            let sketch = call.sketch.take();
+            (TimedCall { held_ms, ..timed_call(call, result, &span, charge) }, sketch)
+        });
+        let mut calls: Vec<_> = calls.collect();
+        calls.sort_unstable_by_key(|(call, _)| call.sequence);
+        let revised = revisions(&calls);
+        let calls = calls
+            .into_iter()
+            .zip(revised)
+            .map(|((call, _), revises)| TimedCall { revises, ..call })
+            .collect();
 
         Timeline {
             ending: Ending { completed_at: ending.completed_at.max(header.started_at), ..ending },
@@ -117,6 +125,7 @@ impl TimelineBuilder {
             ledger,
             carried: Vec::new(),
             earlier_calls: Vec::new(),
+            number: 0,
             model_wall_ms: bill.turn_ms.iter().sum(),
             tool_wall_ms: bill.tool_wall_ms,
             tool_call_ms: bill.charges.iter().fold(0, |sum, charge| sum.saturating_add(charge.duration_ms)),
@@ -125,25 +134,26 @@ impl TimelineBuilder {
     }
 }
 
-pub(super) fn failure_of(
-    call: &ClassifiedCall,
-    result: &ClassifiedResult,
-    span: &Span,
-    reached_time_limit: bool,
-) -> Failure {
-    let gave_no_status =
-        call.always_gives_status && result.chars.is_some() && span.interval.length() < LONGEST_REFUSAL_MS;
-    match result.failure {
-        _ if reached_time_limit && result.exit_code == Some(TIMED_OUT) => Failure::Timeout,
-        Some(cause) => cause,
-        None if span.never_ran || gave_no_status => Failure::Refused,
-        None => Failure::Other,
-    }
+/// For each call, the latest change to its file that it replaces a part of, or may. The calls are in order.
+fn revisions(calls: &[(TimedCall, Option<Box<EditSketch>>)]) -> Vec<Option<u64>> {
+    let is_a_change = |call: &TimedCall| call.kind.is_some_and(ToolKind::changes_a_file);
+    let revised = calls.iter().enumerate().map(|(at, (call, sketch))| {
+        let mut earlier = calls[..at].iter().rev().take(if is_a_change(call) { LONGEST_REVISION } else { 0 });
+        let (revised, _) = earlier.find(|(other, its_sketch)| {
+            (is_a_change(other) && !other.is_error && other.target == call.target)
+                && sketch
+                    .as_ref()
+                    .zip(its_sketch.as_ref())
+                    .is_none_or(|(later, earlier)| later.revises(earlier))
+        })?;
+        Some(revised.sequence)
+    });
+    revised.collect()
 }
 
 fn timed_call(mut call: ClassifiedCall, result: ClassifiedResult, span: &Span, charge: Charge) -> TimedCall {
     let reached_time_limit = call.time_limit_ms.is_some_and(|limit| charge.duration_ms >= limit);
-    let failure = result.is_error().then(|| failure_of(&call, &result, span, reached_time_limit));
+    let failure = failure_of(&call, &result, span);
     if span.never_ran || charge.is_parent {
         call.mark_harmless();
     }
@@ -156,6 +166,10 @@ fn timed_call(mut call: ClassifiedCall, result: ClassifiedResult, span: &Span, c
         result_chars: result.chars,
         truncated: result.truncated,
         target: call.target,
+        file_kind: call.file_kind,
+        revises: None,
+        held_ms: 0,
+        may_hold_prompt: !span.sees_prompts,
         read_offset: call.read_offset,
         read_limit: call.read_limit,
         exit_code: result.exit_code,

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use super::builder::failure_of;
+use super::failure_of;
 use super::{
     Ending, LONGEST_SILENCE_MS, Outlook, PiUsage, Span, TaskHeader, TimedTurn, Timeline, TimelineBuilder,
     dialogs, pi_model, pi_stop_reason,
@@ -47,6 +47,10 @@ pub enum LiveEvent {
         /// Pi's own measure of the execution. It is absent if the tool never ran.
         #[ts(optional)]
         duration_ms: Option<f64>,
+        /// The result's details hold a diff, as they do when an edit has been made.
+        #[serde(default)]
+        #[ts(optional, as = "Option<bool>")]
+        has_diff: bool,
     },
     DialogOpened,
     DialogClosed,
@@ -148,8 +152,9 @@ impl LiveTask {
                 self.start(id, parent_id.as_deref(), &name, tool, &input, now);
             }
             LiveEvent::CallReturned { id, input } => self.returned(&id, &input, now),
-            LiveEvent::CallEnded { id, result, is_error, duration_ms } => {
+            LiveEvent::CallEnded { id, result, is_error, duration_ms, has_diff } => {
                 let result = self.classifier.read_result(result.as_result(), is_error);
+                let result = if has_diff { result.of_applied_edit() } else { result };
                 self.end(&id, result, duration_ms.map(|ms| ms.round() as Ms), now);
             }
             LiveEvent::DialogOpened => self.dialog_opened_at = self.dialog_opened_at.or(Some(now)),
@@ -242,7 +247,8 @@ impl LiveTask {
     fn end(&mut self, id: &str, result: ClassifiedResult, duration_ms: Option<Ms>, now: Ms) {
         if let Some(live) = open_call(&self.index_by_id, &mut self.calls, id) {
             let announced = live.announced_at;
-            live.span.never_ran = duration_ms.is_none();
+            (live.span.never_ran, live.span.was_executed) = (duration_ms.is_none(), duration_ms.is_some());
+            (live.span.holds, live.span.sees_prompts) = (vec![Interval::new(announced, now)], true);
             live.span.interval = duration_ms.map_or(Interval::new(announced, announced), |duration| {
                 let end = live.returned_at.unwrap_or(now);
                 Interval::new(end.saturating_sub(duration), end)
@@ -255,7 +261,7 @@ impl LiveTask {
             live.result = Some(result);
             if live.call.kind.is_some_and(ToolKind::changes_a_file) {
                 let is_refused = result.is_error()
-                    && failure_of(&live.call, &result, &live.span, false) == Failure::Refused;
+                    && failure_of(&live.call, &result, &live.span) == Some(Failure::Refused);
                 self.outlook.add_edit(
                     is_refused.then(|| {
                         self.builder.turns().last().and_then(|turn| turn.cost()).unwrap_or_default()

@@ -6,7 +6,9 @@ mod billing;
 mod builder;
 mod change;
 mod dialogs;
+mod failure;
 mod harness;
+mod holds;
 mod live;
 mod outlook;
 mod pi_usage;
@@ -17,6 +19,7 @@ mod timeline;
 pub use billing::Span;
 pub use builder::{TimelineBuilder, draining};
 pub use change::{Change, PromptPiece, Size, guess_tokens};
+pub use failure::failure_of;
 pub use harness::{HarnessOptions, TurnDetails, TurnEvent, UncheckedUsage};
 pub use live::{LiveEvent, LiveTask, LiveTool, Progress};
 pub use outlook::Outlook;
@@ -24,5 +27,6 @@ pub use pi_usage::{PiCost, PiUsage, pi_model, pi_stop_reason};
 pub use recorder::{RecordError, Recorder, RecorderOptions};
 pub use set_aside::LONGEST_SILENCE_MS;
 pub use timeline::{
-    CacheFacts, Ending, Limits, MAX_SLOW_CALL_MS, PriceStep, TaskHeader, TimedCall, TimedTurn, Timeline,
+    CacheFacts, EarlierCall, Ending, Limits, MAX_SLOW_CALL_MS, PriceStep, TaskHeader, TimedCall, TimedTurn,
+    Timeline,
 };

@@ -255,7 +255,8 @@ impl Recorder {
             self.classifier.classify(Tool { kind: harness.kind_of(&name), ..Tool::named(&name) }, &input);
         span.waits.extend(harness.waits_for_user(&name).then_some(interval));
         if let Some(cause) = active.failure.filter(|_| result.is_error()) {
-            (result.failure, result.aborted) = (Some(cause), cause == Failure::Aborted);
+            (result.failure, result.edit_failure) = (Some(cause), None);
+            result.aborted = cause == Failure::Aborted;
             span.never_ran = matches!(cause, Failure::InvalidInput | Failure::Refused);
         }
         self.builder.add_call(call, result, span);

@@ -47,8 +47,10 @@ impl TimelineBuilder {
         }
         let cuts = Cuts::of(self.silences(ending.wall_ms, other_work));
 
-        let in_spans =
-            self.spans.iter_mut().flat_map(|span| span.waits.iter_mut().chain([&mut span.interval]));
+        let in_spans = self
+            .spans
+            .iter_mut()
+            .flat_map(|span| span.waits.iter_mut().chain(&mut span.holds).chain([&mut span.interval]));
         in_spans.chain(&mut self.waits).chain(&mut self.compactions).for_each(|it| *it = cuts.close(*it));
         self.turns.iter_mut().for_each(|turn| turn.place(cuts.close(turn.interval())));
         let ending = Ending { wall_ms: cuts.offset(ending.wall_ms), ..ending };

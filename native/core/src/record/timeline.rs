@@ -17,7 +17,9 @@ use crate::model::time::{Moment, Ms};
 use crate::model::trace::{Call, Policy};
 use crate::model::turn::Turn;
 use crate::model::usage::Usd;
-use crate::model::vocabulary::{Arm, Intent, MissCause, Mode, Outcome, ServiceTier, Source, StopReason};
+use crate::model::vocabulary::{
+    Arm, FileKind, Intent, MissCause, Mode, Outcome, ServiceTier, Source, StopReason,
+};
 
 pub const MAX_SLOW_CALL_MS: Ms = 3_600_000;
 
@@ -118,7 +120,9 @@ pub struct Timeline {
     /// At first only what was used outside the turns. The session adds their rows.
     pub ledger: Vec<LedgerRow>,
     /// The session's latest calls from earlier tasks that were in the context when this one began, oldest first.
-    pub earlier_calls: Vec<Arc<TimedCall>>,
+    pub earlier_calls: Vec<EarlierCall>,
+    /// Its place in its session, from 0.
+    pub number: u32,
     /// What its turns paid for each result in their context.
     pub carried: Vec<Carried>,
     pub model_wall_ms: Ms,
@@ -163,7 +167,7 @@ pub struct TimedCall {
     pub bare_work: Option<Digest>,
     /// The output filters that `work` leaves out; absent if there are none.
     pub filters: Option<Digest>,
-    /// The bounded result; for a failure, without its durations and timestamps.
+    /// The bounded result; for a failure, without its durations, timestamps and random ids.
     pub result: Option<Digest>,
     /// The length of the result's text.
     pub result_chars: Option<u64>,
@@ -171,11 +175,19 @@ pub struct TimedCall {
     pub truncated: bool,
     /// The file or folder that a file tool was given.
     pub target: Option<Digest>,
+    /// The kind of the file that it read, edited or wrote.
+    pub file_kind: Option<FileKind>,
+    /// For an edit or a write: a recent change to its file that it replaces a part of, or may.
+    pub revises: Option<u64>,
+    /// The time before and after it in which it was waited for and nothing ran. Hooks work then.
+    pub held_ms: Ms,
+    /// Its log doesn't show prompts, so time that seems a hook's may be a person's.
+    pub may_hold_prompt: bool,
     /// The first line that a read asked for, and how many lines.
     pub read_offset: Option<u64>,
     pub read_limit: Option<u64>,
     pub exit_code: Option<i32>,
-    /// The shell tool's own time limit ended it. `failure` covers every kind of timeout.
+    /// It ran into the shell tool's own time limit, and was ended or else left running.
     pub timed_out: bool,
     /// It lasted as long as the `timeout` program in its command allowed.
     pub reached_time_limit: bool,
@@ -222,6 +234,22 @@ impl Deref for TimedCall {
     }
 }
 
+/// A call of one of the session's earlier tasks. Its sequences are those of that task.
+#[derive(Clone, Debug)]
+pub struct EarlierCall {
+    /// It is 1 for the task just before.
+    pub tasks_ago: u32,
+    pub call: Arc<TimedCall>,
+}
+
+impl Deref for EarlierCall {
+    type Target = TimedCall;
+
+    fn deref(&self) -> &TimedCall {
+        &self.call
+    }
+}
+
 /// A [`Turn`] as it will be stored, and the facts about it that are never stored.
 #[derive(Clone, Debug)]
 pub struct TimedTurn {
@@ -230,10 +258,14 @@ pub struct TimedTurn {
     pub id: u64,
     /// Its length is only the time between two rows of a log.
     pub is_estimated: bool,
+    /// The user or an extension has said something since the turn before.
+    pub follows_message: bool,
     /// The parts of its cost, if its log gives them.
     pub costs: Option<Costs>,
     /// Its cost comes from the price list. Detectors see that cost, but it is not stored.
     pub is_list_priced: bool,
+    /// Its log gives only a total, and the price list says how that divides. The parts are not stored.
+    pub is_list_divided: bool,
     pub price_step: Option<PriceStep>,
     /// The part of its cache writes that was to be kept for an hour.
     pub long_write_tokens: u64,
@@ -279,9 +311,11 @@ impl TimedTurn {
         Self {
             stored: Turn { start_offset_ms, duration_ms, stop_reason, ..Turn::blank() },
             id: 0,
+            follows_message: false,
             is_estimated: false,
             costs: None,
             is_list_priced: false,
+            is_list_divided: false,
             price_step: None,
             long_write_tokens: 0,
             service_tier: None,
@@ -305,6 +339,12 @@ impl TimedTurn {
             costs: self.costs,
             ..LedgerRow::blank()
         }
+    }
+
+    /// A part of its cost, less that part's share of any surcharge for a large context.
+    pub fn below_the_step(&self, usd: Usd) -> Usd {
+        let step = self.price_step.zip(self.cost());
+        usd.times(1.0 - step.map_or(0.0, |(step, cost)| step.surcharge.dollars() / cost.dollars()))
     }
 
     pub fn place(&mut self, interval: Interval) {

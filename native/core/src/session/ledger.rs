@@ -110,6 +110,8 @@ impl Ledger {
         let mut own = turn.as_row();
         if turn.is_list_priced {
             (own.usage, own.costs) = (own.usage.map(|usage| Usage { cost: None, ..usage }), None);
+        } else if turn.is_list_divided {
+            own.costs = None;
         }
         let index = self.row_for(&own);
         turn.ledger_row = index as u64;

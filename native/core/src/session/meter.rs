@@ -73,9 +73,16 @@ impl Meter {
 
     /// What an item has cost on this meter, if any turn was sent it.
     pub fn carried(&self, item: &Item) -> Option<Carried> {
-        let tokens = (item.tokens * f64::from(self.now.turn_count - item.since.turn_count)).round() as u64;
+        let turn_count = self.now.turn_count - item.since.turn_count;
+        let tokens = (item.tokens * f64::from(turn_count)).round() as u64;
         let usd = Usd::from_dollars(item.tokens * (self.now.usd - item.since.usd));
-        (tokens > 0).then_some(Carried { call: (item.task, item.call), subject: item.subject, tokens, usd })
+        (tokens > 0).then_some(Carried {
+            call: (item.task, item.call),
+            subject: item.subject,
+            tokens,
+            turn_count,
+            usd,
+        })
     }
 
     fn count(&mut self, item: &Item, sent: Sent) {

@@ -21,7 +21,7 @@ use ledger::{Ledger, Sources};
 use models::ModelState;
 
 use crate::classify::agents::ToolKind;
-use crate::detect::{Selection, detect};
+use crate::detect::{Detection, NeedlessResults, Selection, detect_after};
 use crate::model::names::ModelName;
 use crate::model::set_aside::elapsed_ms;
 use crate::model::task::Task;
@@ -29,7 +29,7 @@ use crate::model::time::Moment;
 use crate::model::usage::Usage;
 use crate::model::vocabulary::{ContextSource, Failure, Purpose};
 use crate::prices::{Price, PriceList};
-use crate::record::{Change, Outlook, Size, TimedCall, TimedTurn, Timeline, guess_tokens};
+use crate::record::{Change, EarlierCall, Outlook, Size, TimedCall, TimedTurn, Timeline, guess_tokens};
 
 /// So many of the latest calls are remembered.
 pub const MAX_EARLIER_CALLS: usize = 200;
@@ -47,6 +47,8 @@ pub struct Session {
     /// The ids of the turns that the conversation will come back to, and how things stood after each.
     branch_points: HashSet<u64>,
     saved: HashMap<u64, Branch>,
+    /// Whichever branch holds one of these goes on paying for it.
+    needless_results: NeedlessResults,
 }
 
 /// What holds at one place in a conversation's tree.
@@ -73,15 +75,32 @@ impl Session {
 
     /// Judges the task that has just been added.
     pub fn detect(&mut self, timeline: Timeline, selection: &Selection) -> Task {
-        detect(&timeline, selection).into_task(timeline)
+        self.detection(&timeline, selection).into_task(timeline)
+    }
+
+    /// As [`Self::detect`], but it leaves the timeline whole.
+    pub fn detection(&mut self, timeline: &Timeline, selection: &Selection) -> Detection {
+        detect_after(&mut self.needless_results, timeline, selection)
     }
 
     /// Takes the session's next task, and fills in all that depends on the tasks before it.
     pub fn add(&mut self, timeline: &mut Timeline, prices: &PriceList) {
         let Timeline {
-            header, turns, calls, changes, ledger: rows, earlier_calls, carried, set_aside, ..
+            header,
+            turns,
+            calls,
+            changes,
+            ledger: rows,
+            earlier_calls,
+            carried,
+            set_aside,
+            number,
+            ..
         } = timeline;
-        *earlier_calls = self.calls_in_context();
+        *number = self.task;
+        if turns.is_empty() {
+            *earlier_calls = self.calls_in_context();
+        }
 
         let mut changes = std::mem::take(changes).into_iter().peekable();
         let mut results = results::by_turn(calls).into_iter().peekable();
@@ -89,7 +108,12 @@ impl Session {
         for (index, turn) in turns.iter_mut().enumerate() {
             while let Some((_, change)) = changes.next_if(|(turn_count, _)| *turn_count <= index) {
                 carried.append(&mut self.branch.context.take_carried());
+                turn.follows_message |= matches!(change, Change::Prompt(_));
                 self.apply(change);
+            }
+            // A log tells of a compaction or a move in the tree only with the task that follows it.
+            if index == 0 {
+                *earlier_calls = self.calls_in_context();
             }
             if listed.0 != turn.model {
                 listed = (turn.model.clone(), turn.model.as_ref().and_then(|model| prices.find(model)));
@@ -213,9 +237,9 @@ impl Session {
         remembered.drain(..remembered.len().saturating_sub(MAX_EARLIER_CALLS));
     }
 
-    fn calls_in_context(&self) -> Vec<Arc<TimedCall>> {
+    fn calls_in_context(&self) -> Vec<EarlierCall> {
         let Branch { context, calls, .. } = &self.branch;
         let kept = calls.iter().filter(|(task, call)| context.may_hold(*task, call.sequence));
-        kept.map(|(_, call)| Arc::clone(call)).collect()
+        kept.map(|(task, call)| EarlierCall { tasks_ago: self.task - task, call: Arc::clone(call) }).collect()
     }
 }

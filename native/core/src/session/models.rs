@@ -1,6 +1,7 @@
 //! What a session has learnt of each of its models: whether it has a cache, and what it charges.
 
-use crate::model::usage::Usage;
+use crate::model::ledger::Costs;
+use crate::model::usage::{Usage, Usd};
 use crate::prices::{Price, USUAL_CACHED_SHARE};
 use crate::record::{PriceStep, TimedTurn};
 
@@ -29,6 +30,9 @@ impl ModelState {
             let costs = price.of_row(&turn.as_row());
             (turn.costs, turn.is_list_priced) = (Some(costs), true);
             turn.usage = Some(Usage { cost: Some(costs.total()), ..usage });
+        } else if let (Some(price), Some(total), None) = (listed, usage.cost, turn.costs) {
+            turn.costs = Costs::divide(total, price.of_row(&turn.as_row()).parts().map(Usd::dollars));
+            turn.is_list_divided = true;
         }
         let costs = turn.costs.unwrap_or_default();
         self.has_cache |= usage.cached_tokens() > 0 || usage.cache_write_tokens > Some(0);

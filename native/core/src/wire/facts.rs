@@ -16,9 +16,10 @@ use crate::model::trace::Call;
 use crate::model::turn::Turn;
 use crate::model::usage::{Usage, Usd};
 use crate::model::vocabulary::{
-    Failure, Family, Intent, MissCause, Operation, ResultKind, Scope, StopReason, ThinkingLevel, vocabulary,
+    Failure, Family, FileKind, Intent, MissCause, Operation, ResultKind, Scope, StopReason, ThinkingLevel,
+    vocabulary,
 };
-use crate::record::{CacheFacts, TaskHeader, TimedCall, TimedTurn};
+use crate::record::{CacheFacts, EarlierCall, TaskHeader, TimedCall, TimedTurn};
 
 /// One task, as a detector sees it. What isn't known is absent.
 #[derive(Serialize, TS)]
@@ -39,6 +40,7 @@ pub struct Facts<'a> {
     /// What each token of output adds to a turn.
     #[serde(skip_serializing_if = "Option::is_none")]
     ms_per_token: Option<f64>,
+    /// The `startOffsetMs` and `durationMs` of each.
     compactions: Vec<CompactionFacts>,
     /// In order. There are none if the task was recorded without turns.
     turns: Vec<TurnFacts<'a>>,
@@ -48,6 +50,47 @@ pub struct Facts<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional = false, type = "Array<CallFacts>")]
     all_calls: Option<Vec<CallFacts<'a>>>,
+    /// Of the session's latest 200 calls from earlier tasks, those that were still in the context when this one began, oldest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional = false, type = "Array<EarlierCallFacts>")]
+    pub(super) earlier_calls: Option<Vec<EarlierCallFacts<'a>>>,
+}
+
+/// A call of an earlier task, with the facts by which to compare it. It has no `sequence`, so no flag can name it.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct EarlierCallFacts<'a> {
+    /// It is 1 for the task just before.
+    tasks_ago: u32,
+    tool_name: &'a ToolName,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kind: Option<KnownTool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    program: Option<Program>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    work: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file_kind: Option<FileKind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    read_offset: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    read_limit: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tokens: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure: Option<Failure>,
+    operation: Operation,
+    duration_ms: Ms,
+    mutates: bool,
+    changes_sources: bool,
+    is_error: bool,
 }
 
 /// A time when the context was being compacted.
@@ -58,7 +101,7 @@ struct CompactionFacts {
     duration_ms: Ms,
 }
 
-/// One use of a tool. Its digests are numbers from 1 that are equal, within a task, when their texts are.
+/// One use of a tool. Its digests are numbers from 1 that are equal when their texts are, in one task's facts.
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
@@ -78,6 +121,10 @@ struct CallFacts<'a> {
     /// Calls with the same number were given equal shares of one measured length.
     #[serde(skip_serializing_if = "Option::is_none")]
     batch: Option<u64>,
+    /// The time before and after it in which it was waited for and nothing ran. Hooks work then.
+    held_ms: Ms,
+    /// Its log doesn't show prompts, so time that seems a hook's may be a person's.
+    may_hold_prompt: bool,
 
     tool_name: &'a ToolName,
     /// What its tool is for, if that is one of the agent's known tools.
@@ -112,6 +159,12 @@ struct CallFacts<'a> {
     /// A digest of the file or folder that a file tool was given.
     #[serde(skip_serializing_if = "Option::is_none")]
     target: Option<u32>,
+    /// The kind of the file that it read, edited or wrote.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file_kind: Option<FileKind>,
+    /// For an edit or a write: the sequence of a recent change to its file that it replaces a part of, or may.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    revises: Option<u64>,
     /// The first line that a read asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     read_offset: Option<u64>,
@@ -119,11 +172,14 @@ struct CallFacts<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     read_limit: Option<u64>,
 
-    /// A digest of the result's head, tail and length; for a failure, without durations and timestamps.
+    /// A digest of the result's head, tail and length; for a failure, without durations, timestamps and random ids.
     #[serde(skip_serializing_if = "Option::is_none")]
     result: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     result_chars: Option<u64>,
+    /// What its result added to the context.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tokens: Option<u64>,
     result_kind: ResultKind,
     /// The tool stopped short of what was asked for, and said so.
     truncated: bool,
@@ -138,14 +194,16 @@ struct CallFacts<'a> {
     never_ran: bool,
     /// Some of its time was spent waiting for a person.
     waited_for_user: bool,
-    /// The shell tool's own time limit ended it. `failure` covers every kind of timeout.
+    /// It ran into the shell tool's own time limit, and was ended or else left running.
     timed_out: bool,
     /// It lasted as long as the `timeout` program in its command allowed.
     reached_time_limit: bool,
+    /// The user cut it off.
     aborted: bool,
 
     /// Time spent in `sleep` outside a polling loop.
     slept_ms: Ms,
+    /// It does nothing but sleep.
     only_sleeps: bool,
     /// A test run with no file or name filter, even if it covers just one package.
     whole_suite: bool,
@@ -171,6 +229,10 @@ struct TurnFacts<'a> {
     /// Its time while no tool ran, which is all that it can be charged.
     model_ms: Ms,
     stop_reason: StopReason,
+    /// The user or an extension has said something since the turn before.
+    follows_message: bool,
+    /// The context was compacted since the turn before.
+    follows_compaction: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     model: Option<&'a ModelName>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -285,6 +347,9 @@ impl<'a> Facts<'a> {
             turns: task.turns.iter().map(TurnFacts::of).collect(),
             calls: list(task.calls),
             all_calls: has_all_calls.then(|| list(task.all_calls)),
+            earlier_calls: Some(
+                task.earlier_calls.iter().map(|it| EarlierCallFacts::of(it, &mut numbering)).collect(),
+            ),
         }
     }
 }
@@ -305,6 +370,33 @@ pub fn line(header: &TaskHeader, task: &TaskFacts<'_>) -> String {
     serde_json::to_string(&line).expect("facts are plain data") + "\n"
 }
 
+impl<'a> EarlierCallFacts<'a> {
+    fn of(call: &'a EarlierCall, numbering: &mut Numbering) -> Self {
+        let [input, work, target, result] =
+            [call.input, call.work, call.target, call.result].map(|digest| Some(numbering.of(digest?)));
+        Self {
+            tasks_ago: call.tasks_ago,
+            tool_name: &call.tool_name,
+            kind: call.kind.map(KnownTool::of),
+            program: call.program,
+            input,
+            work,
+            target,
+            file_kind: call.file_kind,
+            read_offset: call.read_offset,
+            read_limit: call.read_limit,
+            result,
+            tokens: call.tokens,
+            failure: call.failure,
+            operation: call.operation,
+            duration_ms: call.duration_ms,
+            mutates: call.mutates,
+            changes_sources: call.changes_sources,
+            is_error: call.is_error,
+        }
+    }
+}
+
 impl<'a> CallFacts<'a> {
     fn of(call: &'a TimedCall, numbering: &mut Numbering) -> Self {
         let TimedCall {
@@ -321,6 +413,10 @@ impl<'a> CallFacts<'a> {
             result_chars,
             truncated,
             target,
+            file_kind,
+            revises,
+            held_ms,
+            may_hold_prompt,
             read_offset,
             read_limit,
             exit_code,
@@ -354,7 +450,7 @@ impl<'a> CallFacts<'a> {
             turn,
             parent,
             failure,
-            tokens: _,
+            tokens,
         } = *stored;
         let fingerprint = numbering.of(fingerprint.digest());
         let [input, work, bare_work, filters, target, result] =
@@ -381,6 +477,11 @@ impl<'a> CallFacts<'a> {
             bare_work,
             filters,
             target,
+            file_kind,
+            revises,
+            held_ms,
+            may_hold_prompt,
+            tokens,
             read_offset,
             read_limit,
             result,
@@ -409,7 +510,7 @@ impl<'a> CallFacts<'a> {
 
 impl<'a> TurnFacts<'a> {
     fn of(turn: &'a TimedTurn) -> Self {
-        let TimedTurn { ref stored, model_ms, round_trip_usd, cache, .. } = *turn;
+        let TimedTurn { ref stored, model_ms, round_trip_usd, cache, follows_message, .. } = *turn;
         let Turn {
             sequence,
             start_offset_ms,
@@ -424,7 +525,7 @@ impl<'a> TurnFacts<'a> {
             prose_chars,
             ledger_row: _,
             context: _,
-            follows_compaction: _,
+            follows_compaction,
         } = *stored;
 
         let CacheFacts {
@@ -441,6 +542,8 @@ impl<'a> TurnFacts<'a> {
             duration_ms,
             model_ms,
             stop_reason,
+            follows_message,
+            follows_compaction,
             model: model.as_ref(),
             thinking_level,
             usage,

@@ -65,15 +65,19 @@ struct RuleDeclaration {
 pub struct HostedFlag {
     confidence: Confidence,
     /// The calls that failed or were needless, which are charged their tool time.
-    calls: Vec<u64>,
+    calls: Option<Vec<u64>>,
+    /// The calls whose results need not have entered the context. They are charged what carrying those cost, in
+    /// later tasks too.
+    results: Option<Vec<u64>>,
     /// The turns that were needless as a whole. The `turn` of a call that has none is passed over.
     #[ts(optional, type = "Array<number | undefined>")]
     turns: Option<Vec<Option<u64>>>,
     /// The turns of which only the fixed cost was needless.
     #[ts(optional, type = "Array<number | undefined>")]
     round_trips: Option<Vec<Option<u64>>>,
-    /// The calls that explain it and are not charged.
-    related: Option<Vec<u64>>,
+    /// The calls that explain it and are not charged. An earlier task's call has no sequence, and is passed over.
+    #[ts(optional, type = "Array<number | undefined>")]
+    related: Option<Vec<Option<u64>>>,
     /// Those of `calls` that would have taken as long anyway, and so are not charged their tool time.
     spared: Option<Vec<u64>>,
 }
@@ -82,6 +86,7 @@ pub struct HostedFlag {
 #[derive(Serialize, TS)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum HostMessage<'a> {
+    /// The task's `earlierCalls` follow on a line of their own, which need not be parsed unless they are asked for.
     /// The answer has a JSON text for each code: a list of flags, or a string that says what went wrong.
     Check {
         task: Facts<'a>,
@@ -108,6 +113,7 @@ pub fn add_set(catalog: &Catalog, declaration: &Value, exchange: Exchange) -> Re
         status: status.unwrap_or(Status::Experimental),
         default: false,
         replaces: Vec::new(),
+        is_charged_in_full: false,
         summary: summary.unwrap_or_default().into(),
         detectors: detectors.into_iter().map(|it| it.into_entry(catalog)).collect::<Result<_, _>>()?,
         host: Some(Arc::new(JsonHost(exchange))),
@@ -169,14 +175,20 @@ impl RuleDeclaration {
 struct JsonHost(Exchange);
 
 impl JsonHost {
-    fn send(&self, message: &HostMessage<'_>) -> Result<String, String> {
-        self.0(serde_json::to_string(message).expect("a message is plain data"))
+    fn ask(&self, task: &TaskFacts<'_>) -> Result<String, String> {
+        let mut task = Facts::for_host(task);
+        let earlier_calls = json_of(&task.earlier_calls.take());
+        self.0([json_of(&HostMessage::Check { task }), earlier_calls].join("\n"))
     }
+}
+
+fn json_of(message: &impl Serialize) -> String {
+    serde_json::to_string(message).expect("a message is plain data")
 }
 
 impl Host for JsonHost {
     fn check(&self, detectors: &[DetectorEntry], task: &TaskFacts<'_>) -> Vec<Result<Vec<Flag>, String>> {
-        let answers = self.send(&HostMessage::Check { task: Facts::for_host(task) }).and_then(|answer| {
+        let answers = self.ask(task).and_then(|answer| {
             // Each is parsed by itself, so that one which can't be read costs the others nothing.
             serde_json::from_str::<HashMap<String, String>>(&answer).map_err(|error| error.to_string())
         });
@@ -188,7 +200,7 @@ impl Host for JsonHost {
 
     fn report(&self, Fault { code, cause }: &Fault) {
         // A host that can't be reached has nobody left to tell.
-        let _ = self.send(&HostMessage::Fault { code, cause });
+        let _ = self.0(json_of(&HostMessage::Fault { code, cause }));
     }
 }
 
@@ -205,13 +217,20 @@ fn flags_of(answer: &str) -> Result<Vec<Flag>, String> {
 impl HostedFlag {
     fn into_flag(self) -> Result<Flag, String> {
         let known = |turns: Option<Vec<Option<u64>>>| turns.into_iter().flatten().flatten();
-        let flag = (Flag::new(self.confidence).calls(self.calls))
+        if self.calls.is_none() && self.results.is_none() {
+            return Err("it gave a bad flag: missing field `calls`".to_owned());
+        }
+        let flag = (Flag::new(self.confidence).calls(self.calls.unwrap_or_default()))
+            .results(self.results.unwrap_or_default())
             .turns(known(self.turns))
             .round_trips(known(self.round_trips))
             .sparing(self.spared.unwrap_or_default())
-            .related(self.related.unwrap_or_default());
+            .related(known(self.related));
         // The engine would drop it, and leave its author to wonder why.
-        if flag.sequences.is_empty() && !(flag.turns.is_empty() && flag.round_trips.is_empty()) {
+        if flag.sequences.is_empty()
+            && flag.results.is_empty()
+            && !(flag.turns.is_empty() && flag.round_trips.is_empty())
+        {
             return Err("it gave a flag that names turns but no call".to_owned());
         }
         Ok(flag)

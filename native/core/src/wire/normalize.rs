@@ -95,6 +95,12 @@ impl<'a> Normalizer<'a> {
         });
         trace.overheads.iter_mut().for_each(|overhead| _ = self.cut(Some(&mut overhead.ms), wall_ms));
 
+        let mut room = 0..MAX_FINDINGS;
+        self.keep(&mut trace.carried_waste, |waste| {
+            known.detector(&waste.code).is_some_and(|it| it.kind == DetectorKind::Finding)
+                && room.next().is_some()
+        });
+
         let mut unlisted = trace.dropped_call_count;
         self.keep(&mut trace.dropped_calls, |row| {
             unlisted.checked_sub(row.call_count).map(|left| unlisted = left).is_some()

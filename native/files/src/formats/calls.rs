@@ -11,7 +11,7 @@ use tooltime_core::model::text::{CallText, TaskText};
 use tooltime_core::model::time::Moment;
 use tooltime_core::record::{Span, TimelineBuilder};
 
-use super::text::call_text;
+use super::text::{call_text, error_line};
 
 /// The usual names of the tools that end a run, without their punctuation.
 const FINAL_TOOLS: &[&str] = &[
@@ -84,6 +84,13 @@ impl CallReader<'_> {
 }
 
 impl Request {
+    /// Keeps what a failed call's result says, if the call's text is kept.
+    pub fn keep_error<Text: AsRef<str>>(&mut self, result: &ClassifiedResult, said: impl FnOnce() -> Text) {
+        if let Some(text) = self.text.as_mut().filter(|_| result.is_error()) {
+            text.error = error_line(said().as_ref(), result.exit_code.is_some());
+        }
+    }
+
     pub fn is_subagent(&self) -> bool {
         self.call.program == Some(Program::Subagent)
     }

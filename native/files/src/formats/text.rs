@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tooltime_core::classify::agents::{Agent, ToolKind};
+use tooltime_core::classify::agents::{Agent, ToolKind, script_error};
 use tooltime_core::classify::input::{Slot, Value, split_at_utf16};
 use tooltime_core::classify::{ClassifiedCall, ToolInput};
 use tooltime_core::model::text::{CallText, TaskText};
@@ -11,6 +11,9 @@ const MAX_PROMPT_CHARS: usize = 200;
 /// Enough to know a command by.
 const MAX_COMMAND_CHARS: usize = 400;
 const MAX_DESCRIPTION_CHARS: usize = 120;
+const MAX_ERROR_CHARS: usize = 200;
+
+const WORDS_OF_FAILURE: &[&str] = &["error", "fail", "fatal", "not found", "no such", "denied", "cannot"];
 
 /// The input keys that name who or what a call is handed to, such as a subagent or a proxied tool.
 const ADDRESSEE_KEYS: &[&str] = &["agent", "subagent_type", "tool", "action"];
@@ -61,8 +64,21 @@ pub fn call_text(
         label,
         group: call.work.filter(|_| is_shell),
         file: call.target.zip(path),
+        error: None,
         polled: None,
     }
+}
+
+/// The line of a failure's text that says why. A tool says it first, and a command anywhere in its output.
+pub fn error_line(text: &str, is_output: bool) -> Option<Box<str>> {
+    let text = script_error(text).unwrap_or(text).trim_start_matches("<tool_use_error>");
+    let mut lines = text.trim_end_matches("</tool_use_error>").lines().filter(|line| !line.trim().is_empty());
+    let tells = |line: &&str| {
+        let opening = split_at_utf16(line, MAX_ERROR_CHARS).0.to_ascii_lowercase();
+        WORDS_OF_FAILURE.iter().any(|word| opening.contains(word))
+    };
+    let telling = if is_output { lines.clone().find(tells) } else { None };
+    Some(on_one_line(telling.or_else(|| lines.next())?, MAX_ERROR_CHARS))
 }
 
 /// Says in a few words what an input asks for, such as "scout: Find the tests of the parser".

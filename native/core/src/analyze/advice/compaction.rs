@@ -163,14 +163,20 @@ impl LargeTurns {
                 prices: row.token_prices().map(|usd| usd.unwrap_or(0.0) as f32),
             });
         }
-        let findings =
-            task.findings.iter().map(|it| ((it.code.clone(), None), it.waste_usd, &it.turn_sequences, false));
+        // What a result costs is paid by all the turns that are sent it.
+        let all_turns: Vec<_> = task.known_turns().iter().map(|turn| turn.sequence).collect();
+        let findings = task.findings.iter().map(|it| {
+            let charged = if it.result_tokens.is_some() { &all_turns } else { &it.turn_sequences };
+            ((it.code.clone(), None), it.waste_usd, charged, false)
+        });
+        let carried =
+            task.carried_waste.iter().map(|it| ((it.code.clone(), None), it.usd, &all_turns, false));
         let overheads = task
             .overheads
             .iter()
             .map(|it| ((it.code.clone(), it.cause), it.usd, &it.turn_sequences, it.above_tokens.is_some()));
         let mut charges = Vec::new();
-        for (key, usd, charged, is_surcharge) in findings.chain(overheads) {
+        for (key, usd, charged, is_surcharge) in findings.chain(carried).chain(overheads) {
             let Some(usd) = usd.map(|usd| usd.times(1.0 / charged.len().max(1) as f64)) else { continue };
             let large = charged.iter().filter_map(|sequence| sequences.binary_search(sequence).ok());
             charges.extend(large.map(|turn| Charge { turn, key: key.clone(), usd, is_surcharge }));

@@ -1,6 +1,6 @@
 //! The words of Claude Code.
 
-use super::Pattern::{FirstLineHas, SecondLineStarts};
+use super::Pattern::{FirstLineHas, LastLineStarts, SecondLineStarts};
 use super::{Agent, CORE_V1, ToolKind};
 use crate::model::vocabulary::{Failure, Source};
 
@@ -61,11 +61,13 @@ pub static CLAUDE_CODE: Agent = Agent {
         (FirstLineHas("Claude requested permissions", ""), Failure::Refused),
         (FirstLineHas("PreToolUse:", ""), Failure::Refused),
         (FirstLineHas("<tool_use_error>Blocked", ""), Failure::Refused),
+        (FirstLineHas("<tool_use_error>", "denied by your permission settings"), Failure::Refused),
         (FirstLineHas("", "String to replace not found"), Failure::TextNotFound),
         (FirstLineHas("", " matches of the string to replace"), Failure::TextNotUnique),
         (FirstLineHas("", "No changes to make"), Failure::NoChange),
-        (FirstLineHas("", "File has not been read yet"), Failure::InvalidInput),
-        (FirstLineHas("", "File has been modified since read"), Failure::InvalidInput),
+        (FirstLineHas("", "File has not been read yet"), Failure::FileNotRead),
+        (FirstLineHas("", "File has been modified since read"), Failure::FileChanged),
+        (FirstLineHas("", "File has been unexpectedly modified"), Failure::FileChanged),
         (FirstLineHas("", "InputValidationError"), Failure::InvalidInput),
         (FirstLineHas("", NO_SUCH_TOOL), Failure::InvalidInput),
         (FirstLineHas("", "File does not exist"), Failure::PathMissing),
@@ -73,7 +75,14 @@ pub static CLAUDE_CODE: Agent = Agent {
         (FirstLineHas("", "Directory does not exist"), Failure::PathMissing),
         (FirstLineHas("", "Ripgrep search timed out"), Failure::Timeout),
         (FirstLineHas("MCP ", "timed out"), Failure::Timeout),
+        (FirstLineHas("<tool_use_error>", ""), Failure::Other),
+        (FirstLineHas("Error calling tool", ""), Failure::Other),
+        (FirstLineHas("Tool permission ", ""), Failure::Other),
+        (FirstLineHas("[Tool result missing", ""), Failure::Other),
     ],
+    has_known_errors: true,
+    describes_files: true,
+    moved_to_background: &[LastLineStarts("Command did not complete within its ")],
     command_timed_out: &[SecondLineStarts(TIMED_OUT), FirstLineHas(TIMED_OUT, "")],
     unknown_tool: &[FirstLineHas("", NO_SUCH_TOOL)],
     truncated: &[FirstLineHas("<persisted-output>", "")],

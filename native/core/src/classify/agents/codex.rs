@@ -1,6 +1,6 @@
 //! The words of Codex.
 
-use super::Pattern::{FirstLineHas, LastLineStarts};
+use super::Pattern::{FirstLineHas, LastLineStarts, ScriptError};
 use super::{Agent, CORE_V1, ToolKind};
 use crate::model::vocabulary::{Failure, Source};
 
@@ -47,9 +47,13 @@ pub static CODEX: Agent = Agent {
         (FirstLineHas(BAD_PATCH, "Failed to find "), Failure::TextNotFound),
         (FirstLineHas(BAD_PATCH, "Failed to read "), Failure::PathMissing),
         (FirstLineHas(BAD_PATCH, "invalid "), Failure::InvalidInput),
+        (FirstLineHas(BAD_PATCH, ""), Failure::Other),
+        (ScriptError("timed out after ", ""), Failure::Timeout),
+        (FirstLineHas("Failed to write file", ""), Failure::Other),
+        (FirstLineHas("execution error", ""), Failure::Other),
         (FirstLineHas("failed to parse function arguments", ""), Failure::InvalidInput),
         (FirstLineHas("unsupported ", "call: "), Failure::InvalidInput),
-        (FirstLineHas("write_stdin failed", ""), Failure::InvalidInput),
+        (FirstLineHas("write_stdin failed", ""), Failure::Other),
         (FirstLineHas("exec_command failed", "No such file or directory"), Failure::PathMissing),
         (FirstLineHas("exec_command failed", "Rejected"), Failure::Refused),
         (FirstLineHas("exec_command failed", "Denied"), Failure::Refused),
@@ -58,6 +62,8 @@ pub static CODEX: Agent = Agent {
     command_timed_out: &[FirstLineHas(TIMED_OUT, "")],
     unknown_tool: &[FirstLineHas("unsupported ", "call: ")],
     truncated: &[],
+    has_known_errors: true,
+    describes_files: true,
     exit_status: |_| None,
     ..CORE_V1
 };

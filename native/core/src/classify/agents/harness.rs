@@ -24,5 +24,6 @@ pub static HARNESS: Agent = Agent {
     command_keys: &["command", "cmd", "script"],
     path_keys: &["path", "file_path", "filePath", "file", "filename", "target_file"],
     directory_keys: &["workdir", "cwd"],
+    describes_files: true,
     ..CORE_V1
 };

@@ -89,12 +89,18 @@ pub struct Agent {
     pub failures: &'static [(Pattern, Failure)],
     /// Of the timeouts, those of the shell tool itself.
     pub command_timed_out: &'static [Pattern],
+    /// How it says, with no error, that a command has passed its time limit and runs on.
+    pub moved_to_background: &'static [Pattern],
     /// How it answers a call to a tool that it doesn't have.
     pub unknown_tool: &'static [Pattern],
     /// How a read says that it stopped short of what was asked for.
     pub truncated: &'static [Pattern],
     /// Whether a command that ran always fails with a status, so that a failure without one was refused.
     pub always_gives_status: bool,
+    /// Whether `failures` has all that its file tools say, so that an edit which fails in other words was refused.
+    pub has_known_errors: bool,
+    /// Whether the kind of a file and the sketch of an edit are worked out. Core v1's detectors need neither.
+    pub describes_files: bool,
     /// Splits a failed command's text into its exit code and its output.
     pub exit_status: fn(&str) -> Option<(i32, &str)>,
     /// What stands before the random part of the name of a file that holds a long output.
@@ -122,6 +128,8 @@ pub enum Pattern {
     SecondLineStarts(&'static str),
     LastLineIs(&'static str),
     LastLineStarts(&'static str),
+    /// A script has failed, and the first line of its error holds both texts. What it printed comes before that.
+    ScriptError(&'static str, &'static str),
 }
 
 impl Pattern {
@@ -138,6 +146,14 @@ impl Pattern {
             Self::SecondLineStarts(start) => text.lines().nth(1).is_some_and(|line| line.starts_with(start)),
             Self::LastLineIs(line) => last_line() == line,
             Self::LastLineStarts(start) => last_line().starts_with(start),
+            Self::ScriptError(one, other) => script_error(text)
+                .and_then(|error| error.lines().next())
+                .is_some_and(|line| line.contains(one) && line.contains(other)),
         }
     }
+}
+
+/// The error that ended a script. Pi and Codex give it in the same form.
+pub fn script_error(text: &str) -> Option<&str> {
+    Some(text.strip_prefix("Script failed")?.rsplit_once("Script error:")?.1.trim_start())
 }

@@ -1,6 +1,6 @@
 //! The words of Pi, and the part of them that Core v1 knows.
 
-use super::Pattern::{FirstLine, FirstLineHas, LastLineIs, LastLineStarts};
+use super::Pattern::{FirstLine, FirstLineHas, LastLineIs, LastLineStarts, ScriptError};
 use super::{Agent, ToolKind};
 use crate::model::vocabulary::{Failure, Source};
 
@@ -23,6 +23,8 @@ pub static PI: Agent = Agent {
     path_keys: &["path", "file_path"],
     directory_keys: &["workdir"],
     always_gives_status: true,
+    has_known_errors: true,
+    describes_files: true,
     ..CORE_V1
 };
 
@@ -61,6 +63,7 @@ pub static CORE_V1: Agent = Agent {
         (LastLineIs("This operation was aborted"), Failure::Aborted),
         (LastLineIs("Command terminated without an exit code"), Failure::Exit),
         (LastLineStarts("Script timed out"), Failure::Timeout),
+        (ScriptError("Script timed out", ""), Failure::Timeout),
         (FirstLineHas("MCP ", "timed out"), Failure::Timeout),
         (FirstLineHas("Failed to call tool", "timed out"), Failure::Timeout),
         (FirstLineHas("Could not find the exact text", ""), Failure::TextNotFound),
@@ -72,11 +75,17 @@ pub static CORE_V1: Agent = Agent {
         (FirstLineHas("edits[", " overlap in "), Failure::InvalidInput),
         (FirstLineHas("", "oldText must not be empty"), Failure::InvalidInput),
         (FirstLineHas("Invalid timeout: ", ""), Failure::InvalidInput),
-        (FirstLineHas("Offset ", " is beyond end of file"), Failure::InvalidInput),
+        (FirstLineHas("Offset ", " is beyond end of file"), Failure::Other),
         (FirstLine("Tool ", " not found"), Failure::InvalidInput),
+        (FirstLineHas("Tool ", " is not available as a direct tool call"), Failure::InvalidInput),
+        (FirstLineHas("Skipped due to ", ""), Failure::Other),
+        (FirstLineHas("No result provided", ""), Failure::Other),
         (FirstLineHas("Tool call ", " was not executed: "), Failure::Other),
         (FirstLineHas("ENOENT: ", ""), Failure::PathMissing),
         (FirstLineHas("Could not edit file: ", "ENOENT"), Failure::PathMissing),
+        (FirstLineHas("Could not edit file: ", ""), Failure::Other),
+        (FirstLineHas("Replacement range is outside", ""), Failure::Other),
+        (FirstLineHas("Cannot preserve unchanged lines", ""), Failure::Other),
         (FirstLineHas("File not found: ", ""), Failure::PathMissing),
         (FirstLineHas("Path not found: ", ""), Failure::PathMissing),
         (FirstLineHas("Working directory does not exist: ", ""), Failure::PathMissing),
@@ -86,15 +95,19 @@ pub static CORE_V1: Agent = Agent {
         (FirstLineHas("Denied", ""), Failure::Refused),
     ],
     command_timed_out: &[LastLineStarts("Command timed out after ")],
+    moved_to_background: &[],
     unknown_tool: &[FirstLine("Tool ", " not found")],
     truncated: &[LastLineStarts("[Showing lines ")],
     always_gives_status: false,
+    has_known_errors: false,
+    describes_files: false,
     exit_status,
     saved_output_prefix: "pi-bash-",
 };
 
-/// Pi puts a command's status on the last line.
+/// Pi puts a command's status on a line after its output. An extension may add a note after that.
 fn exit_status(text: &str) -> Option<(i32, &str)> {
-    let (output, status) = text.rsplit_once('\n').unwrap_or(("", text));
-    Some((status.strip_prefix("Command exited with code ")?.parse().ok()?, output))
+    let (output, rest) = text.rsplit_once("Command exited with code ")?;
+    let output = if output.is_empty() { output } else { output.strip_suffix('\n')? };
+    Some((rest.lines().next()?.parse().ok()?, output))
 }

@@ -66,6 +66,8 @@ pub struct Timing {
     /// When the last hook before it ended, and when the first after it began.
     hooks_until_ms: Ms,
     hooks_from_ms: Option<Ms>,
+    /// When the hooks ran that ask nobody.
+    hooks: Vec<Interval>,
 }
 
 impl Timing {
@@ -75,6 +77,7 @@ impl Timing {
 
     /// A colon and the name of the tool can follow `event`.
     pub fn add_hook(&mut self, event: &str, hook: Interval) {
+        self.hooks.extend(event.contains("ToolUse").then_some(hook));
         if event.starts_with("PostToolUse") {
             self.hooks_from_ms = Some(self.hooks_from_ms.map_or(hook.start, |ms| ms.min(hook.start)));
         } else if event.starts_with("PreToolUse") || event.starts_with("PermissionRequest") {
@@ -94,6 +97,7 @@ impl Timing {
         let is_subagent = call.request.call.kind == Some(ToolKind::Subagent);
         let is_too_long = known_start.is_none() && self.longest_ms.is_some_and(|ms| interval.length() > ms);
         call.span.interval = interval;
+        (call.span.holds, call.span.sees_prompts) = (self.hooks.clone(), true);
         call.span.estimated = (known_start.is_none() || is_subagent) && !call.request.waits_for_user;
         call.span.never_ran |= self.was_rejected;
         if self.was_rejected || is_too_long {

@@ -319,6 +319,7 @@ impl<'a> Conversation<'a> {
         (timing.stated_ms, timing.was_rejected) = (row.details.stated_ms(), call::was_rejected(block));
         let end_ms = (if is_current { draft.reach(at) } else { draft.offset(at) }).max(timing.asked_ms);
         let start_ms = call::estimated_start(&draft.calls[response.first_call..=call], end_ms);
+        draft.calls[call].request.keep_error(&result, || block.content.text());
         draft.calls[call].answer(result, Interval::new(start_ms, end_ms));
         self.totals.reach(at);
         if let handle @ Some(_) = row.details.background_id.text() {

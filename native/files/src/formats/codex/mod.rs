@@ -251,6 +251,9 @@ impl<'a> Replay<'a> {
                 let Some(call) = self.run.unanswered.remove(&Digest::of(item.call_id.text())) else { return };
                 let (at_ms, classifier) = (task.reach(at), &self.drafts.classifier);
                 call.answer(&mut task.calls[call.index], &item.output, at_ms, classifier, &mut self.running);
+                if call.manner.runs_script && task.calls[call.index].reply.result.is_error() {
+                    nested::add_failed_patch(&mut self.drafts, call.index, &item.output.text(), at);
+                }
             }
             _ if is_call => {
                 self.run.add_item(task, at);

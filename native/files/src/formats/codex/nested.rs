@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use percent_encoding::percent_decode_str;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
-use tooltime_core::classify::agents::ToolKind;
+use tooltime_core::classify::agents::{ToolKind, script_error};
 use tooltime_core::classify::{ClassifiedResult, Tool, ToolResult};
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::time::Moment;
@@ -18,6 +18,8 @@ use crate::formats::draft::{DraftCall, DraftTask, Drafts, ShellInput};
 
 /// How many scripts back a command's start is looked for, so that a very long task stays quick to read.
 const LONGEST_WAIT_IN_SCRIPTS: usize = 256;
+
+const PATCH_ERRORS: &[&str] = &["apply_patch verification failed", "patch rejected"];
 
 /// What an event says has ended.
 #[derive(Clone, Copy, PartialEq)]
@@ -60,7 +62,8 @@ impl<'a> Ended<'a> {
 
     /// Adds it to the last task, inside the last of `scripts`, which are indexes of that task's calls.
     pub fn add_to(&self, drafts: &mut Drafts<'_>, scripts: &[usize], at: Moment) {
-        let (request, result) = (self.request(drafts), self.result(drafts));
+        let (mut request, result) = (self.request(drafts), self.result(drafts));
+        request.keep_error(&result, || self.event.item.output.text().unwrap_or_default());
         let Some(task) = drafts.tasks.last_mut() else { return };
         let (exact, end_ms) = (self.event.interval_in(task), task.offset(at));
         let interval =
@@ -109,6 +112,30 @@ impl<'a> Ended<'a> {
             _ => drafts.classifier.read_result(ToolResult::Unreadable, self.has_failed),
         }
     }
+}
+
+/// A patch that doesn't apply has no event. It ends its script, at the index `script`, whose `output` then tells of it.
+pub fn add_failed_patch(drafts: &mut Drafts<'_>, script: usize, output: &str, at: Moment) {
+    let is_of_a_patch = |error: &&str| PATCH_ERRORS.iter().any(|start| error.starts_with(start));
+    let Some(error) = script_error(output).filter(is_of_a_patch) else { return };
+    let mut request = request::edit(drafts, Tool::named("apply_patch"), None, file_in(error), error);
+    // The patch itself is somewhere in the script's source.
+    (request.call.is_whole, request.call.work, request.call.bare_work) = (false, None, None);
+    let result = drafts.classifier.read_result(ToolResult::text(error), true);
+    request.keep_error(&result, || error);
+    let Some(task) = drafts.tasks.last_mut() else { return };
+    let index = task.add_call(request, at, None);
+    let call = &mut task.calls[index];
+    call.answer(result, call.span.interval);
+    call.span.parent = Some(script as u64 + 1);
+}
+
+/// The file that a patch's error names.
+fn file_in(error: &str) -> Option<&str> {
+    let line = error.lines().next()?;
+    let (_, rest) =
+        ["expected lines in ", "' in ", "file to update "].iter().find_map(|lead| line.rsplit_once(lead))?;
+    Some(rest.split(": ").next()?.trim_end_matches(':'))
 }
 
 fn folder_of(url: &str) -> String {

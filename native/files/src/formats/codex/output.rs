@@ -102,7 +102,7 @@ impl Unanswered {
         let never_began = self.manner.has_header && stated_ms.is_none();
 
         let kind = call.request.call.kind;
-        let mut result = if output.was_aborted || never_began || self.has_failed {
+        let mut result = if output.was_aborted || output.script_failed || never_began || self.has_failed {
             classifier.read_result(ToolResult::text(&text), true)
         } else if self.manner.has_header {
             result_of(&output, kind, classifier)
@@ -111,6 +111,7 @@ impl Unanswered {
         } else {
             content.as_result(classifier, false)
         };
+        call.request.keep_error(&result, || if output.script_failed { &*text } else { output.body });
         if kind == Some(ToolKind::Poll) {
             // A poll shows only the end of what its command printed.
             (result.digest, result.found_nothing) = (None, false);
@@ -144,9 +145,6 @@ fn result_of(output: &Output<'_>, kind: Option<ToolKind>, classifier: &Classifie
         // What it has printed so far says nothing of how it will end.
         _ if output.left_running.is_some() => classifier.read_result(ToolResult::Unreadable, false),
         Some(code) if kind != Some(ToolKind::Edit) => classifier.read_exit(output.body, code),
-        code => {
-            let has_failed = output.script_failed || code.is_some_and(|code| code != 0);
-            classifier.read_result(ToolResult::text(output.body), has_failed)
-        }
+        code => classifier.read_result(ToolResult::text(output.body), code.is_some_and(|code| code != 0)),
     }
 }

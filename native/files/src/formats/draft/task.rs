@@ -51,7 +51,10 @@ pub struct DraftCall {
 
 impl DraftCall {
     pub fn answer(&mut self, result: ClassifiedResult, interval: Interval) {
-        let never_ran = matches!(result.failure, Some(Failure::Refused | Failure::InvalidInput));
+        let never_ran = matches!(
+            result.failure,
+            Some(Failure::Refused | Failure::InvalidInput | Failure::FileNotRead | Failure::FileChanged)
+        );
         self.reply = Reply { result, is_from_tool: !result.is_unknown_tool };
         (self.span.interval, self.span.never_ran, self.is_answered) = (interval, never_ran, true);
     }

@@ -103,6 +103,8 @@ impl Batch {
         if result.is_unknown_tool && duration_ms.is_none() {
             request.call = request.call.clone().into_unknown_tool();
         }
+        request.keep_error(&result, || message.content.text());
+        let result = if message.details.has_diff { result.of_applied_edit() } else { result };
         let nested = message.nested_calls.iter().map(|nested| reader.nested(nested)).collect();
         let was_skipped = result.is_error() && message.tells_of_skipped_call();
         *answer = Some(Answer {
@@ -139,14 +141,17 @@ impl Batch {
                 || self.calls.iter().flat_map(|(_, answer)| answer).all(|answer| answer.result.is_error()));
         let placed = if is_timed { place_timed(&answers) } else { place_untimed(&answers, self.opened_ms) };
         let nowhere = Placed { interval: Interval::new(self.opened_ms, self.opened_ms), shared: None };
-        let mut places = vec![nowhere; self.calls.len()];
-        self.answer_order.iter().zip(placed).for_each(|(&index, place)| places[index] = place);
+        let mut places = vec![(nowhere, None); self.calls.len()];
+        for ((&index, place), answer) in self.answer_order.iter().zip(placed).zip(&answers) {
+            places[index] = (place, is_timed.then(|| Interval::new(self.opened_ms, answer.at)));
+        }
 
         let first_sequence = log.call_count + 1;
-        for ((request, answer), Placed { interval, shared }) in self.calls.into_iter().zip(places) {
+        for ((request, answer), (Placed { interval, shared }, hold)) in self.calls.into_iter().zip(places) {
             let span = Span {
                 interval,
                 turn: Some(self.turn),
+                holds: Vec::from_iter(hold.filter(|_| !self.includes_response)),
                 batch: shared.filter(|_| !self.includes_response).map(|first| first_sequence + first as u64),
                 estimated: shared.is_some() || self.includes_response,
                 includes_response: self.includes_response,
@@ -167,7 +172,8 @@ impl Batch {
                 || (result.aborted && duration_ms.is_none());
             let reply = Reply { result, is_from_tool: !is_from_pi };
             log.subagent_calls.extend(has_children.then_some(self.opened_at..=at));
-            log.add(request, reply, nested, Span { never_ran, ..span }, self.opened_at..=at);
+            let span = Span { never_ran, was_executed: duration_ms.is_some(), ..span };
+            log.add(request, reply, nested, span, self.opened_at..=at);
         }
         end_ms
     }

@@ -2,6 +2,7 @@
 //! of their result: for each child, and again as a sum.
 
 use serde::de::MapAccess;
+use serde_json::value::RawValue;
 use tooltime_core::classify::is_subagent_tool;
 use tooltime_core::json::{self, Fields, Object, Raw, RawList};
 use tooltime_core::model::ledger::LedgerRow;
@@ -12,9 +13,11 @@ use tooltime_core::record::PiUsage;
 use super::usage;
 use crate::formats::content::MAX_BLOCKS;
 
-/// The parts of a result's `details` that tell of usage.
+/// The parts of a result's `details` that tell of usage, and whether it has a diff.
 #[derive(Default)]
 pub struct Details {
+    /// An edit gives one once it has been made.
+    pub has_diff: bool,
     own: ModelUsage,
     children: Vec<ModelUsage>,
     total: Option<PiUsage>,
@@ -68,6 +71,13 @@ impl<'de> Fields<'de> for Details {
         match key {
             "totalChildUsage" => self.total = usage::read(object)?,
             "totalCost" => self.total_cost = known(usage::read(object)?),
+            "diff" => {
+                self.has_diff = object
+                    .next_value::<&RawValue>()?
+                    .get()
+                    .strip_prefix('"')
+                    .is_some_and(|rest| rest.len() > 1)
+            }
             "results" => {
                 if let RawList::Items { items, .. } = json::list::<Object<_>, MAX_BLOCKS, A>(object)? {
                     self.children = items;

@@ -23,8 +23,10 @@ impl CallReader<'_> {
         let result = nested.error.text().map_or(ToolResult::Unreadable, ToolResult::text);
         let result = self.classifier.read_result(result, nested.status.text() != Some("ok"));
         let is_from_tool = !result.is_error() || (nested.duration_ms().is_some() && !result.is_unknown_tool);
+        let mut request = self.request(nested.id.text(), nested.name.text(), nested.arguments);
+        request.keep_error(&result, || nested.error.text().unwrap_or_default());
         Nested {
-            request: self.request(nested.id.text(), nested.name.text(), nested.arguments),
+            request,
             reply: Reply { result, is_from_tool },
             duration_ms: nested.duration_ms().unwrap_or(0),
         }

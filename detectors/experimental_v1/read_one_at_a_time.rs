@@ -9,8 +9,8 @@ pub static DETECTOR: Detector = Detector {
             page. All but the first cost a round trip. One finding per streak.",
     why: "A read takes milliseconds, and the turn that asks for it takes seconds.",
     example: "A file of 600 lines is read 100 lines a turn.",
-    quiet_on: "The next page of a read that the tool cut short; a jump to under 100 lines in the middle of \
-               another file or far off in the same one, which follows a lead; and reads mixed with searches.",
+    quiet_on: "The next page of a read that the tool cut short, a poll of one file, and a jump to a short passage. \
+               It can't see that one file named the next, so it is often wrong.",
     check,
 };
 register!(DETECTOR);
@@ -19,8 +19,12 @@ register!(DETECTOR);
 const PASSAGE_LINES: u64 = 100;
 
 fn check(task: &TaskFacts) -> Vec<Flag> {
-    let needs = |later: &CallFacts, earlier: &CallFacts| {
-        (earlier.truncated && earlier.target == later.target) || follows_a_lead(later, earlier)
+    let needs = |later: &CallFacts, streak: &[&CallFacts]| {
+        streak.last().is_some_and(|earlier| {
+            (earlier.truncated && earlier.target == later.target)
+                || later.same_input(earlier)
+                || follows_a_lead(later, earlier)
+        })
     };
     groups::one_at_a_time(task, Medium, |call| call.kind == Some(ToolKind::Read), needs)
 }
@@ -54,6 +58,7 @@ fn cases() {
             "from lead to lead",
             &[look("a"), lines("b", 180, 30), lines("b", 700, 40), lines("c", 90, 20)],
         )
+        .quiet("a poll", &[look("a"), look("a"), look("a")])
         .quiet("a search between", &[look("a"), look("b"), bash("rg x").after(3), look("c")])
         .quiet("one turn", &[look("a"), read("b"), read("c")]);
 }
