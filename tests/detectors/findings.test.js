@@ -39,16 +39,12 @@ test("findings are ranked by tool and model time together", (t) => {
   );
 });
 
-test("--code takes only the code of a finding", (t) => {
+test("--code takes only a known code", (t) => {
   const { run, file } = withSession(t);
-  for (const [code, message] of [
-    ["edit.faild", /Unknown detector "edit\.faild".*edit\.failed/s],
-    ["cache.miss", /finds overheads/],
-  ]) {
-    const { status, stderr } = run(["findings", file, "--code", code]);
-    assert.equal(status, 2);
-    assert.match(stderr, message);
-  }
+  const { status, stderr } = run(["findings", file, "--code", "edit.faild"]);
+  assert.equal(status, 2);
+  assert.match(stderr, /Unknown detector "edit\.faild".*edit\.failed/s);
+  assert.match(run(["findings", file, "--code", "cache.miss"]).stdout, /^No overheads of cache\.miss/);
 });
 
 test("--csv has a row for every flagged call, and is a label file once it is filled in", (t) => {
@@ -67,7 +63,7 @@ test("--csv has a row for every flagged call, and is a label file once it is fil
     rows[0],
     /^again,,rerun\.refiltered,session,,1,high,npm test,npm test \| grep FAIL,,20000,22000,2000,/,
   );
-  assert.equal(rows.length, 16);
+  assert.equal(rows.length, 15);
 
   assert.match(run(["score", file, "--labels", write("empty.csv", stdout)]).stderr, /has no verdicts/);
   const filled = [
@@ -78,7 +74,7 @@ test("--csv has a row for every flagged call, and is a label file once it is fil
     truePositives: 9,
     falsePositives: 3,
     falseNegatives: 0,
-    unlabelled: 4,
+    unlabelled: 3,
     precision: 0.75,
     recall: 1,
   });

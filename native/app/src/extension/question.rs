@@ -144,7 +144,10 @@ impl History {
 fn has_words(view: &View) -> bool {
     match view {
         View::Report(options) => {
-            matches!(options.by, Some(Grouping::Project | Grouping::File | Grouping::Command))
+            matches!(
+                options.by,
+                Some(Grouping::Project | Grouping::File | Grouping::Command | Grouping::Failure)
+            )
         }
         _ => matches!(view, View::Tasks { .. } | View::Show { .. } | View::Findings { .. }),
     }

@@ -1,7 +1,7 @@
-//! The costliest findings, one by one.
+//! Every kind of finding and overhead, and the costliest one by one.
 
+use tooltime_core::analyze::Analysis;
 use tooltime_core::analyze::top_findings::CostliestFindings;
-use tooltime_core::detect::DetectorKind;
 use tooltime_files::formats::Details;
 use tooltime_report::csv;
 use tooltime_report::text::detectors::unknown_code;
@@ -21,19 +21,17 @@ pub fn show(
 ) -> Result<Output, QueryError> {
     if let Some(code) = code {
         let catalog = &reader.context.catalog;
-        let detector =
-            catalog.detector(code).ok_or_else(|| QueryError::Usage(unknown_code(catalog, code)))?;
-        if detector.kind == DetectorKind::Overhead {
-            return Err(QueryError::Usage(format!(
-                "{code} finds overheads, not findings. The report adds them up."
-            )));
-        }
+        catalog.detector(code).ok_or_else(|| QueryError::Usage(unknown_code(catalog, code)))?;
     }
     let default_limit = if reader.asker.is_a_program { usize::MAX } else { LIMIT_FOR_PEOPLE };
     let mut costliest = CostliestFindings::new(limit.unwrap_or(default_limit), code);
-    reader.read(&query.source, &query.filter, Details::TEXT, |task| costliest.add(&task))?;
+    let mut analysis = Analysis::default();
+    reader.read(&query.source, &query.filter, Details::TEXT, |task| {
+        analysis.add(&task);
+        costliest.add(&task);
+    })?;
     costliest.rank();
     let (headings, rows) = costliest.table();
-    let output = Output::new(findings::document(&costliest, &reader.context), &costliest.cases);
+    let output = Output::new(findings::document(&costliest, &analysis, &reader.context), &costliest.cases);
     Ok(Output { csv: Some(csv::table(&headings, rows)), ..output })
 }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use tooltime_core::analyze::commands::{CommandGroups, CommandRow};
+use tooltime_core::analyze::failures::{FailureGroups, FailureRow};
 use tooltime_core::analyze::files::{FileGroups, FileRow};
 use tooltime_core::analyze::groups::{GroupRow, Grouping, TaskGroups};
 use tooltime_core::analyze::money::{Money, SourceGroup};
@@ -9,6 +10,7 @@ use tooltime_core::model::task::Task;
 use tooltime_report::{Context, Document, csv, text};
 
 const COMMAND_ROWS: usize = 15;
+const FAILURE_ROWS: usize = 10;
 const SOURCE_ROWS: usize = 12;
 /// A month of days.
 const TASK_GROUP_ROWS: usize = 31;
@@ -19,6 +21,7 @@ pub enum Groups {
     Commands(CommandGroups),
     Sources(Money),
     Files(FileGroups),
+    Failures(FailureGroups),
 }
 
 /// All the groups, for programs.
@@ -29,6 +32,7 @@ pub enum Rows<'a> {
     Commands(Vec<CommandRow>),
     Sources(Vec<SourceGroup>),
     Files(Vec<&'a FileRow>),
+    Failures(Vec<FailureRow>),
 }
 
 impl Groups {
@@ -36,6 +40,7 @@ impl Groups {
         match by {
             Grouping::Command => Self::Commands(CommandGroups::default()),
             Grouping::Source => Self::Sources(Money::default()),
+            Grouping::Failure => Self::Failures(FailureGroups::default()),
             Grouping::File => Self::Files(FileGroups::default()),
             _ => Self::Tasks(Box::new(TaskGroups::new(by, context.zone.clone()))),
         }
@@ -47,6 +52,7 @@ impl Groups {
             Self::Commands(groups) => groups.add(task),
             Self::Sources(money) => money.add(task),
             Self::Files(groups) => groups.add(task),
+            Self::Failures(groups) => groups.add(task),
         }
     }
 
@@ -55,6 +61,7 @@ impl Groups {
             Self::Tasks(groups) => Rows::Tasks(groups.rows()),
             Self::Commands(groups) => Rows::Commands(groups.rows()),
             Self::Sources(money) => Rows::Sources(money.groups()),
+            Self::Failures(groups) => Rows::Failures(groups.rows()),
             Self::Files(groups) => Rows::Files(groups.rows()),
         }
     }
@@ -64,6 +71,7 @@ impl Groups {
             Self::Tasks(groups) => csv::table(&groups.headings(), groups.rows()),
             Self::Commands(groups) => csv::table(CommandRow::HEADINGS, groups.rows()),
             Self::Sources(money) => csv::table(SourceGroup::HEADINGS, money.groups()),
+            Self::Failures(groups) => csv::table(FailureRow::HEADINGS, groups.rows()),
             Self::Files(groups) => csv::table(FileRow::HEADINGS, groups.rows()),
         }
     }
@@ -82,6 +90,9 @@ impl Groups {
                 text::commands::add_to(&mut document, groups, limit.unwrap_or(COMMAND_ROWS))
             }
             Self::Sources(money) => text::sources::add_to(&mut document, money, limit.unwrap_or(SOURCE_ROWS)),
+            Self::Failures(groups) => {
+                text::failures::add_to(&mut document, groups, limit.unwrap_or(FAILURE_ROWS))
+            }
             Self::Files(groups) => text::files::add_to(&mut document, groups, limit.unwrap_or(COMMAND_ROWS)),
         }
         document

@@ -32,6 +32,7 @@ vocabulary! {
         Source = "source",
 File = "file",
 Command = "command",
+        Failure = "failure",
     }
 }
 

@@ -8,6 +8,7 @@ pub mod budget;
 pub mod commands;
 pub mod context_curve;
 pub mod diff;
+pub mod failures;
 pub(crate) mod families;
 pub mod files;
 mod findings;

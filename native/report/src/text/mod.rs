@@ -6,6 +6,7 @@ pub mod comparison;
 mod context_chart;
 pub mod detectors;
 pub mod diff;
+pub mod failures;
 pub mod files;
 pub mod findings;
 pub mod groups;
