@@ -1,34 +1,51 @@
-// `npm run docs`: writes docs/detectors.md from the detectors of the built addon. With --check, it only compares.
+// `npm run docs`: writes docs/detectors.md from the built addon and the generated types. With --check, it only compares.
 
 /** @import { DetectorInfo, DetectorSetInfo } from "../lib/lab/index.js" */
 
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { packageRoot } from "../lib/addon-file.js";
 import { listDetectorSets } from "../lib/lab/index.js";
 import { linkTo, table, writeOrCheck } from "./generated-page.js";
-
-/** @param {DetectorSetInfo} set @param {DetectorInfo} detector */
-const headingOf = (set, detector) => `${detector.code} in ${set.id}`;
-
-/** @param {DetectorSetInfo} set @param {DetectorInfo} detector */
-function detectorSection(set, detector) {
-  return `### ${headingOf(set, detector)}
-
-${detector.finds}
-
-- **Why it costs:** ${detector.why}
-- **Example:** ${detector.example}
-- **Stays quiet on:** ${detector.quietOn}`;
-}
 
 /** @param {DetectorSetInfo} set */
 function setSection(set) {
   const rows = set.detectors.map((detector) => [
-    `[\`${detector.code}\`](${linkTo(headingOf(set, detector))})`,
-    detector.title,
+    `\`${detector.code}\``,
     detector.kind === "overhead" ? "overhead" : detector.confidences.join(" or "),
+    detector.finds,
+    detector.quietOn,
     `\`${detector.guidanceId}\``,
   ]);
-  const sections = set.detectors.map((detector) => detectorSection(set, detector));
-  return [`## ${set.id}`, table(["Code", "Finds", "Confidence", "Rule"], rows), ...sections].join("\n\n");
+  return `## ${set.id}\n\n${table(["Code", "Confidence", "Finds", "Stays quiet on", "Rule"], rows)}`;
+}
+
+const types = readFileSync(join(packageRoot, "lib/generated.d.ts"), "utf8");
+
+/** The words that a type may hold, if it is a short list of them. @param {string} type */
+function wordsOf(type) {
+  const words = types.match(new RegExp(`^export type ${type} = (".*");$`, "m"))?.[1]?.split(" | ") ?? [];
+  return words.length > 20 ? "" : words.join(", ").replaceAll('"', "`");
+}
+
+/** The fields of a generated type, each with its comment and the words that it may hold. @param {string} name */
+function fieldsOf(name) {
+  const body = types.match(new RegExp(`^export type ${name} = \\{(.*?)\\};$`, "ms"))?.[1] ?? "";
+  return Array.from(
+    body.matchAll(/(?:\/\*\*(.*?)\*\/\s*)?(\w+)\??: (\w+)/gs),
+    ([, comment, field, type]) => ({
+      field: `\`${field}\``,
+      meaning: [comment?.replace(/\s*\n \*?\s*/g, " ").trim(), wordsOf(`${type}`)].filter(Boolean).join(" "),
+    }),
+  );
+}
+
+/** @param {string} heading @param {string} name */
+function factsTable(heading, name) {
+  const fields = fieldsOf(name);
+  const plain = fields.filter(({ meaning }) => !meaning).map(({ field }) => field);
+  const rows = fields.filter(({ meaning }) => meaning).map(({ field, meaning }) => [field, meaning]);
+  return table([heading, "Meaning"], [...rows, [plain.join(", "), "As named."]]);
 }
 
 /** @param {readonly DetectorSetInfo[]} sets @param {DetectorInfo["kind"]} kind */
@@ -49,20 +66,14 @@ function page(sets) {
 
 # Detectors
 
-A detector flags the calls and turns of one task that look avoidable, or that are an overhead of the provider
-or of your own set-up. Detectors come in versioned sets, and a stable version never changes its codes, rules or
-triggers. [Findings](findings.md) explains their prices,
-[Accuracy](accuracy.md#precision-of-the-findings) gives their measured precision, and
-[Writing detectors](writing-detectors.md) shows how to add your own.
+A detector flags what looks avoidable in a task, or an overhead of the provider or your set-up.
+\`pi-tooltime detectors CODE\` shows one with an example. See also [prices](findings.md),
+[precision](accuracy.md#precision-of-the-findings) and [writing your own](writing-detectors.md).
 
 ${table(["Set", "Status", "Summary"], setRows)}
 
-Pi, the command line and lab run the recommended sets unless you
-[choose others](findings.md#choosing-and-pinning-sets).
-
-Only findings of high confidence can become guidance. The recommended sets give no finding that is worth under a
-second. \`slowCallMs\` is 5 s unless you set it. A call *mutates* unless it is
-[known to change nothing](shell-commands.md).
+The recommended sets run unless you [choose others](findings.md#choosing-and-pinning-sets). They give no finding worth
+under a second, and put no call under two codes. Only high findings can become guidance. \`slowCallMs\` is 5 s by default.
 
 ${sets.map(setSection).join("\n\n")}
 
@@ -72,9 +83,19 @@ ${table(["Rule", "What Coach Mode tells the model"], ruleRows(sets, "finding"))}
 
 ## Advice on overheads
 
-The report shows these lines to you. They never reach the model.
+These never reach the model.
 
 ${table(["Rule", "What you can do"], ruleRows(sets, "overhead"))}
+
+## Facts
+
+${factsTable("On the task", "TaskFacts")}
+
+${factsTable("On a call", "CallFacts")}
+
+${factsTable("On an earlier call", "EarlierCallFacts")}
+
+${factsTable("On a turn", "TurnFacts")}
 `;
 }
 

@@ -31,7 +31,7 @@ function setNameOf(stem) {
 /** @param {string} name */
 const sourceOf = (
   name,
-) => `// A detector set for Pi Tooltime. Its docs/writing-detectors.md lists the facts, and shows how to test a set.
+) => `// A detector set for Pi Tooltime. Its docs/writing-detectors.md is the guide, and shows how to test a set.
 
 /** @type {import("pi-tooltime/lab").DetectorSet} */
 export default {

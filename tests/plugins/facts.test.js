@@ -44,7 +44,7 @@ test("no prompt, path, command or result reaches a detector, as text or as a has
       script.call(toolName, input, 100, { text: result, isError });
       script.entries.at(-2).message.model = `/models/${secret}/small`;
     }
-    return reading(write(`${secret}.jsonl`, script.answer().text()));
+    return reading(write(`${secret}.jsonl`, script.answer().user(secret).answer().text()));
   };
   const fromHarness = (secret) => () => {
     const ids = { sessionId: secret, taskId: secret, caseId: secret };
@@ -52,7 +52,8 @@ test("no prompt, path, command or result reaches a detector, as text or as a has
   };
   for (const record of [fromLog, fromHarness]) {
     const [one, other] = [await shownBy(record("zebracanary")), await shownBy(record("quailcanary"))];
-    const [[task, ...rest]] = one;
+    const [[task, ...rest], next] = one;
+    assert.equal(next?.[0].earlierCalls.length, record === fromLog ? 14 : undefined);
     assert.deepEqual([task.allCalls.length, rest], [14, []]);
     assert.doesNotMatch(JSON.stringify(one), /canary/i);
     assert.deepEqual(one, other);
@@ -90,7 +91,7 @@ test("traces --facts prints what a detector is given, with the ids of the task",
 
   const lines = parseJsonLines(run(["traces", "--facts", ...folders]).stdout);
   // Logs are judged side by side, and a fork's copy of a task is judged too.
-  const inWords = (task) => inspect(task, { depth: null, sorted: true });
+  const inWords = (task) => inspect(structuredClone(task), { depth: null, sorted: true });
   const seen = new Set(given.map(inWords));
   assert.ok(lines.length > 40);
   for (const { taskId, sessionId, startedAt, ...facts } of lines) assert.ok(seen.has(inWords(facts)), taskId);
@@ -106,13 +107,13 @@ test("traces --facts prints what a detector is given, with the ids of the task",
   assert.match(stored.stderr, /needs session files/);
 });
 
-test("the guide names every fact", () => {
+test("the docs name every fact", () => {
   const read = (path) => readFileSync(join(packageRoot, path), "utf8");
   const [types, guide] = [
     read("lib/generated.d.ts").replace(/\/\*\*.*?\*\//gs, ""),
-    read("docs/writing-detectors.md"),
+    read("docs/detectors.md"),
   ];
-  for (const name of ["TaskFacts", "CallFacts", "TurnFacts"]) {
+  for (const name of ["TaskFacts", "CallFacts", "EarlierCallFacts", "TurnFacts"]) {
     const fields = [...types.match(new RegExp(`type ${name} = \\{(.*?)\\};`, "s"))[1].matchAll(/(\w+)\??:/g)];
     assert.ok(fields.length >= 10);
     assert.deepEqual(
