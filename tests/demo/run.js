@@ -43,9 +43,8 @@ async function cutTheBill(scratch, kind) {
   await work(scratch, await startPi(scratch), kind, 0, TASK_COUNT);
   const bills = `${dollars(after.total)} in place of ${dollars(before.total)}`;
   console.log(`The provider billed ${bills}, so it saved ${dollars(before.total - after.total)}.`);
-  console.log(
-    `Pi compacted ${after.compactionCount} times. This model reads nothing again, as a real one might.`,
-  );
+  const compactions = scratch.sessionEntries().filter(({ type }) => type === "compaction");
+  console.log(`Compactions: ${compactions.length}. A real model might read some files again after each.`);
 }
 
 async function earnARule(scratch) {

@@ -32,6 +32,12 @@ pub fn money(amount: Usd) -> String {
     }
 }
 
+/// Such as `$41.00 to $62.00`, or one amount if both ends read the same.
+pub fn money_range(range: [Usd; 2]) -> String {
+    let [least, most] = range.map(money);
+    if least == most { most } else { format!("{least} to {most}") }
+}
+
 /// `950`, `9.5k`, `95k`, `1.2M`, `3.4B`.
 pub fn tokens(number: u64) -> String {
     let units = [(999_500_000, 1e9, "B"), (999_500, 1e6, "M"), (1_000, 1e3, "k")];

@@ -10,7 +10,7 @@ use tooltime_core::model::names::ModelName;
 use tooltime_core::prices::ModelWindow;
 use tooltime_files::config::Config;
 use tooltime_files::formats::Details;
-use tooltime_report::format::money;
+use tooltime_report::format::{money, money_range};
 use ts_rs::TS;
 
 use super::History;
@@ -72,9 +72,9 @@ impl History {
                 "Compacting earlier would have saved too little in this project's {tasks} on {route}."
             ),
         })?;
-        let [least, most] = compaction.saving.map(money);
+        let saving = money_range(compaction.saving);
         let reason = format!(
-            "In this project's {tasks} on {route}, compacting at {} tokens would have saved an estimated {least} to {most} of {}. \
+            "In this project's {tasks} on {route}, compacting at {} tokens would have saved an estimated {saving} of {}. \
              That assumes the same work, with {}. Each takes time and loses detail.",
             count(compaction.at_tokens),
             money(analysis.totals.cost().unwrap_or_default()),

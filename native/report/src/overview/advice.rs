@@ -14,7 +14,7 @@ use tooltime_core::model::vocabulary::{MissCause, Mode, Source};
 use ts_rs::TS;
 
 use crate::Context;
-use crate::format::{count, counted, duration, money};
+use crate::format::{count, counted, duration, money, money_range};
 
 /// What every piece of advice assumes.
 pub const ASSUMPTION: &str = "Each is an estimate, from replaying these very turns under that one change. It assumes \
@@ -59,10 +59,7 @@ pub struct WordedAdvice {
 impl WordedAdvice {
     /// Such as `$41 to $62`, or `12m 04s, $2.10`.
     pub fn saving(&self) -> String {
-        let usd = match self.usd_range.map(|range| range.map(money)) {
-            Some([least, most]) if least != most => Some(format!("{least} to {most}")),
-            _ => self.usd.map(money),
-        };
+        let usd = self.usd_range.map(money_range).or(self.usd.map(money));
         self.ms.map(duration).into_iter().chain(usd).collect::<Vec<_>>().join(", ")
     }
 

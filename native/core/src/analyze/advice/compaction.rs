@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 
 use crate::classify::agents::Agent;
+use crate::model::ledger::ContextSize;
 use crate::model::names::{Code, Id, ModelName};
 use crate::model::task::Task;
 use crate::model::time::Moment;
@@ -15,11 +16,14 @@ use crate::model::usage::Usd;
 use crate::model::vocabulary::{MissCause, Source};
 use crate::prices::ModelWindow;
 
-/// A compaction keeps this much of the newest conversation, and writes a summary of about this size.
-pub const KEPT_TOKENS: f64 = 20_000.0;
+/// A compaction keeps this much of the newest conversation, and writes a summary of about this size. Pi keeps 20,000
+/// tokens by its own count of four characters to each, and providers count about a quarter more.
+pub const KEPT_TOKENS: f64 = 25_000.0;
 pub const SUMMARY_TOKENS: f64 = 2_500.0;
-/// Pi shortens tool results before it has them summarised, and that request is not cached.
-const SUMMARY_INPUT_SHARE: f64 = 0.5;
+/// Pi cuts each tool result to 2,000 characters before it has the conversation summarised.
+const SUMMARISED_RESULT_TOKENS: u64 = 600;
+/// The share of a conversation that is left by that, where its make-up is not known.
+pub const USUAL_SUMMARISED_SHARE: f64 = 0.5;
 /// At worst, the model reads this much again after each compaction.
 pub const READ_AGAIN_TOKENS: f64 = 20_000.0;
 
@@ -51,7 +55,7 @@ pub struct Compaction {
 type LossKey = (Code, Option<MissCause>);
 
 /// The turns that a compaction could have made cheaper, by session and by the start of their task. They take some
-/// thirty bytes each.
+/// forty bytes each.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LargeTurns(BTreeMap<(Id, Moment, Id), TaskTurns>);
 
@@ -71,6 +75,8 @@ struct LargeTurn {
     size: f32,
     cached: f32,
     start: f32,
+    /// The share of the conversation that a request for its summary would hold.
+    summarised_share: f32,
     output: f32,
     /// The step in the price that it was past, or 0.
     above: f32,
@@ -146,6 +152,7 @@ impl LargeTurns {
         {
             return;
         }
+        let cut_share = cut_share_of_results(task);
         for turn in task
             .known_turns()
             .into_iter()
@@ -158,6 +165,7 @@ impl LargeTurns {
                 size: usage.context_tokens() as f32,
                 cached: usage.cached_tokens() as f32,
                 start: turn.context.map_or(0, |context| context.start) as f32,
+                summarised_share: summarised_share(turn.context, cut_share) as f32,
                 output: usage.output_tokens.unwrap_or(0) as f32,
                 above: row.above_tokens.unwrap_or(0) as f32,
                 prices: row.token_prices().map(|usd| usd.unwrap_or(0.0) as f32),
@@ -239,9 +247,25 @@ impl LargeTurns {
     }
 }
 
-/// What it costs to have a context of this size summarised.
-pub fn summary_usd(size: f64, [_, fresh_usd, output_usd]: [f64; 3]) -> f64 {
-    (size - KEPT_TOKENS) * SUMMARY_INPUT_SHARE * fresh_usd + SUMMARY_TOKENS * output_usd
+/// The share of its results' tokens that a request for a summary would leave out.
+fn cut_share_of_results(task: &Task) -> Option<f64> {
+    let sizes = || task.known_calls().filter_map(|call| call.tokens);
+    let all: f64 = sizes().map(|tokens| tokens as f64).sum();
+    let cut: f64 = sizes().map(|tokens| tokens.saturating_sub(SUMMARISED_RESULT_TOKENS) as f64).sum();
+    (all > 0.0).then(|| cut / all)
+}
+
+fn summarised_share(context: Option<ContextSize>, cut_share: Option<f64>) -> f64 {
+    context.zip(cut_share).map_or(USUAL_SUMMARISED_SHARE, |(it, cut_share)| {
+        let sum = |sizes: [u64; 3]| sizes.map(|tokens| tokens as f64).iter().sum::<f64>();
+        let results = sum([it.file_results, it.shell_results, it.other_results]);
+        1.0 - cut_share * results / (results + sum([it.summary, it.prompts, it.own_output])).max(1.0)
+    })
+}
+
+/// What it costs to have a context of this size summarised. That request is not cached.
+pub fn summary_usd(size: f64, summarised_share: f64, [_, fresh_usd, output_usd]: [f64; 3]) -> f64 {
+    (size - KEPT_TOKENS) * summarised_share * fresh_usd + SUMMARY_TOKENS * output_usd
 }
 
 impl Replay {
@@ -264,7 +288,8 @@ impl Replay {
         let mut still_cached = (cached - cut).max(0.0);
         let after = start + KEPT_TOKENS + SUMMARY_TOKENS + read_again;
         let compaction = (size - cut > limit.max(after * 1.25)).then(|| {
-            let usd = summary_usd(size - cut, prices_at((size - cut) * SUMMARY_INPUT_SHARE));
+            let share = f64::from(turn.summarised_share);
+            let usd = summary_usd(size - cut, share, prices_at((size - cut) * share));
             (cut, still_cached) = (size - after, still_cached.min(start));
             usd
         });

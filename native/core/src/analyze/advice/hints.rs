@@ -1,6 +1,8 @@
 //! What would pay if it were done now, while a person works.
 
-use super::compaction::{KEPT_TOKENS, LOWEST_SIZE, READ_AGAIN_TOKENS, SUMMARY_TOKENS, summary_usd};
+use super::compaction::{
+    KEPT_TOKENS, LOWEST_SIZE, READ_AGAIN_TOKENS, SUMMARY_TOKENS, USUAL_SUMMARISED_SHARE, summary_usd,
+};
 use crate::model::usage::Usd;
 use crate::prices::Price;
 use crate::record::Outlook;
@@ -85,6 +87,8 @@ fn compaction(outlook: &Outlook, price: Option<&Price>) -> Option<Hint> {
         price.and_then(|price| price.at(after as u64).factor_over(price.at(size as u64))).unwrap_or(1.0);
     let [cached, fresh, _] = prices.map(|usd| usd * factor);
     let per_turn = size * prices[0] - after * cached;
-    let net = per_turn * HORIZON_TURNS as f64 - summary_usd(size, prices) - uncached * (fresh - cached);
+    let net = per_turn * HORIZON_TURNS as f64
+        - summary_usd(size, USUAL_SUMMARISED_SHARE, prices)
+        - uncached * (fresh - cached);
     Some(Hint::Compaction { per_turn: Usd::from_dollars(per_turn)?, net: noticeable(net)? })
 }
