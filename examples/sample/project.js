@@ -29,6 +29,21 @@ export const FILES = {
     "export const total = (lines) => lines.reduce((sum, line) => sum + line.price * line.count, 0);\n",
   "src/store.js":
     "export const save = (invoice) => new Promise((done) => setTimeout(done, 4600, invoice));\n",
+  "src/line.js":
+    "export const line = (name, price, count = 1) => ({ name, price, count });\nexport const isFree = ({ price }) => price === 0;\n",
+  "src/invoice.js":
+    'import { tax } from "./tax.js";\nimport { total } from "./total.js";\n\nexport function invoice(customer, lines) {\n  const net = total(lines);\n  return { customer, lines, net, tax: tax(net) };\n}\n',
+  "src/quote.js":
+    'import { tax } from "./tax.js";\n\nexport const quote = (customer, net) => ({ customer, gross: net + tax(net), validDays: 30 });\n',
+  "src/customer.js":
+    'export const customer = (name, country = "GB") => ({ name, country });\nexport const isAbroad = ({ country }) => country !== "GB";\n',
+  "src/html.js":
+    'const cell = (value) => "<td>" + value + "</td>";\nexport const row = ({ name, price, count }) => "<tr>" + [name, price, count].map(cell).join("") + "</tr>";\n',
+  "src/csv.js":
+    'const COLUMNS = ["name", "price", "count"];\nexport const csv = (lines) => [COLUMNS, ...lines.map((line) => COLUMNS.map((key) => line[key]))].join("\\n");\n',
+  "docs/api.md":
+    "# API\n\n`line(name, price, count)` makes a line.\n`invoice(customer, lines)` totals the lines and adds tax.\n`csv(lines)` exports them.\n",
+  "docs/tax.md": "# Tax\n\nEvery invoice and quote is taxed at 20%, and rounded to the nearest cent.\n",
   "test/money.test.js": testOf("cents", "money", "assert.equal(cents(19.99), 1999);"),
   "test/tax.test.js": testOf("tax", "tax", "assert.equal(tax(1000), 200);"),
   "test/total.test.js": testOf("total", "total", "assert.equal(total([{ price: 250, count: 2 }]), 500);"),

@@ -1,4 +1,4 @@
-// Records the sample anew: real Pi and real tools, with a scripted model. It takes about six minutes.
+// Records the sample anew: real Pi and real tools, with a scripted model. It takes about a quarter of an hour.
 
 import { execSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
@@ -11,6 +11,7 @@ import { FILES } from "./project.js";
 import { MODELS, SESSIONS } from "./script.js";
 
 const USER_THINKS_MS = 8_000;
+const BREAK_MS = 330_000;
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), "tooltime-sample-")));
 const [cwd, agentDir] = [join(home, "invoices"), join(home, "agent")];
@@ -60,6 +61,7 @@ for (const [name, tasks] of Object.entries(SESSIONS)) {
 
   for (const task of tasks) {
     console.log(task.prompt);
+    if (task.followsBreak) await sleep(BREAK_MS);
     script(task, MODELS[name]);
     await session.prompt(task.prompt);
   }

@@ -21,7 +21,7 @@ const edit = (path, oldText, newText) => fauxToolCall("edit", { path, edits: [{ 
  * @property {string} answer
  * @property {boolean} [isHard] The model thinks before each turn.
  * @property {boolean} [meetsError] The provider is overloaded at first.
- * @property {boolean} [missesCache] The provider's cache has expired.
+ * @property {boolean} [followsBreak] The user was away for longer than the provider keeps its cache.
  */
 
 /** @type {Record<string, string>} The model of each session. */
@@ -54,7 +54,6 @@ export const SESSIONS = {
     },
     {
       prompt: "Check everything and commit.",
-      missesCache: true,
       turns: [
         [bash("npm run lint"), bash("npm test"), bash("git diff --stat")],
         bash('git commit -qam "Round cents to the nearest"'),
@@ -79,8 +78,28 @@ export const SESSIONS = {
         bash("npm test"),
         edit("src/discount.js", "price * (1 - percent / 100)", "Math.round(price * (1 - percent / 100))"),
         [bash("npm test"), bash("npm run lint")],
+        bash("grep -rn price src"),
+        read("src/line.js"),
+        edit("src/line.js", "count = 1) => ({ name,", "count = 1, off = 0) => ({ name, off,"),
+        bash("grep -rn 'total(' src test"),
+        read("src/invoice.js"),
+        edit("src/invoice.js", "total(lines)", "total(lines.map(lessDiscount))"),
+        bash("grep -rn '^import' src"),
+        edit(
+          "src/invoice.js",
+          "export function",
+          'import { discounted } from "./discount.js";\n\nconst lessDiscount = (line) => ({ ...line, price: discounted(line.price, line.off) });\n\nexport function',
+        ),
+        bash("node --check src/invoice.js"),
+        read("src/html.js"),
+        edit("src/html.js", 'count }) => "<tr>" + [name,', 'count, off }) => "<tr>" + [name, off,'),
+        read("src/csv.js"),
+        edit("src/csv.js", '"count"]', '"count", "off"]'),
+        bash("grep -rn count docs"),
+        edit("docs/api.md", "price, count)", "price, count, off)"),
+        bash("git diff --stat"),
       ],
-      answer: "discounted takes a percentage and rounds to whole cents. The suite passes.",
+      answer: "A line takes a percentage off, rounded to whole cents. The page and the export show it.",
     },
     {
       prompt: "Let callers choose the tax rate.",
@@ -89,18 +108,33 @@ export const SESSIONS = {
         read("src/tax.js"),
         edit("src/tax.js", "(net) => Math.round(net * RATE)", "(net, rate = RATE) => Math.round(net * rate)"),
         bash("npm test -- test/tax.test.js"),
+        bash("grep -rn 'tax(' src"),
+        read("src/customer.js"),
+        edit("src/customer.js", '"GB") => ({ name,', '"GB", rate = 0.2) => ({ name, rate,'),
+        read("src/quote.js"),
+        edit("src/quote.js", "tax(net)", "tax(net, customer.rate)"),
+        bash("grep -n 'tax' src/invoice.js"),
+        edit("src/invoice.js", "tax(net)", "tax(net, customer.rate)"),
+        bash("grep -rn '20%' docs README.md"),
+        edit("docs/tax.md", "at 20%", "at the customer's rate, 20% by default"),
+        bash("git diff -U0 docs"),
       ],
-      answer: "tax takes a rate, which is 20% by default.",
+      answer: "Each customer has a rate, which is 20% by default. Invoices and quotes use it.",
     },
     {
       prompt: "Does the dev server still start?",
+      followsBreak: true,
       turns: [fauxToolCall("bash", { command: "npm run dev", timeout: 10 }), read("scripts/dev.js")],
       answer: "It starts, and watches until it is stopped, so my call timed out.",
     },
     {
       prompt: "Commit that.",
       meetsError: true,
-      turns: [bash("git status --short"), bash('git add -A && git commit -qm "Add discounts and tax rates"')],
+      turns: [
+        bash("git status --short"),
+        bash("git log --oneline -3"),
+        bash('git add -A && git commit -qm "Add discounts and tax rates"'),
+      ],
       answer: "Committed.",
     },
   ],

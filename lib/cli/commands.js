@@ -22,7 +22,7 @@ const COMMANDS = {
       ["--all --since 7d", "The last week, in every project"],
       ["--by source", "What filled the context, and what that cost"],
       ["--html report.html", "Also a page to share"],
-      ["runs/ --budget costUsd=0.5", "Fail if any task cost more than $0.50"],
+      ["runs/ --budget costUsd=5", "Fail if any task cost more than $5"],
     ],
   },
   advice: {
@@ -47,7 +47,7 @@ const COMMANDS = {
     subject: "task",
     examples: [
       ["last", "This project's latest task"],
-      ["8fc675c2 --limit 200", "A task that tasks has listed, with 200 steps"],
+      ["c149dfa5 --limit 200", "A task that tasks has listed, with 200 steps"],
       ["last --perfetto task.json", "Also a timeline for Perfetto"],
     ],
   },

@@ -60,15 +60,26 @@ test("the totals and each row's time and share are the same in the text, the pag
   const times = new Map([
     ["Model", all.modelWallMs],
     ["Tools", all.toolWallMs],
-    ...all.models.map(({ model, modelMs }) => [model, modelMs]),
     ...all.programs.map(({ program, callMs }) => [program, callMs]),
   ]);
   const rows = [...report.matchAll(RegExp(`^ *(\\S.*?)  +~?(${DURATION}) +(<?\\d+%)`, "gm"))];
   const named = rows.filter(([, label]) => times.has(label));
-  assert.ok(named.length >= 6);
+  assert.ok(named.length >= 5);
   for (const [, label, time, share] of named) {
     assertShows(time, times.get(label));
     assert.match(page, RegExp(` ${label}[^%]* ${time} ${share}`));
+  }
+
+  const models = [
+    ...report.matchAll(RegExp(`^  (\\S+) +(\\$[\\d.]+) +(\\d+%) .*  (${DURATION}) in (\\d+) turns`, "gm")),
+  ];
+  assert.ok(models.length >= 2);
+  for (const [, name, usd, share, time, turns] of models) {
+    const { modelMs, turnCount, usage } = all.models.find(({ model }) => model === name);
+    assertShows(time, modelMs);
+    assertCosts(usd, usage.costUsd);
+    assert.equal(Number(turns), turnCount);
+    assert.match(page, RegExp(` ${name}[^%]* \\${usd} ${share}`));
   }
 });
 

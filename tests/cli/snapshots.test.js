@@ -20,11 +20,11 @@ const INPUTS = {
 
 /** Of the sample's calls: two right, one wrong, one missed, one rightly left alone, and one that isn't there. */
 const LABELS = [
-  { callId: "tool:1798530677898:dmstvdzef3d", avoidable: true },
-  { callId: "tool:1798530677898:9lzt89nkoi", avoidable: true, code: "rerun.refiltered" },
-  { callId: "tool:1798530677898:50b4kevxsrv", avoidable: false, note: "The last run before the answer." },
-  { callId: "tool:1798530677898:bezqkbb0ol", avoidable: true, note: "It was never used." },
-  { callId: "tool:1798530677898:ngtjke58nxr", avoidable: false },
+  { callId: "tool:1798577441032:uhnpl2si97", avoidable: true },
+  { callId: "tool:1798577441032:t4xo9qmv4js", avoidable: true, code: "rerun.refiltered" },
+  { callId: "tool:1798577441032:m83w2hefjuq", avoidable: false, note: "The last run before the answer." },
+  { callId: "tool:1798577441032:1m7nm7hxfwti", avoidable: true, note: "It was never used." },
+  { callId: "tool:1798577441032:xwx8574opgh", avoidable: false },
   { callId: "no-such-call", avoidable: true },
 ];
 
@@ -64,8 +64,8 @@ const CALLS = {
   "tasks-by-cost.txt": "tasks SAMPLE --sort cost --limit 3",
   "tasks-by-avoidable.txt": "tasks SAMPLE --sort avoidable --limit 3",
   "tasks-stored.txt": "tasks STORED ENVELOPES",
-  ...inFormats("show", "show 8fc675c2 SAMPLE", "json"),
-  "show-folded.txt": "show 8fc675c2 SAMPLE --limit 3",
+  ...inFormats("show", "show c149dfa5 SAMPLE", "json"),
+  "show-folded.txt": "show c149dfa5 SAMPLE --limit 3",
   "show-parent.txt": "show 419e7c74 MIXED",
   "show-stored.txt": "show b2ffe45b STORED",
   ...inFormats("score", "score SAMPLE --labels labels.jsonl", "json"),
