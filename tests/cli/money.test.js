@@ -127,7 +127,7 @@ test("the advised setting names the provider that the log has, of those that off
   const models = [{ id: "own-model", contextWindow: 500_000 }];
   folder.write(
     ".pi/agent/models.json",
-    JSON.stringify({ providers: { own: { models }, other: { models } } }),
+    JSON.stringify({ providers: { own: { models }, other: { models } } }).replace("500000", "5e5"),
   );
   const script = new Script();
   for (let turn = 0; turn < 80; turn++)
@@ -138,6 +138,20 @@ test("the advised setting names the provider that the log has, of those that off
   const [advice] = folder.json(["report", folder.write("a.jsonl", script.text())]).advice;
   const modelOverrides = { "own/own-model": { reserveTokens: 500_000 - advice.atTokens } };
   assert.deepEqual(advice.settings, { compaction: { modelOverrides } });
+});
+
+test("a price step can be written as any whole number", (t) => {
+  const folder = scratchFolder(t);
+  const answer = { model: "m", usage: { input: 300_000 } };
+  const log = folder.write("a.jsonl", new Script().user().answer(answer).text());
+  const reportWith = (step) => {
+    const tiers = `[{"inputTokensAbove":${step},"input":10,"output":1}]`;
+    folder.write(".pi/agent/tooltime.json", `{"prices":{"m":{"input":1,"output":1,"tiers":${tiers}}}}`);
+    return folder.run(["report", "--json", log]);
+  };
+  for (const step of ["200000", "200000.0", "2e5"])
+    assert.equal(JSON.parse(reportWith(step).stdout).usage.costUsd, 3, step);
+  assert.match(reportWith("0.5").stderr, /inputTokensAbove: expected a whole number/);
 });
 
 test("Claude Code's own word on a miss gives its cause", (t) => {

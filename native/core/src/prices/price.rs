@@ -1,7 +1,9 @@
 //! The price of one model, as Pi's `models.json` writes it: in dollars for a million tokens.
 
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
+use crate::json::whole;
 use crate::model::ledger::{Costs, LedgerRow};
 use crate::model::usage::Usd;
 use crate::model::vocabulary::ServiceTier;
@@ -22,7 +24,14 @@ pub struct Price {
     #[serde(default)]
     tiers: Vec<Price>,
     /// Only a tier has it.
+    #[serde(default, deserialize_with = "token_count")]
     input_tokens_above: Option<u64>,
+}
+
+/// JSON has one kind of number, so `2e5` is as whole as `200000`.
+fn token_count<'de, D: Deserializer<'de>>(value: D) -> Result<Option<u64>, D::Error> {
+    let count = |number| whole(number).ok_or_else(|| D::Error::custom("expected a whole number"));
+    Option::<f64>::deserialize(value)?.map(count).transpose()
 }
 
 impl Price {
@@ -31,12 +40,8 @@ impl Price {
         if !entry.is_object() {
             return Err("must be an object with input and output, in dollars for a million tokens".to_owned());
         }
-        let price: Self = serde_path_to_error::deserialize(entry).map_err(|error| {
-            format!(
-                "is refused: {:.200}",
-                error.to_string().replace("f64", "a number").replace("u64", "a whole number")
-            )
-        })?;
+        let price: Self = serde_path_to_error::deserialize(entry)
+            .map_err(|error| format!("is refused: {:.200}", error.to_string().replace("f64", "a number")))?;
         let amounts = |it: &Self| [Some(it.input), Some(it.output), it.cache_read, it.cache_write];
         if !price
             .tiers

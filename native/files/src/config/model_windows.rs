@@ -14,7 +14,7 @@ use crate::lines::{MIB, decoded};
 
 const MAX_BYTES: usize = 32 * MIB;
 /// What Pi takes for a model of the user's own that states none.
-const USUAL_WINDOW: u64 = 128_000;
+const USUAL_WINDOW: f64 = 128_000.0;
 
 /// `models.json`. `models-store.json` is its `providers` alone.
 #[derive(Default, Deserialize)]
@@ -34,7 +34,8 @@ struct Provider {
 #[serde(default, rename_all = "camelCase")]
 struct Model {
     id: String,
-    context_window: Option<u64>,
+    /// Pi takes any number, such as `1e6`.
+    context_window: Option<f64>,
 }
 
 /// The bundled ones, then those that Pi has fetched, then the user's own. A later one holds.
@@ -47,7 +48,9 @@ pub fn model_windows(environment: &Environment) -> Vec<ModelWindow> {
         let listed = models.into_iter().map(|model| (model.id, model.context_window.unwrap_or(USUAL_WINDOW)));
         let changed = model_overrides.into_iter().filter_map(|(id, model)| Some((id, model.context_window?)));
         windows.extend(
-            listed.chain(changed).map(|(id, tokens)| ModelWindow { route: format!("{name}/{id}"), tokens }),
+            listed
+                .chain(changed)
+                .map(|(id, tokens)| ModelWindow { route: format!("{name}/{id}"), tokens: tokens as u64 }),
         );
     }
     windows
