@@ -84,7 +84,8 @@ fn cases() {
             &[look("a"), turn(), next_task(), look("a"), turn(), next_task(), turn(), turn()],
             &[2],
         )
-        .paying(0.024)
+        // It is sent once new and twice cached, and its own turn read 3,010 cached tokens.
+        .paying(0.02 + 0.004 + 0.00301)
         .fires("by a command", &vec![bash("cat a").adds(2_000).after(3); 2], &[2])
         .quiet("edited", &[look("a"), edit("a").after(3), next_task(), look("a"), turn()])
         .quiet("changed by someone else", &[look("a"), turn(), next_task(), look("a").gives("new"), turn()])

@@ -135,5 +135,6 @@ fn setup_v1() -> Vec<(&'static str, Vec<Step>)> {
             ],
         ),
         ("Explain it", usual.chain([turn().tokens(100).secs(70)]).collect()),
+        ("Read it all", vec![turn().context(1_000, 199_000), turn().context(1_000, 209_000).dearer(2.0)]),
     ]
 }

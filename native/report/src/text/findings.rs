@@ -90,10 +90,10 @@ fn advice_on_miss(charge: &Charge) -> Option<&'static str> {
     };
     Some(match turn_sequences.first() {
         Some(1) => {
-            "Look for something that rewrites the system prompt or the history at each prompt, such as a clock or an extension."
+            "Look for a clock or an extension that changes the system prompt at each prompt. Providers also drop caches early."
         }
         _ => {
-            "Look for an extension that rewrites the history, and keep a router to one provider. Providers also drop caches by themselves."
+            "Keep a router to one provider, and look for an extension that rewrites the history. Providers also drop caches early."
         }
     })
 }
