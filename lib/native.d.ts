@@ -95,7 +95,7 @@ interface Lab {
   addToAnalysis(analysis: Analysis, trace: TraceJson): void;
   fullAnalysis(analysis: Analysis): Data.AdvisedAnalysis;
   formatAnalysis(analysis: Analysis, request: Data.FormatRequest): string;
-  buildGuidance(analysis: Analysis, settings: object): Data.Guidance;
+  buildGuidance(analysis: Analysis, settings: object, coreSet: string): Data.Guidance;
   createCohort(): Cohort;
   addToCohort(cohort: Cohort, trace: TraceJson): void;
   compare(baseline: Cohort, candidate: Cohort): Data.Compared;

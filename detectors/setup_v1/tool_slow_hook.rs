@@ -15,7 +15,7 @@ pub static DETECTOR: Detector = Detector {
             when the session's latest calls show that again. One overhead a call or batch.",
     why: "File tools take milliseconds, so the rest is a formatter, a linter or a check that hangs on the call.",
     example: "An extension type-checks the project after every edit, for 4 s each time.",
-    quiet_on: "One slow call alone, a read of a URL, and an aborted call. Where a log hides permission prompts, \
+    quiet_on: "One slow call alone, a read of a URL, and a call that was aborted or timed out. Where a log hides permission prompts, \
                it takes three delays of much the same length.",
     check,
 };
@@ -59,7 +59,7 @@ fn is_slow_file_call(call: &TimedCall) -> bool {
     matches!(call.kind, Some(ToolKind::Read | ToolKind::Edit | ToolKind::Write))
         && call.duration_ms >= groups::HOOK_MS
         && !patterns::may_have_waited(call)
-        && call.failure != Some(Failure::Refused)
+        && !matches!(call.failure, Some(Failure::Refused | Failure::Timeout))
 }
 
 fn may_be_a_prompt(call: &TimedCall) -> bool {
@@ -92,5 +92,6 @@ fn cases() {
             &[slow("b").batched(), edit("a").secs(9).batched(), bash("npm test").secs(9).batched()],
         )
         .quiet("a permission prompt", &[slow("a").estimated(), slow("b").estimated()])
+        .quiet("timed out", &[slow("a"), slow("b").fails("Command timed out after 4 seconds")])
         .quiet("aborted", &[slow("a"), slow("b").fails("Operation aborted")]);
 }

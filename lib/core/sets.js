@@ -2,4 +2,5 @@
 
 import { addon } from "../addon.js";
 
-export const coreSets = addon.selectSets({ names: ["core@1"] });
+export const CORE_SET = "core@1";
+export const coreSets = addon.selectSets({ names: [CORE_SET] });

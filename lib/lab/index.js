@@ -9,6 +9,7 @@ import { addon } from "../addon.js";
 import { accepted, analyze, nativeAnalysis, refused } from "../core/analysis.js";
 import { forEachItem, readFields } from "../core/guard.js";
 import { asNumber } from "../core/recorder.js";
+import { CORE_SET } from "../core/sets.js";
 import { environment } from "../crossing/environment.js";
 import { deepFreeze } from "../crossing/frozen.js";
 import { copyOf } from "../crossing/trace-copy.js";
@@ -54,7 +55,7 @@ export function listDetectorSets() {
 /** @type {typeof Lab.buildGuidance} */
 export function buildGuidance(analysis, options = {}) {
   const settings = readFields(options, "options", (given) => JSON.parse(JSON.stringify({ ...given })));
-  return deepFreeze(addon.buildGuidance(nativeAnalysis(analysis), settings));
+  return deepFreeze(addon.buildGuidance(nativeAnalysis(analysis), settings, CORE_SET));
 }
 
 /** @type {typeof Lab.summarizeTrace} */

@@ -71,7 +71,7 @@ test("findings shows the commands behind each, and escapes in them stay text", (
   const { run, json, file } = withSession(t);
   assert.match(
     run(["findings", file]).stdout,
-    /^6 findings\n\n11m 00s: .*\n.*\n +\(#1\) .*\n +#2 +11m 00s +cargo test \| grep '\\u\{1b\}\]0;title/,
+    /\n6 findings\n\n11m 00s: .*\n.*\n +\(#1\) .*\n +#2 +11m 00s +cargo test \| grep '\\u\{1b\}\]0;title/,
   );
   const [{ code, calls }, ...others] = json(["findings", file, "--limit", "1"]);
   assert.deepEqual(
@@ -209,7 +209,7 @@ test("a wrong call exits with 2, and says what is wrong", (t) => {
     [["report", file, "--since", "7"], /with its unit/],
     [["report", file, "--all"], /takes no PATH/],
     [["report", "--from", "core"], /doesn't take --from/],
-    [["traces", file, "--sets", "nope"], /"nope". This build has: core@1, core@2/],
+    [["traces", file, "--sets", "nope"], /"nope". This build has: .*core@1, core@2/],
     [["report", file, "--sets", "core@1,core@2"], /versions of one set/],
     [["report", file, "--sets", "core,shell@1"], /shell@1 has been removed: use shell@2/],
     [["diff", "--from", "core"], /needs --from SETS and --to/],

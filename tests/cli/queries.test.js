@@ -114,9 +114,9 @@ test("groups and tasks add up to the plain report, with subagents and old traces
 test("runs that differ only in their filters are one command", (t) => {
   const { json } = withHistory(t);
   assert.deepEqual(json(["report", "--all", "--by", "command"]).groups, [
-    { key: "make all", callCount: 1, callMs: 120_000, failureCount: 0 },
-    { key: "find / -name x", callCount: 1, callMs: 60_000, failureCount: 0 },
-    { key: "make docs", callCount: 2, callMs: 30_000, failureCount: 1 },
+    { key: "make all", callCount: 1, callMs: 120_000, failureCount: 0, carriedTokens: 0 },
+    { key: "find / -name x", callCount: 1, callMs: 60_000, failureCount: 0, carriedTokens: 0 },
+    { key: "make docs", callCount: 2, callMs: 30_000, failureCount: 1, carriedTokens: 0 },
   ]);
 });
 
@@ -200,7 +200,7 @@ test("a hostile command, prompt or project stays text", (t) => {
   }
   assert.match(
     output("report --by command --csv"),
-    /\n"'=cmd\|""calc"",A1\n[^"]*",1,4000,0\n'-2\+3,.*\n' {2}=1,/,
+    /\n"'=cmd\|""calc"",A1\n[^"]*",1,4000,0,0,\n'-2\+3,.*\n' {2}=1,/,
   );
   assert.match(output("report --by project --csv"), /\n"?'@SUM/);
   assert.match(output("tasks --csv"), /,"?'@SUM.*,'\+1/);

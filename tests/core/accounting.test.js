@@ -210,25 +210,15 @@ test("a report's shares add up, and it says which tasks have no turns", (t) => {
   const { stdout } = run(["report", fixture("sessions"), fixture("stored/traces-v1.jsonl")], {
     env: { COLUMNS: "80" },
   });
-  const rows = [...stdout.matchAll(/^( *)(\S.*?)(?: {2,}\S.*? +(<1|\d+)%.*)?$/gm)];
-  const shareOf = (row) => Number(row[3].replace("<1", "0"));
-  const under = (label) => {
-    const rest = rows.slice(rows.findIndex((row) => row[2] === label) + 1);
-    return sum(
-      rest
-        .slice(
-          0,
-          rest.findIndex((row) => row[1] === ""),
-        )
-        .map(shareOf),
-    );
+  const shares = (heading, indent) => {
+    const section = stdout.split("\n\n").find((text) => text.startsWith(heading));
+    const rows = section.matchAll(new RegExp(`^ {${indent}}(\\S.*?) {2,}\\S.*? +(<1|\\d+)%`, "gm"));
+    return Object.fromEntries(rows.map(([, label, share]) => [label, Number(share.replace("<1", "0"))]));
   };
-  const share = (label) => shareOf(rows.find((row) => row[2] === label));
-  assert.equal(sum(rows.filter((row) => row[1] === "" && row[3]).map(shareOf)), 100);
-  assert.deepEqual(
-    [under("Model"), under("By model"), under("Tools")],
-    [share("Model"), share("Model"), share("Tools")],
-  );
+  const total = (heading, indent) => sum(Object.values(shares(heading, indent)));
+  for (const heading of ["Where the money", "By model", "Where the time"])
+    assert.equal(total(heading, 2), 100);
+  assert.equal(total("Where the time", 4), shares("Where the time", 2).Tools);
   assert.match(stdout.replace(/\s+/g, " "), /\d+ tasks have no turns/);
 });
 

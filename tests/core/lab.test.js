@@ -23,7 +23,7 @@ test("the recorder runs the default sets, or those given", () => {
   assert.deepEqual(judged(["experimental", "core@2"]), ["core@2,experimental@1", 0, "make"]);
   assert.deepEqual(judged("shell, core"), ["core@2,shell@2", 1, "make"]);
   for (const sets of [[], ["nope"], "core@1,core@2"])
-    assert.throws(() => judged(sets), /This build has: core@1/);
+    assert.throws(() => judged(sets), /This build has: .*core@1/);
   assert.throws(() => judged("shell@1"), /shell@1 has been removed: use shell@2/);
   assert.throws(() => judged([1]), TypeError);
 });

@@ -87,7 +87,7 @@ test("the new set is listed, and the generated page is out of date", () => {
     sets.filter(({ name }) => name !== "trial" && name !== "faulty"),
     lab.listDetectorSets(),
   );
-  assert.match(copy.node("scripts/detector-docs.js", "--check").stderr, /does not match/);
+  assert.match(copy.node("scripts/detector-docs.js", "--check").stderr, /docs\/detectors.md is out of date/);
 });
 
 test("it fires only when selected", () => {

@@ -57,7 +57,7 @@ test("children are on their parent's side of the holdout", async (t) => {
   for (const sessionId of ["a", "b"]) {
     const scratch = await familyScratch(t, { mode: "coach", coachHoldoutPercent: 50 });
     const pi = await startParent(scratch, { args: ["--session-id", sessionId] });
-    const arm = /held out/.test(await pi.tooltime()) ? "holdout" : "coach";
+    const arm = /held out/.test(await pi.tooltime("status")) ? "holdout" : "coach";
     for (const call of [...CHILDREN, ...CHILDREN])
       assert.equal(await delegate(scratch, pi, call), arm === "coach" ? 1 : 0);
     await pi.stop();
@@ -104,7 +104,7 @@ test("switching off reaches a child that is already running", async (t) => {
 test("a parent's default lifts no off, the environment beats a parent, and a dead one leaves only off", async (t) => {
   const scratch = await familyScratch(t);
   async function modeUnder(parent, env) {
-    const args = ["-p", "/tooltime"];
+    const args = ["-p", "/tooltime status"];
     const { stderr } = await runPi(scratch, { args, env: { PI_TOOLTIME_PARENT: parent, ...env } });
     return stderr.match(/Mode: (\w+)/)[1];
   }

@@ -38,15 +38,15 @@ test("whatever is wrong is named, at the start and in status, and the layer belo
   scratch.write("project/.pi/tooltime.json", '{"mode": "off",');
   const pi = await startPi(scratch, { args: ["--approve"], env: { PI_TOOLTIME_MODE: "loud" } });
   await pi.task();
-  for (const told of [pi.notices(), await pi.tooltime()]) {
+  for (const told of [pi.notices(), await pi.tooltime("status")]) {
     assert.match(told, /tooltime\.json: minTasks must be a whole number from 1 to 100/);
     assert.match(told, /typo\S+ is not a known key/);
-    assert.match(told, /Unknown detector set "nope"\. This build has: core@1/);
+    assert.match(told, /Unknown detector set "nope"\. This build has: .*core@1/);
     assert.match(told, /\.pi\/tooltime\.json: is not valid JSON/);
     assert.match(told, /PI_TOOLTIME_MODE must be off, analytics or coach/);
     assert.ok(!told.includes("\x1b"));
   }
-  assert.match(await pi.tooltime(), /Mode: coach.*core@2, setup@1, shell@2, turns@1.*minTasks 3/);
+  assert.match(await pi.tooltime("status"), /Mode: coach.*core@2, setup@1, shell@2, turns@1.*minTasks 3/);
 
   scratch.write("project/.pi/tooltime.json", '\ufeff{\r\n  "mode": "analytics"\r\n}\r\n');
   assert.match(await pi.tooltime("reload"), /The mode is analytics/);
@@ -58,7 +58,7 @@ test("a project has no say in Remote Export", async (t) => {
   const quiet = async (expected, options) => {
     const pi = await startPi(scratch, options);
     await pi.task();
-    assert.match(await pi.tooltime(), /Remote Export: off/);
+    assert.match(await pi.tooltime("status"), /Remote Export: off/);
     assert.match(pi.notices(), expected);
     await pi.stop();
   };
@@ -94,13 +94,13 @@ test("a saved mode follows the branch and the session, and yields to the environ
   assert.match(pi.footer(), /^tooltime: coach/);
 
   await pi.prompt(`/go-to ${beforeTheChange}`);
-  assert.match(await pi.tooltime(), /Mode: analytics \(from the default/);
+  assert.match(await pi.tooltime("status"), /Mode: analytics \(from the default/);
   await pi.prompt(`/go-to ${saved.id}`);
   await pi.task();
   await pi.stop();
 
   const resumed = await startPi(scratch, { args: ["--continue"] });
-  assert.match(await resumed.tooltime(), /Mode: coach \(from \/tooltime mode/);
+  assert.match(await resumed.tooltime("status"), /Mode: coach \(from \/tooltime mode/);
   const overruled = await startPi(scratch, { args: ["--continue"], env: { PI_TOOLTIME_MODE: "off" } });
   assert.match(await overruled.tooltime("mode analytics"), /PI_TOOLTIME_MODE decides while it is set: off/);
 });
@@ -115,13 +115,13 @@ test("a project that Pi trusts unasked can't lift off or delete traces, until th
   assert.match(pi.notices(), /may not lift your mode off or shorten retentionDays.*run \/trust/);
   await pi.task();
   await pi.tooltime("mode analytics");
-  assert.match(await pi.tooltime(), /retentionDays none.*Tasks: 1;/);
+  assert.match(await pi.tooltime("status"), /retentionDays none.*Tasks: 1;/);
   assert.deepEqual([existsSync(old), requests], [true, []]);
 
   scratch.write("agent/trust.json", { [scratch.project]: true });
   assert.doesNotMatch(await pi.tooltime("reload"), /may not/);
   assert.ok(!existsSync(old));
-  assert.match(await (await startPi(scratch)).tooltime(), /Mode: analytics \(from the project's/);
+  assert.match(await (await startPi(scratch)).tooltime("status"), /Mode: analytics \(from the project's/);
 });
 
 test("PI_TOOLTIME_MODE=OFF is off", async (t) => {

@@ -29,7 +29,7 @@ test("by default nothing is deleted, and no log is too old or too long to import
   const elsewhere = scratch.write(join(scratch.storeRoot, "0123456789abcdef0123/old.jsonl"), "{}\n");
   for (const file of [log, elsewhere]) fs.utimesSync(file, 0, longAgo / 1000);
   const importer = await startPi(scratch);
-  assert.match(await importer.tooltime(), /retentionDays none, maxTasks none.*\/tooltime import/);
+  assert.match(await importer.tooltime("status"), /retentionDays none, maxTasks none.*\/tooltime import/);
   assert.match(await importer.tooltime("import"), /^Imported 2,100 tasks\. See [^.]*\.$/);
   await importer.stop();
 
@@ -48,7 +48,7 @@ test("after a crash, the next Pi says once that import can recover the task, and
     scratch.model.reply({ tools: [bash("ls")] }, { hang: true });
     await killed.send({ type: "prompt", message: "Go" });
     await waitUntil(() => scratch.model.requests.length === asked + 2);
-    assert.doesNotMatch(await killed.tooltime(), /recover/);
+    assert.doesNotMatch(await killed.tooltime("status"), /recover/);
     await killed.signal("SIGKILL");
   }
   const advice = /before it stored 1 task\. \/tooltime import can recover it/;
@@ -121,7 +121,7 @@ test("an import that finds nothing names the setting that excluded it", async (t
   );
   const script = new Script({ cwd: scratch.project, at: Date.now() - 8 * DAY }).user().answer();
   scratch.write("agent/sessions/a/a.jsonl", script.text());
-  assert.doesNotMatch(await pi.tooltime(), /import/);
+  assert.doesNotMatch(await pi.tooltime("status"), /import/);
   assert.match(
     await pi.tooltime("import"),
     /Nothing to import\. Left out, as older than retentionDays \(7\): 1\./,
@@ -137,7 +137,7 @@ test("a report covers its period past maxTasks", async (t) => {
   const whole = await pi.tooltime("report 30d");
   assert.match(whole, / 27 tasks ·/);
   assert.doesNotMatch(whole, /maxTasks/);
-  assert.match(await pi.tooltime(), /Tasks: 10;.*Reports read the older ones too/);
+  assert.match(await pi.tooltime("status"), /Tasks: 10;.*Reports read the older ones too/);
 });
 
 test("a task that the store holds twice counts once, as recorded", async (t) => {
@@ -146,7 +146,7 @@ test("a task that the store holds twice counts once, as recorded", async (t) => 
   scratch.seed([recorded]);
   scratch.seed([{ ...rootSearch(2_000), source: "pi-session" }, recorded], "copies");
   const pi = await startPi(scratch);
-  assert.match(await pi.tooltime(), /Tasks: 1;/);
+  assert.match(await pi.tooltime("status"), /Tasks: 1;/);
   assert.match(await pi.tooltime("report"), /\b1 task\b.*9\.0s/);
 });
 
@@ -173,7 +173,7 @@ test("a task that can't be stored or exported is told of once, and counted", asy
   scratch.write(join(scratch.agentDir, "state"), "a file, which not even root can write below");
   const pi = await startPi(scratch);
   for (let count = 0; count < 3; count++) await pi.task();
-  await waitUntil(async () => /writes failed: 3;.* 3 failed/.test(await pi.tooltime()));
+  await waitUntil(async () => /writes failed: 3;.* 3 failed/.test(await pi.tooltime("status")));
   assert.match(pi.footer(), /3 not stored/);
 
   scratch.model.reply("Done");

@@ -46,7 +46,10 @@ test("calls", async (t) => {
     );
     assert.deepEqual([trace.outcome, trace.mode, trace.intent], ["completed", "analytics", "repository"]);
     assert.deepEqual(trace.detectorSets, ["core@2", "setup@1", "shell@2", "turns@1"]);
-    assert.match(pi.footer(), /^tooltime: analytics · model \S+, tools \S+ · \$0\.\d+$/);
+    assert.match(
+      pi.footer(),
+      /^tooltime: analytics · \S+ context, \$\S+ a turn · model \S+, tools \S+ · \$0\.\d+$/,
+    );
   });
 
   await t.test("parallel calls overlap on the wall", async () => {
@@ -249,6 +252,6 @@ test("runs", async (t) => {
       toolCallMs,
       durations.reduce((sum, ms) => sum + ms),
     );
-    assert.match(await pi.tooltime(), /Tasks: 7;.* calls dropped: 2/);
+    assert.match(await pi.tooltime("status"), /Tasks: 7;.* calls dropped: 2/);
   });
 });

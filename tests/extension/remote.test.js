@@ -17,7 +17,7 @@ import { startPi, startReceiver, TOOLTIME, tooltimeScratch } from "./support.js"
 
 const statusOnceIdle = (pi) =>
   waitUntil(async () => {
-    const status = await pi.tooltime();
+    const status = await pi.tooltime("status");
     return / 0 pending/.test(status) && status;
   });
 
@@ -69,7 +69,7 @@ test("an endpoint alone is no consent, and imported tasks are never sent", async
 
   scratch.write("agent/tooltime.json", { remote });
   const overruled = await startPi(scratch, { env: { PI_TOOLTIME_REMOTE_ENABLED: "false" } });
-  assert.match(await overruled.tooltime(), /Remote Export: off/);
+  assert.match(await overruled.tooltime("status"), /Remote Export: off/);
   const pi = await startPi(scratch);
   assert.match(pi.footer(), /export on/);
   await pi.tooltime("mode off");
@@ -96,12 +96,12 @@ test("an unsafe endpoint or token switches export off, and is never repeated", a
   ]) {
     scratch.write("agent/tooltime.json", { remote: { enabled: true, endpoint } });
     assert.match(await pi.tooltime("reload"), cause);
-    assert.match(await pi.tooltime(), /Remote Export: off/);
+    assert.match(await pi.tooltime("status"), /Remote Export: off/);
   }
   scratch.write("agent/tooltime.json", { remote });
   const badToken = await startPi(scratch, { env: { PI_TOOLTIME_REMOTE_TOKEN: "SECRET\r\nX: y" } });
   await badToken.task();
-  assert.match(await badToken.tooltime(), /off, as PI_TOOLTIME_REMOTE_TOKEN holds characters/);
+  assert.match(await badToken.tooltime("status"), /off, as PI_TOOLTIME_REMOTE_TOKEN holds characters/);
   await badToken.stop();
   assert.doesNotMatch(pi.notices() + badToken.notices(), /SECRET/i);
   assert.deepEqual(requests, []);
@@ -140,10 +140,10 @@ test("with eight pending the next is dropped, and neither tasks nor /new wait", 
   const scratch = await tooltimeScratch(t, { remote: { ...remote, timeoutMs: 60_000 } });
   const pi = await startPi(scratch);
   for (let count = 0; count < 10; count++) await pi.task();
-  assert.match(await pi.tooltime(), /8 pending, 2 dropped/);
+  assert.match(await pi.tooltime("status"), /8 pending, 2 dropped/);
   await pi.send({ type: "new_session" });
   await pi.task();
-  assert.match(await pi.tooltime(), /8 pending, 3 dropped/);
+  assert.match(await pi.tooltime("status"), /8 pending, 3 dropped/);
   await waitUntil(() => held.length === 8);
   assert.ok(held.every((response) => !response.destroyed));
   for (const response of held) response.end();

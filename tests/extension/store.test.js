@@ -177,13 +177,13 @@ test("erase asks first, and takes only this project's traces", async (t) => {
   const pi = await startPi(scratch, { onDialog: () => false });
   await pi.task();
   assert.match(await pi.tooltime("erase"), /Nothing was erased/);
-  assert.match(await pi.tooltime(), /Tasks: 2;/);
+  assert.match(await pi.tooltime("status"), /Tasks: 2;/);
   pi.onDialog = () => true;
   assert.match(await pi.tooltime("erase"), /are erased/);
   assert.deepEqual([scratch.storeFiles(), fs.existsSync(other)], [[], true]);
   assert.doesNotMatch(await pi.tooltime("report"), /import/);
   await pi.task();
-  assert.match(await pi.tooltime(), /Tasks: 1;/);
+  assert.match(await pi.tooltime("status"), /Tasks: 1;/);
 });
 
 test("import brings in earlier tasks once, coaches on them, and leaves recorded and expired ones", async (t) => {

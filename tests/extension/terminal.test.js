@@ -40,7 +40,7 @@ for (const width of [40, 80, 120]) {
     const tui = await startTui(scratch, { extensions: [TOOLTIME], width });
     scratch.model.reply({ tools: [bash("sleep 0.2"), bash("false")] }, "Done");
     tui.submit("Go");
-    await tui.waitFor("tooltime: analytics · model");
+    await tui.waitFor(/tooltime: analytics · \S+ context/);
     for (const [args, expected] of SCREENS) {
       await enter(tui, `/tooltime ${args}`);
       await tui.waitFor(expected);

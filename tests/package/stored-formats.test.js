@@ -40,15 +40,16 @@ test("a project's folder of the store, as 1.1 wrote it, opens whole and is kept 
   assert.equal(readFileSync(scratch.storeFiles()[0], "utf8"), stored);
 
   const pi = await startPi(scratch);
-  assert.doesNotMatch(await pi.tooltime(), /warning|error/);
+  assert.doesNotMatch(await pi.tooltime("status"), /warning|error/);
   assert.match(await pi.tooltime("report"), /\b14 tasks/);
   const report = scratchFolder(t).json(["report", "--stored"], scratch.command());
-  // These are the figures of 1.1's own report.
+  // These are the figures of 1.1's own report, but for 442 ms in which a subagent worked beside its parent.
+  // They now count once, and the subagent's tools and model give them up in proportion.
   const figures = {
     taskCount: 14,
-    taskWallMs: 291141,
-    toolWallMs: 143912,
-    modelWallMs: 138467,
+    taskWallMs: 291141 - 442,
+    toolWallMs: 143912 - 181,
+    modelWallMs: 138467 - 261,
     userWaitMs: 8009,
     avoidableMs: 109235,
     callCount: 36,
@@ -76,7 +77,7 @@ test("envelopes, version 1", async () => {
 
 test("a config with every key of version 1.0", async (t) => {
   const pi = await startPi(await tooltimeScratch(t, read("tooltime-v1.json")));
-  const status = await pi.tooltime();
+  const status = await pi.tooltime("status");
   const notice = /detectorSets names shell@1, which has been removed, so shell@2 runs in its place/;
   assert.match(status, notice);
   assert.equal(status.match(/warning/g).length, 1);
@@ -98,7 +99,7 @@ test("a config with every key of version 1.0", async (t) => {
 test("a config that names a detector module", async (t) => {
   const scratch = await tooltimeScratch(t, read("tooltime-v1-modules.json"));
   scratchFolder(t).run(["detectors", "--new", join(scratch.agentDir, "acme.mjs")]);
-  const status = await (await startPi(scratch)).tooltime();
+  const status = await (await startPi(scratch)).tooltime("status");
   assert.doesNotMatch(status, /warning/);
   assert.match(status, /sets: .*acme@1/);
 });

@@ -71,13 +71,13 @@ describe("exploring the page", { skip }, () => {
   });
 
   test("tasks are ranked by their length, and can be sorted and filtered by keyboard", async (t) => {
-    const script = new Script().user().answer({ ms: 3 * 3_600_000 });
+    const script = new Script().user().answer({ ms: 3 * 60_000 });
     for (let index = 0; index < 20; index++)
       runs(script.wait(60_000).user(), "make", 50_000 - index).answer();
     runs(script.wait(60_000).user(), "find / -name x", 40_000).answer();
     const page = await open(t, ["report", script]);
     const shown = () => page.locator(".task > summary:visible").allInnerTexts();
-    assert.match((await shown())[0], /^1\s.*0 calls\s+3h 00m/s);
+    assert.match((await shown())[0], /^1\s.*0 calls\s+3m 00s/s);
 
     await tabTo(page, /^Avoidable$/);
     await page.keyboard.press("Space");

@@ -137,7 +137,8 @@ fn format_analysis<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsString> {
 
 fn build_guidance<'cx>(cx: Cx<'_, 'cx>) -> JsResult<'cx, JsValue> {
     let (settings, mut analysis) = (request(cx, 1)?, held::<RefCell<ListAnalysis>>(cx, 0)?.borrow_mut());
-    match lab::build_guidance(analysis.finish(), &settings, &catalog(cx)) {
+    let core_set: String = request(cx, 2)?;
+    match lab::build_guidance(analysis.finish(), &settings, &core_set, &catalog(cx)) {
         Ok(guidance) => respond(cx, guidance),
         Err(refused) if refused.is_out_of_range => cx.throw_range_error(refused.message),
         Err(refused) => cx.throw_type_error(refused.message),

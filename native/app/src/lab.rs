@@ -107,16 +107,17 @@ impl<'a> AdvisedAnalysis<'a> {
     }
 }
 
-/// `settings` are config keys.
+/// `settings` are config keys, and `core_set` is the set that Core v1 records with.
 pub fn build_guidance(
     analysis: &Analysis,
     settings: &Map<String, Value>,
+    core_set: &str,
     catalog: &Catalog,
 ) -> Result<Guidance, RefusedSetting> {
     let mut settings = settings.clone();
     // Only Core v1's traces name no sets, and none of their findings would count under the recommended ones.
     if analysis.detector_sets.is_empty() && !analysis.findings().is_empty() {
-        settings.entry("detectorSets").or_insert_with(|| "core@1".into());
+        settings.entry("detectorSets").or_insert_with(|| core_set.into());
     }
     let config = Config::of_settings(&Environment::default(), &settings, catalog)?;
     Ok(Guidance::build(analysis, &config.selection, &config.thresholds))

@@ -157,6 +157,6 @@ fn label_of_part(spent: &Spent) -> String {
         Spent::Context(_, _, Some(program)) => program.as_str().to_owned(),
         Spent::Context(ContextSource::Start, Some(name), _) if *name == "agents-md" => "AGENTS.md".to_owned(),
         Spent::Context(_, Some(name), _) => name.to_string(),
-        _ => "the rest".to_owned(),
+        _ => "not itemised".to_owned(),
     }
 }
