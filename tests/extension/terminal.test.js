@@ -22,7 +22,7 @@ const SCREENS = [
   ["import", /Nothing to import/],
   ["mode coach", /mode is coach/],
   ["reload", /has read its/],
-  ["report 0d", /A scope is/],
+  ["report soon", /A scope is/],
 ];
 
 /** With no space after it, which would open the list of what may follow. */
