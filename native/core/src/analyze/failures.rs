@@ -20,11 +20,12 @@ const KEPT_MESSAGES: usize = 2_000;
 /// Messages that begin with the same so many words are of one kind.
 const TELLING_WORDS: usize = 8;
 
+type MessagesByKind = HashMap<Digest, Message>;
+
 /// Every call that failed.
 #[derive(Default)]
 pub struct FailureGroups {
-    /// The messages are by their kind.
-    groups: BTreeMap<(ToolName, Option<Failure>), (FailureRow, HashMap<Digest, Message>)>,
+    groups: BTreeMap<(ToolName, Option<Failure>), (FailureRow, MessagesByKind)>,
     pub has_tasks_without_log: bool,
 }
 

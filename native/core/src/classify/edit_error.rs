@@ -70,8 +70,8 @@ pub(super) fn cause(text: &str) -> Option<Failure> {
     let opening = split_at_utf16(text, OPENING_CHARS).0.to_lowercase().replace('_', " ");
     let sentences: Vec<_> = opening.lines().flat_map(|line| line.split(". ")).collect();
     let has = |sentence: &str, phrases: &[&str]| phrases.iter().any(|phrase| sentence.contains(phrase));
-    let fits = |(these, those, _): &&_| sentences.iter().any(|it| has(it, *these) && has(it, *those));
-    CAUSES.iter().find(fits).map(|row| row.2)
+    let fits = |these, those| sentences.iter().any(|it| has(it, these) && has(it, those));
+    CAUSES.iter().find(|(these, those, _)| fits(these, those)).map(|row| row.2)
 }
 
 #[test]

@@ -56,7 +56,7 @@ pub enum LiveEvent {
     DialogClosed,
     TurnStarted,
     TurnEnded {
-        response: Response,
+        response: Box<Response>,
     },
     CompactionStarted,
     /// It has ended, whether or not it has replaced the context.
