@@ -1,8 +1,8 @@
 //! Takes a case's steps through the real classifier and engine.
 
-use serde_json::value::to_raw_value;
 use tooltime_core::classify::agents::PI;
 use tooltime_core::classify::{Classifier, ClassifierSettings, Tool, ToolInput, ToolResult};
+use tooltime_core::json::Unparsed;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::ledger::Costs;
 use tooltime_core::model::names::Id;
@@ -93,7 +93,7 @@ fn record_task(
                 }
                 sequence += 1;
                 batch = call.is_batched.then(|| batch.unwrap_or(sequence));
-                let input = to_raw_value(&call.input).ok();
+                let input = call.input.to_string();
                 let holds = vec![next(call.held_ms)];
                 let padding =
                     " ".repeat((4 * call.tokens.unwrap_or(0) as usize).saturating_sub(call.result.len()));
@@ -102,7 +102,7 @@ fn record_task(
                     (next(step.ms), call.is_batched || call.is_estimated, call.never_ran);
                 let waits = Vec::from_iter(call.waits_for_user.then_some(interval));
                 builder.add_call(
-                    classifier.classify(Tool::named(&call.tool), &ToolInput::from_json(input.as_deref())),
+                    classifier.classify(Tool::named(&call.tool), &ToolInput::from_json(Unparsed::of(&input))),
                     classifier
                         .read_result(ToolResult::text(&(call.result.clone() + &padding)), call.is_error),
                     Span {

@@ -19,7 +19,7 @@
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! let options = RecorderOptions { session_id: "nightly".into(), cwd: "/project".into(), ..Default::default() };
-//! let input = ToolInput::from_json(Some(serde_json::from_str(r#"{"command": "npm test | tail"}"#)?));
+//! let input = ToolInput::from_json(tooltime_core::json::Unparsed::of(r#"{"command": "npm test | tail"}"#));
 //!
 //! // The numbers are clock readings in milliseconds.
 //! let mut recorder = Recorder::new(options, 0.0, 0.0)?;

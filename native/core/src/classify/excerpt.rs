@@ -25,17 +25,22 @@ pub struct Excerpt<'a> {
 
 impl<'a> Excerpt<'a> {
     pub fn of(text: &'a str) -> Self {
-        Self::of_ends(text, utf16_length(text))
+        let length = utf16_length(text);
+        Self::cut(text, length, length)
     }
 
     /// `ends` is a text of this `length`, or its head and tail joined.
     pub fn of_ends(ends: &'a str, length: usize) -> Self {
-        let kept = utf16_length(ends);
+        Self::cut(ends, utf16_length(ends), length)
+    }
+
+    /// `kept` is the length of `ends`.
+    fn cut(ends: &'a str, kept: usize, length: usize) -> Self {
         if length <= kept.min(HEAD_CHARS + TAIL_CHARS) {
             return Self { head: ends, tail: "", length, is_whole: true };
         }
         let (head, rest) = split_at_utf16(ends, HEAD_CHARS);
-        let middle = utf16_length(rest).saturating_sub(TAIL_CHARS);
+        let middle = (kept - utf16_length(head)).saturating_sub(TAIL_CHARS);
         Self { head, tail: split_at_utf16(rest, middle).1, length, is_whole: false }
     }
 

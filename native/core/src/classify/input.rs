@@ -5,6 +5,8 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
+use crate::json::Unparsed;
+
 /// How much of an input is inspected.
 #[derive(Clone, Copy, Debug, Serialize, ts_rs::TS)]
 pub struct Budget {
@@ -134,7 +136,7 @@ impl<'a> ToolInput<'a> {
     pub fn nested(&self, key: &str) -> ToolInput<'_> {
         match self.value.field(key) {
             Some(value @ Value::Object(_)) => ToolInput { value: value.clone(), is_whole: self.is_whole },
-            _ => ToolInput::from_json(self.get(key).text().and_then(|json| serde_json::from_str(json).ok())),
+            _ => ToolInput::from_json(self.get(key).text().and_then(Unparsed::of)),
         }
     }
 
@@ -150,12 +152,14 @@ pub fn split_at_utf16(text: &str, units: usize) -> (&str, &str) {
     if text.as_bytes()[..limit].is_ascii() {
         return text.split_at(limit);
     }
-    let mut seen = 0;
-    let end = text.char_indices().find_map(|(index, character)| {
-        seen += character.len_utf16();
-        (seen > units).then_some(index)
-    });
-    text.split_at(end.unwrap_or(text.len()))
+    // No character has more units than bytes, so as many bytes as there are units left can be passed at once.
+    let (mut end, mut left) = (0, units);
+    while end < text.len() {
+        let next = text.floor_char_boundary(end.saturating_add(left)).max(text.ceil_char_boundary(end + 1));
+        let Some(less) = left.checked_sub(utf16_length(&text[end..next])) else { break };
+        (end, left) = (next, less);
+    }
+    text.split_at(end)
 }
 
 /// The length of a text as JavaScript measures it.
@@ -163,6 +167,8 @@ pub fn utf16_length(text: &str) -> usize {
     if text.is_ascii() {
         return text.len();
     }
-    // Each character has one byte that is no continuation, and those of four bytes take two units.
-    text.bytes().map(|byte| usize::from(byte & 0xc0 != 0x80) + usize::from(byte >= 0xf0)).sum()
+    // Each character has one byte that is no continuation, and those of four bytes take two units. A block's
+    // sum fits in a byte, which lets the compiler add up many bytes at once.
+    let units = |&byte: &u8| u8::from(byte & 0xc0 != 0x80) + u8::from(byte >= 0xf0);
+    text.as_bytes().chunks(96).map(|block| usize::from(block.iter().map(units).sum::<u8>())).sum()
 }

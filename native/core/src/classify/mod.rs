@@ -24,7 +24,6 @@ pub use edit_sketch::EditSketch;
 pub use excerpt::{Excerpt, ToolResult};
 pub use input::ToolInput;
 pub use intent::{MAX_PROMPT_CHARS, infer_intent, infer_worded_intent};
-pub use json_input::json_string;
 pub use project::Project;
 pub use result::ClassifiedResult;
 pub use sql::is_writing_sql;

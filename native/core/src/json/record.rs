@@ -3,9 +3,7 @@
 //! A field's type is its check. A value that fails it is left out, and only costs the whole object if the field
 //! is required.
 
-use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
-
-use super::{Fields, Item, Raw, Shape};
+use super::{Fields, Item, Raw, Reader, Result, Shape};
 
 /// What was read, if it passed its check.
 pub struct Checked<T> {
@@ -54,12 +52,12 @@ pub trait Field: Sized {
         Checked::new(None)
     }
 
-    fn of_object<'de, A: MapAccess<'de>>(object: A) -> Result<Checked<Self>, A::Error> {
-        IgnoredAny.visit_map(object).map(|_| Checked::new(None))
+    fn of_object(reader: &mut Reader<'_>) -> Result<Checked<Self>> {
+        reader.skip().map(|()| Checked::new(None))
     }
 
-    fn of_list<'de, A: SeqAccess<'de>>(list: A) -> Result<Checked<Self>, A::Error> {
-        IgnoredAny.visit_seq(list).map(|_| Checked::new(None))
+    fn of_list(reader: &mut Reader<'_>) -> Result<Checked<Self>> {
+        reader.skip().map(|()| Checked::new(None))
     }
 
     /// Adds the keys of every object that it can hold.
@@ -71,12 +69,12 @@ impl<'de, T: Field> Shape<'de> for Checked<T> {
         T::of_scalar(&scalar)
     }
 
-    fn from_object<A: MapAccess<'de>>(object: A) -> Result<Self, A::Error> {
-        T::of_object(object)
+    fn from_object(reader: &mut Reader<'de>) -> Result<Self> {
+        T::of_object(reader)
     }
 
-    fn from_list<A: SeqAccess<'de>>(list: A) -> Result<Self, A::Error> {
-        T::of_list(list)
+    fn from_list(reader: &mut Reader<'de>) -> Result<Self> {
+        T::of_list(reader)
     }
 }
 
@@ -93,12 +91,8 @@ pub trait Record: Field {
     /// The keys that it can't do without.
     const REQUIRED: &[&str];
 
-    /// Takes the value of one key from `object`.
-    fn read<'de, A: MapAccess<'de>>(
-        into: &mut Partial<Self>,
-        key: &str,
-        object: &mut A,
-    ) -> Result<(), A::Error>;
+    /// Takes the value of one key from `reader`.
+    fn read(into: &mut Partial<Self>, key: &str, reader: &mut Reader<'_>) -> Result<()>;
 
     /// Whether the fields make sense together.
     fn is_sound(&self) -> bool;
@@ -122,13 +116,13 @@ impl<T: Field> Default for Partial<T> {
 
 impl<T: Record> Partial<T> {
     /// Reads the value of `key` into the field that `field` picks.
-    pub fn set<'de, F: Field, A: MapAccess<'de>>(
+    pub fn set<F: Field>(
         &mut self,
         key: &str,
-        object: &mut A,
+        reader: &mut Reader<'_>,
         field: fn(&mut T) -> &mut F,
-    ) -> Result<(), A::Error> {
-        let Checked { value, is_changed } = super::value::<Checked<F>, A>(object)?;
+    ) -> Result<()> {
+        let Checked { value, is_changed } = reader.value::<Checked<F>>()?;
         let value = value.or_else(F::fallback);
         let bit = T::REQUIRED.iter().position(|&required| required == key).map_or(0, |place| 1 << place);
         self.found = if value.is_some() { self.found | bit } else { self.found & !bit };
@@ -148,8 +142,8 @@ impl<T: Record> Partial<T> {
 }
 
 impl<'de, T: Record> Fields<'de> for Partial<T> {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
-        T::read(self, key, object)
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> Result<()> {
+        T::read(self, key, reader)
     }
 }
 
@@ -186,8 +180,8 @@ macro_rules! record {
                 Self { $($field: $crate::json::Field::blank(),)* $($more: $crate::json::Field::blank(),)* }
             }
 
-            fn of_object<'de, A: serde::de::MapAccess<'de>>(object: A) -> Result<$crate::json::Checked<Self>, A::Error> {
-                let partial: $crate::json::Partial<Self> = $crate::json::fields_of(object)?;
+            fn of_object(reader: &mut $crate::json::Reader<'_>) -> $crate::json::Result<$crate::json::Checked<Self>> {
+                let partial: $crate::json::Partial<Self> = reader.fields()?;
                 Ok(partial.finish(&[$(<$type as $crate::json::Field>::fallback().is_some()),*]))
             }
 
@@ -201,15 +195,15 @@ macro_rules! record {
         impl $crate::json::Record for $name {
             const REQUIRED: &[&str] = &[$($key),*];
 
-            fn read<'de, A: serde::de::MapAccess<'de>>(
+            fn read(
                 into: &mut $crate::json::Partial<Self>,
                 key: &str,
-                object: &mut A,
-            ) -> Result<(), A::Error> {
+                reader: &mut $crate::json::Reader<'_>,
+            ) -> $crate::json::Result<()> {
                 match key {
-                    $($key => into.set(key, object, |record| &mut record.$field),)*
-                    $($more_key => into.set(key, object, |record| &mut record.$more),)*
-                    _ => $crate::json::skip(object).map(|()| into.is_changed = true),
+                    $($key => into.set(key, reader, |record| &mut record.$field),)*
+                    $($more_key => into.set(key, reader, |record| &mut record.$more),)*
+                    _ => reader.skip().map(|()| into.is_changed = true),
                 }
             }
 
@@ -244,12 +238,12 @@ impl<T: Field> Field for Option<T> {
         T::of_scalar(scalar).map(Some)
     }
 
-    fn of_object<'de, A: MapAccess<'de>>(object: A) -> Result<Checked<Self>, A::Error> {
-        Ok(T::of_object(object)?.map(Some))
+    fn of_object(reader: &mut Reader<'_>) -> Result<Checked<Self>> {
+        Ok(T::of_object(reader)?.map(Some))
     }
 
-    fn of_list<'de, A: SeqAccess<'de>>(list: A) -> Result<Checked<Self>, A::Error> {
-        Ok(T::of_list(list)?.map(Some))
+    fn of_list(reader: &mut Reader<'_>) -> Result<Checked<Self>> {
+        Ok(T::of_list(reader)?.map(Some))
     }
 
     fn add_keys(keys: &mut Vec<&'static str>) {
@@ -272,8 +266,8 @@ impl<T: Field> Field for Vec<T> {
         Some(Self::new())
     }
 
-    fn of_list<'de, A: SeqAccess<'de>>(list: A) -> Result<Checked<Self>, A::Error> {
-        let (items, was_cut) = super::first_items::<Checked<T>, A>(list, T::MAX_ITEMS)?;
+    fn of_list(reader: &mut Reader<'_>) -> Result<Checked<Self>> {
+        let (items, was_cut) = reader.first_items::<Checked<T>>(T::MAX_ITEMS)?;
         let is_changed = was_cut || items.iter().any(|item| item.is_changed);
         Ok(Checked { value: Some(items.into_iter().filter_map(|item| item.value).collect()), is_changed })
     }

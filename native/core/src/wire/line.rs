@@ -1,10 +1,8 @@
 //! Reads a trace from JSON: a line of a trace file or of a receiver's log, or a value that lab was given.
 
-use serde::de::MapAccess;
-
 use super::raw::{RawTrace, TraceField};
 use super::{Decoded, Decoder, Issue, export};
-use crate::json::{self, Field, Fields, Raw};
+use crate::json::{self, Field, Fields, Raw, Reader};
 use crate::model::trace::{SCHEMA_VERSION, Trace};
 
 /// What one line of a file holds.
@@ -53,11 +51,11 @@ struct Line<'a> {
 }
 
 impl<'de> Fields<'de> for Line<'de> {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         match key {
-            "type" => self.kind = json::value(object)?,
-            "trace" => self.enclosed = Some(Box::new(json::fields(object)?)),
-            _ => self.own.read(key, object)?,
+            "type" => self.kind = reader.value()?,
+            "trace" => self.enclosed = Some(Box::new(reader.fields()?)),
+            _ => self.own.read(key, reader)?,
         }
         Ok(())
     }

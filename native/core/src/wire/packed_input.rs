@@ -98,6 +98,6 @@ fn take_text(rest: &mut &str) -> Option<String> {
 fn a_packed_input_is_the_same_as_its_json() {
     let json = r#"{"timeout": 5.0, "command": "echo é😀", "env": {"b": [true, null], "a": -0}, "path": 1}"#;
     let packed = "s8:echo é😀-------{s3:env{s1:a0;s1:b[true;null;]}s4:path1;s7:timeout5;}=";
-    assert_eq!(unpack(packed), ToolInput::from_json(serde_json::from_str(json).ok()));
+    assert_eq!(unpack(packed), ToolInput::from_json(crate::json::Unparsed::of(json)));
     assert_eq!(unpack("--------undefined;="), ToolInput::from_json(None));
 }

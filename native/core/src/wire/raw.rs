@@ -6,9 +6,7 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use serde::de::MapAccess;
-
-use crate::json::{self, Field, Fields, Object, Partial, Raw, RawList};
+use crate::json::{self, Field, Fields, Object, Partial, Raw, RawList, Reader};
 use crate::model::trace::{Call, Finding, MAX_CALLS, MAX_FINDINGS, MAX_RULE_IDS, Trace};
 use crate::model::vocabulary::vocabulary;
 
@@ -50,10 +48,10 @@ macro_rules! fields {
         }
 
         impl<'de> Fields<'de> for $alias<'de> {
-            fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+            fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
                 match $field::parse(key) {
-                    Some(field) => json::value(object).map(|value| self[field] = value),
-                    None => self.others.read(key, object),
+                    Some(field) => reader.value().map(|value| self[field] = value),
+                    None => self.others.read(key, reader),
                 }
             }
         }
@@ -129,22 +127,22 @@ pub struct RawTrace<'a> {
 }
 
 impl<'de> Fields<'de> for RawTrace<'de> {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         match key {
-            "calls" => self.calls = json::list::<Object<_>, MAX_CALLS, A>(object)?,
-            "findings" => self.findings = json::list::<Object<_>, MAX_FINDINGS, A>(object)?,
-            "injectedRuleIds" => self.injected_rule_ids = json::list::<Raw, MAX_RULE_IDS, A>(object)?,
-            _ => self.header.read(key, object)?,
+            "calls" => self.calls = reader.list::<Object<_>>(MAX_CALLS)?,
+            "findings" => self.findings = reader.list::<Object<_>>(MAX_FINDINGS)?,
+            "injectedRuleIds" => self.injected_rule_ids = reader.list::<Raw>(MAX_RULE_IDS)?,
+            _ => self.header.read(key, reader)?,
         }
         Ok(())
     }
 }
 
 impl<'de> Fields<'de> for RawFinding<'de> {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         match key {
-            "callSequences" => self.call_sequences = json::list::<Raw, MAX_CALLS, A>(object)?,
-            _ => self.fields.read(key, object)?,
+            "callSequences" => self.call_sequences = reader.list::<Raw>(MAX_CALLS)?,
+            _ => self.fields.read(key, reader)?,
         }
         Ok(())
     }

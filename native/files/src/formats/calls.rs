@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use serde_json::value::RawValue;
 use tooltime_core::classify::{ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput};
+use tooltime_core::json::Unparsed;
 use tooltime_core::model::Program;
 use tooltime_core::model::names::ToolName;
 use tooltime_core::model::text::{CallText, TaskText};
@@ -65,13 +65,13 @@ pub struct CallLog {
 }
 
 impl CallReader<'_> {
-    pub fn request(self, id: Option<&str>, name: Option<&str>, arguments: Option<&RawValue>) -> Request {
+    pub fn request(self, id: Option<&str>, name: Option<&str>, arguments: Option<Unparsed<'_>>) -> Request {
         let name = name.unwrap_or_default().to_ascii_lowercase();
         self.request_to(Tool::named(&name), id, arguments)
     }
 
     /// The name of `tool` is in lower case.
-    pub fn request_to(self, tool: Tool<'_>, id: Option<&str>, arguments: Option<&RawValue>) -> Request {
+    pub fn request_to(self, tool: Tool<'_>, id: Option<&str>, arguments: Option<Unparsed<'_>>) -> Request {
         self.request_with(tool, id, &ToolInput::from_json(arguments))
     }
 

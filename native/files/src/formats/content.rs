@@ -2,12 +2,10 @@
 
 use std::borrow::Cow;
 
-use serde::de::{MapAccess, SeqAccess};
-use serde_json::value::RawValue;
 use tooltime_core::classify::excerpt::MAX_CONTENT_ITEMS;
 use tooltime_core::classify::input::utf16_length;
 use tooltime_core::classify::{ClassifiedResult, Classifier, ToolResult};
-use tooltime_core::json::{self, Fields, Object, Raw, Shape};
+use tooltime_core::json::{self, Fields, Object, Raw, Reader, Shape, Unparsed};
 use tooltime_core::record::Size;
 
 /// The most content blocks, or nested calls, that are read of one message.
@@ -24,11 +22,11 @@ pub enum Content<'a> {
 pub struct Block<'a> {
     pub kind: Raw<'a>,
     text: Raw<'a>,
-    thinking: Option<&'a RawValue>,
+    thinking: Option<Unparsed<'a>>,
     /// A call's id, also in the result that answers it.
     pub id: Raw<'a>,
     pub name: Raw<'a>,
-    pub arguments: Option<&'a RawValue>,
+    pub arguments: Option<Unparsed<'a>>,
     pub is_error: Raw<'a>,
     pub content: Content<'a>,
 }
@@ -52,7 +50,8 @@ impl<'a> Content<'a> {
     }
 
     pub fn thinking_chars(&self) -> u64 {
-        self.blocks().iter().filter_map(|block| block.thinking).map(unescaped_length).sum::<usize>() as u64
+        self.blocks().iter().filter_map(|block| block.thinking).map(Unparsed::text_length).sum::<usize>()
+            as u64
     }
 
     pub fn prose_chars(&self) -> u64 {
@@ -90,36 +89,24 @@ impl<'de> Shape<'de> for Content<'de> {
         if let Raw::Text(text) = scalar { Self::Text(text) } else { Self::default() }
     }
 
-    fn from_list<A: SeqAccess<'de>>(list: A) -> Result<Self, A::Error> {
-        json::first_items::<Object<_>, A>(list, MAX_BLOCKS).map(|(blocks, _)| Self::Blocks(blocks))
+    fn from_list(reader: &mut Reader<'de>) -> json::Result<Self> {
+        reader.first_items::<Object<_>>(MAX_BLOCKS).map(|(blocks, _)| Self::Blocks(blocks))
     }
 }
 
 impl<'de> Fields<'de> for Block<'de> {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         match key {
-            "type" => self.kind = json::value(object)?,
-            "text" => self.text = json::value(object)?,
-            "thinking" => self.thinking = object.next_value()?,
-            "id" | "tool_use_id" => self.id = json::value(object)?,
-            "name" => self.name = json::value(object)?,
-            "arguments" | "input" => self.arguments = object.next_value()?,
-            "is_error" => self.is_error = json::value(object)?,
-            "content" => self.content = json::value(object)?,
-            _ => json::skip(object)?,
+            "type" => self.kind = reader.value()?,
+            "text" => self.text = reader.value()?,
+            "thinking" => self.thinking = reader.optional()?,
+            "id" | "tool_use_id" => self.id = reader.value()?,
+            "name" => self.name = reader.value()?,
+            "arguments" | "input" => self.arguments = reader.optional()?,
+            "is_error" => self.is_error = reader.value()?,
+            "content" => self.content = reader.value()?,
+            _ => reader.skip()?,
         }
         Ok(())
     }
-}
-
-/// The length of a JSON string as JavaScript measures it, without the cost of unescaping it.
-pub fn unescaped_length(json: &RawValue) -> usize {
-    let Some(text) = json.get().strip_prefix('"').and_then(|text| text.strip_suffix('"')) else { return 0 };
-    let (mut length, mut rest) = (utf16_length(text), text.as_bytes());
-    while let Some(at) = memchr::memchr(b'\\', rest) {
-        let escape_length = if rest[at + 1] == b'u' { r"\u0000".len() } else { r"\n".len() };
-        length -= escape_length - 1;
-        rest = &rest[at + escape_length..];
-    }
-    length
 }

@@ -17,11 +17,10 @@ mod text;
 
 use std::path::PathBuf;
 
-use serde::de::MapAccess;
 use tooltime_core::classify::ClassifierSettings;
 use tooltime_core::classify::agents::Agent;
 use tooltime_core::detect::Selection;
-use tooltime_core::json::{self, Fields};
+use tooltime_core::json::{self, Fields, Reader};
 use tooltime_core::model::time::Moment;
 use tooltime_core::prices::PriceList;
 use tooltime_core::record::Limits;
@@ -75,9 +74,9 @@ struct SchemaVersion {
 }
 
 impl<'de> Fields<'de> for SchemaVersion {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         self.is_there |= key == "schemaVersion";
-        json::skip(object)
+        reader.skip()
     }
 }
 

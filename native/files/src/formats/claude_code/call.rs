@@ -3,7 +3,6 @@
 
 use tooltime_core::classify::Tool;
 use tooltime_core::classify::agents::ToolKind;
-use tooltime_core::json;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::time::Ms;
@@ -31,7 +30,7 @@ pub fn read(
     let name = block.name.text().unwrap_or_default().to_ascii_lowercase();
     let (tool, id) = (Tool::named(&name), block.id.text());
     let as_it_is = || drafts.call_reader().request_to(tool, id, block.arguments);
-    let input = || block.arguments.and_then(|input| json::parse::<Input>(input.get())).unwrap_or_default();
+    let input = || block.arguments.map(|input| input.fields::<Input>()).unwrap_or_default();
     match drafts.classifier.agent().kind_of(&name) {
         Some(kind) if kind.is_shell() => {
             let input = input();

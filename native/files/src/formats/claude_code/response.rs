@@ -1,8 +1,6 @@
 //! Puts a response together from its rows, which hold a block each.
 
-use serde_json::value::RawValue;
 use tooltime_core::classify::input::utf16_length;
-use tooltime_core::json;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::ledger::LedgerRow;
@@ -77,7 +75,7 @@ impl Response {
             self.has_thinking |= matches!(block.kind.text(), Some("thinking" | "redacted_thinking"));
             if block.kind.text() == Some("tool_use") {
                 self.call_count += 1;
-                self.call_chars += block.arguments.map_or(0, |input| utf16_length(input.get())) as u64;
+                self.call_chars += block.arguments.map_or(0, |input| utf16_length(input.as_str())) as u64;
                 turn.stop_reason = StopReason::ToolUse;
             }
         }
@@ -135,9 +133,7 @@ impl Response {
 
 /// An advisor's requests, and those of a compaction by the provider, are not in a response's own count.
 fn side_usage(tokens: &Tokens<'_>, model: Option<&ModelName>) -> Vec<LedgerRow> {
-    let parts = tokens.iterations.and_then(|list| serde_json::from_str::<Vec<&RawValue>>(list.get()).ok());
-    let rows = parts.into_iter().flatten().filter_map(|part| {
-        let part = json::parse::<Tokens>(part.get())?;
+    let rows = tokens.iterations.iter().filter_map(|part| {
         let named = part.model.text().and_then(ModelName::of);
         let (purpose, model) = match part.kind.text()? {
             "advisor_message" => (Purpose::Tool, named),

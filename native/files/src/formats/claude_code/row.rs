@@ -1,7 +1,6 @@
 //! One line of a Claude Code log, with only the fields that tell time or kind.
 
-use serde_json::value::RawValue;
-use tooltime_core::json::{Raw, whole};
+use tooltime_core::json::{Raw, Unparsed, whole};
 use tooltime_core::model::time::Ms;
 use tooltime_core::model::usage::Usage;
 use tooltime_core::model::vocabulary::{MissCause, ServiceTier};
@@ -37,7 +36,7 @@ row_part! {
         /// These three are of a `cost-state` row. Its start is also that of the session's resumes and forks.
         start_time: Raw<'a> = value("startTime"),
         total_duration: Raw<'a> = value("totalDuration"),
-        model_usage: Option<&'a RawValue> = unparsed("modelUsage"),
+        model_usage: Option<Unparsed<'a>> = unparsed("modelUsage"),
         message: Message<'a> = fields("message"),
         details: ResultDetails<'a> = fields("toolUseResult"),
         attachment: Attachment<'a> = fields("attachment"),
@@ -93,7 +92,7 @@ row_part! {
         service_tier: Raw<'a> = value("service_tier"),
         speed: Raw<'a> = value("speed"),
         /// The requests that it was made of, each as this with a type and perhaps a model.
-        iterations: Option<&'a RawValue> = unparsed("iterations"),
+        iterations: Vec<Tokens<'a>> = items("iterations"),
         kind: Raw<'a> = value("type"),
         model: Raw<'a> = value("model"),
     }

@@ -4,8 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde_json::value::RawValue;
-use tooltime_core::json::{self, Field, Raw};
+use tooltime_core::json::{Field, Raw, Unparsed};
 use tooltime_core::model::ledger::LedgerRow;
 use tooltime_core::model::names::ModelName;
 use tooltime_core::model::time::Moment;
@@ -134,12 +133,10 @@ impl Stretch {
     }
 }
 
-fn read(model_usage: Option<&RawValue>) -> ByModel {
-    let models =
-        model_usage.and_then(|json| serde_json::from_str::<BTreeMap<String, &RawValue>>(json.get()).ok());
+fn read(model_usage: Option<Unparsed<'_>>) -> ByModel {
     let mut totals = ByModel::new();
-    for (name, json) in models.into_iter().flatten() {
-        let own = json::parse::<ModelTotals>(json.get()).unwrap_or_default();
+    for (name, json) in model_usage.into_iter().flat_map(Unparsed::entries) {
+        let own = json.fields::<ModelTotals>();
         let usage = Usage {
             input_tokens: own.input.whole(),
             output_tokens: own.output.whole(),

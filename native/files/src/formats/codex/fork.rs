@@ -1,6 +1,5 @@
 //! A fork, and so a subagent, can begin with a copy of its parent's log, most often stamped with the fork's own time.
 
-use tooltime_core::json;
 use tooltime_core::model::time::{Moment, Ms};
 
 use super::row::{Payload, Subagent};
@@ -22,7 +21,7 @@ pub struct Fork {
 
 impl Fork {
     pub fn of(header: &Payload<'_>, at: Moment) -> Option<Self> {
-        let spawn = header.source.subagent.and_then(|json| json::parse::<Subagent>(json.get())?.thread_spawn);
+        let spawn = header.source.subagent.and_then(|json| json.fields::<Subagent>().thread_spawn);
         let id = header.id.text().unwrap_or_default();
         (spawn.is_some() || header.forked_from_id.text().is_some()).then(|| Self {
             id: id.to_owned(),

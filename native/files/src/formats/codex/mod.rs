@@ -17,10 +17,9 @@ use nested::{Ended, Work};
 use output::Unanswered;
 use row::{Payload, Row};
 use run::{Run, outside_turns};
-use serde_json::value::RawValue;
+use tooltime_core::classify::ToolResult;
 use tooltime_core::classify::agents::CODEX;
-use tooltime_core::classify::{ToolResult, json_string};
-use tooltime_core::json;
+use tooltime_core::json::{self, Unparsed};
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::names::{Id, ModelName};
@@ -29,7 +28,6 @@ use tooltime_core::model::usage::Usage;
 use tooltime_core::model::vocabulary::{Outcome, Purpose, ServiceTier, StopReason, ThinkingLevel};
 use tooltime_core::record::TimedTurn;
 
-use super::content::unescaped_length;
 use super::draft::{Drafts, RunningCommands, moment};
 use super::{Line, LogFormat, LogReader, LogStart, ReplayOptions, Replayed};
 use crate::config::Environment;
@@ -144,8 +142,8 @@ impl<'a> Replay<'a> {
         self.run.add_uncounted(task, turn, purpose);
     }
 
-    fn add_compaction(&mut self, summary: Option<&RawValue>, at: Moment) {
-        let summary_chars = summary.map_or(0, unescaped_length) as u64;
+    fn add_compaction(&mut self, summary: Option<Unparsed<'_>>, at: Moment) {
+        let summary_chars = summary.map_or(0, Unparsed::text_length) as u64;
         let record = self.counts.take_record();
         let was_counted = record.is_none() && summary_chars > 0;
         record.into_iter().for_each(|record| self.add_uncounted(record, Purpose::Compaction));
@@ -180,7 +178,7 @@ impl<'a> Replay<'a> {
         }
         match kind {
             "user_message" => {
-                self.add_prompt(&event.message.and_then(json_string).unwrap_or_default(), at);
+                self.add_prompt(&event.message.and_then(Unparsed::text).unwrap_or_default(), at);
             }
             "item_completed" if event.item.kind.text() == Some("UserMessage") => {
                 self.add_prompt(&event.item.content.text(), at);

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use percent_encoding::percent_decode_str;
 use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
 use tooltime_core::classify::agents::{ToolKind, script_error};
 use tooltime_core::classify::{ClassifiedResult, Tool, ToolResult};
+use tooltime_core::json::Unparsed;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::time::Moment;
 
@@ -91,7 +91,7 @@ impl<'a> Ended<'a> {
                 None => drafts.call_reader().request(id, Some("exec_command"), None),
             },
             Work::Patch => {
-                let patch = item.changes.or(event.changes).map_or("", RawValue::get);
+                let patch = item.changes.or(event.changes).map_or("", Unparsed::as_str);
                 let files: BTreeMap<String, IgnoredAny> = serde_json::from_str(patch).unwrap_or_default();
                 let path = files.keys().next().map(String::as_str);
                 request::edit(drafts, Tool::named("apply_patch"), id, path, patch)

@@ -3,11 +3,10 @@
 
 use std::borrow::Cow;
 
-use serde_json::value::{RawValue, to_raw_value};
 use tooltime_core::classify::agents::{CODEX, ToolKind};
 use tooltime_core::classify::input::Value;
-use tooltime_core::classify::{Tool, ToolInput, json_string};
-use tooltime_core::json::{self, Raw};
+use tooltime_core::classify::{Tool, ToolInput};
+use tooltime_core::json::{self, Raw, Unparsed};
 use tooltime_core::model::fingerprint::Digest;
 
 use super::row::Payload;
@@ -19,7 +18,7 @@ row_part! {
     /// The input of a shell call, a patch or a poll.
     Arguments<'a> {
         /// A command line, or a program and its arguments.
-        command: Option<&'a RawValue> = unparsed("cmd" | "command"),
+        command: Option<Unparsed<'a>> = unparsed("cmd" | "command"),
         workdir: Raw<'a> = value("workdir" | "working_directory"),
         timeout_ms: Raw<'a> = value("timeout_ms"),
         /// How long a command is waited for before it is left running.
@@ -54,16 +53,16 @@ pub struct Manner {
 pub fn read(call: &Payload<'_>, drafts: &Drafts<'_>, running: &RunningCommands) -> (Request, Manner) {
     let name = name_of(call);
     let (tool, id) = (Tool::named(&name), call.call_id.text());
-    let unquoted = call.arguments.and_then(json_string);
-    let json = unquoted.as_deref().or(call.arguments.map(RawValue::get));
+    let unquoted = call.arguments.and_then(Unparsed::text);
+    let json = unquoted.as_deref().or(call.arguments.map(Unparsed::as_str));
     let arguments = json.and_then(json::parse::<Arguments>).unwrap_or_default();
     let needs_approval = arguments.permissions.text() == Some("require_escalated")
         || arguments.permissions.boolean() == Some(true);
     let as_it_is = || match call.input.text() {
-        Some(text) => drafts.call_reader().request_to(tool, id, to_raw_value(text).ok().as_deref()),
-        None => {
-            drafts.call_reader().request_to(tool, id, json.and_then(|json| serde_json::from_str(json).ok()))
+        Some(text) => {
+            drafts.call_reader().request_to(tool, id, Unparsed::of(&serde_json::json!(text).to_string()))
         }
+        None => drafts.call_reader().request_to(tool, id, json.and_then(Unparsed::of)),
     };
 
     let kind = CODEX.kind_of(&name);
@@ -130,11 +129,11 @@ fn name_of(call: &Payload<'_>) -> String {
 }
 
 /// A command as it would be typed. A shell that only runs a script is left out.
-pub fn command_line(command: &RawValue) -> Option<String> {
-    if let Some(line) = json_string(command) {
+pub fn command_line(command: Unparsed<'_>) -> Option<String> {
+    if let Some(line) = command.text() {
         return Some(line.into_owned());
     }
-    let mut words: Vec<String> = serde_json::from_str(command.get()).ok()?;
+    let mut words: Vec<String> = serde_json::from_str(command.as_str()).ok()?;
     match &words[..] {
         [shell, .., flag, _] if is_shell(shell) && matches!(&**flag, "-c" | "-lc" | "-Command") => {
             words.pop()

@@ -1,7 +1,6 @@
 //! One line of a Codex log, with only the fields that tell time or kind.
 
-use serde_json::value::RawValue;
-use tooltime_core::json::Raw;
+use tooltime_core::json::{Raw, Unparsed};
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::text::RateLimit;
@@ -35,10 +34,10 @@ row_part! {
         effort: Raw<'a> = value("effort"),
         settings: ThreadSettings<'a> = fields("thread_settings"),
         role: Raw<'a> = value("role"),
-        message: Option<&'a RawValue> = unparsed("message"),
+        message: Option<Unparsed<'a>> = unparsed("message"),
         content: Content<'a> = value("content"),
         summary: Content<'a> = value("summary"),
-        error: Option<&'a RawValue> = unparsed("error"),
+        error: Option<Unparsed<'a>> = unparsed("error"),
         /// Whether a message of the model's is its answer, or only a remark on the way.
         phase: Raw<'a> = value("phase"),
         /// When a task began, in seconds. Unlike its row's time, a copy keeps it.
@@ -53,7 +52,7 @@ row_part! {
         namespace: Raw<'a> = value("namespace"),
         name: Raw<'a> = value("name"),
         /// An object, or JSON in a string.
-        arguments: Option<&'a RawValue> = unparsed("arguments" | "action"),
+        arguments: Option<Unparsed<'a>> = unparsed("arguments" | "action"),
         input: Raw<'a> = value("input"),
         output: Content<'a> = value("output"),
         status: Raw<'a> = value("status"),
@@ -62,7 +61,7 @@ row_part! {
         completed_at_ms: Raw<'a> = value("completed_at_ms"),
         // The rest is what the events that came before `item` say of a patch or an MCP call.
         success: Raw<'a> = value("success"),
-        changes: Option<&'a RawValue> = unparsed("changes"),
+        changes: Option<Unparsed<'a>> = unparsed("changes"),
         invocation: Item<'a> = fields("invocation"),
         duration: Duration<'a> = fields("duration"),
         result: McpOutcome<'a> = fields("result"),
@@ -86,12 +85,12 @@ row_part! {
 
 row_part! {
     /// What started a session. For most it is a plain word.
-    Origin<'a> { subagent: Option<&'a RawValue> = unparsed("subagent") }
+    Origin<'a> { subagent: Option<Unparsed<'a>> = unparsed("subagent") }
 }
 
 row_part! {
     /// What kind of subagent a session is.
-    Subagent<'a> { thread_spawn: Option<&'a RawValue> = unparsed("thread_spawn") }
+    Subagent<'a> { thread_spawn: Option<Unparsed<'a>> = unparsed("thread_spawn") }
 }
 
 row_part! {
@@ -101,15 +100,15 @@ row_part! {
         id: Raw<'a> = value("id"),
         status: Raw<'a> = value("status"),
         content: Content<'a> = value("content"),
-        command: Option<&'a RawValue> = unparsed("command"),
+        command: Option<Unparsed<'a>> = unparsed("command"),
         /// A `file:` URL.
         cwd: Raw<'a> = value("cwd"),
         exit_code: Raw<'a> = value("exit_code"),
         output: Raw<'a> = value("aggregated_output"),
-        changes: Option<&'a RawValue> = unparsed("changes"),
+        changes: Option<Unparsed<'a>> = unparsed("changes"),
         server: Raw<'a> = value("server"),
         tool: Raw<'a> = value("tool"),
-        arguments: Option<&'a RawValue> = unparsed("arguments"),
+        arguments: Option<Unparsed<'a>> = unparsed("arguments"),
     }
 }
 

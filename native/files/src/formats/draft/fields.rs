@@ -1,13 +1,11 @@
 //! Declares the parts of a log's row that are read. All else is skipped unseen, so no other text is taken.
 
-use serde::de::MapAccess;
-use serde_json::value::RawValue;
-use tooltime_core::json::{self, Shape};
+use tooltime_core::json::{self, Fields, Object, Reader, Shape, Unparsed};
 
-pub use tooltime_core::json::fill as fields;
+use crate::formats::content::MAX_BLOCKS;
 
 /// Declares a struct, and the key that each field is read from: by `value`, by `fields` if it is such a
-/// struct itself, or as `unparsed` JSON.
+/// struct itself, as the `items` of a list of them, or as `unparsed` JSON.
 macro_rules! row_part {
     ($(#[$meta:meta])* $name:ident<$life:lifetime> {
         $($(#[$doc:meta])* $field:ident: $type:ty = $read:ident($key:pat)),+ $(,)?
@@ -17,10 +15,10 @@ macro_rules! row_part {
         pub struct $name<$life> { $($(#[$doc])* pub $field: $type),+ }
 
         impl<$life> tooltime_core::json::Fields<$life> for $name<$life> {
-            fn read<A: serde::de::MapAccess<$life>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+            fn read(&mut self, key: &str, reader: &mut tooltime_core::json::Reader<$life>) -> tooltime_core::json::Result<()> {
                 match key {
-                    $($key => $crate::formats::draft::fields::$read(&mut self.$field, object)?,)+
-                    _ => tooltime_core::json::skip(object)?,
+                    $($key => $crate::formats::draft::fields::$read(&mut self.$field, reader)?,)+
+                    _ => reader.skip()?,
                 }
                 Ok(())
             }
@@ -29,14 +27,19 @@ macro_rules! row_part {
 }
 pub(crate) use row_part;
 
-pub fn value<'de, T: Shape<'de>, A: MapAccess<'de>>(field: &mut T, object: &mut A) -> Result<(), A::Error> {
-    json::value(object).map(|value| *field = value)
+pub fn value<'de, T: Shape<'de>>(field: &mut T, reader: &mut Reader<'de>) -> json::Result<()> {
+    reader.value().map(|value| *field = value)
+}
+
+pub fn fields<'de, T: Fields<'de>>(field: &mut T, reader: &mut Reader<'de>) -> json::Result<()> {
+    reader.fill(field)
+}
+
+pub fn items<'de, T: Fields<'de>>(field: &mut Vec<T>, reader: &mut Reader<'de>) -> json::Result<()> {
+    reader.first_items::<Object<T>>(MAX_BLOCKS).map(|(items, _)| *field = items)
 }
 
 /// A value as it stands in the line. Null is absent.
-pub fn unparsed<'de, A: MapAccess<'de>>(
-    field: &mut Option<&'de RawValue>,
-    object: &mut A,
-) -> Result<(), A::Error> {
-    object.next_value().map(|value| *field = value)
+pub fn unparsed<'de>(field: &mut Option<Unparsed<'de>>, reader: &mut Reader<'de>) -> json::Result<()> {
+    reader.optional().map(|value| *field = value)
 }

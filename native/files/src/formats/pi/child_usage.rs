@@ -1,10 +1,8 @@
 //! What a tool's own models used. Pi has a field for that, but subagent packages may give it only in the `details`
 //! of their result: for each child, and again as a sum.
 
-use serde::de::MapAccess;
-use serde_json::value::RawValue;
 use tooltime_core::classify::is_subagent_tool;
-use tooltime_core::json::{self, Fields, Object, Raw, RawList};
+use tooltime_core::json::{self, Fields, Object, Raw, RawList, Reader};
 use tooltime_core::model::ledger::LedgerRow;
 use tooltime_core::model::names::ModelName;
 use tooltime_core::model::vocabulary::{Purpose, ThinkingLevel};
@@ -67,34 +65,31 @@ fn known(usage: Option<PiUsage>) -> Option<PiUsage> {
 }
 
 impl<'de> Fields<'de> for Details {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         match key {
-            "totalChildUsage" => self.total = usage::read(object)?,
-            "totalCost" => self.total_cost = known(usage::read(object)?),
+            "totalChildUsage" => self.total = usage::read(reader)?,
+            "totalCost" => self.total_cost = known(usage::read(reader)?),
             "diff" => {
-                self.has_diff = object
-                    .next_value::<&RawValue>()?
-                    .get()
-                    .strip_prefix('"')
-                    .is_some_and(|rest| rest.len() > 1)
+                let diff = reader.unparsed()?.as_str();
+                self.has_diff = diff.starts_with('"') && diff != r#""""#;
             }
             "results" => {
-                if let RawList::Items { items, .. } = json::list::<Object<_>, MAX_BLOCKS, A>(object)? {
+                if let RawList::Items { items, .. } = reader.list::<Object<_>>(MAX_BLOCKS)? {
                     self.children = items;
                 }
             }
-            _ => self.own.read(key, object)?,
+            _ => self.own.read(key, reader)?,
         }
         Ok(())
     }
 }
 
 impl<'de> Fields<'de> for ModelUsage {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         match key {
-            "usage" => self.usage = usage::read(object)?,
-            "model" => self.model = json::value::<Raw<'de>, A>(object)?.text().and_then(model_named),
-            _ => json::skip(object)?,
+            "usage" => self.usage = usage::read(reader)?,
+            "model" => self.model = reader.value::<Raw<'de>>()?.text().and_then(model_named),
+            _ => reader.skip()?,
         }
         Ok(())
     }

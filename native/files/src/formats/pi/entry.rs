@@ -1,10 +1,8 @@
 //! One line of a Pi session file, versions 1 to 3, or of what `pi --mode json` prints. Only the fields that
 //! tell time, kind or cost are read.
 
-use serde::de::MapAccess;
-use serde_json::value::RawValue;
 use tooltime_core::classify::{ClassifiedResult, Classifier};
-use tooltime_core::json::{self, Fields, Object, Raw, RawList, whole};
+use tooltime_core::json::{self, Fields, Object, Raw, RawList, Reader, Unparsed, whole};
 use tooltime_core::model::ledger::LedgerRow;
 use tooltime_core::model::names::ModelName;
 use tooltime_core::model::time::{Moment, Ms};
@@ -14,7 +12,7 @@ use tooltime_core::record::{Change, PiUsage, Size, pi_model, pi_stop_reason};
 use super::child_usage::Details;
 use super::system_prompt::SystemPrompt;
 use super::usage;
-use crate::formats::content::{Content, MAX_BLOCKS, unescaped_length};
+use crate::formats::content::{Content, MAX_BLOCKS};
 
 /// What a line is to a replay.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +49,7 @@ pub struct Entry<'a> {
     model: Raw<'a>,
     /// What a custom message says.
     content: Content<'a>,
-    summary: Option<&'a RawValue>,
+    summary: Option<Unparsed<'a>>,
     /// What an event of JSON mode carries: a compaction's `result`, or an `entry` of the session.
     payload: Payload,
     aborted: Raw<'a>,
@@ -103,7 +101,7 @@ pub struct Message<'a> {
 pub struct NestedCall<'a> {
     pub id: Raw<'a>,
     pub name: Raw<'a>,
-    pub arguments: Option<&'a RawValue>,
+    pub arguments: Option<Unparsed<'a>>,
     pub status: Raw<'a>,
     duration_ms: Raw<'a>,
     pub error: Raw<'a>,
@@ -166,7 +164,7 @@ impl<'a> Entry<'a> {
 
     /// What it does to the context or the cache, unless it is a response or a result.
     pub fn change(&self) -> Option<Change> {
-        let summary = || Size::of_text(self.summary.map_or(0, unescaped_length) as u64);
+        let summary = || Size::of_text(self.summary.map_or(0, Unparsed::text_length) as u64);
         Some(match self.line_kind()? {
             LineKind::Prompt | LineKind::CustomMessage if self.is_message() => {
                 Change::Prompt(self.message.content.size())
@@ -275,75 +273,75 @@ impl NestedCall<'_> {
 }
 
 impl<'de> Fields<'de> for Entry<'de> {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         match key {
-            "type" => self.kind = json::value(object)?,
-            "id" => self.id = json::value(object)?,
-            "timestamp" => self.timestamp = json::value(object)?,
-            "parentId" => self.parent_id = json::value(object)?,
-            "customType" => self.custom_type = json::value(object)?,
-            "data" => self.data = json::fields(object)?,
-            "parentSession" => self.parent_session = json::value(object)?,
-            "thinkingLevel" => self.thinking_level = json::value(object)?,
-            "usage" => self.usage = usage::read(object)?,
-            "kind" => self.usage_kind = json::value(object)?,
-            "model" => self.model = json::value(object)?,
-            "content" => self.content = json::value(object)?,
-            "summary" => self.summary = object.next_value()?,
-            "result" | "entry" => self.payload = json::fields(object)?,
-            "aborted" => self.aborted = json::value(object)?,
-            "cwd" => self.cwd = json::value(object)?,
-            "message" => json::fill(&mut self.message, object)?,
-            "schemaVersion" => self.schema_version = json::value(object)?,
-            _ => json::skip(object)?,
+            "type" => self.kind = reader.value()?,
+            "id" => self.id = reader.value()?,
+            "timestamp" => self.timestamp = reader.value()?,
+            "parentId" => self.parent_id = reader.value()?,
+            "customType" => self.custom_type = reader.value()?,
+            "data" => self.data = reader.fields()?,
+            "parentSession" => self.parent_session = reader.value()?,
+            "thinkingLevel" => self.thinking_level = reader.value()?,
+            "usage" => self.usage = usage::read(reader)?,
+            "kind" => self.usage_kind = reader.value()?,
+            "model" => self.model = reader.value()?,
+            "content" => self.content = reader.value()?,
+            "summary" => self.summary = reader.optional()?,
+            "result" | "entry" => self.payload = reader.fields()?,
+            "aborted" => self.aborted = reader.value()?,
+            "cwd" => self.cwd = reader.value()?,
+            "message" => reader.fill(&mut self.message)?,
+            "schemaVersion" => self.schema_version = reader.value()?,
+            _ => reader.skip()?,
         }
         Ok(())
     }
 }
 
 impl<'de> Fields<'de> for CustomData<'de> {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         match key {
-            "mode" => self.mode = json::value(object)?,
-            _ => json::skip(object)?,
+            "mode" => self.mode = reader.value()?,
+            _ => reader.skip()?,
         }
         Ok(())
     }
 }
 
 impl<'de> Fields<'de> for Payload {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         self.is_there = true;
         match key {
-            "usage" => self.usage = usage::read(object)?,
-            "model" => self.model = json::value::<Raw<'de>, A>(object)?.text().and_then(ModelName::of),
-            _ => json::skip(object)?,
+            "usage" => self.usage = usage::read(reader)?,
+            "model" => self.model = reader.value::<Raw<'de>>()?.text().and_then(ModelName::of),
+            _ => reader.skip()?,
         }
         Ok(())
     }
 }
 
 impl<'de> Fields<'de> for Message<'de> {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         match key {
-            "role" => self.role = json::value(object)?,
-            "timestamp" => self.timestamp = json::value(object)?,
-            "content" => self.content = json::value(object)?,
-            "stopReason" => self.stop_reason = json::value(object)?,
-            "errorMessage" => self.error_message = json::value(object)?,
-            "model" => self.model = json::value(object)?,
-            "thinkingLevel" => self.thinking_level = json::value(object)?,
-            "usage" => self.usage = usage::read(object)?,
-            "api" => self.api = json::value(object)?,
-            "provider" => self.provider = json::value(object)?,
-            "responseModel" => self.response_model = json::value(object)?,
-            "toolName" => self.tool_name = json::value(object)?,
-            "details" => self.details = json::fields(object)?,
-            "toolCallId" => self.tool_call_id = json::value(object)?,
-            "isError" => self.is_error = json::value(object)?,
-            "durationMs" => self.duration_ms = json::value(object)?,
-            "nestedCalls" => self.nested_calls = json::fields::<NestedCalls, A>(object)?.0,
-            _ => self.system_prompt.read(key, object)?,
+            "role" => self.role = reader.value()?,
+            "timestamp" => self.timestamp = reader.value()?,
+            "content" => self.content = reader.value()?,
+            "stopReason" => self.stop_reason = reader.value()?,
+            "errorMessage" => self.error_message = reader.value()?,
+            "model" => self.model = reader.value()?,
+            "thinkingLevel" => self.thinking_level = reader.value()?,
+            "usage" => self.usage = usage::read(reader)?,
+            "api" => self.api = reader.value()?,
+            "provider" => self.provider = reader.value()?,
+            "responseModel" => self.response_model = reader.value()?,
+            "toolName" => self.tool_name = reader.value()?,
+            "details" => self.details = reader.fields()?,
+            "toolCallId" => self.tool_call_id = reader.value()?,
+            "isError" => self.is_error = reader.value()?,
+            "durationMs" => self.duration_ms = reader.value()?,
+            "nestedCalls" => self.nested_calls = reader.fields::<NestedCalls>()?.0,
+            _ => self.system_prompt.read(key, reader)?,
         }
         Ok(())
     }
@@ -353,11 +351,11 @@ impl<'de> Fields<'de> for Message<'de> {
 struct NestedCalls<'a>(Vec<NestedCall<'a>>);
 
 impl<'de> Fields<'de> for NestedCalls<'de> {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         if key != "calls" {
-            return json::skip(object);
+            return reader.skip();
         }
-        if let RawList::Items { items, .. } = json::list::<Object<_>, MAX_BLOCKS, A>(object)? {
+        if let RawList::Items { items, .. } = reader.list::<Object<_>>(MAX_BLOCKS)? {
             self.0 = items;
         }
         Ok(())
@@ -365,15 +363,15 @@ impl<'de> Fields<'de> for NestedCalls<'de> {
 }
 
 impl<'de> Fields<'de> for NestedCall<'de> {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         match key {
-            "id" => self.id = json::value(object)?,
-            "name" => self.name = json::value(object)?,
-            "arguments" => self.arguments = object.next_value()?,
-            "status" => self.status = json::value(object)?,
-            "durationMs" => self.duration_ms = json::value(object)?,
-            "error" => self.error = json::value(object)?,
-            _ => json::skip(object)?,
+            "id" => self.id = reader.value()?,
+            "name" => self.name = reader.value()?,
+            "arguments" => self.arguments = reader.optional()?,
+            "status" => self.status = reader.value()?,
+            "durationMs" => self.duration_ms = reader.value()?,
+            "error" => self.error = reader.value()?,
+            _ => reader.skip()?,
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! The tokens and costs of an entry. A figure that is no number is absent, and spoils nothing else.
 
-use serde::de::MapAccess;
-use tooltime_core::json::{self, Fields, Raw, Shape};
+use tooltime_core::json::{self, Fields, Raw, Reader, Shape};
 use tooltime_core::record::{PiCost, PiUsage};
 
 /// A `usage` object.
@@ -12,26 +11,26 @@ struct UsageFields(PiUsage);
 #[derive(Default)]
 struct CostFields(PiCost);
 
-/// Takes the next value of `object` as a `usage`.
-pub fn read<'de, A: MapAccess<'de>>(object: &mut A) -> Result<Option<PiUsage>, A::Error> {
-    json::fields(object).map(|UsageFields(usage)| Some(usage))
+/// Takes the next value of `reader` as a `usage`.
+pub fn read<'de>(reader: &mut Reader<'de>) -> json::Result<Option<PiUsage>> {
+    reader.fields().map(|UsageFields(usage)| Some(usage))
 }
 
-fn number<'de, A: MapAccess<'de>>(object: &mut A) -> Result<Option<f64>, A::Error> {
-    json::value::<Raw<'de>, A>(object).map(|raw| raw.number())
+fn number<'de>(reader: &mut Reader<'de>) -> json::Result<Option<f64>> {
+    reader.value::<Raw<'de>>().map(|raw| raw.number())
 }
 
 impl<'de> Fields<'de> for UsageFields {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         match key {
-            "input" | "inputTokens" => self.0.input = number(object)?,
-            "output" | "outputTokens" => self.0.output = number(object)?,
-            "reasoning" => self.0.reasoning = number(object)?,
-            "cacheRead" => self.0.cache_read = number(object)?,
-            "cacheWrite" => self.0.cache_write = number(object)?,
-            "cacheWrite1h" => self.0.cache_write1h = number(object)?,
-            "cost" | "costUsd" => self.0.cost = Some(json::value::<CostFields, A>(object)?.0),
-            _ => json::skip(object)?,
+            "input" | "inputTokens" => self.0.input = number(reader)?,
+            "output" | "outputTokens" => self.0.output = number(reader)?,
+            "reasoning" => self.0.reasoning = number(reader)?,
+            "cacheRead" => self.0.cache_read = number(reader)?,
+            "cacheWrite" => self.0.cache_write = number(reader)?,
+            "cacheWrite1h" => self.0.cache_write1h = number(reader)?,
+            "cost" | "costUsd" => self.0.cost = Some(reader.value::<CostFields>()?.0),
+            _ => reader.skip()?,
         }
         Ok(())
     }
@@ -42,20 +41,20 @@ impl<'de> Shape<'de> for CostFields {
         Self(PiCost { total: total.number(), ..PiCost::default() })
     }
 
-    fn from_object<A: MapAccess<'de>>(object: A) -> Result<Self, A::Error> {
-        json::fields_of(object)
+    fn from_object(reader: &mut Reader<'de>) -> json::Result<Self> {
+        reader.fields()
     }
 }
 
 impl<'de> Fields<'de> for CostFields {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, object: &mut A) -> Result<(), A::Error> {
+    fn read(&mut self, key: &str, reader: &mut Reader<'de>) -> json::Result<()> {
         match key {
-            "input" => self.0.input = number(object)?,
-            "cacheRead" => self.0.cache_read = number(object)?,
-            "cacheWrite" => self.0.cache_write = number(object)?,
-            "output" => self.0.output = number(object)?,
-            "total" => self.0.total = number(object)?,
-            _ => json::skip(object)?,
+            "input" => self.0.input = number(reader)?,
+            "cacheRead" => self.0.cache_read = number(reader)?,
+            "cacheWrite" => self.0.cache_write = number(reader)?,
+            "output" => self.0.output = number(reader)?,
+            "total" => self.0.total = number(reader)?,
+            _ => reader.skip()?,
         }
         Ok(())
     }
