@@ -173,6 +173,8 @@ fn failures_are_known_by_claude_code_s_own_words() {
         ("Bash", "Exit code 137\n[Request interrupted by user for tool use]", Failure::Aborted),
         ("Edit", "The user doesn't want to proceed with this tool use.", Failure::Aborted),
         ("Bash", "Permission to use Bash with command ls has been denied.", Failure::Refused),
+        ("Bash", "Hook PreToolUse:Bash denied this tool", Failure::Refused),
+        ("Edit", "<tool_use_error>Edit operation blocked by hook:\n- no test", Failure::Refused),
     ] {
         let task = prompted().calls(1, "a1", name, json!({})).result(2, "a1", text, true).only_task();
         assert_eq!(task.timeline.calls[0].failure, Some(cause), "{text}");

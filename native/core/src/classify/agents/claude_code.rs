@@ -60,6 +60,8 @@ pub static CLAUDE_CODE: Agent = Agent {
         (FirstLineHas("Permission ", ""), Failure::Refused),
         (FirstLineHas("Claude requested permissions", ""), Failure::Refused),
         (FirstLineHas("PreToolUse:", ""), Failure::Refused),
+        (FirstLineHas("Hook PreToolUse:", ""), Failure::Refused),
+        (FirstLineHas("", " blocked by hook"), Failure::Refused),
         (FirstLineHas("<tool_use_error>Blocked", ""), Failure::Refused),
         (FirstLineHas("<tool_use_error>", "denied by your permission settings"), Failure::Refused),
         (FirstLineHas("", "String to replace not found"), Failure::TextNotFound),
