@@ -5,7 +5,12 @@ use smallvec::SmallVec;
 use crate::model::fingerprint::Digest;
 
 /// What stands before a name or a number that is new on every run.
-const BEFORE_AN_ID: &[&str] = &["/tmp/", "/T/", r"\Temp\", "pid ", "pid=", "pid: ", "PID ", "(node:", "0x"];
+#[rustfmt::skip]
+const BEFORE_AN_ID: &[&str] = &[
+    "/tmp/", "/T/", r"\Temp\", "pid ", "pid=", "pid: ", "PID ", "(node:", "0x", "seed ", "seed=", "seed: ",
+    // Rust gives a thread's id after its name.
+    "' (",
+];
 
 /// A digest of a failure's text without its durations, timestamps, random ids and temporary files. Counts stay in.
 pub(super) fn digest(text: &str, saved_output_prefix: &str) -> Digest {
@@ -63,7 +68,7 @@ fn number_length(bytes: &[u8]) -> usize {
 
 fn starts_with_unit(bytes: &[u8]) -> bool {
     let word = bytes.strip_prefix(b" ").unwrap_or(bytes).split(|byte| !byte.is_ascii_alphabetic()).next();
-    matches!(word, Some(b"s" | b"ms"))
+    matches!(word, Some(b"s" | b"ms" | b"sec" | b"secs" | b"seconds"))
 }
 
 #[test]
@@ -78,6 +83,9 @@ fn what_differs() {
         ("cannot open /tmp/*/out", "tmpwqzkfr", "tmpbhxnac"),
         ("(node:*) Error", "2630", "2712"),
         ("at 0x*", "7ffd", "5a1c"),
+        ("Randomized with seed *", "40123", "5187"),
+        ("thread 'a' (*) panicked", "40123", "40188"),
+        ("Finished in * seconds", "3", "4"),
         ("trace *", "48211907", "5530128"),
         ("Full output: /var/pi-bash-*.log", "abcdef", "fedcba"),
         ("failed in *s", "1.52", "12.007"),
