@@ -11,8 +11,8 @@ pub static DETECTOR: Detector = Detector {
             round trip. One finding per streak.",
     why: "The model learns nothing between them, yet waits for the provider and pays for its context each time.",
     example: "A function is renamed in four files, in four turns.",
-    quiet_on: "Anything read, run or said between the edits; an edit that corrects an earlier one; small steps after \
-               a failed edit; and documents of 6,000 characters a turn.",
+    quiet_on: "Anything read, run or said between the edits; an edit that corrects an earlier one, or follows a \
+               check's complaints about it; small steps after a failed edit; and documents of 6,000 characters a turn.",
     check,
 };
 register!(DETECTOR);
@@ -56,6 +56,14 @@ fn cases() {
     Tester::new(&DETECTOR)
         .fires("three places in a file", &[first(), second(), replace("return d;", "return e;")], &[2, 3])
         .quiet("a correction", &[first(), second(), replace("let a = size(x);", "let a = len(x);")])
+        .quiet(
+            "after a check's complaint",
+            &[
+                first(),
+                second().gives("Successfully replaced 1 block(s) in a.\n\na:1 error: c is unknown"),
+                replace("return d;", "return e;"),
+            ],
+        )
         .quiet(
             "after a failed patch",
             &[miss.clone(), read("b").after(3), change("b"), change("c"), change("d")],

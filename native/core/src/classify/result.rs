@@ -26,6 +26,8 @@ pub struct ClassifiedResult {
     pub found_nothing: bool,
     /// The tool stopped short of what was asked for.
     pub truncated: bool,
+    /// A change succeeded, but a check of it has found something to correct.
+    pub has_complaints: bool,
     /// The agent answered that it has no such tool.
     pub is_unknown_tool: bool,
 }
@@ -45,6 +47,7 @@ impl ClassifiedResult {
         aborted: false,
         found_nothing: false,
         truncated: false,
+        has_complaints: false,
         is_unknown_tool: false,
     };
 
@@ -70,6 +73,7 @@ impl ClassifiedResult {
                 digest: excerpt.map(Digest::of),
                 found_nothing: kind == ResultKind::Empty,
                 timed_out: excerpt.is_some_and(|text| says(agent.moved_to_background, text.end())),
+                has_complaints: excerpt.is_some_and(|text| edit_error::has_complaints(text.head)),
                 truncated: excerpt.is_some_and(|text| says(agent.truncated, text.end())),
                 ..Self::BARE_FAILURE
             },

@@ -102,7 +102,8 @@ impl TimelineBuilder {
 
         let calls = draining(calls).zip(draining(spans)).zip(bill.charges.iter().zip(held));
         let calls = calls.map(|(((mut call, result), span), (&charge, held_ms))| {
-            let sketch = call.sketch.take();
+            // With no sketch, any later change to the file counts as one that may correct this.
+            let sketch = call.sketch.take().filter(|_| !result.has_complaints);
             (TimedCall { held_ms, ..timed_call(call, result, &span, charge) }, sketch)
         });
         let mut calls: Vec<_> = calls.collect();
