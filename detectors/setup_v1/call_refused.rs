@@ -6,7 +6,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[High],
     rule: &Rule {
         id: "state-the-guards",
-        text: "Say in AGENTS.md what you and your guards forbid, so that the agent doesn't try it first.",
+        text: "Say in AGENTS.md or CLAUDE.md which calls get refused, so that the agent doesn't try them first.",
         baseline: None,
     },
     finds: "A turn whose calls were all refused by a hook, a guard or the user. It costs that turn. An edit \

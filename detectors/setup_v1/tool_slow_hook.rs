@@ -8,7 +8,7 @@ pub static DETECTOR: Detector = Detector {
     confidences: &[High],
     rule: &Rule {
         id: "lighter-hooks",
-        text: "Find the extension or hook that runs on each of these calls, and run it once a task instead.",
+        text: "Find the extension or hook that runs on each of these calls; make it quicker, or run it once a task.",
         baseline: None,
     },
     finds: "A second or more in which a call was held before or after it ran, or that a read, edit or write took, \

@@ -10,6 +10,8 @@ use crate::prelude::*;
 
 /// An edit to the same file after more turns than this is new work.
 const MAX_TURNS_TO_REDO: usize = 6;
+/// A command doesn't say which file it looks at. Between an edit and its redo, this few looks are for the text.
+const MAX_LOOKS_BY_COMMAND: usize = 2;
 
 /// A finding for each turn whose first failed edit had one of these causes.
 pub fn caused_by(task: &TaskFacts, causes: &[Failure]) -> Vec<Flag> {
@@ -59,7 +61,9 @@ pub fn caused_by(task: &TaskFacts, causes: &[Failure]) -> Vec<Flag> {
         }
         if let Some(redo) = redo {
             let had_to_read = misses().any(|call| matches!(call.failure, Some(FileNotRead | FileChanged)));
-            for reread in later[..redo].iter().filter(|turn| turn.made_only(rereads)) {
+            let only_looked = redo <= MAX_LOOKS_BY_COMMAND
+                && later[..redo].iter().all(|turn| turn.made_only(|call| rereads(call) || is_a_look(call)));
+            for reread in later[..redo].iter().filter(|turn| only_looked || turn.made_only(rereads)) {
                 flag.turns.extend((!had_to_read).then_some(reread.sequence));
                 flag.related.extend(reread.calls.iter().map(|call| call.sequence));
             }
@@ -70,6 +74,13 @@ pub fn caused_by(task: &TaskFacts, causes: &[Failure]) -> Vec<Flag> {
         flags.extend(misses().next().is_some_and(|call| has_cause(call)).then_some(flag));
     }
     patterns::worthwhile(task, flags)
+}
+
+fn is_a_look(call: &CallFacts) -> bool {
+    call.kind == Some(ToolKind::Shell)
+        && matches!(call.operation, Operation::Read | Operation::Search)
+        && matches!(call.family, Family::Repository | Family::Shell)
+        && !call.mutates
 }
 
 fn is_miss(call: &CallFacts) -> bool {

@@ -65,7 +65,7 @@ pub static BREAK_THE_CYCLE: Rule = Rule {
 
 pub static REREAD_BEFORE_EDIT: Rule = Rule {
     id: "reread-before-edit",
-    text: "Before editing lines that an edit, a formatter or a command may have changed, read them again.",
+    text: "Copy an edit's old text from a read of those lines; read them again if anything may have changed them.",
     baseline: None,
 };
 

@@ -35,6 +35,18 @@ fn cases() {
         )
         .relating(&[2, 4])
         .costing(12)
+        .fires(
+            "looked for by commands",
+            &[miss("a").after(9), bash("rg -n x a").after(3), bash("sed -n 1,9p a").after(4), edit("a").after(9)],
+            &[1],
+        )
+        .costing(16)
+        .fires(
+            "a look among other work",
+            &[miss("a").after(9), bash("rg -n x").after(3), bash("npm test").after(4), edit("a").after(9)],
+            &[1],
+        )
+        .costing(9)
         .fires("never redone", &[miss("a").after(9), read("a").after(3)], &[1])
         .costing(9)
         .fires(
