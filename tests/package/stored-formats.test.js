@@ -32,7 +32,12 @@ test("a trace of the removed set shell@1 keeps a finding of each of its codes", 
 
 test("a project's folder of the store, as 1.1 wrote it, opens whole and is kept however old", async (t) => {
   const stored = read("store-v1/session-0.jsonl");
-  assert.deepEqual(await open("store-v1/session-0.jsonl"), parseJsonLines(stored));
+  // A finding is read with the present text of its rule, and one rule has been reworded.
+  const reworded = stored.replaceAll(
+    "Before editing lines that an edit, a formatter or a command may have changed, read them again.",
+    "Copy an edit's old text from a read of those lines; read them again if anything may have changed them.",
+  );
+  assert.deepEqual(await open("store-v1/session-0.jsonl"), parseJsonLines(reworded));
   const scratch = await tooltimeScratch(t);
   cpSync(fixture("stored/store-v1"), scratch.store, { recursive: true });
   utimesSync(scratch.storeFiles()[0], 0, 0);
