@@ -4,7 +4,18 @@ import { spawnSync } from "node:child_process";
 import { cpus } from "node:os";
 import { join } from "node:path";
 
-const ALL = ["core", "lab", "report", "history", "queries", "agents", "plugins", "extension", "stamp"];
+const ALL = [
+  "core",
+  "lab",
+  "report",
+  "history",
+  "queries",
+  "agents",
+  "peer",
+  "plugins",
+  "extension",
+  "stamp",
+];
 const names = process.argv.length > 2 ? process.argv.slice(2) : ALL;
 if (!names.every((name) => ALL.includes(name))) throw new Error(`The benchmarks are ${ALL.join(", ")}.`);
 

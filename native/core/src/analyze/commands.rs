@@ -1,8 +1,9 @@
 //! Calls added up by their exact command, with what their results cost to keep in the context.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::CallTotals;

@@ -126,7 +126,9 @@ pub(super) fn has_complaints(text: &str) -> bool {
 
 fn first_fit(causes: Causes, sentences: &[String]) -> Option<Failure> {
     let has = |sentence: &str, phrases: &[&str]| phrases.iter().any(|phrase| sentence.contains(phrase));
-    let fits = |(these, those, _): &&_| sentences.iter().any(|it| has(it, *these) && has(it, *those));
+    let fits = |(these, those, _): &&(&[&str], &[&str], _)| {
+        sentences.iter().any(|it| has(it, these) && has(it, those))
+    };
     causes.iter().find(fits).map(|row| row.2)
 }
 

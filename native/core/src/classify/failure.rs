@@ -19,11 +19,14 @@ pub(super) fn digest(text: &str, saved_output_prefix: &str) -> Digest {
     let (mut from, mut at) = (0, 0);
     while let Some(start) = bytes[at..].iter().position(is_in_a_word).map(|offset| at + offset) {
         at = bytes[start..].iter().position(|byte| !is_in_a_word(byte)).map_or(bytes.len(), |it| start + it);
-        let is_announced = |mark: &&str| {
-            bytes[..start].ends_with(mark.as_bytes()) || bytes[start..at].starts_with(mark.as_bytes())
+        let (before, word) = (&bytes[..start], &bytes[start..at]);
+        // One byte rules out nearly every mark, and is far quicker to compare than the whole of it.
+        let is_announced = |mark: &[u8]| {
+            (before.last() == mark.last() && before.ends_with(mark))
+                || (word.first() == mark.first() && word.starts_with(mark))
         };
-        if is_random(&bytes[start..at]) || BEFORE_AN_ID.iter().chain([&saved_output_prefix]).any(is_announced)
-        {
+        let mut marks = BEFORE_AN_ID.iter().chain([&saved_output_prefix]).map(|mark| mark.as_bytes());
+        if is_random(word) || marks.any(is_announced) {
             keep_without_times(&bytes[from..start], &mut kept);
             from = at;
         }

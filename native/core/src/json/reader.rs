@@ -33,9 +33,7 @@ pub struct Reader<'de> {
 impl<'de> Reader<'de> {
     /// Reads a text that holds one value and nothing more.
     pub fn whole<T>(text: &'de str, read: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
-        // No string is longer than the text, so the room for unescaping one never has to grow.
-        let parser = Jiter::with_tape(text.as_bytes(), Vec::with_capacity(text.len()));
-        let mut reader = Self { text, parser, depth: 0 };
+        let mut reader = Self { text, parser: Jiter::new(text.as_bytes()), depth: 0 };
         read(&mut reader).ok().filter(|_| reader.parser.finish().is_ok())
     }
 

@@ -1,8 +1,8 @@
 //! Classifies a task's calls, and hands them to the engine once they are placed in time.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
+use foldhash::HashSet;
 use tooltime_core::classify::{ClassifiedCall, ClassifiedResult, Classifier, Tool, ToolInput};
 use tooltime_core::json::Unparsed;
 use tooltime_core::model::Program;

@@ -3,8 +3,9 @@
 //! Sessions are read in order of their first message. A task that began before the next file's first
 //! message can have no copy in that file or any later one, so it is settled.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::time::Moment;
 

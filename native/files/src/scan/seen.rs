@@ -1,7 +1,8 @@
 //! Counts a task once, however many files hold it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::names::Id;
 use tooltime_core::model::trace::Trace;

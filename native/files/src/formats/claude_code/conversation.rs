@@ -1,8 +1,7 @@
 //! Finds the tasks and the responses among an agent's rows. The log has no header and marks no tasks: a task begins
 //! at the last prompt that a new response answers. Rows count in file order, since their times do step back.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use tooltime_core::analyze::subagent_session_id;
 use tooltime_core::classify::agents::CLAUDE_CODE;
 use tooltime_core::model::fingerprint::Digest;
@@ -57,11 +56,11 @@ impl<'a> Conversation<'a> {
             runs: Vec::new(),
             totals: Totals::default(),
             session: None,
-            seen_rows: HashSet::new(),
-            responses: HashMap::new(),
-            calls: HashMap::new(),
-            reused_keys: HashSet::new(),
-            starts: HashMap::new(),
+            seen_rows: HashSet::default(),
+            responses: HashMap::default(),
+            calls: HashMap::default(),
+            reused_keys: HashSet::default(),
+            starts: HashMap::default(),
             running: RunningCommands::default(),
             prompt: None,
             woken_at: None,

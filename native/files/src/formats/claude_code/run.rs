@@ -1,7 +1,6 @@
 //! What is known of one task besides its draft, and how the draft is completed from that.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use tooltime_core::json::Field;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::ledger::LedgerRow;

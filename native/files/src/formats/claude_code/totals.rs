@@ -2,8 +2,9 @@
 //! compactions, subagents and its own side requests, which no row counts. The totals carry on over resumes and forks.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use tooltime_core::json::{Field, Raw, Unparsed};
 use tooltime_core::model::ledger::LedgerRow;
 use tooltime_core::model::names::ModelName;
@@ -109,7 +110,7 @@ impl Totals {
         let with_totals = self.stretches.into_iter().filter(|stretch| !stretch.in_totals.is_empty());
         let traces = with_totals.map(|mut stretch| {
             stretch.trace.other_usage = stretch.unlogged();
-            let replayed = stretch.trace.finish(&mut Session::default(), &HashSet::new(), drafts.options);
+            let replayed = stretch.trace.finish(&mut Session::default(), &HashSet::default(), drafts.options);
             Replayed { rank: (u64::MAX - stretch.total_duration, Reverse(drafts.created_at)), ..replayed }
         });
         traces.collect()

@@ -1,8 +1,7 @@
 //! Tells a response's count of tokens from the many repeats of it. Codex writes a count again whenever a rate limit
 //! changes, each limit has a running total of its own, and a fork's first count repeats its parent's last.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::names::ModelName;
 use tooltime_core::model::usage::Usage;

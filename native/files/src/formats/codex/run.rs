@@ -1,8 +1,7 @@
 //! The task that is being read. Codex marks no responses, but it counts tokens once for each, so a response
 //! is the items between one count and the next.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::ledger::LedgerRow;

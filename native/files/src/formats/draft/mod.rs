@@ -6,9 +6,9 @@ mod running;
 mod task;
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use tooltime_core::classify::agents::Agent;
 use tooltime_core::classify::input::Value;
 use tooltime_core::classify::{Classifier, Tool, ToolInput};
@@ -74,7 +74,7 @@ impl<'a> Drafts<'a> {
             // Until a row says otherwise, only relative paths are in the project.
             classifier: Classifier::new(agent, "/unknown/project", &options.classifier),
             project: None,
-            tools_that_ran: HashSet::new(),
+            tools_that_ran: HashSet::default(),
             judged: Default::default(),
             options,
         }

@@ -1,7 +1,6 @@
 //! Follows the commands that outlive their calls, so that each poll is billed to the command that it waits for.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use tooltime_core::classify::ClassifiedCall;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::text::CallText;

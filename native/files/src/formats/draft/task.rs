@@ -1,7 +1,6 @@
 //! One task, while its log is still being read.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use tooltime_core::classify::ClassifiedResult;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::ledger::LedgerRow;

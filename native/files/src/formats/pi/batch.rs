@@ -1,7 +1,6 @@
 //! The tool calls of one assistant message, gathered until their results are in.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use tooltime_core::classify::ClassifiedResult;
 use tooltime_core::classify::agents::ToolKind;
 use tooltime_core::model::interval::Interval;
@@ -56,7 +55,7 @@ impl Batch {
         let blocks =
             response.message.content.blocks().iter().filter(|block| block.kind.text() == Some("toolCall"));
         let blocks: Vec<_> = blocks.collect();
-        let mut unanswered = HashMap::<_, Vec<_>>::new();
+        let mut unanswered = HashMap::<_, Vec<_>>::default();
         for (index, block) in blocks.iter().enumerate().rev() {
             unanswered.entry(block.id.text().unwrap_or_default().to_owned()).or_default().push(index);
         }

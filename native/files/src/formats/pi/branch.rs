@@ -1,8 +1,7 @@
 //! A session is a tree: after `/tree`, an entry's parent is not the line before it. What holds at an entry
 //! is what was set among its ancestors.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::vocabulary::{Mode, ThinkingLevel};
 use tooltime_core::record::Change;

@@ -1,9 +1,9 @@
 //! Takes the parts of a log that are over through their sessions.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use tooltime_core::model::names::ToolName;
 use tooltime_core::model::time::Moment;
 use tooltime_core::model::vocabulary::{Mode, Source};

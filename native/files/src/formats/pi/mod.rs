@@ -14,12 +14,12 @@ mod system_prompt;
 mod timing;
 mod usage;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use branch::Branches;
 use ended::{Between, Ended, Judge};
 use entry::{Entry, LineKind};
+use foldhash::HashSet;
 use run::{Header, Run};
 use spending::Spending;
 use tooltime_core::classify::Classifier;
@@ -99,7 +99,7 @@ impl<'a> Replay<'a> {
             options,
             session: Arc::new(session),
             branches: Branches::default(),
-            seen_entries: HashSet::new(),
+            seen_entries: HashSet::default(),
             // Until a header says otherwise, only relative paths are in the project.
             classifier: Classifier::new(&PI, "/unknown/project", &options.classifier),
             run: None,
@@ -213,7 +213,7 @@ impl<'a> Replay<'a> {
         self.switch_to(None);
         // Of the tree, only where it branches is still needed.
         self.branches.restart(&Entry::default());
-        self.seen_entries = HashSet::new();
+        self.seen_entries = HashSet::default();
         self.judge(self.ended.len(), sink);
         self.judge.session
     }

@@ -1,9 +1,9 @@
 //! One task of a session, from its prompt to its last response or result.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::ledger::LedgerRow;
