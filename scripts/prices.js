@@ -8,8 +8,8 @@ import { join } from "node:path";
 
 const root = join(import.meta.dirname, "..");
 const MAKERS = ["anthropic", "openai", "openai-codex"];
-/** It still lists the models that their makers have retired, and that older logs name. */
-const RESELLER = "vercel-ai-gateway";
+/** They still list the models that their makers have retired, and that older logs name. */
+const RESELLERS = ["vercel-ai-gateway", "openrouter"];
 
 /** @param {string} name */
 const read = (name) =>
@@ -44,10 +44,10 @@ for (const provider of MAKERS) {
     models[model.id].windows[provider] = model.contextWindow;
   }
 }
-for (const model of modelsOf(RESELLER)) {
+for (const model of RESELLERS.flatMap(modelsOf)) {
   const [maker, name] = model.id.split("/");
   const id = maker === "anthropic" ? name.replaceAll(".", "-") : name;
-  if (MAKERS.includes(maker) && /^(claude|gpt-\d|o\d)/.test(id) && !/-(batch|fast)$/.test(id)) {
+  if (MAKERS.includes(maker) && /^(claude|gpt-\d|o\d)/.test(id) && !/-(batch|fast)$|:/.test(id)) {
     models[id] ??= { price: priceOf(model), windows: {} };
   }
 }
