@@ -8,6 +8,8 @@ import { environment } from "../../lib/crossing/environment.js";
 import { notify } from "./notify.js";
 import { readSetting, writeSetting } from "./pi-settings.js";
 
+const PROJECT_FILE = join(".pi", "settings.json");
+
 /** @param {number} number */
 const count = (number) => number.toLocaleString("en");
 
@@ -35,11 +37,20 @@ export async function apply({ pi, ctx, session }) {
     .catch((error) => notify(ctx, [error.message]));
   if (!setting) return;
   const { compaction = {} } = pi.getSettings();
-  const reserved = typeof present === "number" ? present : (compaction.reserveTokens ?? 0);
+  const inProject = settingOfProject(ctx, keys);
+  const reserved = [inProject, present, compaction.reserveTokens].find((it) => typeof it === "number") ?? 0;
+  const ifOff =
+    compaction.enabled === false
+      ? ["That needs automatic compaction, which is off. /settings turns it on."]
+      : [];
   if (reserved >= setting.reserveTokens) {
-    return notify(ctx, [
-      `Pi already compacts ${route} at ${count(model.contextWindow - reserved)} tokens, so there is nothing to change.`,
-    ]);
+    const at = count(model.contextWindow - reserved);
+    return notify(ctx, [`Pi is already set to compact ${route} at ${at} tokens.`, ...ifOff]);
+  }
+  const byHand = `To make the change yourself, set ${name} to ${setting.reserveTokens} there.`;
+  if (inProject !== undefined) {
+    const obstacle = `This project's ${PROJECT_FILE} has that setting and goes before yours, so nothing was changed.`;
+    return notify(ctx, [setting.reason, obstacle, byHand]);
   }
 
   const change = `This sets ${name} to ${setting.reserveTokens} in ${file}, for every project.`;
@@ -48,17 +59,30 @@ export async function apply({ pi, ctx, session }) {
   ) {
     return notify(ctx, ["Nothing was changed."]);
   }
-  const former = await writeSetting(file, keys, setting.reserveTokens);
-  const inProject = compaction.modelOverrides?.[route]?.reserveTokens;
+  const former = await writeSetting(file, keys, setting.reserveTokens).catch((error) => {
+    const cause = error.code
+      ? `${file} can't be written (${error.code}), so it was left alone.`
+      : error.message;
+    throw new Error(`${cause} ${byHand}`);
+  });
   notify(ctx, [
     `Pi compacts ${route} at ${count(setting.atTokens)} tokens, from /reload or its next start.`,
-    ...(compaction.enabled === false
-      ? ["That needs automatic compaction, which is off. /settings turns it on."]
-      : []),
-    ...(inProject !== undefined && inProject !== present
-      ? [`Here ${join(".pi", "settings.json")} sets the same key, and goes first.`]
-      : []),
+    ...ifOff,
     `To undo it, ${former === undefined ? `delete ${name}` : `set ${name} back to ${JSON.stringify(former)}`} in ${file}.`,
     `To check it in a week or two: pi-tooltime compare --split ${new Date().toISOString().slice(0, 19)}Z`,
   ]);
+}
+
+/**
+ * Pi does without the settings of a project that isn't trusted, and without those that it can't read.
+ *
+ * @param {CommandContext["ctx"]} ctx
+ * @param {string[]} keys
+ */
+function settingOfProject(ctx, keys) {
+  try {
+    return ctx.isProjectTrusted() ? readSetting(join(ctx.cwd, PROJECT_FILE), keys) : undefined;
+  } catch {
+    return undefined;
+  }
 }

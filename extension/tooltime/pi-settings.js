@@ -3,6 +3,7 @@
 import {
   chmodSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   readFileSync,
   realpathSync,
@@ -17,20 +18,22 @@ import { setTimeout as sleep } from "node:timers/promises";
 /** Pi's lock is a folder beside the file. One that has stood this long was left by a crash. */
 const STALE_LOCK_MS = 10_000;
 const RETRY_MS = 50;
+const BOM = "\uFEFF";
 
 /** @param {unknown} value @returns {value is Record<string, unknown>} */
 const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 
 /**
- * The settings, and the object in them that has the last of `keys`, or is to have it.
+ * The object in the settings that has the last of `keys`, or is to have it, and a way to write them all out.
  *
  * @param {string} path
  * @param {string[]} keys
  */
 function open(path, keys) {
-  const text = existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : "";
-  let settings;
+  const bytes = existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
+  let text, settings;
   try {
+    text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
     settings = text.trim() ? JSON.parse(text) : {};
   } catch {
     throw new Error(`${path} is not valid JSON, so it was left alone.`);
@@ -42,12 +45,11 @@ function open(path, keys) {
   }
   if (!isObject(holder))
     throw new Error(`${path} has no object on the way to ${keys.at(-1)}, so it was left alone.`);
-  return {
-    settings,
-    holder,
-    indent: text.match(/^[ \t]+(?=")/m)?.[0] ?? 2,
-    ending: text.endsWith("\n") ? "\n" : "",
-  };
+  const [mark, indent] = [bytes.toString().startsWith(BOM) ? BOM : "", text.match(/^[ \t]+(?=")/m)?.[0] ?? 2];
+  const [newline, ending] = [text.includes("\r\n") ? "\r\n" : "\n", text.endsWith("\n") ? "\n" : ""];
+  // It keeps the file's own layout, so that a repository of dotfiles shows only the one change.
+  const toText = () => (mark + JSON.stringify(settings, null, indent) + ending).replaceAll("\n", newline);
+  return { holder, toText };
 }
 
 /**
@@ -71,11 +73,11 @@ export async function writeSetting(path, keys, value) {
   }
   // Nothing from here on waits, since this Pi would spin on the lock meanwhile.
   try {
-    const { settings, holder, indent, ending } = open(path, keys);
+    const { holder, toText } = open(path, keys);
     const key = keys[keys.length - 1];
     const former = holder[key];
     holder[key] = value;
-    replace(path, JSON.stringify(settings, null, indent) + ending);
+    replace(path, toText());
     return former;
   } finally {
     rmdirSync(lock);
@@ -97,7 +99,10 @@ function takes(lock) {
  * @param {string} text
  */
 function replace(path, text) {
-  const [target, mode] = existsSync(path) ? [realpathSync(path), statSync(path).mode] : [path, 0o600];
+  const isThere = lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  const [target, mode] = isThere ? [realpathSync(path), statSync(path).mode] : [path, 0o600];
+  // A rename would succeed even so.
+  if (!(mode & 0o200)) throw new Error(`${path} is read-only, so it was left alone.`);
   const temporary = `${target}.${crypto.randomUUID()}.tmp`;
   try {
     writeFileSync(temporary, text, { flag: "wx", mode: 0o600, flush: true });

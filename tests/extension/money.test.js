@@ -75,7 +75,7 @@ test("/tooltime apply writes one key, and the same work then saves what was fore
   assert.match(await applied, /To undo it, delete compaction\.modelOverrides.* compare --split \d{4}-/);
   assert.deepEqual(settingsOf(scratch), { ...original, theme: "light", ...advice.settings });
   assert.ok(lstatSync(file).isSymbolicLink());
-  assert.match(await pi.tooltime("apply"), /already compacts/);
+  assert.match(await pi.tooltime("apply"), /already set to compact/);
   await pi.stop();
 
   const after = setUpWork(scratch);

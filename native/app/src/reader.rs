@@ -1,6 +1,7 @@
 //! Streams the tasks that a query names.
 
 use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::ops::ControlFlow::{self, Continue};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -214,9 +215,17 @@ impl<'a> Reader<'a> {
             TaskSource::LogsAndStore { ref session_dir } => {
                 let stored =
                     Store::new(&environment).files(false, self.warnings).into_iter().map(|(path, _)| path);
-                let paths = self.log_folders(session_dir).into_iter().chain(stored).collect();
                 let project = Some(ProjectFilter::Folder(environment.cwd.clone()));
-                (self.scan_files(paths, project, since, details, sink), "in this project.".to_owned())
+                let mut logged = HashSet::new();
+                let read = self.scan_files(self.log_folders(session_dir), project, since, details, |task| {
+                    logged.insert(task.task().session_id.clone());
+                    sink(task)
+                });
+                // A log has every turn of its session, so the store only stands in for those that are gone.
+                let rest = self.scan_files(stored.collect(), None, since, details, |task| {
+                    if logged.contains(&task.task().session_id) { Continue(()) } else { sink(task) }
+                });
+                (if read.has_tasks { read } else { rest }, "in this project.".to_owned())
             }
             // An empty history is no error: the views say that there are no tasks yet.
             TaskSource::History => {

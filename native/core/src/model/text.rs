@@ -6,6 +6,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::fingerprint::Digest;
+use super::names::ModelName;
 use super::time::Moment;
 use super::usage::Usd;
 
@@ -22,8 +23,8 @@ pub struct TaskText {
     pub calls: Vec<CallText>,
     /// What its turns paid for the results in their context, whichever task had made the calls.
     pub carried: Vec<Carried>,
-    /// The models that answered, as Pi's settings name them: `provider/modelId`.
-    pub routes: Vec<Arc<str>>,
+    /// The models that answered, each with the name in Pi's settings that it was asked by: `provider/modelId`.
+    pub routes: Vec<(ModelName, Arc<str>)>,
     pub rate_limit: Option<RateLimit>,
 }
 
@@ -84,10 +85,15 @@ pub struct Carried {
 }
 
 impl TaskText {
-    pub fn add_route(&mut self, route: &str) {
-        if self.routes.len() < MAX_ROUTES && !self.routes.iter().any(|known| **known == *route) {
-            self.routes.push(route.into());
+    pub fn add_route(&mut self, model: ModelName, route: &str) {
+        if self.routes.len() < MAX_ROUTES && !self.routes_of(&model).any(|known| **known == *route) {
+            self.routes.push((model, route.into()));
         }
+    }
+
+    /// A provider often answers under another name than it was asked by, such as one that ends in a date.
+    pub fn routes_of(&self, model: &ModelName) -> impl Iterator<Item = &Arc<str>> {
+        self.routes.iter().filter(move |(answered, _)| answered == model).map(|(_, route)| route)
     }
 
     pub fn call(&self, sequence: u64) -> Option<&CallText> {

@@ -83,6 +83,11 @@ impl PriceList {
     }
 }
 
+/// Whether two names differ at most in their providers, their spelling and a closing date.
+pub fn is_same_model(a: &str, b: &str) -> bool {
+    without_date(&key_of(a)) == without_date(&key_of(b))
+}
+
 /// Providers spell one model in many ways, such as `anthropic/claude-opus-4.5` and
 /// `us.anthropic.claude-opus-4-5-v1:0`.
 fn key_of(model: &str) -> String {

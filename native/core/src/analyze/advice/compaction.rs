@@ -14,7 +14,7 @@ use crate::model::time::Moment;
 use crate::model::turn::Turn;
 use crate::model::usage::Usd;
 use crate::model::vocabulary::{MissCause, Source};
-use crate::prices::ModelWindow;
+use crate::prices::{ModelWindow, is_same_model};
 
 /// A compaction keeps this much of the newest conversation, and writes a summary of about this size. Pi keeps 20,000
 /// tokens by its own count of four characters to each, and providers count about a quarter more.
@@ -117,8 +117,10 @@ impl Compaction {
     /// windows for one model the later holds.
     pub fn settings(&self, windows: &[ModelWindow]) -> Option<Value> {
         let is_advised = |window: &&ModelWindow| {
-            let routes = ModelName::of(&window.route).and_then(|model| self.models.get(&model));
-            routes.is_some_and(|routes| routes.is_empty() || routes.contains(window.route.as_str()))
+            self.models.iter().any(|(model, routes)| {
+                routes.contains(window.route.as_str())
+                    || routes.is_empty() && is_same_model(model, &window.route)
+            })
         };
         let sizes: BTreeMap<_, _> =
             windows.iter().filter(is_advised).map(|it| (&it.route, it.tokens)).collect();
@@ -193,7 +195,8 @@ impl LargeTurns {
         turns.shrink_to_fit();
         let (source, model) = (task.source.unwrap_or(Source::PiSession), task.main_model().cloned());
         let key = (task.session_id.clone(), task.started_at, task.task_id.clone());
-        self.0.insert(key, TaskTurns { source, model, routes: task.text.routes.clone(), turns, charges });
+        let routes = model.iter().flat_map(|model| task.text.routes_of(model)).cloned().collect();
+        self.0.insert(key, TaskTurns { source, model, routes, turns, charges });
     }
 
     /// The largest size that gets most of the best saving. There is none if reading again could eat all of it.
@@ -219,8 +222,7 @@ impl LargeTurns {
                 best.count += 1;
                 best.sources.insert(task.source);
                 for model in task.model.iter().filter(|_| task.source == Source::PiSession) {
-                    let own = task.routes.iter().filter(|route| ModelName::of(route).as_ref() == Some(model));
-                    best.models.entry(model.clone()).or_default().extend(own.cloned());
+                    best.models.entry(model.clone()).or_default().extend(task.routes.iter().cloned());
                 }
             }
             let first = task.charges.partition_point(|charge| charge.turn < at);

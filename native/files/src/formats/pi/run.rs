@@ -194,8 +194,10 @@ impl Run {
         message.usage.iter().for_each(|usage| usage.add_to(&mut turn));
         branches.add_turn(id).into_iter().for_each(|change| self.log.builder.add_change(change));
         let turn = self.log.builder.add_turn(turn);
-        if let Some(route) = reader.keeps_text.then(|| message.route()).flatten() {
-            self.log.text.add_route(&route);
+        if let Some((model, route)) =
+            reader.keeps_text.then(|| message.model().zip(message.route())).flatten()
+        {
+            self.log.text.add_route(model, &route);
         }
 
         let batch = Batch::new(entry, turn, written_at, self.length_ms, reader);
