@@ -748,7 +748,11 @@ price?: unknown,
 /**
  * How long it says that its ordinary cache lives.
  */
-cacheLifeMs?: number, };
+cacheLifeMs?: number,
+/**
+ * The user has chosen it since the latest turn, which another model took.
+ */
+isNewModel?: boolean, };
 
 /**
  * The options of `formatAnalysis`.

@@ -11,6 +11,24 @@ const REDRAW_EVERY_MS = 1_000;
 
 /** @typedef {{state: string[], isOff: boolean, taskMs?: number}} Status */
 
+/**
+ * Whether the user has chosen another model since the latest response.
+ *
+ * @param {ExtensionContext} ctx
+ */
+function hasNewModel({ model, sessionManager }) {
+  let hasChosen = false;
+  let entry = sessionManager.getLeafEntry();
+  while (entry) {
+    if (entry.type === "message" && entry.message.role === "assistant") {
+      return hasChosen && (entry.message.provider !== model?.provider || entry.message.model !== model.id);
+    }
+    hasChosen ||= entry.type === "model_change";
+    entry = entry.parentId ? sessionManager.getEntry(entry.parentId) : undefined;
+  }
+  return false;
+}
+
 export class Footer {
   /** The figures of the last task. @type {string | undefined} */
   lastTask;
@@ -40,7 +58,12 @@ export class Footer {
     this.stop();
     if (!ctx.hasUI) return;
     const seconds = ctx.model?.promptCache?.short;
-    const request = { offsetMs: taskMs, price: ctx.model?.cost, cacheLifeMs: seconds && seconds * 1_000 };
+    const request = {
+      offsetMs: taskMs,
+      price: ctx.model?.cost,
+      cacheLifeMs: seconds && seconds * 1_000,
+      isNewModel: taskMs === undefined && hasNewModel(ctx),
+    };
     const facts = isOff ? undefined : addon.footer(this.#session, request);
     const { hint, longCall, context, progress, notices = [], coldInMs } = facts ?? {};
     // A narrow terminal cuts the end off, so what is news comes first.

@@ -70,6 +70,10 @@ export function register(pi) {
     safely((session, _event, ctx) => session.compacted(ctx)),
   );
   pi.on(
+    "model_select",
+    safely((session, _event, ctx) => void session.refresh(ctx)),
+  );
+  pi.on(
     "session_shutdown",
     safely((session, { reason }) => session.close(reason === "quit")),
   );

@@ -1,6 +1,8 @@
 // The footer's hints: each comes when acting would pay, has one notice, and goes when it no longer holds.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { waitUntil } from "../support/pi.js";
 import { helper, startPi, tooltimeScratch } from "./support.js";
@@ -10,6 +12,10 @@ const cost = { input: 5, output: 25, cacheRead: 0.5, cacheWrite: 0 };
 async function start(t, modelFields, config) {
   const settings = { compaction: { keepRecentTokens: 1 }, cacheWarming: "off" };
   const scratch = await tooltimeScratch(t, config, { settings, modelFields: { cost, ...modelFields } });
+  const models = JSON.parse(readFileSync(join(scratch.agentDir, "models.json"), "utf8"));
+  const dear = { input: 20, output: 100, cacheRead: 2, cacheWrite: 25 };
+  models.providers.scripted.models.push({ id: "dear", cost: dear }, { id: "free" });
+  scratch.write("agent/models.json", models);
   const pi = await startPi(scratch, { after: [helper("hooks")] });
   let cached = 0;
   /** A task of one turn, which is sent so many tokens. It gives the footer. */
@@ -65,6 +71,20 @@ test("a cache that has gone cold is hinted at while Pi is idle, and after a resu
   assert.doesNotMatch(await reach(71_000), /cold/);
   await pi.stop();
   await footerWith(await startPi(scratch, { args: ["-c"] }), /cache cold: next turn \+\$0\.32 · 71k context/);
+});
+
+test("after a change of model, the hints go by the new one, whose cache is cold", async (t) => {
+  const { pi, reach } = await start(t);
+  const choose = (modelId) => pi.send({ type: "set_model", provider: "scripted", modelId });
+  await reach(100_000);
+  await choose("dear");
+  await footerWith(pi, /^tooltime: cache cold: next turn \+\$2\.30 · 100k context ·/);
+  await choose("free");
+  await footerWith(pi, /^tooltime: analytics · 100k context ·/);
+  await choose("model");
+  await footerWith(pi, /^tooltime: \/compact would save \$0\.03 a turn/);
+  await choose("dear");
+  assert.doesNotMatch(await reach(101_000), /cold/);
 });
 
 test("a guard that refuses several edits is hinted at until edits pass again", async (t) => {

@@ -29,6 +29,8 @@ pub struct FooterRequest {
     price: Option<serde_json::Value>,
     /// How long it says that its ordinary cache lives.
     cache_life_ms: Option<f64>,
+    /// The user has chosen it since the latest turn, which another model took.
+    is_new_model: Option<bool>,
 }
 
 /// The parts of the footer that come from the engine.
@@ -62,18 +64,18 @@ impl Footer {
         request: &FooterRequest,
         config: &Config,
     ) -> Self {
+        let declared = request.price.as_ref().and_then(|price| Price::parse(price).ok());
+        let changed = (request.is_new_model == Some(true)).then(|| outlook.for_new_model(declared.as_ref()));
+        let outlook = changed.as_ref().unwrap_or(outlook);
         // While a task runs there is nothing to decide, and Pi may be keeping the cache warm unseen.
         let cold_at = outlook
             .cold_at(request.cache_life_ms.unwrap_or(0.0) as Ms)
             .filter(|_| progress.is_none() && config.hints);
         let cold_in_ms = cold_at.map(|at| at.since(when::now()));
-        let declared = request
-            .price
-            .as_ref()
-            .and_then(|price| Price::parse(price).ok())
-            .filter(|price| price.first_step().is_some());
+        let is_cold = cold_in_ms == Some(0) || changed.is_some();
+        let declared = declared.filter(|price| price.first_step().is_some());
         let price = declared.as_ref().or_else(|| config.prices.find(outlook.model.as_ref()?));
-        let hints = if config.hints { Hint::all(outlook, cold_in_ms == Some(0), price) } else { Vec::new() };
+        let hints = if config.hints { Hint::all(outlook, is_cold, price) } else { Vec::new() };
 
         let turn = outlook.turn_usd.map(|usd| format!(", {} a turn", money(usd))).unwrap_or_default();
         let long_call = progress

@@ -93,6 +93,12 @@ impl Price {
         self.cache_read.unwrap_or(self.input) / 1e6
     }
 
+    /// In dollars: of a cached token, a fresh one and one of output. Pi's models have 0 for a price that they lack.
+    pub fn token_prices(&self) -> [f64; 3] {
+        let or_input = |usd: Option<f64>| usd.filter(|&usd| usd > 0.0).unwrap_or(self.input);
+        [or_input(self.cache_read), or_input(self.cache_write), self.output].map(|usd| usd / 1e6)
+    }
+
     /// What a row's tokens cost. Its turns are all on one side of any price step, so their mean size tells which.
     pub fn of_row(&self, row: &LedgerRow) -> Costs {
         let context_tokens = row.usage.map_or(0, |usage| usage.context_tokens());

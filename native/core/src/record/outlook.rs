@@ -7,7 +7,7 @@ use crate::model::ledger::LedgerRow;
 use crate::model::names::ModelName;
 use crate::model::time::{Moment, Ms};
 use crate::model::usage::Usd;
-use crate::prices::{CACHE_LIFE_MS, LONG_CACHE_LIFE_MS, PriceList, USUAL_CACHED_SHARE};
+use crate::prices::{CACHE_LIFE_MS, LONG_CACHE_LIFE_MS, Price, PriceList, USUAL_CACHED_SHARE};
 
 /// So many of the latest edits are remembered.
 const LATEST_EDITS: usize = 6;
@@ -76,6 +76,13 @@ impl Outlook {
             self.start_tokens = size.min(LARGEST_GUESSED_START);
         }
         (self.model, self.context_tokens) = (row.model, size.saturating_add(written));
+    }
+
+    /// How it stands for a model that has had no turn yet, and whose cache is therefore cold.
+    pub fn for_new_model(&self, price: Option<&Price>) -> Self {
+        let prices = price.map(|price| price.at(self.context_tokens).token_prices());
+        let prices = prices.filter(|&[_, fresh, _]| fresh > 0.0);
+        Self { model: None, turn_usd: None, prices, cache: None, ..self.clone() }
     }
 
     /// `refused` is what its turn cost, if a guard refused it.
