@@ -212,3 +212,77 @@ test("the report has the latest state of Codex's main rate limit", (t) => {
   });
   assert.match(folder.run(["report", log]).stdout, /Codex's 5-hour limit was 42% used at /);
 });
+
+test("every view with money in it says that its prices are from a list, or that it has none", (t) => {
+  const folder = scratchFolder(t);
+  const script = new Script().user().answer(used(1_000, 90_000));
+  const log = folder.write("a.jsonl", script.wait(600_000).user().answer(used(0, 92_000)).text());
+  const text = (...args) => folder.run([...args, log]).stdout;
+  for (const view of [["report"], ["report", "--by", "model"], ["advice"]])
+    assert.match(text(...view), /no known price\. "prices" in tooltime\.json/, `${view}`);
+  assert.match(text("advice"), /No change would have saved enough time/);
+  assert.match(text("report"), /^Findings and overheads\n +1× +Prompt cache misses/m);
+
+  configure(folder, { "own-model": PRICE });
+  for (const view of [
+    ["report"],
+    ["advice"],
+    ["tasks"],
+    ["findings", "--code", "cache.miss"],
+    ["show", "last"],
+  ]) {
+    assert.match(text(...view), /list prices/i, `${view}`);
+    assert.doesNotMatch(text(...view), /no known price/);
+  }
+});
+
+test("show divides a task's cost by price too", (t) => {
+  const folder = scratchFolder(t);
+  configure(folder, { "own-model": PRICE });
+  const log = folder.write("a.jsonl", new Script().user().answer(used(20_000, 7_500)).text());
+  const { stdout } = folder.run(["show", "last", log]);
+  assert.match(stdout, /^ {2}By price: uncached input 75%, cache reads 20%, output 5%$/m);
+});
+
+test("what to do about a miss fits its cause", (t) => {
+  const folder = scratchFolder(t);
+  const remedyAfter = (change, model) => {
+    const script = new Script()
+      .user()
+      .answer(used(1_000, 90_000, "a"))
+      .user()
+      .answer(used(91_000, 9, "b"));
+    const log = folder.write(
+      "a.jsonl",
+      change(script)
+        .answer(used(0, 92_000, model))
+        .text(),
+    );
+    return folder.run(["findings", "--code", "cache.miss", log]).stdout.trim().split("\n").at(-1);
+  };
+  assert.match(
+    remedyAfter((script) => script.wait(600_000).user(), "b"),
+    /^ {2}After a long pause/,
+  );
+  assert.match(
+    remedyAfter((script) => script.user().bash("make", 600_000), "b"),
+    /ran out within the task/,
+  );
+  assert.match(
+    remedyAfter((script) => script.user(), "a"),
+    /^ {2}Keep to one model/,
+  );
+});
+
+test("a tool and a program of one name share a row", (t) => {
+  const folder = scratchFolder(t);
+  const script = new Script().user();
+  script.asks([["a", "bash", { command: "grep -r a ." }]], used(0, 1_000)).result("a", 5);
+  script.asks([["b", "grep", { pattern: "b" }]], used(1_000, 20_100)).result("b", 5);
+  const log = folder.write("a.jsonl", script.answer(used(21_100, 5_100)).text());
+  const { stdout } = folder.run(["report", "--by", "source", log]);
+  assert.deepEqual(
+    stdout.match(/grep +\S+/g).map((row) => row.split(/ +/)),
+    [["grep", "45k"]],
+  );
+});

@@ -80,6 +80,7 @@ pub fn for_people(
                 .iter()
                 .cloned()
                 .chain(overview::money::list_prices(&data.analysis))
+                .chain(overview::money::no_prices(&data.analysis))
                 .for_each(|note| document.text(Style::Dim, note));
             document
         }
@@ -118,7 +119,7 @@ pub fn advice(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryErr
     reader.read(&query.source, &query.filter, Details::TEXT, |task| analysis.add(&task))?;
     let list = overview::advice(&analysis, &reader.context);
     let title = titled("What would have saved most", describe(&query.source, &query.filter));
-    Ok(Output::new(advice::document(&title, &list), &list))
+    Ok(Output::new(advice::document(&title, &list, &analysis), &list))
 }
 
 pub fn today(query: &Query, reader: &mut Reader<'_>) -> Result<Output, QueryError> {

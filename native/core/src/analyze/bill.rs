@@ -1,6 +1,7 @@
 //! Where the money went, in the rows that a person is shown. Where nothing has a price, the rows are in tokens.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use super::money::{Amount, Money, Spent};
 use super::{Analysis, ModelTotals};
@@ -84,20 +85,17 @@ impl Bill {
             .into_iter()
             .map(|(kind, amount)| Item { kind: Some(kind.clone()), ..item(label_of_kind(&kind), amount) });
         let mut by_source = total.divide_into(kinds.filter(|kind| kind.size > 0).collect());
-        let named = money.sources(|spent| match *spent {
-            // One program may be run through several shell tools.
-            Spent::Context(source, _, program @ Some(_)) => Spent::Context(source, None, program),
-            ref other => other.clone(),
-        });
+        let named = money.sources(Spent::clone);
         for whole in &mut by_source {
             let parts = named.iter().filter(|(spent, _)| Some(spent.by_kind()) == whole.kind);
             if parts.clone().any(|(spent, _)| *spent != spent.by_kind()) {
-                whole.parts = whole.divide_into(
-                    parts
-                        .map(|(spent, amount)| item(&label_of_part(spent), *amount))
-                        .filter(|part| part.size > 0)
-                        .collect(),
-                );
+                // A program may be run through several shell tools, and be a tool itself, as `grep` is.
+                let mut by_label = BTreeMap::<_, Amount>::new();
+                parts.for_each(|(spent, amount)| {
+                    by_label.entry(label_of_part(spent)).or_default().add(*amount)
+                });
+                let parts = by_label.iter().map(|(label, &amount)| item(label, amount));
+                whole.parts = whole.divide_into(parts.filter(|part| part.size > 0).collect());
             }
         }
 

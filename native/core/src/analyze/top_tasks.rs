@@ -9,6 +9,7 @@ use crate::model::names::{CaseId, Id, ModelName};
 use crate::model::task::Task;
 use crate::model::time::Moment;
 use crate::model::trace::WallTimes;
+use crate::model::usage::Usd;
 use crate::model::vocabulary::{Outcome, vocabulary};
 
 vocabulary! {
@@ -55,16 +56,19 @@ pub struct TopTasks {
     /// Up to twice the limit, until [`Self::rank`] has been called.
     rows: Vec<TaskRow>,
     pub all: Totals,
+    /// The part of their cost that comes from the price list.
+    pub list_priced: Usd,
 }
 
 impl TopTasks {
     pub fn new(order: TaskOrder, limit: usize) -> Self {
-        Self { order, limit, rows: Vec::new(), all: Totals::default() }
+        Self { order, limit, rows: Vec::new(), all: Totals::default(), list_priced: Usd::default() }
     }
 
     pub fn add(&mut self, task: &Task) {
         let (Task { trace, text, .. }, totals) = (task, Totals::of(task));
         self.all.add(task);
+        self.list_priced += task.list_priced;
         if task.between_tasks {
             return;
         }

@@ -30,8 +30,27 @@ pub fn cost(analysis: &Analysis) -> Option<String> {
 
 /// Why a list price is not a bill, if any was used.
 pub fn list_prices(analysis: &Analysis) -> Option<String> {
-    (analysis.money.list_priced > Usd::default())
+    of_list_priced(analysis.money.list_priced)
+}
+
+/// The same, given the part of a cost that comes from the list.
+pub fn of_list_priced(usd: Usd) -> Option<String> {
+    (usd > Usd::default())
         .then(|| format!("List prices are of {}; a subscription costs otherwise.", PriceList::date()))
+}
+
+/// Why there is no money to show, and what to do about that.
+pub fn no_prices(analysis: &Analysis) -> Option<String> {
+    (analysis.totals.cost().is_none() && analysis.totals.unpriced_tokens > 0).then(|| {
+        "These models have no known price. \"prices\" in tooltime.json can give them one.".to_owned()
+    })
+}
+
+/// For a view that has money in it, but no headline to say where that comes from.
+pub fn origin(analysis: &Analysis) -> Option<String> {
+    let is_in_doubt = analysis.money.list_priced > Usd::default() || analysis.totals.unpriced_tokens > 0;
+    let bill = cost(analysis).filter(|_| is_in_doubt).map(|cost| format!("These tasks cost {cost}."));
+    bill.or_else(|| no_prices(analysis))
 }
 
 /// What a subscriber watches in place of the money.

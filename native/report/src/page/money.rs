@@ -30,8 +30,10 @@ pub fn section(data: &PageData, listings: &[Listing<'_>]) -> Markup {
         html! { details.more { summary { (title) } ul.rows.(class) { @for item in &items { (row(item, bill).draw()) } } } }
     };
     let models = models(bill, &data.analysis);
-    let notes =
-        overview::token_use(&data.analysis).into_iter().chain(overview::money::list_prices(&data.analysis));
+    let notes = overview::token_use(&data.analysis)
+        .into_iter()
+        .chain(overview::money::list_prices(&data.analysis))
+        .chain(overview::money::no_prices(&data.analysis));
     html! {
         .split { (bar(&sizes(bill), bill.total.size)) }
         (by_source(bill))

@@ -38,10 +38,12 @@ pub fn today(today: &Analysis, advice: &[WordedAdvice]) -> Document {
     document
 }
 
-pub fn document(title: &str, advice: &[WordedAdvice]) -> Document {
+pub fn document(title: &str, advice: &[WordedAdvice], analysis: &Analysis) -> Document {
     let mut document = Document::titled(title);
+    overview::money::origin(analysis).into_iter().for_each(|note| document.text(Style::Dim, note));
     if advice.is_empty() {
-        document.text(Style::Plain, "No change would have saved enough to be worth making.");
+        let what = if analysis.totals.cost().is_some() { "enough" } else { "enough time" };
+        document.text(Style::Plain, format!("No change would have saved {what} to be worth making."));
         return document;
     }
     for (number, piece) in (1..).zip(advice) {

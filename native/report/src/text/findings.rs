@@ -11,7 +11,7 @@ use tooltime_core::model::vocabulary::{Failure, MissCause};
 use super::losses;
 use crate::Align::{Right, Wrap};
 use crate::format::{counted, day_and_time, duration, money, tokens};
-use crate::overview::money::miss_cause;
+use crate::overview::money::{list_prices, miss_cause};
 use crate::{Cell, Context, Document, Style};
 
 const CALL_ROWS: usize = 6;
@@ -46,6 +46,10 @@ pub fn document(top: &CostliestFindings, analysis: &Analysis, context: &Context)
         document.gap();
         document
             .text(Style::Dim, "A call in brackets explains its finding, and its own time is not charged.");
+    }
+    if let Some(note) = list_prices(analysis).filter(|_| !top.cases.is_empty()) {
+        document.gap();
+        document.text(Style::Dim, note);
     }
     document
 }
@@ -83,16 +87,25 @@ fn describe(case: &Case, document: &mut Document, context: &Context) {
     document.indented(2, Style::Accent, advice_on_miss(&case.charge).unwrap_or_else(|| context.advice(code)));
 }
 
-/// The rule's advice is for the causes that a log shows.
+/// The rule's own advice is for all the causes together.
 fn advice_on_miss(charge: &Charge) -> Option<&'static str> {
-    let Charge::Overhead(Overhead { cause: Some(MissCause::Unknown), turn_sequences, .. }) = charge else {
+    let Charge::Overhead(Overhead { cause: Some(cause), turn_sequences, .. }) = charge else {
         return None;
     };
-    Some(match turn_sequences.first() {
-        Some(1) => {
+    Some(match (cause, turn_sequences.first()) {
+        (MissCause::Idle, Some(1)) => {
+            "After a long pause, start a new session, or have the cache kept longer."
+        }
+        (MissCause::Idle, _) => {
+            "The cache ran out within the task. Shorten its longest waits, or have the cache kept longer."
+        }
+        (MissCause::Model, _) => "Keep to one model within a session.",
+        (MissCause::Thinking, _) => "Keep to one thinking level within a session.",
+        (MissCause::Prefix, _) => "Load tools, MCP servers and instructions as a session starts.",
+        (MissCause::Unknown, Some(1)) => {
             "Look for a clock or an extension that changes the system prompt at each prompt. Providers also drop caches early."
         }
-        _ => {
+        (MissCause::Unknown, _) => {
             "Keep a router to one provider, and look for an extension that rewrites the history. Providers also drop caches early."
         }
     })

@@ -31,6 +31,8 @@ pub(super) fn heading(analysis: &Analysis) -> String {
     let (ms, usd) = analysis.lost();
     if analysis.losses().is_empty() {
         "No findings or overheads".to_owned()
+    } else if ms == 0 && usd.is_none() {
+        "Findings and overheads".to_owned()
     } else {
         format!("Findings and overheads: {}", amounts(ms, usd))
     }

@@ -143,7 +143,8 @@ pub(super) fn add_opening(
     document.heading(overview::headline(analysis));
     let money = bill.and_then(overview::money::context_share).or_else(|| overview::token_use(analysis));
     let limit = overview::money::rate_limit(analysis, &context.zone);
-    for sentence in money.into_iter().chain(limit).chain(overview::waiting(analysis)) {
+    let no_prices = overview::money::no_prices(analysis);
+    for sentence in no_prices.into_iter().chain(money).chain(limit).chain(overview::waiting(analysis)) {
         document.text(Style::Dim, sentence);
     }
     true

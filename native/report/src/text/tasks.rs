@@ -10,6 +10,7 @@ use super::shorten::{beginning, folder_name};
 use crate::Align::{Right, Whole};
 use crate::comparison_words::amount;
 use crate::format::{count, counted, day_and_time, duration, money};
+use crate::overview::money::of_list_priced;
 use crate::{Cell, Context, Document, Style};
 
 /// What is left of 80 columns beside the indent.
@@ -83,6 +84,7 @@ pub fn document(top: &TopTasks, scope: Option<&str>, context: &Context) -> Docum
         document
             .text(Style::Dim, "A subagent's time is part of its parent's task, and doesn't rank it here.");
     }
+    of_list_priced(top.list_priced).into_iter().for_each(|note| document.text(Style::Dim, note));
     document
 }
 

@@ -46,8 +46,10 @@ pub fn document(task: &Task, options: &ShowOptions<'_>, context: &Context) -> Do
         return summary;
     }
     context_chart::add(&mut summary, task);
+    let bill = Bill::of(&analysis.money);
     add_large_results(&mut summary, task);
-    add_shares(&mut summary, &analysis);
+    bill.iter().filter_map(by_price).for_each(|line| summary.indented(2, Style::Dim, line));
+    add_shares(&mut summary, &analysis, bill.as_ref());
     let loss_rows = options.limit.map_or(LOSS_ROWS, |limit| limit.max(LOSS_ROWS));
     let marks = add_losses(&mut summary, task, &analysis, loss_rows, context);
 
@@ -132,10 +134,18 @@ fn caveats(trace: &Trace) -> impl Iterator<Item = String> {
     [dropped, estimated, overview::overlap(trace.tool_call_ms, trace.tool_wall_ms)].into_iter().flatten()
 }
 
+/// The same context costs ten times as much where no cache holds it, which its sources don't show.
+fn by_price(bill: &Bill) -> Option<String> {
+    let prices = bill.by_price.iter().filter(|price| price.percent > 0);
+    let prices: Vec<_> =
+        prices.map(|price| format!("{} {}", price.label.to_lowercase(), price.percent_text())).collect();
+    (bill.input.size > 0).then(|| format!("By price: {}", prices.join(", ")))
+}
+
 /// They are worked out as the report's are.
-fn add_shares(document: &mut Document, analysis: &Analysis) {
+fn add_shares(document: &mut Document, analysis: &Analysis, bill: Option<&Bill>) {
     let mut shares = Shares::default();
-    Bill::of(&analysis.money).iter().for_each(|bill| {
+    bill.iter().for_each(|bill| {
         shares.money(bill, SOURCE_ROWS, "", true);
         if bill.earlier.percent > 0 {
             shares.aside(&bill.earlier, bill);
