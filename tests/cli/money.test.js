@@ -71,6 +71,10 @@ test("a wrong entry in prices is named, and the others hold", (t) => {
     assert.match(stderr, /prices entry "other-model"/);
     assert.match(stdout, /cost \$0\.33/);
   }
+  configure(folder, { "a/own-model": { input: 1, output: 1 }, "b/own-model": PRICE });
+  const { stdout, stderr } = folder.run(["report", log]);
+  assert.match(stderr, /prices entry "b\/own-model" replaces "a\/own-model"/);
+  assert.match(stdout, /cost \$0\.33/);
 });
 
 test("a command and a file are charged for their results in later tasks too", (t) => {

@@ -37,6 +37,28 @@ test("each source is within 2% of the true bill, from the store and the log, acr
   }
 });
 
+test("the start is divided into AGENTS.md, skills and each MCP server, and none of their words is stored", async (t) => {
+  const scratch = await metered(t);
+  scratch.write("project/AGENTS.md", "Mind the private details. ".repeat(800));
+  scratch.write("agent/skills/private/SKILL.md", "---\nname: private\ndescription: A private skill.\n---\n");
+  const tool = { description: "Private words. ".repeat(200), parameters: { type: "object", properties: {} } };
+  const servers = `export default (pi) => ["mcp__two__get", "mcp__two__put", "mcp__one__get"].forEach((name) =>
+    pi.registerTool({ name, label: name, ...${JSON.stringify(tool)}, execute: async () => ({ content: [] }) }));`;
+  setUpWork(scratch);
+  const pi = await startPi(scratch, { after: [scratch.write("servers.js", servers)] });
+  await work(scratch, pi, "reading", 0, 1);
+  await pi.stop();
+
+  for (const paths of [scratch.storeFiles(), scratch.sessionFiles()]) {
+    const { groups } = scratchFolder(t).json(["report", "--by", "source", ...paths]);
+    const tokens = (part) => groups.find(({ key }) => key === `start:${part}`).tokens;
+    assert.equal(Math.round(tokens("mcp__two") / tokens("mcp__one")), 2);
+    assert.equal(Math.round(tokens("agents-md") / tokens("mcp__one")), 7);
+    assert.ok(tokens("skills") > 0);
+  }
+  assert.doesNotMatch(JSON.stringify(scratch.traces()), /private/i);
+});
+
 test("/tooltime apply writes one key, and the same work then saves what was foretold", async (t) => {
   const scratch = await metered(t);
   const before = setUpWork(scratch);

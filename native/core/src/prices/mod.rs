@@ -90,7 +90,7 @@ pub fn is_same_model(a: &str, b: &str) -> bool {
 
 /// Providers spell one model in many ways, such as `anthropic/claude-opus-4.5` and
 /// `us.anthropic.claude-opus-4-5-v1:0`.
-fn key_of(model: &str) -> String {
+pub fn key_of(model: &str) -> String {
     let name = model.rsplit('/').next().unwrap_or(model).to_ascii_lowercase();
     let name = match name.split_once("anthropic.") {
         Some((_, id)) => id.rsplit_once("-v").map_or(id, |(id, _version)| id),

@@ -1,5 +1,6 @@
 //! Every config key, with what it accepts.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use serde_json::Value;
@@ -10,7 +11,7 @@ use tooltime_core::model::count::count;
 use tooltime_core::model::time::DAY;
 use tooltime_core::model::trace::MAX_CALLS;
 use tooltime_core::model::vocabulary::Mode;
-use tooltime_core::prices::Price;
+use tooltime_core::prices::{Price, key_of};
 use tooltime_core::record::MAX_SLOW_CALL_MS;
 
 use super::Config;
@@ -51,11 +52,19 @@ impl Config {
 
     /// Takes each sound entry, and gives a notice of those that are not.
     pub(super) fn set_prices(&mut self, value: &Value) -> Result<Option<String>, Refusal> {
-        let mut faults = Vec::new();
+        let (mut faults, mut names) = (Vec::new(), HashMap::new());
         for (model, entry) in value.as_object().ok_or("must be an object, with an entry for each model")? {
+            let name = format!("{:?}", format!("{model:.80}"));
             match Price::parse(entry) {
-                Ok(price) => self.prices.set(model, price),
-                Err(fault) => faults.push(format!("entry {:?} {fault}", format!("{model:.80}"))),
+                Ok(price) => {
+                    self.prices.set(model, price);
+                    faults.extend(names.insert(key_of(model), name.clone()).map(|former| {
+                        format!(
+                            "entry {name} replaces {former}, as a price holds for every provider of a model"
+                        )
+                    }));
+                }
+                Err(fault) => faults.push(format!("entry {name} {fault}")),
             }
         }
         Ok(faults.into_iter().take(NAMED_FAULTS).reduce(|first, next| format!("{first}; {next}")))
