@@ -83,9 +83,14 @@ impl PriceList {
     }
 }
 
+/// Whether two names differ at most in their providers, their spelling and a closing date.
+pub fn is_same_model(a: &str, b: &str) -> bool {
+    without_date(&key_of(a)) == without_date(&key_of(b))
+}
+
 /// Providers spell one model in many ways, such as `anthropic/claude-opus-4.5` and
 /// `us.anthropic.claude-opus-4-5-v1:0`.
-fn key_of(model: &str) -> String {
+pub fn key_of(model: &str) -> String {
     let name = model.rsplit('/').next().unwrap_or(model).to_ascii_lowercase();
     let name = match name.split_once("anthropic.") {
         Some((_, id)) => id.rsplit_once("-v").map_or(id, |(id, _version)| id),
