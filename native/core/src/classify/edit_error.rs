@@ -126,8 +126,10 @@ pub(super) fn has_complaints(text: &str) -> bool {
 
 fn first_fit(causes: Causes, sentences: &[String]) -> Option<Failure> {
     let has = |sentence: &str, phrases: &[&str]| phrases.iter().any(|phrase| sentence.contains(phrase));
+    // One search of all the sentences rules out most rows, and is far quicker than a search of each.
+    let all = sentences.join("\n");
     let fits = |(these, those, _): &&(&[&str], &[&str], _)| {
-        sentences.iter().any(|it| has(it, these) && has(it, those))
+        has(&all, those) && sentences.iter().any(|it| has(it, these) && has(it, those))
     };
     causes.iter().find(fits).map(|row| row.2)
 }

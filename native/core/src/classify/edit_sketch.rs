@@ -56,11 +56,13 @@ impl Side {
     /// The hash has no key, so that a task gets the same findings in every process.
     fn add(&mut self, text: &str) {
         let mix = |hash: u64, value: u64| (hash.rotate_left(23) ^ value).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let join = |word: u64, byte: u8| word.rotate_left(7) ^ u64::from(byte);
         for word in text.split_ascii_whitespace() {
-            let ([first, second], third) = (self.last_words, word.bytes().map(u64::from).fold(1, mix));
+            let ([first, second], third) = (self.last_words, mix(1, word.bytes().fold(0, join)));
             // The word counts by itself too, since an edit may quote no more than one.
-            for run in [[0, 0, third]].into_iter().chain((first != 0).then_some([first, second, third])) {
-                let bit = (run.into_iter().fold(0, mix) >> 40) as usize % (WORDS * 64);
+            let run = if first == 0 { third } else { mix(mix(first, second), third) };
+            for hash in [third, run] {
+                let bit = (hash >> 40) as usize % (WORDS * 64);
                 self.bits[bit / 64] |= 1 << (bit % 64);
             }
             self.last_words = [second, third];

@@ -16,17 +16,13 @@ const BEFORE_AN_ID: &[&str] = &[
 pub(super) fn digest(text: &str, saved_output_prefix: &str) -> Digest {
     let is_in_a_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_".contains(byte);
     let (bytes, mut kept) = (text.as_bytes(), SmallVec::<[&[u8]; 32]>::new());
+    let marks = BEFORE_AN_ID.iter().chain([&saved_output_prefix]).filter(|&&mark| text.contains(mark));
+    let marks: SmallVec<[_; 4]> = marks.map(|mark| mark.as_bytes()).collect();
     let (mut from, mut at) = (0, 0);
     while let Some(start) = bytes[at..].iter().position(is_in_a_word).map(|offset| at + offset) {
         at = bytes[start..].iter().position(|byte| !is_in_a_word(byte)).map_or(bytes.len(), |it| start + it);
         let (before, word) = (&bytes[..start], &bytes[start..at]);
-        // One byte rules out nearly every mark, and is far quicker to compare than the whole of it.
-        let is_announced = |mark: &[u8]| {
-            (before.last() == mark.last() && before.ends_with(mark))
-                || (word.first() == mark.first() && word.starts_with(mark))
-        };
-        let mut marks = BEFORE_AN_ID.iter().chain([&saved_output_prefix]).map(|mark| mark.as_bytes());
-        if is_random(word) || marks.any(is_announced) {
+        if is_random(word) || marks.iter().any(|mark| before.ends_with(mark) || word.starts_with(mark)) {
             keep_without_times(&bytes[from..start], &mut kept);
             from = at;
         }

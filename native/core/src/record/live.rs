@@ -194,7 +194,8 @@ impl LiveTask {
         turn.thinking_level = response.thinking_level.as_deref().and_then(ThinkingLevel::parse);
         (turn.thinking_chars, turn.prose_chars) = (response.thinking_chars, response.prose_chars);
         response.usage.iter().for_each(|usage| usage.add_to(&mut turn));
-        self.outlook.add_turn(&turn, self.builder.header().started_at.after(start), &self.prices);
+        let listed = turn.model.as_ref().and_then(|model| self.prices.find(model));
+        self.outlook.add_turn(&turn, self.builder.header().started_at.after(start), listed);
         self.builder.add_turn(turn);
     }
 

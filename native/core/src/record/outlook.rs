@@ -7,7 +7,7 @@ use crate::model::ledger::LedgerRow;
 use crate::model::names::ModelName;
 use crate::model::time::{Moment, Ms};
 use crate::model::usage::Usd;
-use crate::prices::{CACHE_LIFE_MS, LONG_CACHE_LIFE_MS, Price, PriceList, USUAL_CACHED_SHARE};
+use crate::prices::{CACHE_LIFE_MS, LONG_CACHE_LIFE_MS, Price, USUAL_CACHED_SHARE};
 
 /// So many of the latest edits are remembered.
 const LATEST_EDITS: usize = 6;
@@ -32,12 +32,11 @@ pub struct Outlook {
 }
 
 impl Outlook {
-    pub fn add_turn(&mut self, turn: &TimedTurn, began_at: Moment, list: &PriceList) {
+    pub fn add_turn(&mut self, turn: &TimedTurn, began_at: Moment, listed: Option<&Price>) {
         let Some(usage) = turn.usage.filter(|usage| usage.context_tokens() > 0) else { return };
         if self.model != turn.model {
             (self.prices, self.cache) = (None, None);
         }
-        let listed = turn.model.as_ref().and_then(|model| list.find(model));
         let row = turn.as_row();
         let row = LedgerRow { costs: row.costs.or_else(|| Some(listed?.of_row(&row))), ..row };
         let (size, has_written) = (usage.context_tokens(), usage.cache_write_tokens > Some(0));

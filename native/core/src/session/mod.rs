@@ -121,7 +121,7 @@ impl Session {
             let began_at = header.started_at.after(elapsed_ms(set_aside, turn.start_offset_ms));
             self.observe(turn, began_at, listed.1);
             self.add_turn(turn, calls, &mut ledger);
-            self.branch.outlook.add_turn(turn, began_at, prices);
+            self.branch.outlook.add_turn(turn, began_at, listed.1);
             while let Some(result) = results.next_if(|result| result.turn <= turn.sequence) {
                 let call = &mut calls[result.call];
                 if call.kind.is_some_and(ToolKind::changes_a_file) {

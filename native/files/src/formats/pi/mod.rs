@@ -231,8 +231,9 @@ impl LogReader for Replay<'_> {
             self.add_header(&entry);
             return Line::Read;
         }
+        let written_at = entry.written_at();
         // An id alone is not trusted to be unique.
-        let identity = entry.id.text().map(|id| Digest::of((id, entry.written_at(), line.len())));
+        let identity = entry.id.text().map(|id| Digest::of((id, written_at, line.len())));
         if identity.is_some_and(|identity| !self.seen_entries.insert(identity)) {
             return Line::Read;
         }
@@ -249,7 +250,7 @@ impl LogReader for Replay<'_> {
             LineKind::Response => Self::add_response,
             LineKind::Result => Self::add_result,
             LineKind::Compaction => {
-                self.compacted_at = entry.written_at();
+                self.compacted_at = written_at;
                 return Line::Read;
             }
             LineKind::Abort => {
@@ -262,7 +263,7 @@ impl LogReader for Replay<'_> {
             }
             LineKind::Header | LineKind::Other => return Line::Read,
         };
-        let Some((begun_at, written_at)) = entry.begun_at().zip(entry.written_at()) else {
+        let Some((begun_at, written_at)) = entry.begun_at().zip(written_at) else {
             return Line::Damaged;
         };
         self.latest_at = written_at;
