@@ -2,17 +2,21 @@
 //!
 //! Stable sets rest on these: to change what one means, write another.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Deref;
 
+use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
 use tooltime_core::model::vocabulary::Confidence;
 
 use crate::prelude::*;
 
+/// The calls of a group. Every detector groups anew, and nearly all groups are small, so those need no allocation.
+pub type Calls<'a> = SmallVec<[&'a CallFacts<'a>; 2]>;
+
 /// A turn with the calls that it asked for, whether or not they ran.
 pub struct TurnCalls<'a> {
     turn: &'a TurnFacts,
-    pub calls: Vec<&'a CallFacts<'a>>,
+    pub calls: Calls<'a>,
 }
 
 impl<'a> TurnCalls<'a> {
@@ -51,7 +55,7 @@ pub fn by_turn_within_scripts<'a>(task: &TaskFacts<'a>) -> Vec<TurnCalls<'a>> {
 }
 
 fn turns_with<'a>(task: &TaskFacts<'a>, counts: impl Fn(&CallFacts) -> bool) -> Vec<TurnCalls<'a>> {
-    let mut turns: Vec<_> = task.turns.iter().map(|turn| TurnCalls { turn, calls: Vec::new() }).collect();
+    let mut turns: Vec<_> = task.turns.iter().map(|turn| TurnCalls { turn, calls: Calls::new() }).collect();
     for call in task.all_calls.iter().filter(|call| counts(call)) {
         if let Some(turn) = call.turn {
             turns[turn as usize - 1].calls.push(call);
@@ -95,7 +99,7 @@ pub fn one_at_a_time(
 
 /// Calls whose length was measured as one: a single call, or a batch of which a log gives only the total.
 pub struct Measured<'a> {
-    pub calls: Vec<&'a CallFacts<'a>>,
+    pub calls: Calls<'a>,
 }
 
 impl Measured<'_> {
@@ -119,12 +123,12 @@ impl Measured<'_> {
 
 /// The calls that ran, in order, with those of each batch together.
 pub fn as_measured<'a>(task: &TaskFacts<'a>) -> Vec<Measured<'a>> {
-    let (mut groups, mut place_of_batch) = (Vec::new(), HashMap::new());
+    let (mut groups, mut place_of_batch) = (Vec::new(), HashMap::default());
     for call in task.calls {
         let next = groups.len();
         let place = call.batch.map_or(next, |batch| *place_of_batch.entry(batch).or_insert(next));
         if place == next {
-            groups.push(Measured { calls: Vec::new() });
+            groups.push(Measured { calls: Calls::new() });
         }
         groups[place].calls.push(call);
     }

@@ -2,7 +2,7 @@
 //!
 //! Stable sets rest on these: to change what one means, write another.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use tooltime_core::model::vocabulary::Confidence;
 
@@ -15,7 +15,7 @@ pub struct Rerun<'a> {
 
 /// Each harmless call with the last one of the same input, if nothing mutated between them.
 pub fn identical_reruns<'a>(calls: &'a [CallFacts<'a>]) -> impl Iterator<Item = Rerun<'a>> {
-    let mut last_by_input = HashMap::new();
+    let mut last_by_input = HashMap::default();
     calls.iter().filter_map(move |later| {
         if later.mutates {
             last_by_input.clear();
@@ -31,11 +31,11 @@ pub fn identical_reruns<'a>(calls: &'a [CallFacts<'a>]) -> impl Iterator<Item = 
 /// A linter or a build is no change to what it is run with. In a call of its own it may be, since the next
 /// run may use what it built.
 pub fn reruns_of_bare_work<'a>(calls: &'a [CallFacts<'a>]) -> impl Iterator<Item = Rerun<'a>> {
-    let mut last_by_work = HashMap::new();
+    let mut last_by_work = HashMap::default();
     calls.iter().filter_map(move |later| {
         let earlier = later.bare_work.and_then(|work| last_by_work.remove(&work));
         if later.mutates && (later.changes_sources || !only_checks(later)) {
-            last_by_work = HashMap::new();
+            last_by_work = HashMap::default();
         }
         last_by_work.insert(later.bare_work?, later);
         Some(Rerun { earlier: earlier?, later })
@@ -76,7 +76,7 @@ fn only_checks(call: &CallFacts) -> bool {
 
 /// A finding for each chain of reruns, with the run that began it as its related call.
 pub fn rerun_chains<'a>(confidence: Confidence, reruns: impl Iterator<Item = Rerun<'a>>) -> Vec<Flag> {
-    let (mut flags, mut chain_ending_in) = (Vec::new(), HashMap::new());
+    let (mut flags, mut chain_ending_in) = (Vec::new(), HashMap::default());
     for Rerun { earlier, later } in reruns {
         let chain = chain_ending_in.remove(&earlier.sequence).unwrap_or_else(|| {
             flags.push(Flag::new(confidence).related([earlier.sequence]));
@@ -90,6 +90,9 @@ pub fn rerun_chains<'a>(confidence: Confidence, reruns: impl Iterator<Item = Rer
 
 /// Charges each flag a round trip for every turn that did nothing but make one of its calls.
 pub fn with_round_trips(task: &TaskFacts, flags: Vec<Flag>) -> Vec<Flag> {
+    if flags.is_empty() {
+        return flags;
+    }
     let turns = groups::by_turn(task);
     let alone = turns.iter().filter_map(|turn| Some((turn.only_call()?.sequence, turn.sequence)));
     let turn_of: HashMap<_, _> = alone.collect();

@@ -1,8 +1,10 @@
 //! The tool calls of one assistant message, gathered until their results are in.
 
 use foldhash::HashMap;
+use smallvec::{SmallVec, smallvec};
 use tooltime_core::classify::ClassifiedResult;
 use tooltime_core::classify::agents::ToolKind;
+use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::time::{Moment, Ms};
 use tooltime_core::record::Span;
@@ -27,6 +29,9 @@ struct Answer {
     has_children: bool,
 }
 
+/// Most responses ask for a call or two, and so need no allocation.
+type Few<T> = SmallVec<[T; 2]>;
+
 /// The calls that one response asked for.
 pub struct Batch {
     /// The sequence of the turn that asked.
@@ -40,8 +45,8 @@ pub struct Batch {
     includes_response: bool,
     calls: Vec<(Request, Option<Answer>)>,
     /// For each id, the unanswered calls that have it, the first of them last.
-    unanswered: HashMap<String, Vec<usize>>,
-    answer_order: Vec<usize>,
+    unanswered: HashMap<Digest, Few<usize>>,
+    answer_order: Few<usize>,
 }
 
 impl Batch {
@@ -54,10 +59,10 @@ impl Batch {
     ) -> Self {
         let blocks =
             response.message.content.blocks().iter().filter(|block| block.kind.text() == Some("toolCall"));
-        let blocks: Vec<_> = blocks.collect();
-        let mut unanswered = HashMap::<_, Vec<_>>::default();
+        let blocks: Few<_> = blocks.collect();
+        let mut unanswered = HashMap::<_, Few<_>>::default();
         for (index, block) in blocks.iter().enumerate().rev() {
-            unanswered.entry(block.id.text().unwrap_or_default().to_owned()).or_default().push(index);
+            unanswered.entry(Digest::of(block.id.text().unwrap_or_default())).or_default().push(index);
         }
         let is_timed = response.message.duration_ms().is_some();
         Self {
@@ -71,7 +76,7 @@ impl Batch {
                 .map(|block| (reader.request(block.id.text(), block.name.text(), block.arguments), None))
                 .collect(),
             unanswered,
-            answer_order: Vec::new(),
+            answer_order: Few::new(),
         }
     }
 
@@ -95,8 +100,8 @@ impl Batch {
 
     /// Takes a result, unless it answers none of these calls.
     pub fn answer(&mut self, message: &Message<'_>, at: Moment, reader: CallReader<'_>) -> bool {
-        let waiting = self.unanswered.get_mut(message.tool_call_id.text().unwrap_or_default());
-        let Some(index) = waiting.and_then(Vec::pop) else { return false };
+        let waiting = self.unanswered.get_mut(&Digest::of(message.tool_call_id.text().unwrap_or_default()));
+        let Some(index) = waiting.and_then(Few::pop) else { return false };
         let (request, answer) = &mut self.calls[index];
         let (result, duration_ms) = (message.result(reader.classifier), message.duration_ms());
         if result.is_unknown_tool && duration_ms.is_none() {
@@ -133,14 +138,14 @@ impl Batch {
                 is_instant: request.call.kind.is_some_and(ToolKind::is_instant),
             })
         });
-        let answers: Vec<_> = answers.collect();
+        let answers: Few<_> = answers.collect();
         // Only a failed call goes without a length in a timed file.
         let is_timed = self.is_timed
             && (answers.iter().any(|answer| answer.duration_ms.is_some())
                 || self.calls.iter().flat_map(|(_, answer)| answer).all(|answer| answer.result.is_error()));
         let placed = if is_timed { place_timed(&answers) } else { place_untimed(&answers, self.opened_ms) };
         let nowhere = Placed { interval: Interval::new(self.opened_ms, self.opened_ms), shared: None };
-        let mut places = vec![(nowhere, None); self.calls.len()];
+        let mut places: Few<_> = smallvec![(nowhere, None); self.calls.len()];
         for ((&index, place), answer) in self.answer_order.iter().zip(placed).zip(&answers) {
             places[index] = (place, is_timed.then(|| Interval::new(self.opened_ms, answer.at)));
         }

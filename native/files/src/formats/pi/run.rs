@@ -187,16 +187,15 @@ impl Run {
             is_estimated: message.duration_ms().is_none(),
             ..TimedTurn::new(interval, stop_reason)
         };
-        turn.model = message.model();
+        let model = message.model();
+        turn.model.clone_from(&model);
         turn.thinking_level = message.thinking_level().or(branches.current.thinking_level);
         (turn.thinking_chars, turn.prose_chars) =
             (message.content.thinking_chars(), message.content.prose_chars());
         message.usage.iter().for_each(|usage| usage.add_to(&mut turn));
         branches.add_turn(id).into_iter().for_each(|change| self.log.builder.add_change(change));
         let turn = self.log.builder.add_turn(turn);
-        if let Some((model, route)) =
-            reader.keeps_text.then(|| message.model().zip(message.route())).flatten()
-        {
+        if let Some((model, route)) = reader.keeps_text.then(|| model.zip(message.route())).flatten() {
             self.log.text.add_route(model, &route);
         }
 
