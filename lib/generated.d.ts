@@ -431,6 +431,10 @@ export type Comparison = {
  */
 randomized: boolean, leftOut: LeftOut, rejectedTraceCount: number,
 /**
+ * Where a cost is at list prices: how much of each cohort's total.
+ */
+listPricedUsd?: Sides<Usd>,
+/**
  * Reasons to distrust a figure.
  */
 warnings: Array<string>,

@@ -117,7 +117,7 @@ const FLAGS = {
   limit: {
     ...COUNT,
     commands: ["report", "tasks", "show", "findings"],
-    help: "How many rows or findings to show",
+    help: "How many rows, steps or findings to show",
   },
   split: {
     part: "view",

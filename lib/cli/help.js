@@ -23,8 +23,8 @@ export function overview() {
       (name) => [name, commandNamed(name).summary],
     );
   return paragraphs(
-    "Usage: pi-tooltime COMMAND [PATH...] [OPTIONS]",
-    "See where the Pi coding agent's time and money go.",
+    "Usage: pi-tooltime [COMMAND] [PATH...] [OPTIONS]",
+    "See where a coding agent's money and time go. The default command is report.",
     table("Commands", commands(false), 14),
     table("For research on detectors and guidance", commands(true), 14),
     PATHS,

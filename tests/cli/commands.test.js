@@ -154,7 +154,7 @@ test("diff gives findings and time gained and lost, and needs sessions", (t) => 
     input: jsonLines([rootSearch(1)]),
   });
   assert.equal(status, 1);
-  assert.match(stderr, /diff needs Pi's session files/);
+  assert.match(stderr, /diff needs session files/);
 });
 
 test("with no PATH it reads this project's sessions, wherever Pi keeps them", (t) => {

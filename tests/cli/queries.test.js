@@ -234,3 +234,24 @@ test("a wrong query exits with 2, and says what is wrong", (t) => {
     assert.match(stderr, cause);
   }
 });
+
+test("filters that leave no task of the logs are no error, and are not blamed on traces", (t) => {
+  const { run, write } = withHistory(t);
+  const labels = write("labels.csv", "callId,avoidable\ncall,true\n");
+  const commands = [
+    ["traces", "--facts"],
+    ["diff", "--from", "core@1", "--to", "core@2"],
+    ["score", "--labels", labels],
+    ["advice"],
+  ];
+  for (const filter of [
+    ["--since", "2099-01-01"],
+    ["--model", "none"],
+  ]) {
+    for (const command of commands) {
+      const { status, stdout, stderr } = run([...command, "--all", ...filter]);
+      assert.equal(status, 0, stderr);
+      assert.doesNotMatch(stdout + stderr, /needs session files|NaN|No change would/);
+    }
+  }
+});

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { everyCall, moduleOf } from "../plugins/support.js";
 import { scratchFolder } from "../support/cli.js";
 import { Script } from "../support/session-script.js";
 import { jsonLines, START } from "../support/tasks.js";
@@ -51,4 +52,31 @@ test("an overhead's advice names the file that the agent reads", (t) => {
 test("a subagent has one name in the table and among the slowest commands", (t) => {
   const report = reportOn(t, claudeCodeLog("Task", { description: "Look around" }, { content: "ok" }));
   assert.match(report, /^ {4}subagent +3.0s .*^ {2}Slowest +~?3.0s +subagent Look around$/ms);
+});
+
+test("it fits 45 lines of 80 columns, however wordy a team's own set is", (t) => {
+  const { run, write } = scratchFolder(t);
+  const script = new Script().user().bash("make", 90_000).bash("make docs", 90_000).answer();
+  const words = (word) => `${word} `.repeat(400);
+  const set = moduleOf("acme", { a: everyCall })
+    .replace("The a of acme", words("title"))
+    .replace("Mind the rule of acme.", words("rule").repeat(3));
+  const inputs = [write("a.jsonl", script.text()), "--detectors", write("acme.mjs", set)];
+  const linesOf = (...command) => run([...command, ...inputs], { env: { COLUMNS: "80" } }).stdout.split("\n");
+  const report = linesOf("report");
+  assert.match(report.join("\n"), /AGENTS\.md: rule rule .*Where the time went.*title title .*acme\.a/s);
+  assert.ok(report.length - 1 <= 45 && linesOf("show", "last").length - 1 <= 60);
+});
+
+test("a finding's title is wrapped, and never cut in the middle", (t) => {
+  const { run, write } = scratchFolder(t);
+  const script = new Script().user().bash("make | tail", 90_000).bash("make | grep error", 90_000).answer();
+  for (const command of [["report"], ["show", "last"], ["findings"]]) {
+    for (const COLUMNS of ["60", "80"]) {
+      const { stdout } = run([...command, write("a.jsonl", script.text())], { env: { COLUMNS } });
+      const [list] = stdout.match(/^Findings and overheads.*?\n(\n|$(?!.))/ms);
+      assert.match(list, /A slow command rerun .*output/s);
+      assert.doesNotMatch(list, /…/);
+    }
+  }
 });

@@ -175,3 +175,14 @@ test("--perfetto gives the model a thread, and each parallel call one", (t) => {
   assert.deepEqual([status, readFileSync(file, "utf8")], [2, script.text()]);
   assert.match(stderr, /--perfetto takes a name such as task\.json/);
 });
+
+test("the project's folder is left out when it is written from the home too", (t) => {
+  const { run, write } = scratchFolder(t);
+  const show = (cwd) => {
+    const script = addTask(sessionAt("s", cwd, "2026-03-01"), "Go", [["cd ~/code/app && make", 10]]);
+    return run(["show", "last", write("a.jsonl", script.text())]).stdout;
+  };
+  for (const home of ["/home/ann", "/Users/ann", "/root"])
+    assert.match(show(`${home}/code/app`), /#1 \$ make /);
+  for (const other of ["/srv/code/app", "/home/ann/old/code/app"]) assert.match(show(other), /#1 \$ cd ~/);
+});

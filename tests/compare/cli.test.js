@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { compareTraces, formatComparison } from "pi-tooltime/lab";
+import { addTask, answeredBy, sessionAt } from "../cli/history.js";
+import { scratchFolder } from "../support/cli.js";
 import { jsonLines } from "../support/tasks.js";
 import { cohort, createFolder, QUICK, SLOW, sample } from "./support.js";
 
@@ -54,4 +57,26 @@ test("wrong calls exit with 2", (t) => {
     assert.equal(status, 2);
     assert.match(stderr, message);
   }
+});
+
+test("a comparison says which cohorts have costs at list prices", (t) => {
+  const { write, run, json } = scratchFolder(t);
+  const log = (id, costUsd) => {
+    const script = addTask(sessionAt(id, "/p", "2026-03-01"), "Go", []);
+    return write(`${id}.jsonl`, answeredBy(script, "claude-opus-4-5", costUsd).text());
+  };
+  const [billed, listed] = [log("billed", 0.25), log("listed")];
+  const compare = (...paths) => run(["compare", ...paths]).stdout;
+  assert.doesNotMatch(compare(billed, billed), /list prices/i);
+  assert.match(
+    compare(billed, listed),
+    /Only the candidate cohort has costs at list prices\. List prices are of/,
+  );
+  assert.match(compare(listed, listed), /Both cohorts have costs at list prices/);
+
+  const { listPricedUsd, metrics } = json(["compare", listed, billed]);
+  assert.deepEqual(listPricedUsd, { baseline: metrics.costUsd.baseline, candidate: 0 });
+  const page = write("page.html", "");
+  compare(listed, billed, "--html", page);
+  assert.match(readFileSync(page, "utf8"), /Only the baseline cohort has costs at list prices/);
 });

@@ -307,6 +307,11 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Filters that leave no task are no error, but traces in place of logs are one for a view that needs logs.
+pub fn has_only_traces(read: &ScanSummary) -> bool {
+    read.task_count > 0 && read.replayed_count == 0
+}
+
 fn place_of(source: &TaskSource, folders: &[PathBuf], all_projects: bool) -> String {
     let hint = if all_projects { "" } else { " Try --all, for every project." };
     format!(

@@ -12,7 +12,7 @@ use ts_rs::TS;
 
 use crate::command::Setup;
 use crate::query::{Filter, QueryError, TaskSource};
-use crate::reader::Reader;
+use crate::reader::{Reader, has_only_traces};
 
 const PIECE_BYTES: usize = 256 << 10;
 
@@ -77,14 +77,12 @@ fn read_facts(
     request: &StreamRequest,
     mut send: impl FnMut(String) -> ControlFlow<()>,
 ) -> Result<(), QueryError> {
-    let mut has_facts = false;
     let read = reader.read_timelines(&request.source, &request.filter, false, |timeline, _| {
-        has_facts = true;
         send(timeline.with_facts(|seen| facts::line(&timeline.header, seen)))
     })?;
     let stored_count = read.task_count - read.replayed_count;
     let reason = "--facts needs session files: a trace lacks the facts that detectors judge";
-    if !has_facts {
+    if has_only_traces(&read) {
         return Err(QueryError::NoTasks(reason.to_owned()));
     } else if stored_count > 0 {
         reader.warnings.push(format!("{reason}. That leaves out {}.", counted(stored_count, "trace")));

@@ -1,8 +1,10 @@
 //! What a comparison shows and doesn't, in sentences that hold no id. The terminal and the page share them.
 
 use tooltime_core::compare::{Comparison, Contrast, Design, Estimate, MIN_UNITS, Metric, Sides, Verdict};
+use tooltime_core::model::usage::Usd;
 
 use crate::format::{count, counted, duration, listed};
+use crate::overview::money::of_list_priced;
 
 pub const TITLE: &str = "Tooltime comparison";
 
@@ -105,8 +107,18 @@ pub fn reading(comparison: &Comparison) -> &'static str {
     }
 }
 
-pub fn notes(comparison: &Comparison) -> Vec<String> {
-    let mut notes = Vec::new();
+/// Where only one side is at list prices, the price list may be all that differs.
+fn list_prices(Sides { baseline, candidate }: Sides<Usd>, names: Sides<&str>) -> Option<String> {
+    let whose = match (baseline > Usd::default(), candidate > Usd::default()) {
+        (true, false) => format!("Only the {} cohort has", names.baseline.to_lowercase()),
+        (false, true) => format!("Only the {} cohort has", names.candidate.to_lowercase()),
+        _ => "Both cohorts have".to_owned(),
+    };
+    Some(format!("{whose} costs at list prices. {}", of_list_priced(baseline + candidate)?))
+}
+
+pub fn notes(comparison: &Comparison, names: Sides<&str>) -> Vec<String> {
+    let mut notes = Vec::from_iter(comparison.list_priced_usd.and_then(|usd| list_prices(usd, names)));
     let Sides { baseline, candidate } = comparison.left_out.counts;
     if baseline + candidate > 0 {
         let (baseline, candidate) = (counted(baseline, "task"), count(candidate));

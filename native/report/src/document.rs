@@ -18,7 +18,7 @@ vocabulary! {
         Right = "right",
         /// On the left, and cut only when no other column remains.
         Whole = "whole",
-        /// On the left, going on over further lines. For the last column.
+        /// On the left, going on over further lines. A table has one such column at most.
         Wrap = "wrap",
     }
 }

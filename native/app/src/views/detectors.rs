@@ -8,7 +8,7 @@ use tooltime_report::text;
 
 use super::Output;
 use crate::query::{Query, QueryError};
-use crate::reader::Reader;
+use crate::reader::{Reader, has_only_traces};
 
 pub fn list(reader: &Reader<'_>, code: Option<&str>) -> Result<Output, QueryError> {
     let catalog = &reader.context.catalog;
@@ -24,8 +24,8 @@ pub fn diff(query: &Query, reader: &mut Reader<'_>, from: &str, to: &str) -> Res
         Continue(())
     })?;
     reader.warn_of_traces(&read, true);
-    if read.replayed_count == 0 {
-        let reason = "diff needs Pi's session files: a trace lacks the facts that detectors judge";
+    if has_only_traces(&read) {
+        let reason = "diff needs session files: a trace lacks the facts that detectors judge";
         return Err(QueryError::NoTasks(reason.to_owned()));
     }
     Ok(Output::new(text::diff::document(&diff), &diff))

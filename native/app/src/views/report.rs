@@ -68,7 +68,8 @@ pub fn for_people(
     if read.envelope_count > 0 {
         let envelopes = counted(read.envelope_count, "Remote Export envelope");
         let lack = "no programs, no waiting time, and only its findings";
-        data.notes.push(format!("Read {envelopes}, which hold only the Core v1 view: {lack}."));
+        let hold = if read.envelope_count == 1 { "holds" } else { "hold" };
+        data.notes.push(format!("Read {envelopes}, which {hold} only the Core v1 view: {lack}."));
     }
     let analysis = AdvisedAnalysis::of(&data.analysis, &reader.context)
         .map_err(|error| QueryError::NoTasks(error.to_string()))?;

@@ -14,7 +14,7 @@ use tooltime_report::text;
 
 use super::Output;
 use crate::query::{Query, QueryError};
-use crate::reader::Reader;
+use crate::reader::{Reader, has_only_traces};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -53,7 +53,7 @@ pub fn show(query: &Query, reader: &mut Reader<'_>, label_file: &Path) -> Result
     })?;
     reader.warn_of_traces(&read, true);
     reader.warnings.extend(faults);
-    if read.replayed_count == 0 {
+    if has_only_traces(&read) {
         return Err(QueryError::NoTasks("score needs session files: a trace keeps no call ids".to_owned()));
     }
     if let ambiguous @ [first, ..] = &score.ambiguous()[..] {

@@ -9,6 +9,7 @@ use super::{Design, Metric, Sides};
 use crate::model::names::{CaseId, Id};
 use crate::model::task::Task;
 use crate::model::time::Moment;
+use crate::model::usage::Usd;
 
 /// The tasks that lack a figure may be unlike the rest, so a verdict needs it of nearly all.
 const LEAST_COVERAGE: f64 = 0.9;
@@ -85,6 +86,12 @@ impl Cohort {
             .map(Observation::pairing_key)
             .filter(|key| !tasks.sums.contains_key(key))
             .collect()
+    }
+
+    /// What the price list adds to those of its tasks whose cost is known.
+    pub(super) fn list_priced(&self) -> Usd {
+        let priced = self.observations().filter(|it| it.values[Metric::Cost as usize].is_some());
+        priced.fold(Usd::default(), |sum, it| sum + it.list_priced)
     }
 
     pub(super) fn lacks_session_ids(&self) -> bool {

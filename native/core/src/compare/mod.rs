@@ -23,6 +23,7 @@ use ts_rs::TS;
 
 use crate::model::names::{CaseId, Id, PolicyVersion};
 use crate::model::time::Moment;
+use crate::model::usage::Usd;
 use crate::model::vocabulary::vocabulary;
 
 const MAX_POLICIES: usize = 10;
@@ -107,6 +108,10 @@ pub struct Comparison {
     pub randomized: bool,
     pub left_out: LeftOut,
     pub rejected_trace_count: u64,
+    /// Where a cost is at list prices: how much of each cohort's total.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub list_priced_usd: Option<Sides<Usd>>,
     /// Reasons to distrust a figure.
     pub warnings: Vec<String>,
     /// Where the candidate has several policy versions: the baseline against each of the ten most used.
@@ -174,7 +179,10 @@ impl Comparison {
         warnings.extend(warnings::of_missing_figures(&baseline_units, &candidate_units));
         warnings.extend(warnings::of_policies(&policies));
         warnings.extend((shared > 0 && !is_paired).then(|| warnings::too_few_shared(shared)));
+        let list_priced = Sides { baseline, candidate }.map(|cohort| cohort.list_priced());
+        let has_list_prices = list_priced != Sides::default() && overall.metrics.contains_key(&Metric::Cost);
         Self {
+            list_priced_usd: has_list_prices.then_some(list_priced),
             randomized: !is_paired && !is_observational && baseline.is_drawn_against(candidate),
             left_out,
             rejected_trace_count: baseline.rejected_trace_count + candidate.rejected_trace_count,

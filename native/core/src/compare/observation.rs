@@ -9,6 +9,7 @@ use crate::model::fingerprint::Digest;
 use crate::model::names::{CaseId, Id, PolicyVersion, SetId};
 use crate::model::task::Task;
 use crate::model::time::Moment;
+use crate::model::usage::Usd;
 use crate::model::vocabulary::Arm;
 
 pub(super) const METRICS: usize = Metric::ALL.len();
@@ -38,6 +39,8 @@ pub(super) struct Observation {
     pub judged_by: JudgedBy,
     pub completed_at: Moment,
     pub values: [Option<i64>; METRICS],
+    /// The part of its cost that comes from the price list.
+    pub list_priced: Usd,
     started_at: Moment,
     is_from_log: bool,
     session: Digest,
@@ -66,6 +69,7 @@ impl Observation {
             judged_by,
             completed_at: task.completed_at,
             values,
+            list_priced: task.list_priced,
             started_at: task.started_at,
             is_from_log: task.source.is_some(),
             session: session_of(task),
@@ -75,6 +79,7 @@ impl Observation {
 
     /// A cost that lacks a part is unknown.
     fn absorb(&mut self, part: &Self) {
+        self.list_priced += part.list_priced;
         for (&metric, (own, more)) in Metric::ALL.iter().zip(self.values.iter_mut().zip(part.values)) {
             *own = match (metric, part.role) {
                 (Metric::Cost, _) => own.zip(more).map(|(own, more)| own.saturating_add(more)),

@@ -114,10 +114,20 @@ impl TaskText {
 /// A command or a path without the project's folder at its start, where the call began anyway.
 pub fn within_project<'a>(label: &'a str, project: Option<&str>) -> &'a str {
     let rest = project.and_then(|project| match label.strip_prefix("cd ") {
-        Some(command) => ["", "\"", "'"].into_iter().find_map(|quote| {
-            command.strip_prefix(quote)?.strip_prefix(project)?.strip_prefix(quote)?.strip_prefix(" && ")
-        }),
+        Some(command) => {
+            let in_full = ["", "\"", "'"]
+                .into_iter()
+                .find_map(|quote| command.strip_prefix(quote)?.strip_prefix(project)?.strip_prefix(quote));
+            let rest = in_full.or_else(|| command.strip_prefix("~/")?.strip_prefix(below_home(project)?));
+            rest?.strip_prefix(" && ")
+        }
         None => label.strip_prefix(project)?.strip_prefix(['/', '\\']),
     });
     rest.filter(|rest| !rest.is_empty()).unwrap_or(label)
+}
+
+/// A log doesn't name its user's home, so this goes by where homes usually are.
+fn below_home(folder: &str) -> Option<&str> {
+    let from_user = ["/home/", "/Users/"].into_iter().find_map(|homes| folder.strip_prefix(homes));
+    from_user.and_then(|path| Some(path.split_once('/')?.1)).or_else(|| folder.strip_prefix("/root/"))
 }

@@ -15,7 +15,7 @@ pub fn difference(comparison: &Comparison, names: Sides<&str>, cohorts: Markup) 
             (intervals(&comparison.overall))
             p.reading { (words::reading(comparison)) }
         }
-        @for note in words::notes(comparison) { p.note { (note) } }
+        @for note in words::notes(comparison, names) { p.note { (note) } }
     }
 }
 

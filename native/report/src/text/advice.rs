@@ -2,23 +2,26 @@
 
 use tooltime_core::analyze::Analysis;
 
+use super::shorten::beginning;
 use crate::Align::{Right, Wrap};
 use crate::format::counted;
 use crate::overview::{self, ASSUMPTION, WordedAdvice};
 use crate::{Cell, Document, Style};
 
-/// The first `limit` pieces. `command` is what shows them all.
-pub fn add_briefly(document: &mut Document, advice: &[WordedAdvice], limit: usize, command: &str) {
+/// The first `limit` pieces. Each is cut at so many columns.
+pub fn add_briefly(document: &mut Document, advice: &[WordedAdvice], limit: usize, columns: usize) {
     if advice.is_empty() {
         return;
     }
     let more =
         if advice.len() > limit { format!("{} more", advice.len() - limit) } else { "details".to_owned() };
-    document.heading(format!("What would have saved most, by estimate ({more}: {command})"));
-    let rows = advice
-        .iter()
-        .take(limit)
-        .map(|it| vec![Cell::new(Style::Accent, format!("  {}", it.saving())), Cell::plain(&it.summary)]);
+    document.heading(format!("What would have saved most, by estimate ({more}: advice)"));
+    let rows = advice.iter().take(limit).map(|it| {
+        vec![
+            Cell::new(Style::Accent, format!("  {}", it.saving())),
+            Cell::plain(beginning(&it.summary, columns)),
+        ]
+    });
     document.table(&[Right, Wrap], rows);
 }
 
@@ -32,7 +35,7 @@ pub fn today(today: &Analysis, advice: &[WordedAdvice]) -> Document {
             overview::headline(today).replace("The agent", "the agent")
         ),
     });
-    add_briefly(&mut document, advice, 1, "advice");
+    add_briefly(&mut document, advice, 1, usize::MAX);
     document.gap();
     document.text(Style::Dim, "/tooltime report says where it went, and /tooltime help lists the commands.");
     document
@@ -41,6 +44,10 @@ pub fn today(today: &Analysis, advice: &[WordedAdvice]) -> Document {
 pub fn document(title: &str, advice: &[WordedAdvice], analysis: &Analysis) -> Document {
     let mut document = Document::titled(title);
     overview::money::origin(analysis).into_iter().for_each(|note| document.text(Style::Dim, note));
+    if advice.is_empty() && analysis.totals.task_count == 0 {
+        document.text(Style::Plain, "No tasks.");
+        return document;
+    }
     if advice.is_empty() {
         let what = if analysis.totals.cost().is_some() { "enough" } else { "enough time" };
         document.text(Style::Plain, format!("No change would have saved {what} to be worth making."));

@@ -30,7 +30,7 @@ pub fn document(comparison: &Comparison, title: &str, names: Sides<&str>) -> Doc
         document.gap();
         document.text(Style::Plain, words::reading(comparison));
     }
-    words::notes(comparison).into_iter().for_each(|note| document.text(Style::Dim, note));
+    words::notes(comparison, names).into_iter().for_each(|note| document.text(Style::Dim, note));
     let left_out = &comparison.left_out;
     let ids: Vec<_> = left_out
         .case_ids

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tooltime_core::detect::{Catalog, DetectorEntry, DetectorKind, Selection};
 
-use crate::Align::{Left, Whole};
+use crate::Align::{Whole, Wrap};
 use crate::{Cell, Document, Style};
 
 /// The list of sets, or the page of one detector.
@@ -33,9 +33,9 @@ fn list(catalog: &Catalog, selected: &Selection) -> Document {
         }
         let rows = set.detectors.iter().map(|detector| {
             let code = Cell::new(Style::Accent, format!("  {}", detector.code));
-            vec![code, Cell::plain(&*detector.title), Cell::dim(confidences(detector))]
+            vec![code, Cell::plain(format!("{} ({})", detector.title, confidences(detector)))]
         });
-        document.table(&[Whole, Left, Left], rows);
+        document.table(&[Whole, Wrap], rows);
     }
     document
 }

@@ -5,10 +5,14 @@ use tooltime_core::model::time::Ms;
 use tooltime_core::model::usage::{Usd, add_cost};
 use tooltime_core::model::vocabulary::{Confidence, MissCause};
 
-use crate::Align::{Left, Right, Whole};
+use super::shorten::beginning;
+use crate::Align::{Right, Whole, Wrap};
 use crate::format::{counted, duration, money};
 use crate::overview::money::miss_cause;
 use crate::{Cell, Context, Document, Style};
+
+/// A title in JavaScript may be of any length, and a list has to fit a screen.
+const TITLE_COLUMNS: usize = 60;
 
 /// `3m 05s and $0.42`, or whichever of the two there is.
 pub(super) fn amounts(ms: Ms, usd: Option<Usd>) -> String {
@@ -18,11 +22,11 @@ pub(super) fn amounts(ms: Ms, usd: Option<Usd>) -> String {
 
 /// What a row is about. A question mark stands for medium confidence.
 pub(super) fn title(loss: &Loss<'_>, context: &Context) -> String {
-    let title = context.title(loss.code);
+    let title = beginning(context.title(loss.code), TITLE_COLUMNS);
     match loss.main_cause.filter(|&cause| cause != MissCause::Unknown) {
         Some(cause) => format!("{title}, most {}", miss_cause(cause)),
         None if loss.confidence == Some(Confidence::Medium) => format!("{title}?"),
-        None => title.to_owned(),
+        None => title,
     }
 }
 
@@ -80,5 +84,5 @@ pub(super) fn add(
             [Cell::dim(counted(rest.len() as u64, "more kind")), Cell::new(Style::Accent, command)],
         ));
     }
-    document.table(&[Right, Right, Left, Whole][usize::from(!has_money)..], rows);
+    document.table(&[Right, Right, Wrap, Whole][usize::from(!has_money)..], rows);
 }

@@ -33,7 +33,7 @@ pub fn format(analysis: &Analysis, audience: Audience, title: Option<&str>, cata
     let (mut body, bill) = (Document::default(), Bill::of(&analysis.money));
     if add_opening(&mut body, analysis, bill.as_ref(), context) {
         if is_human {
-            advice::add_briefly(&mut body, &overview::advice(analysis, context), ROWS, "advice");
+            advice::add_briefly(&mut body, &overview::advice(analysis, context), ROWS, usize::MAX);
         }
         let mut shares = Shares::default();
         if let Some(bill) = &bill {

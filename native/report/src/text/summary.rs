@@ -29,7 +29,7 @@ pub struct Report<'a> {
     pub notes: &'a [String],
 }
 
-/// How many rows each part may have.
+/// How much each part may have.
 #[derive(Clone, Copy)]
 struct Room {
     advice: usize,
@@ -39,13 +39,23 @@ struct Room {
     slowest: usize,
     losses: usize,
     notes: usize,
+    /// The most columns of a piece of advice, and of all the notes. A team's own set may make either long.
+    prose: usize,
 }
 
-const FULL: Room =
-    Room { advice: 3, sources: 7, models: 4, programs: 5, slowest: 3, losses: 6, notes: usize::MAX };
+const FULL: Room = Room {
+    advice: 3,
+    sources: 7,
+    models: 4,
+    programs: 5,
+    slowest: 3,
+    losses: 6,
+    notes: usize::MAX,
+    prose: usize::MAX,
+};
 
 /// What gives way first when the screen is full.
-const CUTS: [fn(&mut Room); 12] = [
+const CUTS: [fn(&mut Room); 13] = [
     |room| (room.slowest, room.losses) = (1, 5),
     |room| (room.programs, room.sources) = (4, 6),
     |room| room.models = 3,
@@ -58,6 +68,7 @@ const CUTS: [fn(&mut Room); 12] = [
     |room| (room.programs, room.sources, room.models) = (2, 4, 2),
     |room| room.advice = 1,
     |room| (room.programs, room.sources, room.losses, room.notes) = (0, 3, 2, 1),
+    |room| (room.notes, room.prose) = (0, 150),
 ];
 
 impl Report<'_> {
@@ -78,7 +89,7 @@ impl Report<'_> {
         let mut document = Document::titled(beginning(self.title, TITLE_COLUMNS));
         let bill = Bill::of(&analysis.money);
         if add_opening(&mut document, analysis, bill.as_ref(), context) {
-            advice::add_briefly(&mut document, self.advice, room.advice, "advice");
+            advice::add_briefly(&mut document, self.advice, room.advice, room.prose);
             let mut shares = Shares::default();
             if let Some(bill) = &bill {
                 shares.money(bill, room.sources, "--by source", true);
@@ -104,11 +115,12 @@ impl Report<'_> {
             .collect();
         if notes.len() > room.notes.saturating_add(1) {
             let more = notes.split_off(room.notes).len();
-            notes.push(format!("--html has {more} more notes."));
+            let further = if notes.is_empty() { "" } else { "more " };
+            notes.push(format!("--html has {more} {further}notes."));
         }
         if !notes.is_empty() {
             document.gap();
-            document.text(Style::Dim, notes.join(" "));
+            document.text(Style::Dim, beginning(&notes.join(" "), room.prose));
         }
         document
     }

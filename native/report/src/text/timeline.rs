@@ -14,7 +14,7 @@ use super::shorten::beginning;
 use super::step_table::{self, Marks, call_text, model_of};
 use super::tasks::short_ids;
 use super::{context_chart, losses};
-use crate::Align::{Left, Right, Whole};
+use crate::Align::{Left, Right, Whole, Wrap};
 use crate::format::{count, counted, day_and_time, duration, tokens};
 use crate::{Cell, Context, Document, Style, overview};
 
@@ -200,15 +200,14 @@ fn add_losses(
         }
         let noun = if turns.len() == 1 { "turn" } else { "turns" };
         let place = listed(calls, "#").or_else(|| Some(format!("{noun} {}", listed(turns, "")?)));
+        let place = place.map(|place| format!(": {place}")).unwrap_or_default();
         vec![
             Cell::new(Style::Warning, format!("  {mark}")),
             Cell::plain(losses::amounts(loss.ms, loss.usd).replace(" and ", ", ")),
-            Cell::plain(losses::title(loss, context)),
-            Cell::dim(loss.code.as_str()),
-            Cell::dim(place.unwrap_or_default()),
+            Cell::plain(format!("{} ({}){place}", losses::title(loss, context), loss.code)),
         ]
     });
-    document.table(&[Left, Right, Left, Whole, Left], rows);
+    document.table(&[Whole, Right, Wrap], rows);
     if shown < all.len() {
         document.indented(
             2,
