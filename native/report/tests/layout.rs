@@ -39,3 +39,14 @@ fn a_duration_rounds_up_into_the_next_unit() {
         ["0s", "999ms", "1.0s", "9.9s", "10s", "59s", "1m 00s", "59m 59s", "1h 00m", "1,000h 00m"]
     );
 }
+
+#[test]
+fn a_column_in_the_middle_wraps_under_itself() {
+    let mut document = Document::default();
+    let row = ["9s", "A slow command rerun to see other output", "a.code"].map(Cell::plain);
+    document.table(&[Align::Right, Align::Wrap, Align::Whole], [row.to_vec()]);
+    assert_eq!(
+        plain_text(&document.lay_out(32)),
+        "9s  A slow command rerun  a.code\n    to see other output"
+    );
+}

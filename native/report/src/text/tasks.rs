@@ -13,8 +13,8 @@ use crate::format::{count, counted, day_and_time, duration, money};
 use crate::overview::money::of_list_priced;
 use crate::{Cell, Context, Document, Style};
 
-/// What is left of 80 columns beside the indent.
-const SUBJECT_WIDTH: usize = 78;
+/// What is left of 80 columns beside the indent and the margins that Pi adds.
+const SUBJECT_WIDTH: usize = 76;
 const SHORT_ID: usize = 8;
 /// An id up to this length was probably chosen by a person, and is shown whole.
 const LONGEST_NAME: usize = 20;
