@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
-use tooltime_core::classify::input::{split_at_utf16, utf16_length};
+use tooltime_core::utf16::{split_at_utf16, utf16_length};
 use tooltime_core::json::{self, Fields, Raw, Reader, Unparsed};
 
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! Reads the error of an edit or a write in words that no agent's table has. Extensions bring edit tools of their
 //! own, and guards reword the agent's errors, but all of them have only a few things to say.
 
-use crate::classify::input::split_at_utf16;
+use crate::utf16::{split_at_utf16};
 use crate::model::vocabulary::Failure::{self, *};
 
 /// The cause comes first. What follows may quote the file, and so hold any words.

@@ -1,6 +1,6 @@
 //! Finds the one source that a prompt explicitly asks for.
 
-use super::input::split_at_utf16;
+use crate::utf16::{split_at_utf16};
 use crate::model::vocabulary::Intent;
 
 pub const MAX_PROMPT_CHARS: usize = 32_768;

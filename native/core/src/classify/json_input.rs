@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::input::{BUDGET, INSPECTED_KEYS, ToolInput, Value, utf16_length};
+use super::input::{BUDGET, INSPECTED_KEYS, ToolInput, Value};
+use crate::utf16::{utf16_length};
 use crate::json::{self, Raw, Reader, Unparsed};
 
 impl<'a> ToolInput<'a> {

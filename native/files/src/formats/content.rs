@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use tooltime_core::classify::excerpt::MAX_CONTENT_ITEMS;
-use tooltime_core::classify::input::utf16_length;
+use tooltime_core::utf16::{utf16_length};
 use tooltime_core::classify::{ClassifiedResult, Classifier, ToolResult};
 use tooltime_core::json::{self, Fields, Object, Raw, Reader, Shape, Unparsed};
 use tooltime_core::record::Size;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use tooltime_core::classify::agents::{Agent, ToolKind, script_error};
-use tooltime_core::classify::input::{Slot, Value, split_at_utf16};
+use tooltime_core::classify::input::{Slot, Value};
+use tooltime_core::utf16::{split_at_utf16};
 use tooltime_core::classify::{ClassifiedCall, ToolInput};
 use tooltime_core::model::text::{CallText, TaskText};
 

@@ -3,7 +3,7 @@
 use tooltime_core::analyze::Analysis;
 use tooltime_core::analyze::bill::{Bill, Item};
 use tooltime_core::analyze::breakdown::Breakdown;
-use tooltime_core::classify::input::split_at_utf16;
+use tooltime_core::utf16::{split_at_utf16};
 use tooltime_core::detect::Catalog;
 
 use super::shares::Shares;

@@ -3,7 +3,7 @@
 
 use neon::prelude::*;
 use neon::types::buffer::TypedArray;
-use tooltime_core::classify::input::split_at_utf16;
+use tooltime_core::utf16::{split_at_utf16};
 use tooltime_core::json::{Raw, RawList};
 use tooltime_core::wire::raw::{RawFields, RawFinding, RawTrace};
 

@@ -1,6 +1,6 @@
 //! Puts a response together from its rows, which hold a block each.
 
-use tooltime_core::classify::input::utf16_length;
+use tooltime_core::utf16::{utf16_length};
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::ledger::LedgerRow;
