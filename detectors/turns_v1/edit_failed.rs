@@ -37,7 +37,12 @@ fn cases() {
         .costing(12)
         .fires(
             "looked for by commands",
-            &[miss("a").after(9), bash("rg -n x a").after(3), bash("sed -n 1,9p a").after(4), edit("a").after(9)],
+            &[
+                miss("a").after(9),
+                bash("rg -n x a").after(3),
+                bash("sed -n 1,9p a").after(4),
+                edit("a").after(9),
+            ],
             &[1],
         )
         .costing(16)

@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use std::{env, fs, process};
 use std::ops::ControlFlow::Continue;
+use std::{env, fs, process};
 
 use tooltime_core::model::trace::Trace;
 use tooltime_files::formats::{Details, ReplayOptions};

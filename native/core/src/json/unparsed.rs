@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::{Fields, Raw, Reader};
-use crate::utf16::{utf16_length};
+use crate::utf16::utf16_length;
 
 /// One JSON value, as it is written.
 #[derive(Clone, Copy, Debug)]
