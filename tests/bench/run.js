@@ -12,6 +12,7 @@ const ALL = [
   "queries",
   "agents",
   "peer",
+  "session",
   "plugins",
   "extension",
   "stamp",
