@@ -49,7 +49,6 @@ pub mod model;
 pub mod prices;
 pub mod record;
 pub mod session;
-pub mod utf16;
 pub mod wire;
 
 #[doc(hidden)]

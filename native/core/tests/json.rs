@@ -4,8 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
+use tooltime_core::json::utf16::{split_at_utf16, utf16_length};
 use tooltime_core::json::{self, Fields, Raw, Reader, Unparsed};
-use tooltime_core::utf16::{split_at_utf16, utf16_length};
 
 #[derive(Default)]
 struct Nested<'a> {

@@ -1,8 +1,8 @@
 //! Reads the error of an edit or a write in words that no agent's table has. Extensions bring edit tools of their
 //! own, and guards reword the agent's errors, but all of them have only a few things to say.
 
+use crate::json::utf16::split_at_utf16;
 use crate::model::vocabulary::Failure::{self, *};
-use crate::utf16::split_at_utf16;
 
 /// The cause comes first. What follows may quote the file, and so hold any words.
 const OPENING_CHARS: usize = 300;

@@ -4,7 +4,7 @@
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::utf16::{split_at_utf16, utf16_length};
+use crate::json::utf16::{split_at_utf16, utf16_length};
 
 /// Of a longer text, this much of the start is read. Lengths are in UTF-16 units, as JavaScript counts.
 pub const HEAD_CHARS: usize = 3_072;

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use crate::json::Unparsed;
-use crate::utf16::{split_at_utf16, utf16_length};
+use crate::json::utf16::{split_at_utf16, utf16_length};
 
 /// How much of an input is inspected.
 #[derive(Clone, Copy, Debug, Serialize, ts_rs::TS)]

@@ -1,7 +1,7 @@
 //! Finds the one source that a prompt explicitly asks for.
 
+use crate::json::utf16::split_at_utf16;
 use crate::model::vocabulary::Intent;
-use crate::utf16::split_at_utf16;
 
 pub const MAX_PROMPT_CHARS: usize = 32_768;
 
@@ -74,7 +74,7 @@ fn ends_the_phrase(prompt: &str, word: &str) -> bool {
 
 /// As [`infer_intent`], but from the prompt's words alone: a URL is often just a reference.
 pub fn infer_worded_intent(prompt: &str) -> Option<Intent> {
-    let prompt = crate::utf16::split_at_utf16(prompt, MAX_PROMPT_CHARS).0;
+    let prompt = split_at_utf16(prompt, MAX_PROMPT_CHARS).0;
     let words = prompt.split_whitespace().filter(|word| !word.contains("://") && !word.contains("www."));
     infer_intent(&words.collect::<Vec<_>>().join(" "))
 }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::input::{BUDGET, INSPECTED_KEYS, ToolInput, Value};
+use crate::json::utf16::utf16_length;
 use crate::json::{self, Raw, Reader, Unparsed};
-use crate::utf16::utf16_length;
 
 impl<'a> ToolInput<'a> {
     /// No input at all is `None`.

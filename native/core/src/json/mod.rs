@@ -5,6 +5,7 @@
 mod reader;
 mod record;
 mod unparsed;
+pub mod utf16;
 mod value;
 
 pub use reader::{NotJson, Reader, Result};

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::utf16::utf16_length;
 use super::{Fields, Raw, Reader};
-use crate::utf16::utf16_length;
 
 /// One JSON value, as it is written.
 #[derive(Clone, Copy, Debug)]

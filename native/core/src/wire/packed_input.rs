@@ -16,7 +16,7 @@
 use serde::{Deserialize, Deserializer};
 
 use crate::classify::input::{BUDGET, INSPECTED_KEYS, ToolInput, Value};
-use crate::utf16::split_at_utf16;
+use crate::json::utf16::split_at_utf16;
 
 pub fn unpack(packed: &str) -> ToolInput<'static> {
     let mut rest = packed;

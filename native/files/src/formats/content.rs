@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use tooltime_core::classify::excerpt::MAX_CONTENT_ITEMS;
 use tooltime_core::classify::{ClassifiedResult, Classifier, ToolResult};
+use tooltime_core::json::utf16::utf16_length;
 use tooltime_core::json::{self, Fields, Object, Raw, Reader, Shape, Unparsed};
 use tooltime_core::record::Size;
-use tooltime_core::utf16::utf16_length;
 
 /// The most content blocks, or nested calls, that are read of one message.
 pub const MAX_BLOCKS: usize = 10_000;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use tooltime_core::classify::agents::{Agent, ToolKind, script_error};
 use tooltime_core::classify::input::{Slot, Value};
 use tooltime_core::classify::{ClassifiedCall, ToolInput};
+use tooltime_core::json::utf16::split_at_utf16;
 use tooltime_core::model::text::{CallText, TaskText};
-use tooltime_core::utf16::split_at_utf16;
 
 const MAX_PROMPT_CHARS: usize = 200;
 /// Enough to know a command by.

@@ -4,7 +4,7 @@ use tooltime_core::analyze::Analysis;
 use tooltime_core::analyze::bill::{Bill, Item};
 use tooltime_core::analyze::breakdown::Breakdown;
 use tooltime_core::detect::Catalog;
-use tooltime_core::utf16::split_at_utf16;
+use tooltime_core::json::utf16::split_at_utf16;
 
 use super::shares::Shares;
 use super::summary::{DEFAULT_TITLE, add_opening};

@@ -3,8 +3,8 @@
 
 use neon::prelude::*;
 use neon::types::buffer::TypedArray;
+use tooltime_core::json::utf16::split_at_utf16;
 use tooltime_core::json::{Raw, RawList};
-use tooltime_core::utf16::split_at_utf16;
 use tooltime_core::wire::raw::{RawFields, RawFinding, RawTrace};
 
 use super::{ABSENT, FALSE, FIRST_WORD, TEXT, TRUE, WORDS};

@@ -1,5 +1,6 @@
 //! Puts a response together from its rows, which hold a block each.
 
+use tooltime_core::json::utf16::utf16_length;
 use tooltime_core::model::fingerprint::Digest;
 use tooltime_core::model::interval::Interval;
 use tooltime_core::model::ledger::LedgerRow;
@@ -8,7 +9,6 @@ use tooltime_core::model::time::Moment;
 use tooltime_core::model::usage::Usage;
 use tooltime_core::model::vocabulary::{Purpose, StopReason, ThinkingLevel};
 use tooltime_core::record::TimedTurn;
-use tooltime_core::utf16::utf16_length;
 
 use super::row::{Row, Tokens};
 
