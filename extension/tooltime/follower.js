@@ -75,8 +75,13 @@ export function logOf(manager) {
 
 /** Responses and results are most of a session, and events have told of them. @param {SessionEntry} entry */
 function withoutOutput(entry) {
-  const isOutput = entry.type === "message" && ["assistant", "toolResult"].includes(entry.message.role);
-  return isOutput ? { ...entry, message: { ...entry.message, content: [] } } : entry;
+  if (entry.type !== "message") return entry;
+  const { message } = entry;
+  if (message.role === "assistant") return { ...entry, message: { ...message, content: [] } };
+  if (message.role !== "toolResult") return entry;
+  // Pi's tools keep a second copy of a long output in `truncation`.
+  const details = { ...Object(message.details), truncation: undefined };
+  return { ...entry, message: { ...message, content: [], details } };
 }
 
 /** @param {unknown} entry */
