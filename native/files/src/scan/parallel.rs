@@ -23,7 +23,8 @@ pub fn stream_in_order<Job, Output: Send>(
     work: impl Fn(Job, &dyn Fn(Output) -> ControlFlow<()>) + Sync,
     mut consume: impl FnMut(Output) -> ControlFlow<()>,
 ) {
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    // A spare thread keeps the cores busy while another waits for the disk, or for a detector in JavaScript.
+    let threads = (thread::available_parallelism().map_or(1, usize::from) + 1).min(MAX_THREADS);
     let (promises, promised) = mpsc::sync_channel(threads * LEAD);
     let jobs = Mutex::new(jobs);
     thread::scope(|scope| {
