@@ -17,8 +17,7 @@ const FOLDERS = [
   [".claude/projects/project", claudeCodeText, 0.7],
   [".codex/sessions", codexText, 0.18],
 ];
-/** The aim is not met, for the reasons in docs/performance.md. The limit holds the ground that has been gained. */
-const [AIM, LIMIT] = [1.5, 2.3];
+const LIMIT = 1.5;
 const REPORT = ["report", "--all", "--agent", "all"];
 
 function install() {
@@ -53,9 +52,12 @@ async function compare(program, realHome) {
 
   const sides = { ours: command(...REPORT), floor: timed(() => peer()) };
   const samples = await takeTurns(sides, { rounds: 7, warmUps: 0 });
-  const result = summarise(samples);
-  tell(`report on ${realHome ? "real logs" : "880 MB of logs"}, against aiburn`, result, LIMIT, "ms");
-  console.log(`  the aim of ${AIM} is ${result.ratio <= AIM ? "met" : "not met"}`);
+  tell(
+    `report on ${realHome ? "real logs" : "880 MB of logs"}, against aiburn`,
+    summarise(samples),
+    LIMIT,
+    "ms",
+  );
   tellPeak(sides.ours);
 }
 
