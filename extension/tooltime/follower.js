@@ -79,8 +79,9 @@ function withoutOutput(entry) {
   const { message } = entry;
   if (message.role === "assistant") return { ...entry, message: { ...message, content: [] } };
   if (message.role !== "toolResult") return entry;
-  // Pi's tools keep a second copy of a long output in `truncation`.
-  const details = { ...Object(message.details), truncation: undefined };
+  // Pi's tools keep a second copy of a long output in `truncation`. Another tool's details can be any value.
+  const own = Object(message.details);
+  const details = own.truncation ? { ...own, truncation: undefined } : message.details;
   return { ...entry, message: { ...message, content: [], details } };
 }
 
