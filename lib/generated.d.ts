@@ -585,7 +585,39 @@ interval: [number, number], verdict: Verdict, };
 /**
  * One trace as a flat row. Every row has every column, so what a task lacks is null.
  */
-export type EvalSummary = { task_wall_ms: number, tool_wall_ms: number, tool_call_ms: number, suspected_tool_waste_ms: number, tool_calls: number, tool_failures: number, tool_policy_version: string | null, tool_policy_rule_ids: Array<RuleId>, task_id: Id, session_id: Id, case_id: CaseId | null, outcome: Outcome, score: number | null, turns: number | null, model_wall_ms: number | null, user_wait_ms: number | null, model_waste_ms: number | null, avoidable_ms: number, input_tokens: number | null, output_tokens: number | null, reasoning_tokens: number | null, cache_read_tokens: number | null, cache_write_tokens: number | null, cost_usd: Usd | null, };
+export type EvalSummary = {
+/**
+ * The task's length, less any stretch that cannot have been work.
+ */
+task_wall_ms: number,
+/**
+ * The time during which at least one call ran.
+ */
+tool_wall_ms: number,
+/**
+ * The calls' durations added up, so overlapping calls each count.
+ */
+tool_call_ms: number,
+/**
+ * The time during which at least one flagged call ran.
+ */
+suspected_tool_waste_ms: number,
+/**
+ * How many calls were made.
+ */
+tool_calls: number,
+/**
+ * How many of the calls failed.
+ */
+tool_failures: number,
+/**
+ * The version of the guidance that the agent was given.
+ */
+tool_policy_version: string | null,
+/**
+ * The rules in that guidance.
+ */
+tool_policy_rule_ids: Array<RuleId>, task_id: Id, session_id: Id, case_id: CaseId | null, outcome: Outcome, score: number | null, turns: number | null, model_wall_ms: number | null, user_wait_ms: number | null, model_waste_ms: number | null, avoidable_ms: number, input_tokens: number | null, output_tokens: number | null, reasoning_tokens: number | null, cache_read_tokens: number | null, cache_write_tokens: number | null, cost_usd: Usd | null, };
 
 /**
  * Why a call failed.

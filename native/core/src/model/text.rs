@@ -126,7 +126,7 @@ pub fn within_project<'a>(label: &'a str, project: Option<&str>) -> &'a str {
     rest.filter(|rest| !rest.is_empty()).unwrap_or(label)
 }
 
-/// A log doesn't name its user's home, so this goes by where homes usually are.
+/// A log doesn't name its user's home, so this goes by where homes usually are. In a container the user is often root.
 fn below_home(folder: &str) -> Option<&str> {
     let from_user = ["/home/", "/Users/"].into_iter().find_map(|homes| folder.strip_prefix(homes));
     from_user.and_then(|path| Some(path.split_once('/')?.1)).or_else(|| folder.strip_prefix("/root/"))

@@ -11,13 +11,21 @@ use crate::model::vocabulary::Outcome;
 /// One trace as a flat row. Every row has every column, so what a task lacks is null.
 #[derive(Serialize, ts_rs::TS)]
 pub struct EvalSummary<'a> {
+    /// The task's length, less any stretch that cannot have been work.
     task_wall_ms: Ms,
+    /// The time during which at least one call ran.
     tool_wall_ms: Ms,
+    /// The calls' durations added up, so overlapping calls each count.
     tool_call_ms: Ms,
+    /// The time during which at least one flagged call ran.
     suspected_tool_waste_ms: Ms,
+    /// How many calls were made.
     tool_calls: u64,
+    /// How many of the calls failed.
     tool_failures: u64,
+    /// The version of the guidance that the agent was given.
     tool_policy_version: Option<&'a str>,
+    /// The rules in that guidance.
     tool_policy_rule_ids: &'a [RuleId],
     task_id: &'a Id,
     session_id: &'a Id,
