@@ -75,3 +75,12 @@ fn no_depth_loses_a_line() {
         assert_eq!(json::parse::<Nested>(&line).unwrap().text.text(), Some("kept"));
     }
 }
+
+#[test]
+fn a_key_is_the_same_however_it_is_escaped() {
+    let read = |line| json::parse::<Nested>(line).map(|it| it.text);
+    assert_eq!(read(r#"{"\u0074ext": 1}"#), Some(Raw::Number(1.0)));
+    assert_eq!(read(r#"{"é\"": 0, "t\u0065xt": 2, "\\text": 3}"#), Some(Raw::Number(2.0)));
+    assert_eq!(read(r#"{"\text": 1}"#), Some(Raw::Absent));
+    assert_eq!(read(r#"{"\qtext": 1}"#), None);
+}

@@ -37,6 +37,9 @@ impl<'de> Reader<'de> {
         read(&mut reader).ok().filter(|_| reader.parser.finish().is_ok())
     }
 
+    /// It is inlined so that a scalar goes straight into its field. To copy one that has just been written stalls the
+    /// processor for longer than it took to read.
+    #[inline(always)]
     pub fn value<T: Shape<'de>>(&mut self) -> Result<T> {
         let scalar = match self.parser.peek()? {
             Peek::String => Raw::Text(borrowed_from(self.text, self.parser.known_str()?)),
@@ -88,10 +91,10 @@ impl<'de> Reader<'de> {
             return self.skip();
         }
         self.depth += 1;
-        let mut next = self.parser.known_object()?;
+        let mut next = self.parser.next_object_bytes()?;
         while let Some(key) = next {
-            read(borrowed_from(self.text, key), self)?;
-            next = self.parser.next_key()?;
+            read(key_in(self.text, key)?, self)?;
+            next = self.parser.next_key_bytes()?;
         }
         self.depth -= 1;
         Ok(())
@@ -160,8 +163,25 @@ impl<'de> Reader<'de> {
 }
 
 /// The parser lends a string only until its next step, though one that had no escape still stands in the text.
+#[inline(always)]
 fn borrowed_from<'de>(text: &'de str, string: &str) -> Cow<'de, str> {
     let start = string.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
     let in_text = text.get(start..start.saturating_add(string.len()));
     in_text.map_or_else(|| string.to_owned().into(), Cow::Borrowed)
+}
+
+/// A key hardly ever has an escape, and the parser is far quicker to find one than to decode it.
+#[inline(always)]
+fn key_in<'de>(text: &'de str, written: &[u8]) -> Result<Cow<'de, str>> {
+    let start = written.as_ptr().addr() - text.as_ptr().addr();
+    let end = start + written.len();
+    if written.iter().all(|&byte| byte != b'\\') {
+        return Ok(text[start..end].into());
+    }
+    unescaped(&text[start - 1..=end]).map(Cow::Owned)
+}
+
+#[cold]
+fn unescaped(quoted: &str) -> Result<String> {
+    Ok(Jiter::new(quoted.as_bytes()).next_str()?.to_owned())
 }
