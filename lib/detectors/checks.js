@@ -44,7 +44,7 @@ export function answerFor(set, { onFault, supervise = (_code, check) => check() 
   }
 
   return (lines) => {
-    const [json = "", earlierCalls = "[]"] = lines.split("\n");
+    const [json = "", earlierCalls = ""] = lines.split("\n");
     /** @type {HostMessage} */
     const message = JSON.parse(json);
     if (message.type === "fault") {
@@ -80,14 +80,14 @@ function run(check, task) {
  * is several times faster than a walk over every property.
  *
  * @param {TaskFacts} task
- * @param {string} earlierCalls Their JSON. There are many, and most detectors never ask for them.
+ * @param {string} earlierCalls The JSON of their table. There are many, and most detectors never ask for them.
  */
 function frozen(task, earlierCalls) {
   /** @type {readonly object[] | undefined} */
   let parsed;
   Object.defineProperty(task, "earlierCalls", {
     enumerable: true,
-    get: () => (parsed ??= Object.freeze(JSON.parse(earlierCalls).map(Object.freeze))),
+    get: () => (parsed ??= Object.freeze(objectsOf(JSON.parse(earlierCalls)))),
   });
   task.allCalls ??= task.calls;
   for (const turn of task.turns) Object.freeze(turn.usage);
@@ -96,4 +96,21 @@ function frozen(task, earlierCalls) {
     Object.freeze(list);
   }
   return Object.freeze(task);
+}
+
+/**
+ * Reads what native/core/src/wire/earlier_calls.rs writes.
+ *
+ * @param {[string[], unknown[][]]} table
+ */
+function objectsOf([columns, rows]) {
+  const keys = columns.map((column) => column.replace(/_(.)/g, (_, letter) => letter.toUpperCase()));
+  return rows.map((row) => {
+    /** @type {Record<string, unknown>} */
+    const object = {};
+    keys.forEach((key, at) => {
+      if (row[at] !== null) object[key] = row[at];
+    });
+    return Object.freeze(object);
+  });
 }

@@ -70,7 +70,7 @@ fn the_declarations_are_up_to_date() {
     all.visit::<wire::detectors::SetInfo>();
     all.visit::<wire::eval_summary::EvalSummary>();
     all.visit::<wire::hosted::SetDeclaration>();
-    all.visit::<wire::facts::EarlierCallFacts>();
+    all.visit::<wire::earlier_calls::EarlierCallFacts>();
     all.visit::<wire::hosted::HostMessage>();
     all.visit::<wire::hosted::HostedFlag>();
     all.visit::<Budget>();

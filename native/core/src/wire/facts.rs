@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::earlier_calls::EarlierCallFacts;
 use crate::classify::agents::ToolKind;
 use crate::detect::TaskFacts;
 use crate::model::Program;
@@ -19,7 +20,7 @@ use crate::model::vocabulary::{
     Failure, Family, FileKind, Intent, MissCause, Operation, ResultKind, Scope, StopReason, ThinkingLevel,
     vocabulary,
 };
-use crate::record::{CacheFacts, EarlierCall, TaskHeader, TimedCall, TimedTurn};
+use crate::record::{CacheFacts, TaskHeader, TimedCall, TimedTurn};
 
 /// One task, as a detector sees it. What isn't known is absent.
 #[derive(Serialize, TS)]
@@ -54,43 +55,6 @@ pub struct Facts<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional = false, type = "Array<EarlierCallFacts>")]
     pub(super) earlier_calls: Option<Vec<EarlierCallFacts<'a>>>,
-}
-
-/// A call of an earlier task, with the facts by which to compare it. It has no `sequence`, so no flag can name it.
-#[derive(Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
-pub struct EarlierCallFacts<'a> {
-    /// It is 1 for the task just before.
-    tasks_ago: u32,
-    tool_name: &'a ToolName,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    kind: Option<KnownTool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    program: Option<Program>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    input: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    work: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    target: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    file_kind: Option<FileKind>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    read_offset: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    read_limit: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    result: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    tokens: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    failure: Option<Failure>,
-    operation: Operation,
-    duration_ms: Ms,
-    mutates: bool,
-    changes_sources: bool,
-    is_error: bool,
 }
 
 /// A time when the context was being compacted.
@@ -290,7 +254,7 @@ vocabulary! {
 }
 
 impl KnownTool {
-    fn of(kind: ToolKind) -> Self {
+    pub(super) fn of(kind: ToolKind) -> Self {
         match kind {
             ToolKind::Shell => Self::Shell,
             ToolKind::PowerShell => Self::PowerShell,
@@ -314,10 +278,10 @@ impl KnownTool {
 
 /// Numbers a task's digests in the order that they are met, so that no hash leaves the engine.
 #[derive(Default)]
-struct Numbering(HashMap<Digest, u32>);
+pub(super) struct Numbering(HashMap<Digest, u32>);
 
 impl Numbering {
-    fn of(&mut self, digest: Digest) -> u32 {
+    pub fn of(&mut self, digest: Digest) -> u32 {
         let next = self.0.len() as u32 + 1;
         *self.0.entry(digest).or_insert(next)
     }
@@ -368,33 +332,6 @@ pub fn line(header: &TaskHeader, task: &TaskFacts<'_>) -> String {
     let TaskHeader { task_id, session_id, started_at, .. } = header;
     let line = Line { task_id, session_id, started_at: *started_at, facts: Facts::of(task, true) };
     serde_json::to_string(&line).expect("facts are plain data") + "\n"
-}
-
-impl<'a> EarlierCallFacts<'a> {
-    fn of(call: &'a EarlierCall, numbering: &mut Numbering) -> Self {
-        let [input, work, target, result] =
-            [call.input, call.work, call.target, call.result].map(|digest| Some(numbering.of(digest?)));
-        Self {
-            tasks_ago: call.tasks_ago,
-            tool_name: &call.tool_name,
-            kind: call.kind.map(KnownTool::of),
-            program: call.program,
-            input,
-            work,
-            target,
-            file_kind: call.file_kind,
-            read_offset: call.read_offset,
-            read_limit: call.read_limit,
-            result,
-            tokens: call.tokens,
-            failure: call.failure,
-            operation: call.operation,
-            duration_ms: call.duration_ms,
-            mutates: call.mutates,
-            changes_sources: call.changes_sources,
-            is_error: call.is_error,
-        }
-    }
 }
 
 impl<'a> CallFacts<'a> {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
+use super::earlier_calls;
 use super::facts::Facts;
 use crate::detect::{
     Catalog, Clash, DetectorEntry, DetectorKind, Fault, Flag, Host, RuleEntry, SetEntry, Status, TaskFacts,
@@ -86,7 +87,7 @@ pub struct HostedFlag {
 #[derive(Serialize, TS)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum HostMessage<'a> {
-    /// The task's `earlierCalls` follow on a line of their own, which need not be parsed unless they are asked for.
+    /// The task's `earlierCalls` follow as a table on a line of its own, which is parsed only if they are asked for.
     /// The answer has a JSON text for each code: a list of flags, or a string that says what went wrong.
     Check {
         task: Facts<'a>,
@@ -177,8 +178,8 @@ struct JsonHost(Exchange);
 impl JsonHost {
     fn ask(&self, task: &TaskFacts<'_>) -> Result<String, String> {
         let mut task = Facts::for_host(task);
-        let earlier_calls = json_of(&task.earlier_calls.take());
-        self.0([json_of(&HostMessage::Check { task }), earlier_calls].join("\n"))
+        let earlier = json_of(&earlier_calls::table(&task.earlier_calls.take().unwrap_or_default()));
+        self.0([json_of(&HostMessage::Check { task }), earlier].join("\n"))
     }
 }
 

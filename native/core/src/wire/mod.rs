@@ -8,6 +8,7 @@ mod consistency;
 pub mod core_v1;
 mod decode;
 pub mod detectors;
+pub mod earlier_calls;
 pub mod eval_summary;
 pub mod export;
 pub mod facts;
