@@ -24,6 +24,8 @@ pub struct Item {
     pub kind: Option<Spent>,
     /// For a part of the bill by model, that model's turns.
     pub turns: Option<ModelTotals>,
+    /// It stands for the rest of a list that was cut.
+    pub is_folded: bool,
 }
 
 /// All of the money.
@@ -56,7 +58,8 @@ impl Item {
     pub fn at_most(limit: usize, mut items: Vec<Self>) -> Vec<Self> {
         if items.len() > limit {
             let rest = items.split_off(limit.max(1) - 1);
-            let mut sum = Self { label: format!("{} more", count(rest.len() as u64)), ..Self::default() };
+            let label = format!("{} more", count(rest.len() as u64));
+            let mut sum = Self { label, is_folded: true, ..Self::default() };
             for item in rest {
                 sum.amount.add(item.amount);
                 (sum.size, sum.percent) = (sum.size.saturating_add(item.size), sum.percent + item.percent);

@@ -21,6 +21,8 @@ pub struct Share {
     pub turn_count: Option<u64>,
     pub median_turn_ms: Option<Ms>,
     pub cost: Option<Usd>,
+    /// It stands for the rest of a list that was cut.
+    pub is_folded: bool,
 }
 
 /// A part of the active time, and the rows that divide it.
@@ -126,7 +128,7 @@ fn at_most(limit: usize, mut rows: Vec<Share>) -> Vec<Share> {
         return rows;
     }
     let rest = rows.split_off(limit - 1);
-    let mut sum = Share::new(format!("{} more", count(rest.len() as u64)), 0);
+    let mut sum = Share { is_folded: true, ..Share::new(format!("{} more", count(rest.len() as u64)), 0) };
     for row in rest {
         sum.ms = sum.ms.saturating_add(row.ms);
         (sum.active_ms, sum.percent) = (sum.active_ms + row.active_ms, sum.percent + row.percent);

@@ -14,13 +14,17 @@ const DETAIL_COLUMNS: usize = 26;
 
 /// A table that is being written. Each row has a label, an amount, a share, a bar and a detail.
 #[derive(Default)]
-pub(super) struct Shares(Vec<Vec<Cell>>);
+pub(super) struct Shares {
+    rows: Vec<Vec<Cell>>,
+    /// The index of the latest heading, if it names a command.
+    command_at: Option<usize>,
+}
 
 impl Shares {
     /// Begins a section. `command` is what opens it.
     pub fn heading(&mut self, title: &str, command: &str) {
         let gaps = ["", "", ""].map(Cell::plain);
-        self.0.extend([
+        self.rows.extend([
             vec![],
             [Cell::new(Style::Strong, title)]
                 .into_iter()
@@ -28,6 +32,15 @@ impl Shares {
                 .chain([Cell::new(Style::Accent, command)])
                 .collect(),
         ]);
+        self.command_at = (!command.is_empty()).then(|| self.rows.len() - 1);
+    }
+
+    /// A folded row takes the command from its heading, in place of its own detail.
+    fn move_command_to_last_row(&mut self) {
+        let command = self.command_at.take().and_then(|at| self.rows[at].pop());
+        if let Some((command, detail)) = command.zip(self.rows.last_mut().and_then(|row| row.last_mut())) {
+            *detail = command;
+        }
     }
 
     fn row(
@@ -39,7 +52,7 @@ impl Shares {
         detail: &str,
     ) {
         let [amount, percent] = figures;
-        self.0.push(vec![
+        self.rows.push(vec![
             Cell::plain("  ".repeat(depth) + &beginning(label, LABEL_COLUMNS + 2 - 2 * depth)),
             Cell::plain(amount),
             Cell::dim(percent),
@@ -56,12 +69,15 @@ impl Shares {
             (item.size, bill.total.size),
             detail,
         );
+        if item.is_folded {
+            self.move_command_to_last_row();
+        }
     }
 
     /// A part that overlaps the rows above it.
     pub fn aside(&mut self, item: &Item, bill: &Bill) {
         let texts = ["  (left by earlier tasks)".to_owned(), amount(item, bill), item.percent_text()];
-        self.0.push(texts.map(Cell::dim).to_vec());
+        self.rows.push(texts.map(Cell::dim).to_vec());
     }
 
     /// The bill by source, in so many rows. A model is shown no names of tools.
@@ -91,6 +107,9 @@ impl Shares {
         let mut add = |depth, row: &Share, about: &str, detail: String| {
             let figures = [format!("{about}{}", duration(row.ms)), row.percent_text()];
             self.row(depth, &row.label, figures, (row.active_ms, breakdown.active_ms), &detail);
+            if row.is_folded {
+                self.move_command_to_last_row();
+            }
         };
         if let Some(model) = &breakdown.model {
             let thinking =
@@ -110,7 +129,7 @@ impl Shares {
     }
 
     pub fn add_to(self, document: &mut Document) {
-        document.table(&[Whole, Right, Right, Left, Whole], self.0);
+        document.table(&[Whole, Right, Right, Left, Whole], self.rows);
     }
 }
 
