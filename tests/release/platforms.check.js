@@ -66,7 +66,7 @@ async function outputsOf(runtime, root) {
 }
 
 const expected = await outputsOf(linux(), unpack({ after }));
-assert.match(expected[CALLS[0].join(" ")], /\d+ tasks[\s\S]*avoidable/);
+assert.match(expected[CALLS[0].join(" ")], /\d+ tasks.*Compact at.*edit\.failed/s);
 
 for (const [name, setUp, platform] of RUNTIMES) {
   describe(name, () => {
