@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { globSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, extname, join } from "node:path";
 import { after, describe, test } from "node:test";
 import { addonName } from "../../lib/addon-file.js";
 import { isCutShort } from "../../lib/addon-length.js";
@@ -80,10 +80,9 @@ for (const [name, setUp, platform] of RUNTIMES) {
     test("Pi records tasks, and the store keeps the newest", async (t) => {
       const pi = await piUnder(t, setUp(), unpackFor(t, platform).root, { maxTasks: 10 });
       await pi.runTasks(12);
-      assert.deepEqual(
-        pi.storeFiles().map((file) => readFileSync(file, "utf8").split("\n").length - 1),
-        [10],
-      );
+      const [gap, traces, ...others] = pi.storeFiles().sort((a, b) => extname(a).localeCompare(extname(b)));
+      assert.match(basename(gap), /^max-tasks\..*\.gap$/);
+      assert.deepEqual([readFileSync(traces, "utf8").split("\n").length - 1, others], [10, []]);
       assert.match(await pi.storedReport(), /10 tasks · 10 tool calls/);
     });
 
