@@ -35,11 +35,20 @@ for (const event of ["uncaughtException", "unhandledRejection"])
 
 /** @type {(message: string) => string} */
 let answer;
-parentPort?.on("message", (message) => {
-  const text = answer(message);
+/** The messages that are still to be answered, oldest first. @type {string[]} */
+const waiting = [];
+parentPort?.on("message", (message) => waiting.push(message) === 1 && answerOldest());
+
+/** Node hands over all that has come in one go. Each asker gets its answer before the next is begun, and can work on. */
+function answerOldest() {
+  const text = answer(/** @type {string} */ (waiting[0]));
   // A rejection that the check has left is told first, since the answer may be the last thing that is heard.
-  setImmediate(() => post({ type: "answer", text }));
-});
+  setImmediate(() => {
+    post({ type: "answer", text });
+    waiting.shift();
+    if (waiting.length > 0) answerOldest();
+  });
+}
 
 try {
   const set = await defaultExport();
