@@ -12,6 +12,16 @@ import { describeThrown } from "./errors.js";
  *   message is the cause of a fault.
  */
 
+const READ_EARLIER_CALLS = Symbol("readEarlierCalls");
+/** All tasks share one getter. With one of its own, V8 would keep each task until a full collection. */
+const EARLIER_CALLS = {
+  enumerable: true,
+  /** @this {{[READ_EARLIER_CALLS]: () => readonly object[]}} */
+  get() {
+    return this[READ_EARLIER_CALLS]();
+  },
+};
+
 /**
  * Gives the function that answers the engine's messages, or throws a `TypeError` that says what the set lacks.
  *
@@ -85,10 +95,9 @@ function run(check, task) {
 function frozen(task, earlierCalls) {
   /** @type {readonly object[] | undefined} */
   let parsed;
-  Object.defineProperty(task, "earlierCalls", {
-    enumerable: true,
-    get: () => (parsed ??= Object.freeze(objectsOf(JSON.parse(earlierCalls)))),
-  });
+  const read = () => (parsed ??= Object.freeze(objectsOf(JSON.parse(earlierCalls))));
+  Object.defineProperty(task, READ_EARLIER_CALLS, { value: read });
+  Object.defineProperty(task, "earlierCalls", EARLIER_CALLS);
   task.allCalls ??= task.calls;
   for (const turn of task.turns) Object.freeze(turn.usage);
   for (const list of new Set([task.calls, task.allCalls, task.turns, task.compactions])) {
