@@ -2,7 +2,7 @@
 //!
 //! Each source type is taken apart without `..`, so a new fact doesn't compile until it is given here too.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -277,7 +277,6 @@ impl KnownTool {
 }
 
 /// Numbers a task's digests in the order that they are met, so that no hash leaves the engine.
-#[derive(Default)]
 pub(super) struct Numbering(HashMap<Digest, u32>);
 
 impl Numbering {
@@ -294,7 +293,9 @@ impl<'a> Facts<'a> {
     }
 
     fn of(task: &'a TaskFacts<'a>, has_all_calls: bool) -> Self {
-        let mut numbering = Numbering::default();
+        // A call brings about two digests of its own.
+        let digest_count = 2 * (task.all_calls.len() + task.earlier_calls.len());
+        let mut numbering = Numbering(HashMap::with_capacity(digest_count));
         let mut list = |calls: &'a [crate::detect::CallFacts<'a>]| -> Vec<_> {
             calls.iter().map(|call| CallFacts::of(call, &mut numbering)).collect()
         };

@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, mpsc};
 use std::thread;
 
-/// Beyond this the one consumer is the limit, and each thread only adds memory.
-const MAX_THREADS: usize = 4;
+/// Beyond this the one consumer is the limit, and each thread only adds memory. Fewer cores gain by as many too, as a
+/// thread often waits for the disk, or for a detector in JavaScript.
+const THREADS: usize = 4;
 /// How far the workers may run ahead of the consumer, in jobs for each thread.
 const LEAD: usize = 4;
 
@@ -23,12 +24,10 @@ pub fn stream_in_order<Job, Output: Send>(
     work: impl Fn(Job, &dyn Fn(Output) -> ControlFlow<()>) + Sync,
     mut consume: impl FnMut(Output) -> ControlFlow<()>,
 ) {
-    // A spare thread keeps the cores busy while another waits for the disk, or for a detector in JavaScript.
-    let threads = (thread::available_parallelism().map_or(1, usize::from) + 1).min(MAX_THREADS);
-    let (promises, promised) = mpsc::sync_channel(threads * LEAD);
+    let (promises, promised) = mpsc::sync_channel(THREADS * LEAD);
     let jobs = Mutex::new(jobs);
     thread::scope(|scope| {
-        for promises in std::iter::repeat_n(promises, threads) {
+        for promises in std::iter::repeat_n(promises, THREADS) {
             let (jobs, work) = (&jobs, &work);
             // Taking a job and promising its results happen under one lock, which fixes the order.
             let take_job = move || {
