@@ -290,3 +290,16 @@ test("a tool and a program of one name share a row", (t) => {
     [["grep", "45k"]],
   );
 });
+
+test("the table by model begins with the costliest, though another took longer", (t) => {
+  const folder = scratchFolder(t);
+  const log = (model, ms, total) => {
+    const script = new Script({ id: model, at: START + ms }).user().bash("make", ms).answer();
+    for (const { message } of script.entries.filter((entry) => entry.message?.role === "assistant"))
+      Object.assign(message, { model, usage: { input: 10, output: 10, cost: { total } } });
+    return folder.write(`${model}.jsonl`, script.text());
+  };
+  const logs = [log("cheap", 90_000, 0.01), log("dear", 1_000, 2)];
+  const { stdout } = folder.run(["report", ...logs, "--by", "model", "--limit", "1"]);
+  assert.match(stdout, /\ndear .* \$4\.00 .*\nAll 2 .* \$4\.02 /);
+});

@@ -27,7 +27,8 @@ pub fn add_to(document: &mut Document, groups: &CommandGroups, limit: usize) {
     }
     let all = CommandRow::sum("All calls".to_owned(), &rest);
     let shown = CommandRow::take_weightiest(&mut rest, limit);
-    let more = (!rest.is_empty()).then(|| CommandRow::sum(counted(rest.len() as u64, "more row"), &rest));
+    let more = (!rest.is_empty())
+        .then(|| CommandRow::sum(counted(rest.len() as u64, "more row") + " (--limit)", &rest));
     let (heading, meaning) = match all.cost_usd {
         Some(_) => ("Cost", " The cost is that of keeping the results in the context, in later tasks too."),
         None if all.carried_tokens > 0 => {

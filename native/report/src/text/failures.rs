@@ -30,7 +30,7 @@ pub fn add_to(document: &mut Document, groups: &FailureGroups, limit: usize) {
     }
     if !rest.is_empty() {
         let calls = rest.iter().fold(0, |sum, row| row.call_count.saturating_add(sum));
-        lines.push(note(calls, counted(rest.len() as u64, "more group")));
+        lines.push(note(calls, counted(rest.len() as u64, "more group") + " (--limit)"));
     }
     document.gap();
     document.table(&[Right, Right, Right, Left][usize::from(!has_money)..], lines);

@@ -17,7 +17,8 @@ pub fn add_to(document: &mut Document, groups: &FileGroups, limit: usize) {
     }
     let (shown, rest) = rows.split_at(limit.min(rows.len()));
     let all = FileRow::sum("All files".to_owned(), &rows);
-    let more = (!rest.is_empty()).then(|| FileRow::sum(counted(rest.len() as u64, "more file"), rest));
+    let more = (!rest.is_empty())
+        .then(|| FileRow::sum(counted(rest.len() as u64, "more file") + " (--limit)", rest));
     let texts = |row: &FileRow| {
         let path = if row.short_path.is_empty() { "." } else { &row.short_path };
         [

@@ -1,5 +1,7 @@
 //! The table of groups.
 
+use std::cmp::Reverse;
+
 use tooltime_core::analyze::UNKNOWN;
 use tooltime_core::analyze::groups::{Group, Grouping, TaskGroups, TurnFigures};
 use tooltime_core::model::time::Ms;
@@ -30,7 +32,11 @@ const OF_TURNS: &[Column] = &[
 
 /// Shows the first `limit` groups, or the latest days or weeks. The last row covers all of them.
 pub fn add_to(document: &mut Document, figures: &TaskGroups, limit: usize) {
-    let (by, groups) = (figures.by, figures.in_order());
+    let (by, mut groups) = (figures.by, figures.in_order());
+    // This table has no column for the active time, and its limit must not hide the costliest.
+    if by.divides_tasks() {
+        groups.sort_by_key(|(_, group)| Reverse((group.totals.cost(), group.totals.model_wall_ms)));
+    }
     let Some(&(longest_key, longest)) = groups.iter().rev().max_by_key(|(_, group)| active_ms(group)) else {
         return document.text(Style::Plain, "No tasks.");
     };

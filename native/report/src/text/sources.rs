@@ -14,7 +14,8 @@ pub fn add_to(document: &mut Document, money: &Money, limit: usize) {
         return document.text(Style::Plain, "No tokens were counted.");
     };
     let detail = |item: &Item| {
-        if bill.has_prices { format!("{} tokens", tokens(item.amount.tokens)) } else { String::new() }
+        let sent = bill.has_prices.then(|| format!("{} tokens", tokens(item.amount.tokens)));
+        sent.into_iter().chain(item.is_folded.then(|| "(--limit)".to_owned())).collect::<Vec<_>>().join(" ")
     };
     let mut shares = Shares::default();
     shares.heading("By source", "");
