@@ -14,8 +14,12 @@ pub fn add_to(document: &mut Document, money: &Money, limit: usize) {
         return document.text(Style::Plain, "No tokens were counted.");
     };
     let detail = |item: &Item| {
-        let sent = bill.has_prices.then(|| format!("{} tokens", tokens(item.amount.tokens)));
-        sent.into_iter().chain(item.is_folded.then(|| "(--limit)".to_owned())).collect::<Vec<_>>().join(" ")
+        let hint = if item.is_folded { " (--limit)" } else { "" };
+        if bill.has_prices {
+            format!("{} tokens{hint}", tokens(item.amount.tokens))
+        } else {
+            hint.trim_start().to_owned()
+        }
     };
     let mut shares = Shares::default();
     shares.heading("By source", "");
